@@ -263,6 +263,51 @@ static bool set_tile_order(fp_options *options, const char *value, fp_error *err
   return true;
 }
 
+static bool set_lines(fp_options *options, const char *value, fp_error *error)
+{
+  const char *colon = strrchr(value, ':');
+  const char *last = colon ? colon + 1 : value;
+  const char *first = split(&options->arena, &last, '-');
+  int64_t from = 0;
+  int64_t to = 0;
+  if (!parse_integer(first ? first : last, &from) || !parse_integer(last, &to) || from < 1 ||
+      to < from || to > INT32_MAX)
+    return fp_fail(error, FP_BAD_USAGE,
+                   "lines '%s': expected [FILE:]FIRST-LAST, such as 20-45 or mesh.c:20-45", value);
+  const char *file =
+      fp_arena_printf(&options->arena, "%.*s", colon ? (int)(colon - value) : 0, value);
+  options->lines = (fp_line_range){file, (unsigned)from, (unsigned)to};
+  return true;
+}
+
+static bool set_trace(fp_options *options, const char *value, fp_error *error)
+{
+  (void)error;
+  options->trace = fp_arena_printf(&options->arena, "%s", value);
+  return true;
+}
+
+static bool set_mode(fp_options *options, const char *value, fp_error *error)
+{
+  if (strcmp(value, "exact") == 0)
+    options->mode = FP_MEASURE_EXACT;
+  else if (strcmp(value, "approximate") == 0)
+    options->mode = FP_MEASURE_APPROXIMATE;
+  else if (strcmp(value, "sampled") == 0)
+    options->mode = FP_MEASURE_SAMPLED;
+  else
+    return fp_fail(error, FP_BAD_USAGE, "mode '%s': expected exact, approximate or sampled", value);
+  return true;
+}
+
+static bool set_relative_error(fp_options *options, const char *value, fp_error *error)
+{
+  char *end = NULL;
+  options->relative_error = strtod(value, &end);
+  return (!*end && options->relative_error >= 0.0001 && options->relative_error <= 0.5) ||
+         fp_fail(error, FP_BAD_USAGE, "error '%s': expected a fraction from 0.0001 to 0.5", value);
+}
+
 const fp_option *fp_option_table(void)
 {
   static const fp_option table[] = {
@@ -291,6 +336,11 @@ const fp_option *fp_option_table(void)
        set_curves},
       {"tiles", NULL, "show the tiled table of every nest, not only the deepest", set_tiles},
       {"tile-order", "i:k:j", "the order of the tile loops in tiled tables", set_tile_order},
+      {"lines", "[FILE:]FIRST-LAST", "look at these lines only", set_lines},
+      {"trace", "FILE", "read addresses from FILE, or - for standard input", set_trace},
+      {"mode", "exact|approximate|sampled", "how to measure distances (default: exact)", set_mode},
+      {"error", "FRACTION", "the most that an approximate distance is short by (default: 0.01)",
+       set_relative_error},
       {0}};
   return table;
 }

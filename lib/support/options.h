@@ -13,6 +13,14 @@ typedef enum { FP_FORMAT_TEXT, FP_FORMAT_JSON, FP_FORMAT_HTML } fp_format;
 /* Forcing a change overrides the model's verdict, and never a proof of safety. */
 typedef enum { FP_CHOICE_AUTO, FP_CHOICE_OFF, FP_CHOICE_FORCE } fp_choice;
 
+typedef enum { FP_MEASURE_EXACT, FP_MEASURE_APPROXIMATE, FP_MEASURE_SAMPLED } fp_measuring;
+
+/* Lines "first" to "last" of the files whose names end in "file". Zeroed, it is every line. */
+typedef struct {
+  const char *file;
+  unsigned first, last;
+} fp_line_range;
+
 typedef struct {
   const char *name;
   int64_t value;
@@ -49,6 +57,10 @@ struct fp_options {
   bool pairs, diff;
   bool tiles, details, curves;
   const char *tile_order;
+  fp_line_range lines;
+  const char *trace;
+  fp_measuring mode;
+  double relative_error; /* 0 if not given */
 };
 
 typedef struct {
