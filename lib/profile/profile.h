@@ -18,25 +18,25 @@ typedef struct {
   const char *file, *function; /* "" if unknown */
   unsigned line, column;       /* 0 if unknown */
   const char *text;            /* the line of source when the program ran, or "" */
-} fp_place;
+} fp_code_place;
 
 /* One load or store of the source. */
 typedef struct {
-  fp_place place;
+  fp_code_place place;
   unsigned bytes; /* 0 if they vary */
   bool is_write;
   bool is_indirect; /* its subscript is read from an array, or it follows a chain of pointers */
-} fp_site;
+} fp_access_site;
 
 typedef enum { FP_OBJECT_OTHER, FP_OBJECT_GLOBAL, FP_OBJECT_STACK, FP_OBJECT_HEAP } fp_object_kind;
 
 /* A variable, or all the heap blocks of one call path, or all memory of unknown origin. */
 typedef struct {
   fp_object_kind kind;
-  const char *name;       /* not unique */
-  FP_LIST(fp_place) path; /* the declaration, or the allocation and then its callers */
-  int64_t blocks;         /* how many times it came into being */
-  int64_t bytes;          /* of the largest block */
+  const char *name;            /* not unique */
+  FP_LIST(fp_code_place) path; /* the declaration, or the allocation and then its callers */
+  int64_t blocks;              /* how many times it came into being */
+  int64_t bytes;               /* of the largest block */
 } fp_object;
 
 /* The reuses of some accesses, as one kind of cache sees them. Each access is a first touch or is
@@ -84,7 +84,7 @@ typedef struct {
   double weight; /* the reuses that it stands for */
   int64_t distance;
   FP_LIST(fp_share) shares; /* they add up to "distance" */
-} fp_window;
+} fp_reuse_window;
 
 enum { FP_SHORTEST_WINDOW = 16 };
 
@@ -115,7 +115,7 @@ typedef struct {
   fp_cache levels[FP_MAX_CACHES];
   unsigned level_count;
 
-  FP_LIST(fp_site) sites;
+  FP_LIST(fp_access_site) sites;
   FP_LIST(fp_object) objects;
   /* Their bins are single distances up to 16, and then eight an octave. */
   FP_LIST(fp_cell) cells;
@@ -124,7 +124,7 @@ typedef struct {
 
   fp_histogram times;
   FP_LIST(fp_window_footprint) footprints; /* ascending, up to the whole run */
-  FP_LIST(fp_window) windows;              /* none in approximate mode */
+  FP_LIST(fp_reuse_window) windows;        /* none in approximate mode */
   FP_LIST(fp_affinity) affinities;
 } fp_profile;
 

@@ -1,0 +1,1 @@
+target_sources(footprint-core PRIVATE histogram.c)
