@@ -178,7 +178,7 @@ static void ignore(fp_printer *p, const char *warning)
  * arrays are smaller than a tile, GCC warns of full tiles that never run. */
 static void print_loops(fp_printer *p, const char *loops)
 {
-  bool shadows = false, converts = false;
+  bool shadows = p->nest->origin->walkers.count, converts = shadows;
   for (size_t i = 0; i < p->region->loops.count; i++) {
     const fp_symbol *iterator = p->region->loops.items[i]->origin;
     shadows |= !fp_is_declared_in(iterator, p->nest->origin->first);
@@ -206,6 +206,7 @@ static void print_loops(fp_printer *p, const char *loops)
 
 static void print_new_branch(fp_printer *p, const parts *all)
 {
+  fp_declare_entry_values(p);
   fp_wrapped(p, FP_TEXT(p, "int %s = ", all->flag), all->conditions, " &&", ";");
   fp_text_printf(&p->out, "%s", all->overlap);
   for (size_t i = 0; i < all->allocations.count; i++)
@@ -268,6 +269,7 @@ const char *fp_rewritten_text(const fp_written_nest *nest, const fp_plan *plan, 
   fp_printer p = {.nest = nest, .region = nest->region, .plan = plan, .size_limit = FP_MAX_SIZE};
   fp_match_layout(&p);
   name_variables(&p);
+  fp_name_entry_values(&p);
   p.may_overlap = fp_needs_overlap_check(&p);
   fp_budget_begin(p.region->isl, TREE_BUDGET);
   p.sizes = fp_suitable_sizes(&p);

@@ -70,7 +70,8 @@ static fp_expression print_name(fp_printer *p, isl_ast_expr *keep)
   const fp_symbol *symbol = p->nest->origin->parameters.items[size - p->region->parameters.items];
   bool is_int = symbol->cursor.kind != CXCursor_MacroDefinition &&
                 symbol->type.bits + symbol->type.is_unsigned <= 32;
-  return (fp_expression){FP_TEXT(p, "%s%s", is_int ? "" : "(int)", symbol->name), FP_ATOM, 1, 0};
+  return (fp_expression){FP_TEXT(p, "%s%s", is_int ? "" : "(int)", fp_entry_name(p, symbol)),
+                         FP_ATOM, 1, 0};
 }
 
 static fp_expression print_number(fp_printer *p, isl_ast_expr *keep)
@@ -213,7 +214,7 @@ static const char *element_text(fp_printer *p, const fp_array *array, const fp_b
 {
   array = !array && buffer->is_in_place ? buffer->like : array;
   unsigned rank = array ? array->rank : buffer->rank;
-  const char *name = array ? ((const fp_symbol *)array->origin)->name : buffer_name(p, buffer);
+  const char *name = array ? fp_entry_name(p, array->origin) : buffer_name(p, buffer);
   if (!rank)
     return array ? p->scalars[array->index] : name;
   /* Rows that were recovered from a flat subscript go back into one. */

@@ -262,20 +262,21 @@ static void print_iterator(fp_printer *p, const fp_symbol *iterator)
   isl_pw_aff_free(value);
 }
 
-static void print_scalar(fp_printer *p, const fp_final_value *final)
+/* Set a scalar from the last element of its buffer, or else a walker from its pieces. */
+static void print_last(fp_printer *p, isl_set *take, const fp_final_value *final,
+                       const fp_walker_value *walker)
 {
-  if (fp_is_declared_in(final->scalar->origin, p->nest->origin->first))
-    return;
-  isl_pw_multi_aff *last = last_point(p, isl_set_copy(final->element));
+  isl_pw_multi_aff *last = last_point(p, take);
   bool is_tested = false;
   isl_ast_build *build =
       open_case(p, isl_pw_multi_aff_domain(isl_pw_multi_aff_copy(last)), &is_tested);
-  if (build) {
-    isl_ast_expr *element =
-        isl_ast_build_access_from_pw_multi_aff(build, isl_pw_multi_aff_copy(last));
+  isl_ast_expr *element =
+      build ? isl_ast_build_access_from_pw_multi_aff(build, isl_pw_multi_aff_copy(last)) : NULL;
+  if (build && final)
     fp_line(p, "%s = %s;", p->scalars[final->scalar->index],
             fp_element_text(p, NULL, final->buffer, element));
-  }
+  else if (build)
+    fp_line(p, "%s = %s;", walker->variable->name, fp_walker_text(p, walker, element));
   if (is_tested)
     fp_close(p);
   isl_ast_build_free(build);
@@ -290,6 +291,16 @@ void fp_print_final_values(fp_printer *p)
       fp_add_symbol(&p->arena, &iterators, p->region->loops.items[i]->origin);
   for (size_t i = 0; i < iterators.count; i++)
     print_iterator(p, iterators.items[i]);
-  for (size_t i = 0; i < p->plan->final_values.count; i++)
-    print_scalar(p, &p->plan->final_values.items[i]);
+  const fp_region_origin *origin = p->nest->origin;
+  for (size_t i = 0; i < p->plan->final_values.count; i++) {
+    const fp_final_value *final = &p->plan->final_values.items[i];
+    if (!fp_is_declared_in(final->scalar->origin, origin->first))
+      print_last(p, isl_set_copy(final->element), final, NULL);
+  }
+  for (size_t i = 0; i < origin->values.count; i++) {
+    const fp_walker_value *value = &origin->values.items[i];
+    isl_set *pieces = p->region->origin_sets.items[value->pieces];
+    if (!value->statement)
+      print_last(p, isl_set_set_tuple_name(isl_set_copy(pieces), "pieces"), NULL, value);
+  }
 }

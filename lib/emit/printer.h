@@ -46,6 +46,13 @@ typedef struct {
 typedef FP_LIST(fp_instance *) fp_instance_list;
 typedef FP_LIST(const char *) fp_names;
 
+/* A name for the value that a variable has before the nest. */
+typedef struct {
+  const fp_symbol *variable;
+  const char *name;
+  bool is_used;
+} fp_entry;
+
 typedef struct {
   fp_arena arena;
   const fp_written_nest *nest;
@@ -63,6 +70,7 @@ typedef struct {
   fp_names names;                  /* the new ones in scope */
   const char *helpers[FP_HELPERS]; /* the macros' names; NULL until used */
   const char **buffers, **scalars; /* names, by index */
+  FP_LIST(fp_entry) entries;
   fp_expression loops[FP_MAX_NEW_LOOPS];
 
   fp_text out;
@@ -131,6 +139,21 @@ const fp_symbol *fp_iterator_of(const fp_instance *instance, unsigned depth);
 bool fp_gives_counter(const fp_instance *instance, unsigned depth, int level, bool exactly);
 /* Return a name for the loop's counter, and bring it into scope. */
 const char *fp_loop_name(fp_printer *p, isl_ast_node *loop, bool has_unit_step);
+
+/* walkers.c */
+
+bool fp_walks(const fp_printer *p, const fp_symbol *variable);
+void fp_name_entry_values(fp_printer *p);
+/* Return a name for the variable's value before the nest. */
+const char *fp_entry_name(fp_printer *p, const fp_symbol *variable);
+/* Declare those that were asked for. */
+void fp_declare_entry_values(fp_printer *p);
+const char *fp_walker_declaration(fp_printer *p, fp_instance *instance,
+                                  const fp_walker_value *value);
+/* "take" is an access expression whose subscripts are the value's pieces. */
+const char *fp_walker_text(fp_printer *p, const fp_walker_value *value, isl_ast_expr *take);
+/* Does the reference, like "*p++", move a walker that the rest of its statement names? */
+bool fp_moves_for_others(const fp_printer *p, const fp_reference *reference);
 
 /* loops.c, statement.c */
 

@@ -12,7 +12,8 @@ fp_span fp_replaceable_span(const fp_printer *p, const fp_reference *reference)
 {
   /* A field has not its array's type, and a call may do more than load. */
   const fp_syntax *node = reference->origin;
-  if (node->kind == CXCursor_CallExpr || fp_holds_structures(reference->array->origin))
+  if (node->kind == CXCursor_CallExpr || fp_holds_structures(reference->array->origin) ||
+      fp_moves_for_others(p, reference))
     return (fp_span){0};
   fp_span whole = p->nest->statements[reference->statement->index].span;
   fp_span span =
@@ -116,7 +117,7 @@ static bool contains(const symbol_list *list, const fp_symbol *variable)
   return false;
 }
 
-static void add_mentions(fp_printer *p, symbol_list *used, fp_mention_list mentions,
+static void add_mentions(fp_printer *p, symbol_list *used, fp_name_use_list mentions,
                          fp_edit_list edits)
 {
   for (size_t m = 0; m < mentions.count; m++) {
@@ -130,7 +131,7 @@ static void add_mentions(fp_printer *p, symbol_list *used, fp_mention_list menti
 }
 
 /* Declaring only what is named keeps compilers from warning. */
-static fp_names declarations(fp_printer *p, const fp_instance *instance, fp_edit_list edits)
+static fp_names declarations(fp_printer *p, fp_instance *instance, fp_edit_list edits)
 {
   const fp_written_nest *nest = p->nest;
   symbol_list used = {0};
@@ -143,7 +144,7 @@ static fp_names declarations(fp_printer *p, const fp_instance *instance, fp_edit
   const char *last_type = "";
   for (unsigned d = 0; d < instance->statement->depth; d++) {
     const fp_symbol *iterator = fp_statement_loop(instance->statement, d)->origin;
-    if (!contains(&used, iterator) || fp_is_in_scope(p, iterator->name))
+    if (!contains(&used, iterator) || fp_is_in_scope(p, iterator->name) || fp_walks(p, iterator))
       continue;
     const char *type = fp_type_text(nest->listing, iterator);
     const char *value =
@@ -157,6 +158,11 @@ static fp_names declarations(fp_printer *p, const fp_instance *instance, fp_edit
   for (size_t i = 0; i < nest->temporaries.count; i++)
     if (contains(&used, nest->temporaries.items[i].variable))
       FP_PUSH(&p->arena, lines, nest->temporaries.items[i].declaration);
+  for (size_t i = 0; i < nest->origin->values.count; i++) {
+    const fp_walker_value *value = &nest->origin->values.items[i];
+    if (value->statement == instance->statement && contains(&used, value->variable))
+      FP_PUSH(&p->arena, lines, fp_walker_declaration(p, instance, value));
+  }
   return lines;
 }
 

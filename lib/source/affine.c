@@ -3,6 +3,7 @@
  * Sums and products are right modulo the type's range whatever happens on the way, so a value is
  * watched for wrapping only where it is used: compared, divided, converted or made a subscript. */
 #include "source/reasons.h"
+#include "source/walks.h"
 
 enum { MAX_SHIFT = 62, MAX_TURNS = 3 };
 
@@ -15,23 +16,11 @@ static const fp_index *read_argument(fp_builder *b, const fp_syntax *name)
   return value;
 }
 
-/* Read a counter such as the k of "out[k++]". Outside loops, a change ends the region instead. */
-static const fp_index *read_walker(fp_builder *b, const fp_syntax *name)
+/* A walker's start may name an iterator's variable at a point before its loop. */
+static bool is_in_loop(const fp_builder *b, const fp_syntax *name, const fp_loop *loop)
 {
-  fp_walk walk = b->loop ? fp_walk_to(b, name) : (fp_walk){0};
-  if (!walk.moved || (fp_index_is_fixed(walk.moved) &&
-                      !(walk.start && fp_syntax_contains(b->open_loops[0], walk.start))))
-    return NULL;
-  b->trying++;
-  const fp_index *start =
-      walk.start ? fp_read_value(b, walk.start) : fp_index_from(b, fp_size(b, name->symbol));
-  b->trying--;
-  const fp_index *value = start ? fp_index_add(b, start, walk.moved) : NULL;
-  if (!value || (value->count && fp_is_narrow(name->type)))
-    return NULL;
-  if (!value->count && (name->type.is_unsigned || fp_is_narrow(name->type)))
-    fp_watch_range(b, value->affine, name->type, name);
-  return value;
+  const fp_syntax *node = b->open_loops[loop->depth];
+  return b->frame || (name->first > node->children.items[0]->last && name->first <= node->last);
 }
 
 static const fp_index *read_name(fp_builder *b, const fp_syntax *name)
@@ -40,14 +29,13 @@ static const fp_index *read_name(fp_builder *b, const fp_syntax *name)
   const fp_use *use = fp_use_of(b, symbol);
   if (b->frame && symbol->function == b->frame->call->symbol)
     return read_argument(b, name);
-  if (use->loop)
+  if (use->loop && is_in_loop(b, name, use->loop))
     return fp_index_from(b, fp_iterator(b, use->loop->depth));
   if (use->is_temporary)
     return fp_read_value(b, symbol->definition);
   if (fp_is_constant(symbol) || !fp_is_written(symbol, b->first, b->last))
     return fp_index_from(b, fp_size(b, symbol));
-  /* A condition on a counter stays one on data: reading it exactly would drop its statement. */
-  const fp_index *value = use->was_iterator || b->is_choosing ? NULL : read_walker(b, name);
+  const fp_index *value = fp_read_counter(b, name);
   if (!value)
     fp_refuse_changing_size(b, name);
   return value;

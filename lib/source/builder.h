@@ -36,6 +36,17 @@ typedef struct {
   fp_product terms[FP_MAX_TERMS];
 } fp_index;
 
+/* A place in an array: its name, and the subscripts so far. */
+typedef struct {
+  const fp_syntax *name;
+  fp_symbol *variable;
+  unsigned count;
+  const fp_index *subscripts[FP_MAX_RANK];
+  /* Once a field is selected: the element's type, and the bytes from its start. */
+  CXType record;
+  const fp_index *offset;
+} fp_place;
+
 /* A reference whose map waits for the shape of its array. The builder owns the isl objects. */
 typedef struct {
   const fp_syntax *node;
@@ -81,6 +92,7 @@ typedef struct {
 
   fp_loop *loop;
   const fp_syntax *open_loops[FP_MAX_DEPTH]; /* by depth, up to that one */
+  isl_set *open_domains[FP_MAX_DEPTH];       /* where each one runs; among "sets" */
   isl_set *domain;                           /* where the current node runs; one of "sets" */
   fp_statement *statement;                   /* the current one */
   isl_set *instances;                        /* its domain; one of "sets" */
@@ -90,7 +102,8 @@ typedef struct {
 
   const char *role; /* what the current expression is, for reasons */
   const fp_frame *frame;
-  unsigned nesting, terms_read;
+  const struct fp_counting *counting; /* the loops whose iterations are being counted */
+  unsigned nesting, terms_read, open_walks;
   unsigned trying;       /* failure is not final: record no reason, and pin only constants */
   isl_set *wraps;        /* where a value read so far leaves its type; NULL for nowhere */
   const fp_syntax *wrap; /* the first such value */
@@ -145,6 +158,8 @@ const fp_index *fp_index_negate(fp_builder *b, const fp_index *x);
 const fp_index *fp_index_multiply(fp_builder *b, const fp_index *x, const fp_index *y);
 /* Divide the terms of "x", but not its affine part, by "factor"; NULL if one lacks it. */
 const fp_index *fp_index_divide(fp_builder *b, const fp_index *x, isl_pw_aff *factor);
+/* Is it free of the iterators from "depth" inwards? */
+bool fp_index_is_fixed_from(const fp_index *x, unsigned depth);
 /* Pin enough sizes to make one of its products affine. */
 bool fp_index_pin(fp_builder *b, const fp_index *x, bool variables);
 /* Return the greatest common divisor of the coefficients and constants of "keep". */
@@ -206,19 +221,12 @@ const fp_syntax *fp_accessor_body(fp_builder *b, const fp_syntax *call);
 bool fp_is_plain_argument(fp_builder *b, const fp_syntax *given);
 bool fp_add_accessor(fp_builder *b, const fp_syntax *call);
 
-/* walks.c */
+/* distances.c */
 
-/* A variable's value: "start", or if that is NULL its value before the region, plus "moved". */
-typedef struct {
-  const fp_syntax *start;
-  const fp_index *moved; /* NULL if the value is not known */
-} fp_walk;
-
-/* Are the changes to the variable followed? Not for rewriting, which cannot move them. */
-bool fp_may_walk(const fp_builder *b, const fp_symbol *variable);
-fp_walk fp_walk_to(fp_builder *b, const fp_syntax *name);
-/* Is it free of iterators? */
-bool fp_index_is_fixed(const fp_index *x);
+/* Return "one - other" for two addresses in one row of an array, or NULL. */
+const fp_index *fp_read_distance(fp_builder *b, const fp_syntax *one, const fp_syntax *other);
+/* Return a function with the sign of the distance between the two sides. */
+isl_pw_aff *fp_read_order(fp_builder *b, const fp_syntax *comparison);
 
 /* shapes.c: dimensions that no declaration gives. */
 
@@ -247,10 +255,8 @@ bool fp_assume(fp_builder *b, isl_set *sizes, const char *note);
 /* header.c, loops.c, statements.c, expressions.c, references.c, arrays.c, delinearise.c */
 
 bool fp_add_loop(fp_builder *b, const fp_syntax *node);
-/* Return how often the body of a loop has run: one around the current node, or one that has ended.
- * NULL if that is not known, or for the second if it depends on iterators. */
-const fp_index *fp_past_iterations(fp_builder *b, const fp_syntax *node);
-const fp_index *fp_all_iterations(fp_builder *b, const fp_syntax *node);
+/* Add the body of the current loop. */
+bool fp_add_body(fp_builder *b, const fp_syntax *body);
 bool fp_add_statement(fp_builder *b, const fp_syntax *node);
 /* Add the reads and writes of an expression to the current statement. */
 bool fp_add_effects(fp_builder *b, const fp_syntax *node);
@@ -258,10 +264,12 @@ bool fp_add_scalar(fp_builder *b, const fp_syntax *name, fp_access_kind kind);
 bool fp_add_element(fp_builder *b, const fp_syntax *node, fp_access_kind kind);
 /* Is the pointer initialised to an affine place in an array? */
 bool fp_is_affine_pointer(fp_builder *b, const fp_symbol *pointer);
-/* Return "one - other" for two addresses in one row of an array, or NULL. */
-const fp_index *fp_read_distance(fp_builder *b, const fp_syntax *one, const fp_syntax *other);
 /* Accept "pointer = value", or with no value a step, if the pointer's uses can follow it. */
 bool fp_add_pointer_move(fp_builder *b, const fp_syntax *pointer, const fp_syntax *value);
+bool fp_read_place(fp_builder *b, const fp_syntax *node, fp_place *p);
+struct fp_walk;
+/* Read where a pointer has walked to. Records no reason if the walk is lost. */
+bool fp_read_walk(fp_builder *b, fp_symbol *pointer, const struct fp_walk *walk, fp_place *p);
 /* Is the address one? */
 bool fp_is_place(fp_builder *b, const fp_syntax *address);
 /* Do two pointers or arrays lead to the same kind of thing? */

@@ -19,15 +19,14 @@ bool fp_is_logical(const fp_syntax *node)
 static bool compares_walkers(const fp_builder *b, const fp_syntax *node)
 {
   return fp_is_address(node->children.items[0]) && fp_is_address(node->children.items[1]) &&
-         !b->is_choosing && b->file->reading_for != FP_FOR_REWRITING;
+         !b->is_choosing;
 }
 
 static isl_set *read_comparison(fp_builder *b, const fp_syntax *node)
 {
   fp_syntax *const *sides = node->children.items;
   bool is_distance = compares_walkers(b, node);
-  isl_pw_aff *x = is_distance ? fp_require_affine(b, fp_read_distance(b, sides[0], sides[1]), node)
-                              : fp_read_affine(b, sides[0]);
+  isl_pw_aff *x = is_distance ? fp_read_order(b, node) : fp_read_affine(b, sides[0]);
   isl_pw_aff *y = !x ? NULL : is_distance ? fp_number(b, 0) : fp_read_affine(b, sides[1]);
   if (!y) {
     isl_pw_aff_free(x);

@@ -1,6 +1,7 @@
 #include "region/unit.h"
 #include "source/pragmas.h"
 #include "source/reasons.h"
+#include "source/walks.h"
 #include "support/budget.h"
 
 /* isl operations for one attempt: some to start with, and more for each node of syntax. */
@@ -19,8 +20,8 @@ static void release(fp_builder *b)
 static bool finish(fp_builder *b)
 {
   fp_region *region = b->region;
-  if (!fp_check_members(b) || !fp_finish_arrays(b) || b->pinned_more || !fp_declare_parameters(b) ||
-      !fp_region_finish(region))
+  if (!fp_finish_bindings(b) || !fp_check_members(b) || !fp_finish_arrays(b) || b->pinned_more ||
+      !fp_declare_parameters(b) || !fp_region_finish(region))
     return false;
   region->context = fp_tidy(fp_within_types(b, region->context));
   fp_region_apply_sizes(region, b->file->options);

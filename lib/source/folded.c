@@ -214,12 +214,17 @@ static bool is_control(const fp_written_nest *nest, const fp_syntax *node, size_
     return child + 1 < node->children.count;
   case CXCursor_DoStmt:
     return child == 1;
+  case CXCursor_WhileStmt:
   case CXCursor_IfStmt:
   case CXCursor_ConditionalOperator:
     return child == 0;
   case CXCursor_VarDecl:
-    return fp_has_symbol(&nest->origin->temporaries, node->symbol);
+    return fp_has_symbol(&nest->origin->temporaries, node->symbol) ||
+           fp_has_symbol(&nest->origin->walkers, node->symbol);
   default:
+    if (fp_is_assignment(node) &&
+        fp_has_symbol(&nest->origin->walkers, fp_named_variable(node->children.items[0])))
+      return true;
     return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref ||
            (child == 0 &&
             (node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr));
@@ -248,5 +253,8 @@ const char *fp_find_folded(fp_written_nest *nest)
     fold(nest, (fp_folded){size->name, fp_arena_printf(arena_of(nest), "%" PRId64, value.value),
                            size->kind == FP_CONSTANT && value.origin != FP_VALUE_GIVEN});
   }
-  return fold_within(nest, nest->origin->first);
+  const char *reason = fold_within(nest, nest->origin->first);
+  for (size_t i = 0; !reason && i < nest->origin->entry_values.count; i++)
+    reason = fold_control(nest, nest->origin->entry_values.items[i]);
+  return reason;
 }

@@ -1,4 +1,4 @@
-/* Matching the header of a "for" loop, and counting its iterations from it. */
+/* Finding what a loop steps and tests. */
 #include "source/header.h"
 
 #include "source/reasons.h"
@@ -47,10 +47,10 @@ static bool match_step(fp_header *h, const fp_syntax *node)
 }
 
 /* "i-- > 0", the usual way to count an unsigned iterator down. */
-static bool match_countdown(const fp_builder *b, fp_header *h)
+static bool match_countdown(fp_header *h)
 {
-  const fp_syntax *test = h->condition;
-  if (test->binary != CXBinaryOperator_GT || !fp_precedes_semicolon(b->file, test))
+  const fp_syntax *test = h->parts.test;
+  if (test->binary != CXBinaryOperator_GT)
     return false;
   const fp_syntax *step = fp_without_casts(test->children.items[0]);
   const fp_syntax *end = fp_without_casts(test->children.items[1]);
@@ -75,7 +75,7 @@ static bool match_any_start(fp_header *h, const fp_syntax *node)
     h->start = NULL;
     match_start(h, node);
   }
-  return h->start && h->condition->binary && names_iterator(h, h->condition->children.items[0]);
+  return h->start && h->parts.test->binary && names_iterator(h, h->parts.test->children.items[0]);
 }
 
 /* Count the parts of a list that change the iterator, and match the last. */
@@ -90,101 +90,41 @@ static unsigned match_any_step(fp_header *h, const fp_syntax *node, bool *is_mat
   return 1;
 }
 
+/* Does the header start and step one variable? */
+static bool match_iterator(fp_header *h)
+{
+  fp_loop_parts parts = h->parts;
+  if (!parts.start || (!match_start(h, parts.start) && !match_any_start(h, parts.start)))
+    return false;
+  if (!parts.step)
+    return match_countdown(h);
+  bool is_matched = false;
+  return match_any_step(h, parts.step, &is_matched) == 1 && is_matched;
+}
+
+/* Return the first name in "node" that the loop's iterations change, or NULL. */
+static const fp_syntax *changing_name(const fp_header *h, const fp_syntax *node)
+{
+  if (fp_named_variable(node))
+    return fp_iteration_writes(h->parts, node->symbol) ? node : NULL;
+  const fp_syntax *name = NULL;
+  for (size_t i = 0; !name && i < node->children.count; i++)
+    name = changing_name(h, node->children.items[i]);
+  return name;
+}
+
 bool fp_match_header(fp_builder *b, fp_header *h)
 {
-  fp_syntax *const *parts = h->node->children.items;
-  size_t count = h->node->children.count;
-  bool takes_lists = count == 4 && b->file->reading_for != FP_FOR_REWRITING;
-  h->condition = count > 1 ? parts[1] : NULL;
-  if (count < 3 || !match_start(h, parts[0])) {
-    h->starts = parts[0];
-    if (!takes_lists || !match_any_start(h, parts[0])) {
-      fp_refuse_header(b, h->node);
-      return false;
-    }
+  h->parts = fp_parts_of_loop(b->file, h->node);
+  if (!h->parts.body || !h->parts.test) {
+    (h->parts.body ? fp_refuse_untested : fp_refuse_header)(b, h->node);
+    return false;
   }
-  h->body = parts[count - 1];
-  if (count == 3)
-    return match_countdown(b, h) || fp_refuse_header(b, h->node);
-  if (parts[2]->binary != CXBinaryOperator_Comma)
-    return match_step(h, parts[2]) || fp_refuse_step(b, parts[2]);
-  if (!takes_lists)
-    return fp_refuse_header(b, h->node);
-  h->steps = parts[2];
-  bool is_matched = false;
-  return (match_any_step(h, parts[2], &is_matched) == 1 && is_matched) ||
-         fp_refuse_step(b, parts[2]);
-}
-
-bool fp_walks_pointer(const fp_builder *b, const fp_header *h)
-{
-  return h->name->symbol->type.kind == FP_TYPE_POINTER && !h->steps_in_condition &&
-         fp_may_walk(b, h->name->symbol);
-}
-
-/* Return the step if it is a number, or else 0. */
-static int64_t constant_step(fp_builder *b, const fp_header *h)
-{
-  int64_t step = 1;
-  if (h->amount && !fp_is_number(fp_keep(b, fp_read_affine(b, h->amount)), &step))
-    return 0;
-  return h->subtracts ? -step : step;
-}
-
-static const fp_index *in_steps(fp_builder *b, const fp_index *distance, int64_t step)
-{
-  if (!distance || !step || (step != 1 && step != -1 && distance->count))
-    return NULL;
-  distance = step < 0 ? fp_index_negate(b, distance) : distance;
-  if (!distance || step == 1 || step == -1)
-    return distance;
-  isl_val *length = isl_val_abs(isl_val_int_from_si(b->isl, step));
-  return fp_index_from(
-      b, isl_pw_aff_ceil(isl_pw_aff_scale_down_val(isl_pw_aff_copy(distance->affine), length)));
-}
-
-const fp_index *fp_past_iterations(fp_builder *b, const fp_syntax *node)
-{
-  const fp_loop *loop = b->loop;
-  while (loop && b->open_loops[loop->depth] != node)
-    loop = loop->parent;
-  fp_header h = {.node = node};
-  if (!loop || loop->symbolic_step || !fp_match_header(b, &h))
-    return NULL;
-  const fp_index *now = fp_index_from(b, fp_iterator(b, loop->depth));
-  if (fp_walks_pointer(b, &h))
-    return now;
-  return in_steps(b, fp_index_add(b, now, fp_index_negate(b, fp_read_value(b, h.start))),
-                  loop->step);
-}
-
-const fp_index *fp_all_iterations(fp_builder *b, const fp_syntax *node)
-{
-  fp_header h = {.node = node};
-  if (!fp_match_header(b, &h) || h.steps_in_condition || !h.condition->binary ||
-      !names_iterator(&h, h.condition->children.items[0]) ||
-      fp_is_written(h.name->symbol, h.body->first, h.body->last))
-    return NULL;
-  int64_t step = constant_step(b, &h);
-  enum CXBinaryOperatorKind test = h.condition->binary;
-  bool is_inclusive = test == (step > 0 ? CXBinaryOperator_LE : CXBinaryOperator_GE);
-  if (!is_inclusive && test != CXBinaryOperator_NE &&
-      test != (step > 0 ? CXBinaryOperator_LT : CXBinaryOperator_GT))
-    return NULL;
-  const fp_syntax *end = h.condition->children.items[1];
-  const fp_index *distance =
-      fp_walks_pointer(b, &h)
-          ? fp_read_distance(b, end, h.start)
-          : fp_index_add(b, fp_read_value(b, end), fp_index_negate(b, fp_read_value(b, h.start)));
-  if (is_inclusive)
-    distance = fp_index_add(b, distance, fp_index_from(b, fp_number(b, step > 0 ? 1 : -1)));
-  const fp_index *count = in_steps(b, distance, step);
-  if (!fp_index_is_fixed(count) || count->count)
-    return NULL;
-  isl_set *backwards = isl_pw_aff_pos_set(isl_pw_aff_neg(isl_pw_aff_copy(count->affine)));
-  return fp_assume(
-             b, isl_set_complement(isl_set_params(backwards)),
-             "A loop that advances a pointer or a counter is assumed not to start past its end.")
-             ? count
-             : NULL;
+  if (match_iterator(h) && !fp_is_address(h->name) && !fp_writes(h->parts.body, h->name->symbol) &&
+      (h->steps_in_condition || !fp_writes(h->parts.test, h->name->symbol)))
+    return true;
+  *h = (fp_header){h->node, h->parts, changing_name(h, h->parts.test), .is_counted = true};
+  if (!h->name)
+    fp_refuse_uncounted(b, h->parts.test);
+  return h->name != NULL;
 }

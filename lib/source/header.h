@@ -1,21 +1,24 @@
-/* The parts of a "for" loop's header. */
+/* The parts of a loop's header. */
 #ifndef FP_SOURCE_HEADER_H
 #define FP_SOURCE_HEADER_H
 
 #include "source/builder.h"
+#include "source/flow.h"
 
 typedef struct {
-  const fp_syntax *node, *name, *start, *condition, *body;
+  const fp_syntax *node;
+  fp_loop_parts parts;
+  const fp_syntax *name; /* of the iterator, or of the walker that the condition tests */
+  /* It has no iterator: the model numbers its iterations from 0, and "name" walks. The rest is then
+   * not used. */
+  bool is_counted;
+  const fp_syntax *start;
   const fp_syntax *amount; /* of the step; NULL for 1 */
   bool subtracts;
   bool steps_in_condition; /* i-- > 0 */
-  /* What else the header sets and steps, as in "i = 0, p = a" and "i++, p++". */
-  const fp_syntax *starts, *steps;
 } fp_header;
 
 /* Fill in "h" from its node, or refuse the loop. */
 bool fp_match_header(fp_builder *b, fp_header *h);
-/* A pointer is no iterator: the model counts the iterations, and the pointer walks. */
-bool fp_walks_pointer(const fp_builder *b, const fp_header *h);
 
 #endif

@@ -198,6 +198,17 @@ const fp_index *fp_index_divide(fp_builder *b, const fp_index *x, isl_pw_aff *fa
   return result;
 }
 
+bool fp_index_is_fixed_from(const fp_index *x, unsigned depth)
+{
+  for (unsigned i = 0; x && i <= x->count; i++) {
+    isl_pw_aff *part = term_of(x, i).coefficient;
+    if (isl_pw_aff_involves_dims(part, isl_dim_in, depth,
+                                 isl_pw_aff_dim(part, isl_dim_in) - depth) != isl_bool_false)
+      return false;
+  }
+  return x != NULL;
+}
+
 static bool pin_factor(fp_builder *b, const fp_index *x, bool variables)
 {
   for (unsigned i = 0; i < x->count; i++)

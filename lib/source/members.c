@@ -6,7 +6,8 @@ static bool is_plain_field(const fp_symbol *field, CXType record)
 {
   CXCursor parent = clang_getCursorSemanticParent(field->cursor);
   return parent.kind == CXCursor_StructDecl && !clang_Cursor_isBitField(field->cursor) &&
-         clang_equalCursors(parent, clang_getTypeDeclaration(clang_getCanonicalType(record)));
+         clang_equalTypes(clang_getCanonicalType(clang_getCursorType(parent)),
+                          clang_getUnqualifiedType(clang_getCanonicalType(record)));
 }
 
 bool fp_selects_plain_fields(const fp_syntax *node)
@@ -152,9 +153,6 @@ void fp_note_evaluated(fp_builder *b, const fp_syntax *node)
 {
   if (b->file->reading_for != FP_FOR_REWRITING || b->is_conditional)
     return;
-  for (const fp_loop *loop = b->loop; loop; loop = loop->parent)
-    if (loop->symbolic_step)
-      return;
   find_loads(b, node, node->type.kind != FP_TYPE_ARRAY);
 }
 

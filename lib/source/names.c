@@ -47,6 +47,8 @@ static bool is_ever_undefined(const fp_listing *listing, const char *name)
 static bool is_visible(const fp_written_nest *nest, const fp_symbol *size)
 {
   const fp_syntax *own = nest->origin->first;
+  if (size->is_derived)
+    return true;
   if (names_symbol(own, size))
     return !fp_is_declared_in(size, own);
   unsigned offset = 0;

@@ -16,6 +16,17 @@ void fp_add_symbol(fp_arena *arena, fp_symbol_list *list, fp_symbol *symbol)
     FP_PUSH(arena, *list, symbol);
 }
 
+const fp_walker_value *fp_walker_value_at(const fp_region_origin *origin, const fp_symbol *variable,
+                                          const fp_statement *statement)
+{
+  for (size_t i = 0; i < origin->values.count; i++) {
+    const fp_walker_value *value = &origin->values.items[i];
+    if (value->variable == variable && value->statement == statement)
+      return value;
+  }
+  return NULL;
+}
+
 bool fp_holds_structures(const fp_symbol *variable)
 {
   CXType type = clang_getCanonicalType(clang_getCursorType(variable->cursor));
@@ -47,10 +58,10 @@ bool fp_is_declared_in(const fp_symbol *variable, const fp_syntax *node)
   return true;
 }
 
-static bool has_entry_point(const fp_syntax *node)
+bool fp_has_entry_point(const fp_syntax *node)
 {
   for (size_t i = 0; i < node->children.count; i++)
-    if (has_entry_point(node->children.items[i]))
+    if (fp_has_entry_point(node->children.items[i]))
       return true;
   return node->kind == CXCursor_LabelStmt || node->kind == CXCursor_CaseStmt ||
          node->kind == CXCursor_DefaultStmt;
@@ -65,7 +76,7 @@ static bool may_read(const fp_syntax *node, const fp_symbol *variable, const fp_
         fp_named_variable(start->children.items[0]) == variable &&
         ((node->first >= nest->first && node->last <= nest->last) ||
          !fp_syntax_contains(node, nest)) &&
-        !has_entry_point(node))
+        !fp_has_entry_point(node))
       return may_read(start->children.items[1], variable, nest);
   }
   for (size_t i = 0; i < node->children.count; i++)

@@ -14,18 +14,39 @@ typedef struct {
   size_t sizes;
 } fp_followed;
 
+/* A subscript or an integer is a sum of terms, each a coefficient times some sizes. This lists how
+ * many sizes each term has. One with none ends the sum. */
+typedef FP_LIST(unsigned) fp_sum_shape;
+
+/* The value of a walker before a statement, or after the region. */
+typedef struct {
+  fp_symbol *variable;
+  const fp_statement *statement; /* NULL after the region */
+  const fp_symbol *base;         /* of a pointer, which is "&base[...][...]" */
+  fp_sum_shape shape;
+  /* Among the region's origin_sets: { [[iterators] -> [pieces]] }, or after the region { [pieces]
+   * }. The pieces are the coefficients and sizes, in order. */
+  size_t pieces;
+} fp_walker_value;
+
 typedef struct {
   const fp_symbol *function;
-  const fp_syntax *first;     /* its statement, or a made-up block around several */
-  fp_symbol_list parameters;  /* in the region's order */
-  fp_symbol_list pinned;      /* sizes that were read as their values */
-  fp_symbol_list temporaries; /* variables that were read as their initialisers */
-  fp_syntax_list raised;      /* declarations between its statements, which must move before it */
-  fp_symbol_list members;     /* of structures, with those that lead to them */
-  FP_LIST(fp_followed) followed; /* only when read for rewriting */
+  const fp_syntax *first;      /* its statement, or a made-up block around several */
+  fp_symbol_list parameters;   /* in the region's order */
+  fp_symbol_list pinned;       /* sizes that were read as their values */
+  fp_symbol_list temporaries;  /* variables that were read as their initialisers */
+  fp_syntax_list raised;       /* declarations between its statements, which must move before it */
+  fp_symbol_list members;      /* of structures, with those that lead to them */
+  fp_syntax_list entry_values; /* expressions before it that were read for its variables */
+  /* Only when read for rewriting: */
+  FP_LIST(fp_followed) followed;
+  fp_symbol_list walkers;
+  FP_LIST(fp_walker_value) values;
 } fp_region_origin;
 
 const fp_followed *fp_find_followed(const fp_region_origin *origin, const fp_symbol *pointer);
+const fp_walker_value *fp_walker_value_at(const fp_region_origin *origin, const fp_symbol *variable,
+                                          const fp_statement *statement);
 
 bool fp_has_symbol(const fp_symbol_list *list, const fp_symbol *symbol);
 /* Unless it is there. */
@@ -39,6 +60,8 @@ bool fp_holds_pointers(const fp_symbol *variable);
 bool fp_syntax_contains(const fp_syntax *outer, const fp_syntax *inner);
 /* Does it live only while "node" runs? */
 bool fp_is_declared_in(const fp_symbol *variable, const fp_syntax *node);
+/* Does it hold a label, or a case of a switch? */
+bool fp_has_entry_point(const fp_syntax *node);
 /* Could the value that "nest" leaves in "iterator" be read? */
 bool fp_may_be_read_after(const fp_symbol *iterator, const fp_syntax *nest,
                           const fp_symbol *function);

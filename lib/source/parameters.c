@@ -236,7 +236,7 @@ bool fp_declare_parameters(fp_builder *b)
     fp_value value = fp_symbol_value(b->file, symbol);
     parameter->origin = value.origin;
     parameter->value = value.value;
-    if (symbol->owner)
+    if (symbol->identifier)
       fp_note(b, fp_arena_printf(&b->arena, "%s stands for %s.", parameter->name, symbol->name));
     if ((symbol->is_address_taken || symbol->is_shared) && writes_integers_through_pointer(b))
       fp_note(b, fp_arena_printf(&b->arena, "No store through a pointer is assumed to change %s.",

@@ -69,11 +69,46 @@ static const char *construct_name(fp_builder *b, const fp_syntax *node)
   }
 }
 
-bool fp_refuse_while(fp_builder *b, const fp_syntax *node)
+bool fp_refuse_untested(fp_builder *b, const fp_syntax *node)
 {
-  return refuse(b, node, "write it as 'for (i = start; i < end; i++)'",
-                "the '%s' loop has no iterator with affine bounds",
-                node->kind == CXCursor_DoStmt ? "do" : "while");
+  return refuse(b, node, "put the test that ends it in its header", "the loop has no condition");
+}
+
+bool fp_refuse_uncounted(fp_builder *b, const fp_syntax *test)
+{
+  return refuse(b, test, "count the iterations in a local variable, and test that",
+                "the condition '%s' tests no variable that the loop steps", quote(b, test));
+}
+
+bool fp_refuse_uneven(fp_builder *b, const fp_syntax *test, const fp_symbol *variable)
+{
+  return refuse(b, test, "add or subtract the same amount in every iteration",
+                "the condition '%s' tests '%s', which does not move by a fixed amount",
+                quote(b, test), variable->name);
+}
+
+bool fp_refuse_shared_counter(fp_builder *b, const fp_syntax *node)
+{
+  return refuse(b, node, "count in a local integer",
+                "the loop counts in '%s', which is static or a _Bool", quote(b, node));
+}
+
+bool fp_refuse_unbound(fp_builder *b, const fp_syntax *node, const fp_symbol *variable)
+{
+  return refuse(b, node, "compute it from the iterators, or use another variable there",
+                "the value of '%s' cannot be computed from the iterators", variable->name);
+}
+
+bool fp_refuse_final_value(fp_builder *b, const fp_symbol *variable)
+{
+  return refuse(b, NULL, "declare the variable inside the loop",
+                "the value that it leaves in '%s' may be read, and is not known", variable->name);
+}
+
+bool fp_refuse_continue_on_data(fp_builder *b, const fp_syntax *node)
+{
+  return refuse(b, node, "guard the rest of the body with 'if'",
+                "'continue' cuts an iteration short, depending on data");
 }
 
 bool fp_refuse_loop_under_data(fp_builder *b, const fp_syntax *node)
@@ -100,6 +135,13 @@ bool fp_refuse_step(fp_builder *b, const fp_syntax *node)
 {
   return refuse(b, node, "add or subtract a constant, or a size that the loop does not change",
                 "the step '%s' does not move the iterator by a fixed amount", quote(b, node));
+}
+
+bool fp_refuse_symbolic_step(fp_builder *b, const fp_syntax *node)
+{
+  return refuse(b, node, "give its value with --param NAME=VALUE",
+                "the step '%s' is a size with no value, so only the loops inside can change",
+                quote(b, node));
 }
 
 bool fp_refuse_endless(fp_builder *b, const fp_syntax *node)

@@ -5,10 +5,17 @@
 
 #include "source/builder.h"
 
-bool fp_refuse_while(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_untested(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_uncounted(fp_builder *b, const fp_syntax *test);
+bool fp_refuse_uneven(fp_builder *b, const fp_syntax *test, const fp_symbol *variable);
+bool fp_refuse_shared_counter(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_unbound(fp_builder *b, const fp_syntax *node, const fp_symbol *variable);
+bool fp_refuse_final_value(fp_builder *b, const fp_symbol *variable);
+bool fp_refuse_continue_on_data(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_threaded(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_header(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_step(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_symbolic_step(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_endless(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_iterator_type(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_iterator_address(fp_builder *b, const fp_syntax *node);

@@ -1,21 +1,10 @@
 /* References to scalars and to array elements. */
 #include "source/reasons.h"
+#include "source/walks.h"
 
 #include <limits.h>
 
-/* A place in an array: its name, and the subscripts so far. */
-typedef struct {
-  const fp_syntax *name;
-  fp_symbol *variable;
-  unsigned count;
-  const fp_index *subscripts[FP_MAX_RANK];
-  /* Once a field is selected: the element's type, and the bytes from its start. */
-  CXType record;
-  const fp_index *offset;
-} place;
-
-static bool read_pointer(fp_builder *b, const fp_syntax *node, place *p);
-static bool read_element(fp_builder *b, const fp_syntax *node, place *p);
+static bool read_element(fp_builder *b, const fp_syntax *node, fp_place *p);
 
 static bool is_element(const fp_syntax *node)
 {
@@ -28,7 +17,7 @@ static const fp_index *number(fp_builder *b, int64_t value)
   return fp_index_from(b, fp_number(b, value));
 }
 
-static bool open_dimension(fp_builder *b, place *p)
+static bool open_dimension(fp_builder *b, fp_place *p)
 {
   if (p->offset)
     return true;
@@ -39,21 +28,20 @@ static bool open_dimension(fp_builder *b, place *p)
 }
 
 /* Move on by "steps" of what "pointer" points to. */
-static bool move(fp_builder *b, place *p, const fp_syntax *pointer, const fp_index *steps)
+static bool move(fp_builder *b, fp_place *p, CXCursor pointer, const fp_index *steps)
 {
   if (p->offset)
-    steps =
-        fp_index_multiply(b, steps, number(b, clang_Type_getSizeOf(fp_pointee(pointer->cursor))));
+    steps = fp_index_multiply(b, steps, number(b, clang_Type_getSizeOf(fp_pointee(pointer))));
   const fp_index **last = p->offset ? &p->offset : &p->subscripts[p->count - 1];
   *last = fp_index_add(b, *last, steps);
   return *last != NULL;
 }
 
 /* Read "a[i]", "a + i" or "a - i", in either order. */
-static bool read_offset(fp_builder *b, const fp_syntax *node, place *p)
+static bool read_offset(fp_builder *b, const fp_syntax *node, fp_place *p)
 {
   size_t base = fp_is_address(node->children.items[0]) ? 0 : 1;
-  if (!read_pointer(b, node->children.items[base], p) || !p->name)
+  if (!fp_read_place(b, node->children.items[base], p) || !p->name)
     return false;
   const fp_syntax *index = node->children.items[1 - base];
   b->role = fp_arena_printf(&b->arena, "a subscript of '%s'", p->variable->name);
@@ -62,18 +50,18 @@ static bool read_offset(fp_builder *b, const fp_syntax *node, place *p)
     return false;
   if (node->binary == CXBinaryOperator_Sub)
     offset = fp_index_negate(b, offset);
-  return move(b, p, node->children.items[base], offset) || fp_refuse_product(b, index);
+  return move(b, p, node->children.items[base]->cursor, offset) || fp_refuse_product(b, index);
 }
 
 /* Read "p[i].x" or "q->x". */
-static bool read_field(fp_builder *b, const fp_syntax *node, place *p)
+static bool read_field(fp_builder *b, const fp_syntax *node, fp_place *p)
 {
   const fp_syntax *base = node->children.items[0];
   bool is_arrow = fp_is_address(base);
   CXType record = is_arrow ? fp_pointee(base->cursor) : clang_getCursorType(base->cursor);
   if (!fp_selects_plain_fields(node) || (!is_arrow && !is_element(base)))
     return fp_refuse_member(b, node);
-  if (!(is_arrow ? read_pointer(b, base, p) : read_element(b, base, p)))
+  if (!(is_arrow ? fp_read_place(b, base, p) : read_element(b, base, p)))
     return false;
   if (!p->offset)
     p->record = clang_getUnqualifiedType(clang_getCanonicalType(record));
@@ -82,43 +70,46 @@ static bool read_field(fp_builder *b, const fp_syntax *node, place *p)
   return p->offset != NULL;
 }
 
-static bool read_element(fp_builder *b, const fp_syntax *node, place *p)
+static bool read_element(fp_builder *b, const fp_syntax *node, fp_place *p)
 {
   if (node->field)
     return read_field(b, node, p);
-  return node->unary ? read_pointer(b, node->children.items[0], p) : read_offset(b, node, p);
+  return node->unary ? fp_read_place(b, node->children.items[0], p) : read_offset(b, node, p);
 }
 
-static bool read_in_frame(fp_builder *b, const fp_frame *frame, const fp_syntax *node, place *p)
+static bool read_in_frame(fp_builder *b, const fp_frame *frame, const fp_syntax *node, fp_place *p)
 {
   const fp_frame *own = b->frame;
   b->frame = frame;
-  bool done = read_pointer(b, node, p);
+  bool done = fp_read_place(b, node, p);
   b->frame = own;
   return done;
 }
 
-/* Read a pointer that the region moves. */
-static bool read_walker(fp_builder *b, const fp_syntax *name, place *p)
+bool fp_read_walk(fp_builder *b, fp_symbol *pointer, const fp_walk *walk, fp_place *p)
 {
-  fp_walk walk = name->field ? (fp_walk){0} : fp_walk_to(b, name);
-  if (!walk.moved || (walk.start && !fp_point_alike(name->cursor, walk.start->cursor)))
-    return fp_refuse_pointer_write(b, name);
-  if (!walk.start) {
-    p->name = name;
-    p->variable = name->symbol;
-  }
-  if (!(walk.start ? read_pointer(b, walk.start, p) : open_dimension(b, p)))
+  if (!walk->moved || (walk->start && !fp_point_alike(pointer->cursor, walk->start->cursor)))
     return false;
-  return move(b, p, name, walk.moved) || fp_refuse_pointer_write(b, name);
+  if (!walk->start)
+    p->variable = pointer;
+  return (walk->start ? fp_read_place(b, walk->start, p) : open_dimension(b, p)) &&
+         move(b, p, pointer->cursor, walk->moved);
 }
 
-static bool read_base(fp_builder *b, const fp_syntax *name, fp_symbol *variable, place *p)
+/* Read a pointer that the region moves. */
+static bool read_walker(fp_builder *b, const fp_syntax *name, fp_place *p)
+{
+  fp_walk walk = name->field ? (fp_walk){0} : fp_walk_before(b, name->symbol, name);
+  p->name = name;
+  return fp_read_walk(b, name->symbol, &walk, p) || fp_refuse_pointer_write(b, name);
+}
+
+static bool read_base(fp_builder *b, const fp_syntax *name, fp_symbol *variable, fp_place *p)
 {
   if (b->frame && variable->function == b->frame->call->symbol)
     return read_in_frame(b, b->frame->caller, b->frame->call->children.items[variable->place], p);
   if (fp_use_of(b, variable)->is_temporary)
-    return read_pointer(b, variable->definition, p);
+    return fp_read_place(b, variable->definition, p);
   if ((variable->type.kind == FP_TYPE_POINTER || variable->owner) &&
       (variable->type.is_volatile || name->type.is_volatile))
     return fp_refuse_volatile(b, name);
@@ -132,17 +123,14 @@ static bool read_base(fp_builder *b, const fp_syntax *name, fp_symbol *variable,
 }
 
 /* The check before rewritten loops loads the row pointers, so the original must be sure to. */
-static bool can_check_rows(const fp_builder *b, const fp_syntax *row, const place *p)
+static bool can_check_rows(const fp_builder *b, const fp_syntax *row, const fp_place *p)
 {
-  for (const fp_loop *loop = b->loop; loop; loop = loop->parent)
-    if (loop->symbolic_step)
-      return false;
   return !b->is_conditional && p->count == 1 && !p->subscripts[0]->count &&
          fp_type_of(fp_pointee(row->cursor)).bytes;
 }
 
 /* Read "a[i]" where that is itself an array, or a pointer to a row. */
-static bool read_row(fp_builder *b, const fp_syntax *node, place *p)
+static bool read_row(fp_builder *b, const fp_syntax *node, fp_place *p)
 {
   bool is_loaded = node->type.kind != FP_TYPE_ARRAY;
   if (is_loaded && node->type.is_volatile)
@@ -157,7 +145,7 @@ static bool read_row(fp_builder *b, const fp_syntax *node, place *p)
 }
 
 /* Read "at(m, i, j)", a call that returns an address. */
-static bool read_returned(fp_builder *b, const fp_syntax *call, place *p)
+static bool read_returned(fp_builder *b, const fp_syntax *call, fp_place *p)
 {
   const fp_syntax *body = fp_accessor_body(b, call);
   if (!body || !fp_is_address(body) || !fp_point_alike(call->cursor, body->cursor))
@@ -170,16 +158,16 @@ static bool read_returned(fp_builder *b, const fp_syntax *call, place *p)
 }
 
 /* Read "p++" or "--p". */
-static bool read_stepped(fp_builder *b, const fp_syntax *node, place *p)
+static bool read_stepped(fp_builder *b, const fp_syntax *node, fp_place *p)
 {
   const fp_syntax *name = node->children.items[0];
   if (!fp_named_variable(name) || !fp_may_walk(b, name->symbol))
     return fp_refuse_pointer_write(b, name);
   int ahead = (node->unary == CXUnaryOperator_PreInc) - (node->unary == CXUnaryOperator_PreDec);
-  return read_pointer(b, name, p) && p->name && move(b, p, name, number(b, ahead));
+  return fp_read_place(b, name, p) && p->name && move(b, p, name->cursor, number(b, ahead));
 }
 
-static bool read_pointer_node(fp_builder *b, const fp_syntax *node, place *p)
+static bool read_pointer_node(fp_builder *b, const fp_syntax *node, fp_place *p)
 {
   fp_symbol *variable = node->field ? fp_member_named(b, node) : fp_named_variable(node);
   if (variable && fp_is_address(node))
@@ -200,7 +188,7 @@ static bool read_pointer_node(fp_builder *b, const fp_syntax *node, place *p)
   return fp_refuse_base(b, node);
 }
 
-static bool read_pointer(fp_builder *b, const fp_syntax *node, place *p)
+bool fp_read_place(fp_builder *b, const fp_syntax *node, fp_place *p)
 {
   bool done = ++b->nesting <= FP_MAX_NESTING
                   ? read_pointer_node(b, node, p)
@@ -211,25 +199,7 @@ static bool read_pointer(fp_builder *b, const fp_syntax *node, place *p)
 
 bool fp_is_place(fp_builder *b, const fp_syntax *address)
 {
-  return read_pointer(b, address, &(place){0});
-}
-
-const fp_index *fp_read_distance(fp_builder *b, const fp_syntax *one, const fp_syntax *other)
-{
-  place x = {0};
-  place y = {0};
-  if (!read_pointer(b, one, &x) || !read_pointer(b, other, &y) || !x.count)
-    return NULL;
-  bool is_same = x.variable == y.variable && x.count == y.count && !x.offset && !y.offset;
-  for (unsigned d = 0; is_same && d < x.count; d++) {
-    const fp_index *gap = fp_index_add(b, x.subscripts[d], fp_index_negate(b, y.subscripts[d]));
-    if (d + 1 == x.count)
-      return gap;
-    int64_t rows = 1;
-    is_same = gap && !gap->count && fp_is_number(gap->affine, &rows) && !rows;
-  }
-  fp_refuse_unrelated(b, one, other);
-  return NULL;
+  return fp_read_place(b, address, &(fp_place){0});
 }
 
 /* Outside loops, a pointer that is set makes a better name for an array than its source does,
@@ -315,7 +285,7 @@ static bool has_element_type(const fp_builder *b, const fp_syntax *node,
 
 bool fp_add_element(fp_builder *b, const fp_syntax *node, fp_access_kind kind)
 {
-  place p = {0};
+  fp_place p = {0};
   if (!read_element(b, node, &p) || !p.name)
     return false;
   if (fp_is_address(node))
@@ -354,10 +324,10 @@ bool fp_add_scalar(fp_builder *b, const fp_syntax *name, fp_access_kind kind)
   if (variable->kind != FP_VARIABLE || use->loop || use->is_temporary || fp_is_constant(variable) ||
       variable->type.kind == FP_TYPE_ARRAY || !fp_is_written(variable, b->first, b->last))
     return true;
-  if (b->whole && fp_is_declared_in(variable, b->whole))
+  if ((b->whole && fp_is_declared_in(variable, b->whole)) || fp_is_walker(b, variable))
     return true;
   if (!variable->type.bytes)
-    return fp_refuse_aggregate(b, name);
+    return fp_is_address(name) ? fp_refuse_address(b, name) : fp_refuse_aggregate(b, name);
   use->was_read |= kind == FP_READ;
   if (use->was_read && use->was_iterator)
     return fp_refuse_iterator_outside(b, name);

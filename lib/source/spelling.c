@@ -42,12 +42,6 @@ static span written_span(const fp_file *file, const fp_syntax *node)
   return text ? (span){text + begin, text + end} : (span){0};
 }
 
-bool fp_precedes_semicolon(const fp_file *file, const fp_syntax *node)
-{
-  const char *after = written_span(file, node).end;
-  return after && after[strspn(after, " \t\r\n")] == ';';
-}
-
 /* False for text that runs across a macro's arguments, or holds comments or directives. */
 static bool is_plain_expression(span text)
 {

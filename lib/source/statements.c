@@ -1,5 +1,6 @@
 /* Statements, declarations and "if". */
 #include "source/reasons.h"
+#include "source/walks.h"
 
 static bool begin_statement(fp_builder *b, const fp_syntax *node)
 {
@@ -13,7 +14,7 @@ static bool begin_statement(fp_builder *b, const fp_syntax *node)
     return false;
   b->statement->position = fp_position_of(b->file, node);
   b->statement->origin = (void *)node;
-  return true;
+  return fp_bind_statement(b, node);
 }
 
 static bool loads_from_memory(const fp_syntax *node)
@@ -28,10 +29,22 @@ static bool loads_from_memory(const fp_syntax *node)
          (node->kind == CXCursor_CallExpr && (!node->symbol || node->symbol->purity != FP_PURE));
 }
 
+static bool names_changing_variable(const fp_builder *b, const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (names_changing_variable(b, node->children.items[i]))
+      return true;
+  fp_symbol *variable = fp_named_variable(node);
+  return variable && !fp_use_of(b, variable)->loop && !fp_use_of(b, variable)->is_temporary &&
+         !fp_is_constant(variable) && fp_is_written(variable, b->first, b->last);
+}
+
 /* A variable that only names an affine value or place is read as its initialiser. */
 static bool is_temporary(fp_builder *b, const fp_symbol *variable)
 {
-  if (!fp_is_fixed(variable))
+  /* Rewritten code repeats the initialiser at each use, by when a walker may have moved on. */
+  if (!fp_is_fixed(variable) || (b->file->reading_for == FP_FOR_REWRITING &&
+                                 names_changing_variable(b, variable->definition)))
     return false;
   b->trying++;
   bool affine = false;
@@ -75,8 +88,26 @@ static bool add_declaration(fp_builder *b, const fp_syntax *node)
     return fp_refuse_aggregate(b, node);
   if (variable->type.kind == FP_TYPE_POINTER)
     return fp_add_pointer_move(b, node, variable->definition);
-  return begin_statement(b, node) && fp_add_effects(b, variable->definition) &&
-         fp_add_scalar(b, node, FP_WRITE);
+  return fp_only_moves(b, node) ||
+         (begin_statement(b, node) && fp_add_effects(b, variable->definition) &&
+          fp_add_scalar(b, node, FP_WRITE));
+}
+
+static bool check_moves(fp_builder *b, const fp_syntax *node)
+{
+  fp_syntax *const *parts = node->children.items;
+  if (node->binary == CXBinaryOperator_Comma)
+    return check_moves(b, parts[0]) && check_moves(b, parts[1]);
+  return !fp_is_address(node) ||
+         fp_add_pointer_move(b, parts[0],
+                             node->binary == CXBinaryOperator_Assign ? parts[1] : NULL);
+}
+
+static bool add_expression(fp_builder *b, const fp_syntax *node)
+{
+  fp_note_evaluated(b, node);
+  return fp_only_moves(b, node) ? check_moves(b, node)
+                                : begin_statement(b, node) && fp_add_effects(b, node);
 }
 
 static bool add_branch(fp_builder *b, const fp_syntax *node, isl_set *where, bool is_exact)
@@ -135,6 +166,50 @@ static bool add_children(fp_builder *b, const fp_syntax *node)
   return true;
 }
 
+/* Match "if (test) continue;" or "if (test) { ...; continue; }". */
+static bool ends_iteration(const fp_syntax *node)
+{
+  if (node->kind != CXCursor_IfStmt || node->children.count != 2)
+    return false;
+  const fp_syntax *last = node->children.items[1];
+  if (last->kind == CXCursor_CompoundStmt && last->children.count)
+    last = last->children.items[last->children.count - 1];
+  return last->kind == CXCursor_ContinueStmt;
+}
+
+/* Add what comes before the "continue", and go on where the test fails. */
+static bool add_continue(fp_builder *b, const fp_syntax *node)
+{
+  const fp_syntax *test = node->children.items[0];
+  const fp_syntax *branch = node->children.items[1];
+  fp_note_evaluated(b, test);
+  fp_outcomes outcomes = fp_read_outcomes(b, test);
+  if (!outcomes.is_exact && b->file->reading_for == FP_FOR_REWRITING)
+    return fp_refuse_continue_on_data(b, node);
+  bool done = outcomes.is_exact || (begin_statement(b, test) && fp_add_effects(b, test));
+  for (size_t i = 0; done && i + 1 < branch->children.count; i++)
+    done = add_branch(b, branch->children.items[i], outcomes.yes, outcomes.is_exact);
+  b->domain = outcomes.no;
+  b->is_conditional |= !outcomes.is_exact;
+  return done && b->domain;
+}
+
+bool fp_add_body(fp_builder *b, const fp_syntax *body)
+{
+  if (body->kind != CXCursor_CompoundStmt || !fp_continues(body))
+    return fp_add_statement(b, body);
+  isl_set *domain = b->domain;
+  bool was_conditional = b->is_conditional;
+  bool done = true;
+  for (size_t i = 0; done && i < body->children.count; i++) {
+    const fp_syntax *node = body->children.items[i];
+    done = ends_iteration(node) ? add_continue(b, node) : fp_add_statement(b, node);
+  }
+  b->domain = domain;
+  b->is_conditional = was_conditional;
+  return done;
+}
+
 bool fp_add_statement(fp_builder *b, const fp_syntax *node)
 {
   if (b->pinned_more || isl_ctx_last_error(b->isl) == isl_error_quota)
@@ -155,14 +230,12 @@ bool fp_add_statement(fp_builder *b, const fp_syntax *node)
   case CXCursor_VarDecl:
     return add_declaration(b, node);
   case CXCursor_ForStmt:
+  case CXCursor_WhileStmt:
     return fp_add_loop(b, node);
   case CXCursor_IfStmt:
     return add_if(b, node);
   case CXCursor_DoStmt:
-    return !fp_is_loop(node) ? fp_add_statement(b, node->children.items[0])
-                             : fp_refuse_while(b, node);
-  case CXCursor_WhileStmt:
-    return fp_refuse_while(b, node);
+    return fp_is_loop(node) ? fp_add_loop(b, node) : fp_add_statement(b, node->children.items[0]);
   case CXCursor_BreakStmt:
   case CXCursor_ContinueStmt:
   case CXCursor_ReturnStmt:
@@ -170,9 +243,6 @@ bool fp_add_statement(fp_builder *b, const fp_syntax *node)
   case CXCursor_IndirectGotoStmt:
     return fp_refuse_jump(b, node);
   default:
-    if (!clang_isExpression(node->kind))
-      return fp_refuse_construct(b, node);
-    fp_note_evaluated(b, node);
-    return begin_statement(b, node) && fp_add_effects(b, node);
+    return clang_isExpression(node->kind) ? add_expression(b, node) : fp_refuse_construct(b, node);
   }
 }

@@ -60,7 +60,7 @@ typedef struct {
   const char *parameter;
   bool is_needed;      /* the finished region depends on that parameter */
   const fp_loop *loop; /* while it is an iterator */
-  bool was_iterator, was_read, is_temporary;
+  bool was_iterator, was_read, is_temporary, has_final_value;
   fp_array *scalar;
   struct fp_source_array *array;
 } fp_use;
@@ -90,6 +90,10 @@ struct fp_symbol {
   bool is_indirect; /* a pointer leads to it */
   FP_LIST(fp_symbol *) members;
 
+  /* Of a size that no variable holds, such as "(end - p)". It has an identifier too. */
+  bool is_derived;
+  const fp_symbol *end, *begin;
+
   fp_syntax_list calls; /* of a function */
   bool is_read, has_goto, has_threads, is_too_deep;
   enum { FP_PURITY_UNKNOWN, FP_PURE, FP_IMPURE } purity;
@@ -98,6 +102,7 @@ struct fp_symbol {
   bool is_evaluated;
   fp_value value;
   unsigned pinned; /* the extraction in which it stands for its value */
+  unsigned walks;  /* the extraction in which it is a counter that the model follows */
   fp_use use;
   struct fp_storage *storage; /* once the survey for layouts has met it */
   fp_symbol *next;            /* in its bucket */
@@ -121,6 +126,7 @@ typedef struct fp_file {
   CXFile main;
   FP_LIST(fp_macro) macros;       /* by offset */
   FP_LIST(fp_symbol *) functions; /* defined in the main file */
+  FP_LIST(fp_symbol *) derived;
   FP_LIST(struct fp_loop_pragma) pragmas;
   /* The offsets at which _Pragma makes our pragmas, and others. Only found if there are ours. */
   FP_LIST(unsigned) own_operators, foreign_operators;
@@ -156,6 +162,8 @@ typedef FP_LIST(CXCursor) fp_cursor_list;
 fp_cursor_list fp_cursor_children(fp_file *file, CXCursor cursor);
 const char *fp_file_string(fp_file *file, CXString take);
 fp_symbol *fp_symbol_of(fp_file *file, CXCursor declaration);
+/* Return the size "end - begin" of two pointers. */
+fp_symbol *fp_distance_size(fp_file *file, const fp_symbol *end, const fp_symbol *begin);
 /* Return its name, or for a member a word that stands for it. */
 const char *fp_identifier(const fp_symbol *symbol);
 /* Is it assigned, or declared, in the nodes from "first" to "last"? A member is if its owner is, or
@@ -187,8 +195,6 @@ fp_value fp_evaluate(fp_file *file, const fp_syntax *node);
 fp_position fp_position_of(const fp_file *file, const fp_syntax *node);
 /* Return an expression as it is written, or as it would be where a macro made it. */
 const char *fp_spelling(const fp_file *file, fp_arena *arena, const fp_syntax *node);
-/* Is the next character after "node" a semicolon? */
-bool fp_precedes_semicolon(const fp_file *file, const fp_syntax *node);
 
 /* markers.c */
 

@@ -2,11 +2,17 @@
  * text before it: the last assignment, the steps since, and for each loop around the use the steps
  * of one iteration times the iterations so far. No state is kept, so a use can be read at any time
  * within its loops. */
+#include "source/walks.h"
+
 #include "source/reasons.h"
+
+/* Steps and bounds may name other walkers, or each other. */
+enum { MAX_OPEN_WALKS = 8 };
 
 typedef struct {
   fp_builder *b;
-  const fp_symbol *variable;
+  fp_symbol *variable;
+  bool is_relative; /* only the distance moved is wanted */
 } tracer;
 
 /* A walk without "moved" has lost track of the value. */
@@ -14,15 +20,7 @@ static const fp_walk lost = {0};
 
 static fp_walk at_rest(fp_builder *b, const fp_syntax *start)
 {
-  return (fp_walk){start, fp_index_from(b, fp_number(b, 0))};
-}
-
-bool fp_index_is_fixed(const fp_index *x)
-{
-  for (unsigned i = 0; x && i < x->count; i++)
-    if (fp_involves_iterators(x->terms[i].coefficient))
-      return false;
-  return x && !fp_involves_iterators(x->affine);
+  return (fp_walk){.start = start, .moved = fp_index_from(b, fp_number(b, 0))};
 }
 
 static bool names(const tracer *t, const fp_syntax *node)
@@ -30,17 +28,12 @@ static bool names(const tracer *t, const fp_syntax *node)
   return fp_named_variable(node) == t->variable;
 }
 
-static bool writes(const tracer *t, const fp_syntax *node)
-{
-  return fp_is_written(t->variable, node->first, node->last);
-}
-
 static fp_walk step(const tracer *t, fp_walk walk, const fp_syntax *amount, bool subtracts)
 {
   fp_builder *b = t->b;
-  const fp_index *length = amount ? fp_read_value(b, amount) : fp_index_from(b, fp_number(b, 1));
-  if (!fp_index_is_fixed(length))
+  if (!walk.moved)
     return lost;
+  const fp_index *length = amount ? fp_read_value(b, amount) : fp_index_from(b, fp_number(b, 1));
   walk.moved = fp_index_add(b, walk.moved, subtracts ? fp_index_negate(b, length) : length);
   return walk;
 }
@@ -56,27 +49,39 @@ static fp_walk after_update(const tracer *t, fp_walk walk, const fp_syntax *node
   if (node->binary != CXBinaryOperator_Assign)
     return lost;
   bool subtracts = value->binary == CXBinaryOperator_Sub;
-  if ((subtracts || value->binary == CXBinaryOperator_Add) && names(t, value->children.items[0]))
+  if ((subtracts || value->binary == CXBinaryOperator_Add) && names(t, value->children.items[0]) &&
+      !fp_writes(value, t->variable))
     return step(t, walk, value->children.items[1], subtracts);
   return at_rest(t->b, value);
 }
 
 static fp_walk after(const tracer *t, fp_walk walk, const fp_syntax *node);
 
-/* Add "count" iterations of "loop", each of which must move the variable equally. */
-static fp_walk after_iterations(const tracer *t, fp_walk walk, const fp_syntax *loop,
+/* Return how far one iteration moves the variable, if all of them move it equally. */
+static const fp_index *stride(const tracer *t, const fp_syntax *node, fp_loop_parts loop)
+{
+  fp_builder *b = t->b;
+  if (!loop.body || (fp_writes(loop.body, t->variable) && fp_continues(loop.body)))
+    return NULL;
+  tracer relative = {b, t->variable, true};
+  fp_walk once = after(&relative, at_rest(b, NULL), loop.test);
+  once = after(&relative, after(&relative, once, loop.body), loop.step);
+  return !once.start && fp_index_is_fixed_from(once.moved, fp_depth_of(b, node)) ? once.moved
+                                                                                 : NULL;
+}
+
+/* Add the loop's start and "count" iterations. */
+static fp_walk after_iterations(const tracer *t, fp_walk walk, const fp_syntax *node,
+                                fp_loop_parts loop,
                                 const fp_index *(*count)(fp_builder *, const fp_syntax *))
 {
   fp_builder *b = t->b;
-  fp_syntax *const *parts = loop->children.items;
-  if (loop->kind != CXCursor_ForStmt || loop->children.count != 4 || writes(t, parts[1]))
-    return lost;
-  if (!writes(t, parts[2]) && !writes(t, parts[3]))
+  walk = loop.body ? after(t, walk, loop.start) : lost;
+  if (!walk.moved || !fp_iteration_writes(loop, t->variable))
     return walk;
-  fp_walk once = walk.moved ? after(t, after(t, at_rest(b, NULL), parts[3]), parts[2]) : lost;
-  if (once.start || !once.moved)
-    return lost;
-  walk.moved = fp_index_add(b, walk.moved, fp_index_multiply(b, count(b, loop), once.moved));
+  const fp_index *once = stride(t, node, loop);
+  walk.moved =
+      once ? fp_index_add(b, walk.moved, fp_index_multiply(b, count(b, node), once)) : NULL;
   return walk;
 }
 
@@ -86,23 +91,68 @@ static bool is_choice(const fp_syntax *node)
          node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr;
 }
 
-/* Return the walk once all of "node" has run. */
+static isl_pw_aff *value_within(const tracer *t, fp_walk walk, isl_set *take)
+{
+  const fp_index *value = walk.start ? fp_walk_value(t->b, t->variable, walk) : NULL;
+  return isl_pw_aff_intersect_domain(value && !value->count ? isl_pw_aff_copy(value->affine) : NULL,
+                                     take);
+}
+
+/* "if (end > n) end = n;" gives an integer its value in two pieces. */
+static fp_walk after_if(const tracer *t, fp_walk walk, const fp_syntax *node)
+{
+  fp_builder *b = t->b;
+  fp_syntax *const *parts = node->children.items;
+  if (t->is_relative || t->variable->type.kind != FP_TYPE_INTEGER)
+    return lost;
+  walk = after(t, walk, parts[0]);
+  isl_set *holds = fp_keep_set(b, fp_read_condition(b, parts[0]));
+  isl_pw_aff *yes = holds ? value_within(t, after(t, walk, parts[1]), isl_set_copy(holds)) : NULL;
+  if (!yes)
+    return lost;
+  isl_pw_aff *no = value_within(t, after(t, walk, node->children.count > 2 ? parts[2] : NULL),
+                                isl_set_complement(isl_set_copy(holds)));
+  return (fp_walk){node, fp_index_from(b, isl_pw_aff_coalesce(isl_pw_aff_union_add(yes, no))),
+                   true};
+}
+
+/* Return the walk once all of "node", which may be NULL, has run. */
 static fp_walk after(const tracer *t, fp_walk walk, const fp_syntax *node)
 {
-  if (!writes(t, node))
+  if (!fp_writes(node, t->variable))
     return walk;
   if (node->kind == CXCursor_VarDecl && node->symbol == t->variable)
     return t->variable->definition ? at_rest(t->b, t->variable->definition) : lost;
-  if (fp_is_loop(node))
-    return after_iterations(t, after(t, walk, node->children.items[0]), node, fp_all_iterations);
-  for (size_t i = 0; i < node->children.count; i++) {
-    const fp_syntax *child = node->children.items[i];
-    if (i && is_choice(node) && writes(t, child))
-      return lost;
-    walk = after(t, walk, child);
+  if (fp_is_loop(node)) {
+    fp_loop_parts loop = fp_parts_of_loop(t->b->file, node);
+    walk = after_iterations(t, walk, node, loop, fp_all_iterations);
+    return loop.tests_last ? walk : after(t, walk, loop.test);
   }
+  if (node->kind == CXCursor_SwitchStmt)
+    return lost;
+  for (size_t i = 1; is_choice(node) && i < node->children.count; i++)
+    if (fp_writes(node->children.items[i], t->variable))
+      return node->kind == CXCursor_IfStmt ? after_if(t, walk, node) : lost;
+  for (size_t i = 0; i < node->children.count; i++)
+    walk = after(t, walk, node->children.items[i]);
   bool is_update = fp_is_assignment(node) || fp_is_increment(node);
   return is_update && names(t, node->children.items[0]) ? after_update(t, walk, node) : walk;
+}
+
+/* Return the walk when "part" of a loop is about to run. */
+static fp_walk before_part(const tracer *t, fp_walk walk, const fp_syntax *node,
+                           const fp_syntax *part)
+{
+  fp_loop_parts loop = fp_parts_of_loop(t->b->file, node);
+  if (part == loop.start)
+    return walk;
+  walk = after_iterations(t, walk, node, loop, fp_past_iterations);
+  if (!loop.tests_last && part != loop.test)
+    walk = after(t, walk, loop.test);
+  bool follows_body = part == (loop.tests_last ? loop.test : loop.step);
+  if (follows_body && fp_writes(loop.body, t->variable))
+    return fp_continues(loop.body) ? lost : after(t, walk, loop.body);
+  return walk;
 }
 
 /* Return the walk when "use", within "node", is about to run. */
@@ -111,33 +161,126 @@ static fp_walk before(const tracer *t, fp_walk walk, const fp_syntax *node, cons
   size_t own = 0;
   while (own < node->children.count && !fp_syntax_contains(node->children.items[own], use))
     own++;
-  if (own == node->children.count || !writes(t, node))
+  if (own == node->children.count || !fp_writes(node, t->variable))
     return walk;
   fp_syntax *const *parts = node->children.items;
-  if (fp_is_loop(node) && (own || node->kind != CXCursor_ForStmt)) {
-    walk = after_iterations(t, after(t, walk, parts[0]), node, fp_past_iterations);
-    if (node->children.count == 4 && own == 2)
-      walk = after(t, walk, parts[3]);
-  } else {
+  if (fp_is_loop(node))
+    walk = before_part(t, walk, node, parts[own]);
+  else
     for (size_t i = 0; i < (is_choice(node) && own ? 1 : own); i++)
       walk = after(t, walk, parts[i]);
-  }
   return before(t, walk, parts[own], use);
 }
 
 bool fp_may_walk(const fp_builder *b, const fp_symbol *variable)
 {
-  return b->file->reading_for != FP_FOR_REWRITING && !b->frame && !variable->owner &&
-         !variable->is_address_taken && !variable->type.is_volatile && !variable->is_static;
+  return !b->frame && fp_is_private(variable) && variable->type.bits != 1;
 }
 
-fp_walk fp_walk_to(fp_builder *b, const fp_syntax *name)
+static fp_walk trace(fp_builder *b, fp_symbol *variable, const fp_syntax *node, bool is_past)
 {
-  if (!fp_may_walk(b, name->symbol) || !fp_syntax_contains(b->origin->first, name))
+  if (!fp_may_walk(b, variable) || b->open_walks == MAX_OPEN_WALKS)
     return lost;
-  tracer t = {b, name->symbol};
+  tracer t = {b, variable, false};
+  fp_walk walk = at_rest(b, NULL);
   b->trying++;
-  fp_walk walk = before(&t, at_rest(b, NULL), b->origin->first, name);
+  b->open_walks++;
+  if (node != b->origin->first)
+    walk = before(&t, walk, b->origin->first, node);
+  if (is_past)
+    walk = after(&t, walk, node);
+  b->open_walks--;
   b->trying--;
   return walk;
+}
+
+fp_walk fp_walk_before(fp_builder *b, fp_symbol *variable, const fp_syntax *node)
+{
+  return trace(b, variable, node, false);
+}
+
+fp_walk fp_walk_after(fp_builder *b, fp_symbol *variable, const fp_syntax *node)
+{
+  return trace(b, variable, node, true);
+}
+
+const fp_index *fp_stride_of(fp_builder *b, fp_symbol *variable, const fp_syntax *loop)
+{
+  b->trying++;
+  const fp_index *once =
+      stride(&(tracer){b, variable, true}, loop, fp_parts_of_loop(b->file, loop));
+  b->trying--;
+  return once;
+}
+
+/* Counters. */
+
+bool fp_is_walker(const fp_builder *b, fp_symbol *variable)
+{
+  if (variable->type.kind == FP_TYPE_INTEGER)
+    return variable->walks == b->file->extractions;
+  bool is_pointer = variable->type.kind == FP_TYPE_POINTER ||
+                    (variable->type.kind == FP_TYPE_ARRAY && variable->function);
+  return is_pointer && fp_is_private(variable) && fp_is_written(variable, b->first, b->last) &&
+         !fp_use_of(b, variable)->is_temporary;
+}
+
+void fp_mark_walker(fp_builder *b, fp_symbol *counter)
+{
+  b->pinned_more |= counter->walks != b->file->extractions;
+  counter->walks = b->file->extractions;
+}
+
+const fp_syntax *fp_use_entry_value(fp_builder *b, const fp_symbol *variable)
+{
+  const fp_syntax *value = fp_entry_value(b->function, variable, b->first);
+  fp_syntax_list *used = &b->origin->entry_values;
+  if (value && !(used->count && used->items[used->count - 1] == value))
+    FP_PUSH(&b->region->arena, *used, (fp_syntax *)value);
+  return value;
+}
+
+static const fp_index *initial_value(fp_builder *b, fp_symbol *counter)
+{
+  fp_mark_walker(b, counter);
+  const fp_syntax *known = fp_use_entry_value(b, counter);
+  const fp_index *value = known ? fp_read_value(b, known) : NULL;
+  return value && !value->count ? value : fp_index_from(b, fp_size(b, counter));
+}
+
+const fp_index *fp_walk_value(fp_builder *b, fp_symbol *counter, fp_walk walk)
+{
+  if (!walk.moved || walk.is_absolute)
+    return walk.moved;
+  b->trying++;
+  const fp_index *start = walk.start ? fp_read_value(b, walk.start) : initial_value(b, counter);
+  b->trying--;
+  return start ? fp_index_add(b, start, walk.moved) : NULL;
+}
+
+/* Outside loops, a change to a plain variable ends the region instead. */
+static bool is_loop_counter(const fp_builder *b, fp_walk walk)
+{
+  return b->loop && walk.moved &&
+         (!fp_index_is_fixed_from(walk.moved, 0) ||
+          (walk.start && fp_syntax_contains(b->open_loops[0], walk.start)));
+}
+
+const fp_index *fp_read_counter(fp_builder *b, const fp_syntax *name)
+{
+  fp_symbol *counter = name->symbol;
+  bool is_known = fp_is_walker(b, counter) || name->first < b->first;
+  /* A condition alone makes no counter: as one on data it costs less. */
+  if (!is_known && (b->is_choosing || (fp_use_of(b, counter)->was_iterator && !b->counting)))
+    return NULL;
+  fp_walk walk = fp_walk_before(b, counter, name);
+  const fp_index *value =
+      is_known || b->counting || is_loop_counter(b, walk) ? fp_walk_value(b, counter, walk) : NULL;
+  if (!value || (value->count && fp_is_narrow(name->type)))
+    return NULL;
+  if (!b->counting)
+    fp_mark_walker(b, counter);
+  if (!value->count && (name->type.is_unsigned || fp_is_narrow(name->type)))
+    fp_watch_range(b, value->affine, name->type, name);
+  return value;
 }

@@ -72,7 +72,7 @@ static const char *check_above(const fp_written_nest *nest, const fp_syntax *loo
 static const char *check_around(const fp_written_nest *nest, const fp_syntax *node)
 {
   const fp_syntax *own = nest->origin->first;
-  const char *reason = node->kind == CXCursor_ForStmt ? check_above(nest, node) : NULL;
+  const char *reason = fp_is_loop(node) ? check_above(nest, node) : NULL;
   for (size_t i = 0; !reason && node != own && i < node->children.count; i++)
     if (fp_syntax_contains(node->children.items[i], own))
       reason = check_around(nest, node->children.items[i]);
@@ -124,7 +124,7 @@ static const char *check_words(const fp_written_nest *nest)
 
 typedef struct {
   fp_written_nest *nest;
-  fp_mention_list mentions;
+  fp_name_use_list mentions;
 } collector;
 
 /* The syntax tree leaves out the operands of sizeof and the types of casts. */
@@ -138,7 +138,7 @@ static enum CXChildVisitResult collect_mention(CXCursor cursor, CXCursor parent,
   bool is_name = cursor.kind == CXCursor_DeclRefExpr || cursor.kind == CXCursor_VarDecl;
   fp_symbol *variable = is_name ? fp_symbol_of(file, named) : NULL;
   if (variable && variable->kind == FP_VARIABLE) {
-    fp_mention mention = {variable, 0};
+    fp_name_use mention = {variable, 0};
     clang_getFileLocation(clang_getCursorLocation(cursor), NULL, NULL, NULL, &mention.offset);
     FP_PUSH(&file->arena, c->mentions, mention);
     fp_add_symbol(&file->arena, &c->nest->variables, variable);
@@ -146,7 +146,7 @@ static enum CXChildVisitResult collect_mention(CXCursor cursor, CXCursor parent,
   return CXChildVisit_Recurse;
 }
 
-static fp_mention_list mentions_in(fp_written_nest *nest, const fp_syntax *node)
+static fp_name_use_list mentions_in(fp_written_nest *nest, const fp_syntax *node)
 {
   collector c = {.nest = nest};
   collect_mention(node->cursor, node->cursor, &c);
@@ -201,6 +201,21 @@ static fp_span initialisation(const fp_written_nest *nest, const fp_syntax *decl
   return is_written ? (fp_span){name.begin, end[-1].span.end} : (fp_span){0};
 }
 
+/* The model knows the walkers that the syntax tree shows, and "sizeof *p" is not in it. */
+static const char *check_walkers(const fp_written_nest *nest, const fp_syntax *node,
+                                 const fp_statement *statement, fp_name_use_list mentions)
+{
+  for (size_t i = 0; i < mentions.count; i++) {
+    const fp_symbol *variable = mentions.items[i].variable;
+    if (fp_has_symbol(&nest->origin->walkers, variable) &&
+        fp_is_declared_in(variable, nest->origin->first) && !fp_is_declared_in(variable, node) &&
+        !(statement && fp_walker_value_at(nest->origin, variable, statement)))
+      return at_line(nest, TEXT(nest, "a type or a sizeof names '%s'", variable->name),
+                     fp_offset_of(node));
+  }
+  return NULL;
+}
+
 static const char *read_statement(fp_written_nest *nest, const fp_statement *statement)
 {
   const fp_syntax *node = statement->origin;
@@ -210,9 +225,10 @@ static const char *read_statement(fp_written_nest *nest, const fp_statement *sta
           : with_semicolon(nest->listing, fp_own_span(nest->listing, nest->origin->first, node));
   nest->statements[statement->index] =
       (fp_written_statement){span, mentions_in(nest, node), is_plain(node)};
-  return span.end ? NULL
-                  : at_line(nest, "a macro writes a statement together with other code",
-                            fp_offset_of(node));
+  return span.end
+             ? check_walkers(nest, node, statement, nest->statements[statement->index].mentions)
+             : at_line(nest, "a macro writes a statement together with other code",
+                       fp_offset_of(node));
 }
 
 /* In "int a = 1, b = 2;", b is declared by "int" and "b = 2". */
@@ -254,6 +270,9 @@ static const char *read_declarations(fp_written_nest *nest, const fp_syntax *lis
       return at_line(nest, TEXT(nest, "the declaration of '%s' cannot be repeated", variable->name),
                      fp_offset_of(node));
     FP_PUSH(&nest->listing->file->arena, nest->temporaries, temporary);
+    const char *reason = check_walkers(nest, node, NULL, temporary.mentions);
+    if (reason)
+      return reason;
   }
   return NULL;
 }

@@ -7,13 +7,13 @@
 typedef struct {
   const fp_symbol *variable;
   unsigned offset;
-} fp_mention;
+} fp_name_use;
 
-typedef FP_LIST(fp_mention) fp_mention_list;
+typedef FP_LIST(fp_name_use) fp_name_use_list;
 
 typedef struct {
   fp_span span; /* of a declaration, from its name on */
-  fp_mention_list mentions;
+  fp_name_use_list mentions;
   bool is_plain; /* it has no calls, and no types that vectors cannot hold */
 } fp_written_statement;
 
@@ -21,7 +21,7 @@ typedef struct {
 typedef struct {
   const fp_symbol *variable;
   const char *declaration; /* without the semicolon */
-  fp_mention_list mentions;
+  fp_name_use_list mentions;
 } fp_temporary;
 
 /* The model holds only while "text" has this value. */

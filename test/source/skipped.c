@@ -11,14 +11,14 @@ extern double **rows, grid[4][4];
 #define KERNEL(name) void name(int n, double *a, int *p)
 
 // CHECK: "line": [[@LINE+3]],
-// CHECK: "reason": "{{.*}}the 'while' loop has no iterator
+// CHECK: "reason": "{{.*}}the condition 'n > 1' tests 'n', which does not move by a fixed amount
 // CHECK-NEXT: "hint": "{{.+}}"
-KERNEL(f0) { while (n--) a[0] = 0; }
+KERNEL(f0) { while (n > 1) a[n /= 2] = 0; }
 
 // CHECK: "line": [[@LINE+3]],
-// CHECK: "reason": "{{.*}}header does not start, test and step one iterator
+// CHECK: "reason": "{{.*}}the loop has no condition
 // CHECK-NEXT: "hint": "{{.+}}"
-KERNEL(f1) { for (; n < 9; n++) a[n] = 0; }
+KERNEL(f1) { for (;; n++) a[n] = 0; }
 
 // CHECK: "line": [[@LINE+3]],
 // CHECK: "reason": "{{.*}}the step 'i *= 2' does not move
@@ -43,7 +43,7 @@ KERNEL(f5) { int i; use(&i); for (i = 0; i < n; i++) a[i] = 0; }
 // CHECK: "line": [[@LINE+3]],
 // CHECK: "reason": "{{.*}}the iterator 'i' is changed in the loop's body
 // CHECK-NEXT: "hint": "{{.+}}"
-KERNEL(f6) { for (int i = 0; i < n; i++) a[i++] = 0; }
+KERNEL(f6) { for (int i = 0; i < n; i++) if (a[i] > 0) i++; }
 
 // CHECK: "line": [[@LINE+3]],
 // CHECK: "reason": "{{.*}}the iterator 'j' is read outside its loop

@@ -107,6 +107,17 @@ static const char prelude[] = "#include <stddef.h>\n"
   K(counter, 2, int k = 0; FOR(i, n) FOR(j, m) T(a[k++]);) \
   K(lists, 1, for (int k = m, i = 1; i <= n; k += 3, i += 2) { T(a[k]); k--; T(a[k + i]); }) \
   K(walking_fields, 2, for (body *p = bodies; p < bodies + n; p++) { double *v = p->speed; FOR(k, 3) T(*v++); }) \
+  K(counted, 2, int i = 1; while (i <= n) { int j = m; while (j--) T(a[i * m + j]); i += 2; }) \
+  K(copying, 1, size_t left = n; double *p = a + m; while (left--) T(*p++);) \
+  K(at_least_once, 1, int i = 0; do T(a[i + m]); while (++i < n);) \
+  K(blocks, 2, double *p = a; FOR(i, n) { int left = m + 1; do T(*p++); while (--left); }) \
+  K(no_start, 2, double *p = a; for (int i = n; i--;) { double *end = p + m; for (; p != end; ++p) T(*p); }) \
+  K(no_step, 1, for (int i = n; --i >= m;) T(a[i]); for (int i = 0; i < n;) { T(a[i++]); T(a[i++]); }) \
+  K(strided_end, 2, FOR(j, m) for (double *p = a + j; p < a + n * m; p += m) T(*p);) \
+  K(upper_walk, 2, double *p = a; FOR(i, n) { p += i; for (int j = i; j < m; j++) T(*p++); }) \
+  K(clamps, 1, FOR(i, n) { int at = i - 2; if (at < 0) at = 0; else if (at > m) at = m; T(a[at]); }) \
+  K(clipped, 1, for (int t = 0; t < n; t += 3) { int end = t + 3; if (end > m) end = m; for (int i = t; i < end; i++) T(a[i]); }) \
+  K(continues, 1, FOR(i, n) { if (i == m) continue; T(a[i]); if (i % 2) { T(a[0]); continue; } T(a[1]); }) \
   K(periodic, 2, FOR(i, n) FOR(j, m) { T(a[(i + 1) % n * m + j]); T(a[i * m + (j + m - 1) % m]); }) \
   K(shadowed, 1, FOR(i, n) for (int n = i; n < m; n++) FOR(i, n) T(a[i]);)
 /* clang-format on */

@@ -1,0 +1,146 @@
+/* Nests that move pointers and counters. Each prints what it leaves in them. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#define STEP WIDE
+#define WIDE 1
+
+static double *base;
+
+static void show(const char *name, const double *pointer, long counter)
+{
+  printf("%s %td %ld\n", name, pointer - base, counter);
+}
+
+void counted(int n, double *a, const double *b)
+{
+  int i = -7, j = 0;
+  while (j < n) {
+    i = 0;
+    while (i < n) {
+      a[i * n + j] += b[i * n + j];
+      i++;
+    }
+    j += STEP;
+  }
+  show(__func__, a, 1000L * i + j);
+}
+
+void down(size_t rows, unsigned columns, double *a, const double *b)
+{
+  size_t width = columns;
+  while (columns--) {
+    const double *from = b++;
+    double *to = a++;
+    for (size_t left = rows; left; left--, from += width, to += width)
+      *to = *to * 0.5 + *from;
+  }
+  show(__func__, a, columns);
+  show(__func__, b, 0);
+}
+
+void product(int n, double *c, const double *a, const double *b)
+{
+  const double *x = base, *y = base;
+  for (int i = 0; i < n; i++, a += n)
+    for (int j = 0; j < n; j++) {
+      double sum = 0;
+      int k = n;
+      x = a, y = b + j;
+      do {
+        sum += *x++ * *y;
+        y += n;
+      } while (--k);
+      *c++ = sum;
+    }
+  show(__func__, x, y - base);
+  show(__func__, c, a - base);
+}
+
+void ends(int n, double *begin, double *end, const double *b)
+{
+  for (; begin != end; ++begin)
+    for (int i = 0; i < n; i++)
+      begin[i * n] -= b[i];
+  show(__func__, begin, 0);
+}
+
+void columns(int n, double *a)
+{
+  double *p = base;
+  for (int j = n - 1; j >= 0; j--)
+    for (p = a + j; p < a + n * n; p += n)
+      *p *= 1.5;
+  show(__func__, p, 0);
+}
+
+void numbered(int n, double *a, const double *b)
+{
+  unsigned k = 3;
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++) {
+      a[j * n + i] = b[k - 3] + k;
+      k++;
+    }
+  show(__func__, a, k);
+}
+
+void twice(int n, double *a, const double *b)
+{
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      a[j * n + i] = *b++, a[j * n + i] += b[-1] * 0.25;
+  show(__func__, b, 0);
+}
+
+void clamped(int n, double *a, const double *b)
+{
+  int up = -5;
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      up = i - 1;
+      if (up < 0)
+        up = 0;
+      if (j == 1)
+        continue;
+      a[i * n + j] += b[up * n + j];
+    }
+  show(__func__, a, 0);
+}
+
+/* Where the pointer ends depends on data, so the nest must stay. */
+void unknown(int n, double *a, const double *b)
+{
+  const double *p = base;
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      p = b + i * n + j;
+      a[i * n + j] += *p;
+      if (*p > 2)
+        p++;
+    }
+  show(__func__, p, 0);
+}
+
+/* The arguments are the size, and how far "b" starts after "a", or -1 for no overlap. */
+int main(int argc, char **argv)
+{
+  int n = argc == 3 ? atoi(argv[1]) : 0;
+  int shift = argc == 3 ? atoi(argv[2]) : 0;
+  size_t count = 5 * (size_t)(n + 4) * (size_t)(n + 4);
+  double *a = base = malloc(count * sizeof(double));
+  double *b = a + (shift < 0 ? count / 5 : (size_t)shift), *c = a + (3 * count / 5);
+  for (size_t i = 0; i < count; i++)
+    a[i] = (double)(i * 7 % 23) / 64;
+  counted(n, a, b);
+  down((size_t)n, (unsigned)n, a, b);
+  product(n, shift < 0 ? c : a, a, b);
+  ends(n, a, a + n, b);
+  columns(n, a);
+  numbered(n, a, b);
+  twice(n, a, b);
+  clamped(n, a, b);
+  unknown(n, a, b);
+  fwrite(a, sizeof(double), count, stdout);
+  free(a);
+}
