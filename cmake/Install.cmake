@@ -3,7 +3,7 @@
 include(CMakePackageConfigHelpers)
 
 set_target_properties(footprint footprint-command footprint-plugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
-install(TARGETS footprint footprint-command footprint-optimize EXPORT Footprint
+install(TARGETS footprint footprint-command footprint-optimize footprint-reorder EXPORT Footprint
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS footprint-plugin EXPORT Footprint LIBRARY DESTINATION ${FOOTPRINT_PLUGIN_DIR})
 install(FILES ${PROJECT_BINARY_DIR}/wrong-compiler.h DESTINATION ${FOOTPRINT_PLUGIN_DIR})
@@ -24,8 +24,10 @@ install(FILES ${PROJECT_BINARY_DIR}/package/FootprintConfig.cmake
 file(RELATIVE_PATH pc_prefix ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_PREFIX})
 string(REGEX REPLACE "/$" "" pc_prefix ${pc_prefix})
 file(RELATIVE_PATH pc_includedir ${CMAKE_INSTALL_PREFIX} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
-configure_file(cmake/footprint.pc.in package/footprint.pc @ONLY)
-install(FILES ${PROJECT_BINARY_DIR}/package/footprint.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+foreach(file footprint.pc footprint-reorder.pc)
+  configure_file(cmake/${file}.in package/${file} @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/package/${file} DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endforeach()
 
 set(man_page ${PROJECT_BINARY_DIR}/package/footprint.1)
 add_custom_command(OUTPUT ${man_page}

@@ -7,3 +7,4 @@ target_link_libraries(footprint-core PUBLIC Footprint::LLVM PkgConfig::HWLOC Pkg
 foreach(stage support formula machine region source simulate reuse cache transform layout profile report emit api)
   add_subdirectory(${stage})
 endforeach()
+add_subdirectory(reorder)

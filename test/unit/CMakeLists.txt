@@ -16,6 +16,7 @@ foreach(source ${tests})
                                         footprint-core PkgConfig::CMOCKA)
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+target_link_libraries(reorder_test PRIVATE footprint-reorder)
 
 add_executable(random-nest programs/random_nest_main.c)
 target_link_libraries(random-nest PRIVATE test-helpers)

@@ -14,6 +14,10 @@ endif()
 add_executable(misses misses.c)
 target_link_libraries(misses PRIVATE Footprint::footprint)
 
+# Reorders its data at run time, with a static library that needs only libc.
+add_executable(particles ../particles.c)
+target_link_libraries(particles PRIVATE Footprint::reorder)
+
 # Has its loops rewritten by the plugin, which needs Clang and -O1 or above.
 add_executable(matmul ../matmul.c)
 target_link_libraries(matmul PRIVATE Footprint::optimize)
