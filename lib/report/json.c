@@ -2,9 +2,6 @@
 
 #include "support/text.h"
 
-#include <stdlib.h>
-#include <string.h>
-
 enum { SCHEMA = 1 };
 
 void fp_json_put(fp_json_writer *writer, json_t *object, const char *key, json_t *value)
@@ -31,19 +28,6 @@ json_t *fp_json_count(fp_wide count)
     return json_integer((json_int_t)count);
   char digits[FP_WIDE_DIGITS];
   return json_string(fp_wide_text(count, digits));
-}
-
-json_t *fp_json_text(const char *text)
-{
-  json_t *string = json_string(text);
-  char *ascii = string || !text ? NULL : strdup(text);
-  if (!ascii)
-    return string;
-  for (unsigned char *byte = (unsigned char *)ascii; *byte; byte++)
-    *byte = *byte < 0x80 ? *byte : '?';
-  string = json_string(ascii);
-  free(ascii);
-  return string;
 }
 
 json_t *fp_json_region(const fp_region *region)

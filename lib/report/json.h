@@ -3,6 +3,7 @@
 #define FP_REPORT_JSON_H
 
 #include "region/unit.h"
+#include "support/json.h"
 #include "support/number.h"
 
 #include <jansson.h>
@@ -22,9 +23,6 @@ bool fp_json_finish(fp_json_writer *writer);
 
 /* A number, or a decimal string above 2^53. */
 json_t *fp_json_count(fp_wide count);
-
-/* A string from the user's files, which need not be UTF-8: other bytes become '?'. */
-json_t *fp_json_text(const char *text);
 
 /* {"function", "file", "line", "column", "parameters"} */
 json_t *fp_json_region(const fp_region *region);

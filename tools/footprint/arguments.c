@@ -71,6 +71,9 @@ static bool check_files(const command *subcommand, const arguments *parsed, fp_e
     return files->path_count > 0 || (subcommand->ranks_projects && parsed->build_folder) ||
            fp_fail(error, FP_BAD_USAGE, "no input file (see 'footprint %s --help')",
                    subcommand->name);
+  if (subcommand->profiles)
+    return files->path_count > 0 ||
+           fp_fail(error, FP_BAD_USAGE, "no profile (see 'footprint %s --help')", subcommand->name);
   return (!files->path_count && !files->flag_count) ||
          fp_fail(error, FP_BAD_USAGE,
                  "unexpected '%s': name a machine with --machine, and the output with -o",
@@ -116,6 +119,8 @@ bool parse_arguments(const command *subcommand, int argc, char **argv, arguments
       return false;
     }
   }
+  while (optind < argc && subcommand->profiles && !subcommand->reads_files)
+    paths[files->path_count++] = argv[optind++];
   while (optind < argc)
     flags[files->flag_count++] = argv[optind++];
   return parsed->wants_help || check_files(subcommand, parsed, error);
@@ -132,8 +137,11 @@ char *command_help(const command *subcommand)
   fp_text text = {0};
   const char *files =
       subcommand->edits_file ? " FILE [-- CLANG-FLAGS]" : " FILE... [-- CLANG-FLAGS]";
+  files = subcommand->reads_files ? files : "";
+  if (subcommand->profiles)
+    files = fp_arena_printf(&arena, " %s", subcommand->profiles);
   fp_text_printf(&text, "usage: footprint %s [OPTIONS]%s\n\n%s\noptions:\n", subcommand->name,
-                 subcommand->reads_files ? files : "", subcommand->description);
+                 files, subcommand->description);
   for (const fp_option *option = fp_option_table(); option->name; option++)
     if (takes(subcommand, option))
       describe(&text,

@@ -11,7 +11,9 @@ typedef struct {
   const char *summary;        /* one line in the list of commands */
   const char *description;    /* in its own help */
   const char *const *options; /* those of the option table that it takes; NULL ends them */
-  bool reads_files;
+  bool reads_files;           /* of source, and so it takes Clang's flags */
+  /* If it reads profiles, its operands in the usage line, such as "PROFILE...". */
+  const char *profiles;
   bool edits_file;     /* its output is its one input, changed, and may replace it */
   bool ranks_projects; /* with -p, it needs no file */
   char *(*run)(const fp_files *files, const fp_options *options, fp_error *error);

@@ -62,8 +62,9 @@ static void run_parsed(const command *subcommand, arguments *parsed, fp_error *e
 {
   if (parsed->build_folder && !apply_database(parsed, error))
     return;
+  bool has_input = subcommand->reads_files || subcommand->profiles;
   /* "footprint machine" may update its file in place. */
-  const char *machine_file = subcommand->reads_files ? parsed->options.machine : NULL;
+  const char *machine_file = has_input ? parsed->options.machine : NULL;
   parsed->files.warn = print_warning;
   fp_files spared = subcommand->edits_file && !parsed->options.diff ? (fp_files){0} : parsed->files;
   if (!check_output(parsed->output, &spared, machine_file, error) ||
@@ -74,7 +75,7 @@ static void run_parsed(const command *subcommand, arguments *parsed, fp_error *e
   bool is_coloured = !parsed->output && wants_colour();
   if (is_coloured && parsed->options.diff)
     text = colour_patch(text);
-  else if (is_coloured && subcommand->reads_files && !subcommand->edits_file &&
+  else if (is_coloured && has_input && !subcommand->edits_file &&
            parsed->options.format == FP_FORMAT_TEXT)
     text = colour_report(text);
   deliver(parsed->output, text, error);
