@@ -1,1 +1,1 @@
-target_sources(footprint-core PRIVATE file.c host.c levels.c machine.c presets.c)
+target_sources(footprint-core PRIVATE calibration.c calibration_file.c entries.c file.c host.c levels.c machine.c presets.c)

@@ -1,10 +1,10 @@
 #include "machine/file.h"
 
+#include "machine/calibration_file.h"
 #include "machine/levels.h"
 #include "machine/presets.h"
 #include "support/text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
@@ -18,173 +18,86 @@ enum { VERSION = 1, MAX_FILE_BYTES = 1 << 20, MAX_CORES = 1 << 20, MAX_VECTOR = 
 /* What any 64-bit processor has. */
 enum { DEFAULT_VECTOR_BYTES = 16, DEFAULT_VECTOR_REGISTERS = 16 };
 
-/* A field reader that fails sets "error", which keeps the first, and returns something harmless. */
-typedef struct {
-  json_t *object;
-  char place[32]; /* such as "caches[1]." */
-  fp_error *error;
-} fields;
-
-#define KEYS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-/* Null counts as absent. */
-static json_t *field(const fields *f, const char *key)
+static int64_t read_ways(const fp_entries *f)
 {
-  json_t *value = json_object_get(f->object, key);
-  return json_is_null(value) ? NULL : value;
-}
-
-static void expected(const fields *f, const char *key, const char *what)
-{
-  char *found = json_dumps(json_object_get(f->object, key), JSON_ENCODE_ANY | JSON_ENSURE_ASCII);
-  if (found)
-    fp_fail(f->error, FP_BAD_INPUT, "%s%s: expected %s, not %.60s", f->place, key, what, found);
-  else
-    fp_fail(f->error, FP_BAD_INPUT, "%s%s is missing: expected %s", f->place, key, what);
-  free(found);
-}
-
-static bool has_control_character(const char *text)
-{
-  while (*text && !iscntrl((unsigned char)*text))
-    text++;
-  return *text != '\0';
-}
-
-/* A misspelt field would otherwise change the results without a word. */
-static void allow_only(const fields *f, const char *const *keys)
-{
-  for (void *next = json_object_iter(f->object); next;
-       next = json_object_iter_next(f->object, next)) {
-    const char *key = json_object_iter_key(next);
-    const char *const *known = keys;
-    while (*known && strcmp(*known, key) != 0)
-      known++;
-    if (!*known)
-      fp_fail(f->error, FP_BAD_INPUT, "%s%s: unknown field", f->place,
-              has_control_character(key) ? "?" : key);
-  }
-}
-
-static bool is_whole(const json_t *value, int64_t most)
-{
-  double number = json_number_value(value);
-  return number >= 1 && number <= (double)most && number == floor(number);
-}
-
-/* A field with no "fallback" is required. */
-static int64_t read_count(const fields *f, const char *key, int64_t most, int64_t fallback)
-{
-  const json_t *value = field(f, key);
-  if (is_whole(value, most))
-    return (int64_t)json_number_value(value);
-  if (!value && fallback)
-    return fallback;
-  char what[64];
-  snprintf(what, sizeof what, "a whole number from 1 to %" PRId64, most);
-  expected(f, key, what);
-  return 1;
-}
-
-static int64_t read_power_of_two(const fields *f, const char *key, int64_t most, int64_t fallback)
-{
-  int64_t count = read_count(f, key, most, fallback);
-  if (count & (count - 1))
-    expected(f, key, "a power of two");
-  return count;
-}
-
-static int64_t read_ways(const fields *f)
-{
-  const json_t *value = field(f, "ways");
-  if (is_whole(value, FP_MAX_CACHE_BYTES))
+  const json_t *value = fp_entry(f, "ways");
+  if (fp_is_whole(value, FP_MAX_CACHE_BYTES))
     return (int64_t)json_number_value(value);
   if (!json_is_string(value) || strcmp(json_string_value(value), "full") != 0)
-    expected(f, "ways", "a positive whole number or \"full\"");
+    fp_expected(f, "ways", "a positive whole number or \"full\"");
   return 0;
 }
 
-static double read_latency(const fields *f, const char *key)
+static double read_latency(const fp_entries *f, const char *key)
 {
-  const json_t *value = field(f, key);
+  const json_t *value = fp_entry(f, key);
   double cycles = json_number_value(value);
   if (value && (cycles <= 0 || cycles > FP_MAX_LATENCY))
-    expected(f, key, "a number of cycles above 0, up to a million");
+    fp_expected(f, key, "a number of cycles above 0, up to a million");
   return cycles;
 }
 
-static bool read_flag(const fields *f, const char *key)
+static bool read_flag(const fp_entries *f, const char *key)
 {
-  const json_t *value = field(f, key);
+  const json_t *value = fp_entry(f, key);
   if (value && !json_is_boolean(value))
-    expected(f, key, "true or false");
+    fp_expected(f, key, "true or false");
   return json_is_true(value);
 }
 
-static const char *read_name(const fields *f, size_t room)
-{
-  const char *name = json_string_value(field(f, "name"));
-  if (name && *name && strlen(name) < room && !has_control_character(name))
-    return name;
-  char what[64];
-  snprintf(what, sizeof what, "a line of text of 1 to %zu bytes", room - 1);
-  expected(f, "name", what);
-  return "";
-}
-
-static void read_level(fp_machine *machine, const fields *f, bool is_tlb)
+static void read_level(fp_machine *machine, const fp_entries *f, bool is_tlb)
 {
   fp_cache level = {0};
-  allow_only(
-      f, is_tlb ? KEYS("name", "entries", "page_bytes", "ways", "latency")
-                : KEYS("name", "bytes", "line_bytes", "ways", "shared_by", "inclusive", "latency"));
-  const char *name = read_name(f, sizeof level.name);
-  level.line = read_power_of_two(f, is_tlb ? "page_bytes" : "line_bytes", FP_MAX_LINE, 0);
-  level.bytes = is_tlb ? level.line * read_count(f, "entries", FP_MAX_CACHE_BYTES / level.line, 0)
-                       : read_count(f, "bytes", FP_MAX_CACHE_BYTES, 0);
+  fp_allow_only(f, is_tlb ? FP_KEYS("name", "entries", "page_bytes", "ways", "latency")
+                          : FP_KEYS("name", "bytes", "line_bytes", "ways", "shared_by", "inclusive",
+                                    "latency"));
+  const char *name = fp_read_label(f, "name", sizeof level.name);
+  level.line = fp_read_power_of_two(f, is_tlb ? "page_bytes" : "line_bytes", FP_MAX_LINE, 0);
+  level.bytes = is_tlb
+                    ? level.line * fp_read_count(f, "entries", FP_MAX_CACHE_BYTES / level.line, 0)
+                    : fp_read_count(f, "bytes", FP_MAX_CACHE_BYTES, 0);
   level.ways = read_ways(f);
-  level.sharers = read_count(f, "shared_by", MAX_CORES, 1);
+  level.sharers = fp_read_count(f, "shared_by", MAX_CORES, 1);
   level.is_inclusive = read_flag(f, "inclusive");
   level.latency = read_latency(f, "latency");
   fp_add_level(machine, name, level, is_tlb, machine->cache_count, f->error);
 }
 
-static void read_levels(fp_machine *machine, const fields *top, bool is_tlb)
+static void read_levels(fp_machine *machine, const fp_entries *top, bool is_tlb)
 {
   const char *key = is_tlb ? "tlbs" : "caches";
-  const json_t *list = field(top, key);
+  const json_t *list = fp_entry(top, key);
   if (is_tlb ? list && !json_is_array(list) : !json_array_size(list))
-    expected(top, key, is_tlb ? "a list" : "a list of one or more caches");
+    fp_expected(top, key, is_tlb ? "a list" : "a list of one or more caches");
   for (size_t i = 0; i < json_array_size(list); i++) {
-    fields f = {.object = json_array_get(list, i), .error = top->error};
-    snprintf(f.place, sizeof f.place, "%s[%zu].", key, i);
-    if (json_is_object(f.object))
-      read_level(machine, &f, is_tlb);
-    else
-      fp_fail(top->error, FP_BAD_INPUT, "%s[%zu]: expected an object", key, i);
+    const fp_entries f = fp_entries_of_item(top, key, i);
+    read_level(machine, &f, is_tlb);
   }
 }
 
 static bool read_description(fp_machine *machine, json_t *root, fp_error *error)
 {
-  const fields top = {.object = root, .error = error};
+  const fp_entries top = {.object = root, .error = error};
   if (!json_is_object(root))
     return fp_fail(error, FP_BAD_INPUT, "expected an object, as 'footprint machine' writes");
-  int64_t version = read_count(&top, "version", INT32_MAX, 0);
+  int64_t version = fp_read_count(&top, "version", INT32_MAX, 0);
   if (version > VERSION)
     return fp_fail(error, FP_BAD_INPUT,
                    "version %" PRId64 " needs a newer Footprint: this one reads up to version %d",
                    version, VERSION);
-  allow_only(&top, KEYS("version", "name", "caches", "tlbs", "memory_latency", "vector_bytes",
-                        "vector_registers"));
+  fp_allow_only(&top, FP_KEYS("version", "name", "caches", "tlbs", "memory_latency", "vector_bytes",
+                              "vector_registers", "calibration"));
   snprintf(machine->name, sizeof machine->name, "%s",
-           field(&top, "name") ? read_name(&top, sizeof machine->name) : "custom");
+           fp_entry(&top, "name") ? fp_read_label(&top, "name", sizeof machine->name) : "custom");
   read_levels(machine, &top, false);
   read_levels(machine, &top, true);
   machine->memory_latency = read_latency(&top, "memory_latency");
-  machine->vector_bytes = read_power_of_two(&top, "vector_bytes", MAX_VECTOR, DEFAULT_VECTOR_BYTES);
+  machine->vector_bytes =
+      fp_read_power_of_two(&top, "vector_bytes", MAX_VECTOR, DEFAULT_VECTOR_BYTES);
   machine->vector_registers =
-      read_count(&top, "vector_registers", MAX_VECTOR, DEFAULT_VECTOR_REGISTERS);
+      fp_read_count(&top, "vector_registers", MAX_VECTOR, DEFAULT_VECTOR_REGISTERS);
+  if (fp_entry(&top, "calibration"))
+    fp_read_calibration(&machine->calibration, &top);
   return error->status == FP_OK && fp_finish_levels(machine, error);
 }
 
@@ -281,6 +194,12 @@ char *fp_machine_json(const fp_machine *machine, fp_error *error)
         json_array_append_new(json_object_get(root, is_tlb ? "tlbs" : "caches"), level) != 0;
   }
   fp_text_adopt(&text, json_dumps(root, JSON_INDENT(2)));
+  if (fp_is_calibrated(machine) && !text.failed) {
+    text.length -= strlen("\n}");
+    fp_text_printf(&text, ",\n  \"calibration\": ");
+    fp_write_calibration(&machine->calibration, &text);
+    fp_text_printf(&text, "\n}");
+  }
   fp_text_printf(&text, "\n");
   json_decref(root);
   char *result = fp_text_finish(&text);

@@ -2,6 +2,7 @@
 #ifndef FP_MACHINE_MACHINE_H
 #define FP_MACHINE_MACHINE_H
 
+#include "machine/calibration.h"
 #include "support/options.h"
 
 enum { FP_MAX_CACHES = 8 }; /* data caches and TLBs together */
@@ -26,6 +27,11 @@ static inline int64_t fp_cache_sets(const fp_cache *cache)
   return fp_cache_lines(cache) / cache->ways;
 }
 
+/* Cycles to fetch a line, and to start on a run of lines that no prefetcher or TLB expects. */
+typedef struct {
+  double line, run;
+} fp_miss_cost;
+
 /* A plain value: copy it freely. */
 typedef struct {
   char name[64];
@@ -37,18 +43,27 @@ typedef struct {
   int64_t align;         /* each array starts at a multiple of this */
   unsigned vector_bytes, vector_registers;
   double defensiveness; /* the planner has divided the shared caches by this; otherwise 0 */
+  fp_calibration calibration;
+  fp_miss_cost miss_costs[FP_MAX_CACHES]; /* from the calibration; the planner asks often */
 } fp_machine;
+
+static inline bool fp_is_calibrated(const fp_machine *machine)
+{
+  return machine->calibration.team_count > 0;
+}
 
 /* Describe the machine that the options name, with the levels that they give replaced or added.
  * If they name none, it is the host, and any data caches given replace all of the host's. */
 bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_error *error);
 
-/* Typical cycles to fetch a line, and to start on a run of lines that no prefetcher or TLB expects.
- */
-typedef struct {
-  double line, run;
-} fp_miss_cost;
-
+/* As measured, or else typical. */
 fp_miss_cost fp_cost_of_missing(const fp_machine *machine, unsigned level);
+
+/* The bytes of a data cache that each of "threads" threads on neighbouring cores can count on. */
+double fp_cache_share(const fp_machine *machine, unsigned level, unsigned threads);
+
+/* A working set of each thread that lies well within "level", and well beyond the one before. The
+ * level after the last data cache is memory. */
+int64_t fp_typical_working_set(const fp_machine *machine, unsigned level, unsigned threads);
 
 #endif

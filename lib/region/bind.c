@@ -122,6 +122,7 @@ static bool copy_statement(const binder *b, const fp_statement *statement, fp_lo
     return false;
   copy->position = statement->position;
   copy->flops = statement->flops;
+  copy->divisions = statement->divisions;
   copy->origin = statement->origin;
   return copy_references(b, &statement->references, copy) &&
          copy_references(b, &statement->scalars, copy);
@@ -160,6 +161,7 @@ static bool copy_body(const binder *b, const fp_body *body, fp_loop *parent)
       return false;
     copy->position = loop->position;
     copy->request = loop->request;
+    copy->threading = loop->threading;
     copy->origin = loop->origin;
     if ((loop->symbolic_step && !copy_symbolic_step(b, loop, copy)) ||
         !copy_body(b, &loop->body, copy))

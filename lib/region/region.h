@@ -87,6 +87,19 @@ typedef struct {
   int64_t tiles[FP_MAX_DEPTH];
 } fp_request;
 
+/* How OpenMP hands a loop's iterations to threads. FP_SCHEDULE_OTHER is decided at run time. */
+typedef enum { FP_SCHEDULE_NONE, FP_SCHEDULE_STATIC, FP_SCHEDULE_OTHER } fp_schedule_kind;
+
+/* What "#pragma omp" asks of a loop. Only the model of time heeds it. */
+typedef struct {
+  fp_schedule_kind schedule;
+  int64_t chunk;      /* iterations; 0 for one block a thread */
+  unsigned collapsed; /* the further loops that are shared out with this one */
+  unsigned threads;   /* from num_threads; 0 if the program does not say */
+  bool is_nowait;
+  bool may_reorder; /* its floating-point sums: by "simd", or by the compiler's flags */
+} fp_threading;
+
 struct fp_loop {
   unsigned index;
   const char *name; /* the iterator's; differs from enclosing loops' and from parameters */
@@ -103,6 +116,7 @@ struct fp_loop {
   isl_pw_aff *start;         /* { [outer iterators] -> first value }, an unnamed tuple */
   isl_set *range;            /* { [outer iterators, own] } within the loop's bounds, unnamed */
   fp_request request;
+  fp_threading threading;
   /* { [outer iterators, own] }, unnamed: the value left each time the loop ends. NULL unless the
    * loop was read for rewriting and its iterator outlives it. */
   isl_set *exits;
@@ -119,6 +133,7 @@ struct fp_statement {
   fp_reference_list references; /* to arrays, in the order they happen */
   fp_reference_list scalars;    /* to scalars that the region writes: dependences, not traffic */
   unsigned flops;               /* floating-point operations of one instance */
+  unsigned divisions;           /* those among them that divide or call a function */
   void *origin;
 };
 

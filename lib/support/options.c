@@ -308,6 +308,42 @@ static bool set_relative_error(fp_options *options, const char *value, fp_error 
          fp_fail(error, FP_BAD_USAGE, "error '%s': expected a fraction from 0.0001 to 0.5", value);
 }
 
+static bool set_calibrate(fp_options *options, const char *value, fp_error *error)
+{
+  (void)value, (void)error;
+  options->calibrate = true;
+  return true;
+}
+
+static bool set_time(fp_options *options, const char *value, fp_error *error)
+{
+  (void)value, (void)error;
+  options->time = true;
+  return true;
+}
+
+static bool set_threads(fp_options *options, const char *value, fp_error *error)
+{
+  int64_t count = 0;
+  if (!parse_integer(value, &count) || count < 1 || count > FP_MAX_THREADS)
+    return fp_fail(error, FP_BAD_USAGE, "threads '%s': expected a number from 1 to %d", value,
+                   FP_MAX_THREADS);
+  options->threads = (unsigned)count;
+  return true;
+}
+
+static bool set_duration(fp_options *options, const char *value, fp_error *error)
+{
+  char *end = NULL;
+  double seconds = strtod(value, &end);
+  bool is_in_range = seconds > 0 && seconds <= FP_MAX_DURATION;
+  if (*end || !is_in_range)
+    return fp_fail(error, FP_BAD_USAGE, "duration '%s': expected seconds, above 0 and up to %d",
+                   value, FP_MAX_DURATION);
+  options->duration = seconds;
+  return true;
+}
+
 const fp_option *fp_option_table(void)
 {
   static const fp_option table[] = {
@@ -321,6 +357,10 @@ const fp_option *fp_option_table(void)
        set_tlb},
       {"line", "BYTES", "the line size of the data caches", set_line},
       {"latency", "LEVEL=CYCLES", "such as L1=4 or memory=200 (repeatable)", set_latency},
+      {"calibrate", NULL, "measure this machine's speeds, for predicting time", set_calibrate},
+      {"duration", "SECONDS", "how long to calibrate for (default: 20)", set_duration},
+      {"time", NULL, "predict time, or fail if the machine is not calibrated", set_time},
+      {"threads", "N", "use up to N threads (default: one a core)", set_threads},
       {"align", "BYTES", "the boundary at which each array starts (default: a line)", set_align},
       {"defensiveness", "G", "count on 1/G of each shared cache (default: 1, as if alone)",
        set_defensiveness},

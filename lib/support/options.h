@@ -41,6 +41,7 @@ typedef struct {
 
 #define FP_MAX_CACHE_BYTES (INT64_C(1) << 50)
 enum { FP_MAX_LINE = 1 << 30, FP_MAX_LATENCY = 1000000, FP_MAX_DEFENSIVENESS = 1024 };
+enum { FP_MAX_THREADS = 4096, FP_MAX_DURATION = 3600 };
 
 /* Zeroed options are the defaults. */
 struct fp_options {
@@ -61,6 +62,9 @@ struct fp_options {
   const char *trace;
   fp_measuring mode;
   double relative_error; /* 0 if not given */
+  bool calibrate, time;
+  unsigned threads; /* 0 if not given */
+  double duration;  /* seconds; 0 if not given */
 };
 
 typedef struct {
