@@ -280,6 +280,20 @@ static bool set_lines(fp_options *options, const char *value, fp_error *error)
   return true;
 }
 
+static bool set_data_size(fp_options *options, const char *value, fp_error *error)
+{
+  return parse_bytes(value, &options->data_size) ||
+         fp_fail(error, FP_BAD_USAGE, "data-size '%s': expected a size such as 64M", value);
+}
+
+static bool set_scale(fp_options *options, const char *value, fp_error *error)
+{
+  char *end = NULL;
+  options->scale = strtod(value, &end);
+  return (!*end && options->scale >= 1e-6 && options->scale <= 1e9) ||
+         fp_fail(error, FP_BAD_USAGE, "scale '%s': expected a factor from 1e-6 to 1e9", value);
+}
+
 static bool set_trace(fp_options *options, const char *value, fp_error *error)
 {
   (void)error;
@@ -377,6 +391,8 @@ const fp_option *fp_option_table(void)
       {"tiles", NULL, "show the tiled table of every nest, not only the deepest", set_tiles},
       {"tile-order", "i:k:j", "the order of the tile loops in tiled tables", set_tile_order},
       {"lines", "[FILE:]FIRST-LAST", "look at these lines only", set_lines},
+      {"data-size", "BYTES", "predict the run that touches this much data", set_data_size},
+      {"scale", "FACTOR", "predict for this many times the largest run's data", set_scale},
       {"trace", "FILE", "read addresses from FILE, or - for standard input", set_trace},
       {"mode", "exact|approximate|sampled", "how to measure distances (default: exact)", set_mode},
       {"error", "FRACTION", "the most that an approximate distance is short by (default: 0.01)",

@@ -59,6 +59,8 @@ struct fp_options {
   bool tiles, details, curves;
   const char *tile_order;
   fp_line_range lines;
+  int64_t data_size; /* this and "scale" are 0 if not given */
+  double scale;
   const char *trace;
   fp_measuring mode;
   double relative_error; /* 0 if not given */
