@@ -41,13 +41,21 @@ static const fp_index *read_name(fp_builder *b, const fp_syntax *name)
   return value;
 }
 
+static const fp_index *read_load(fp_builder *b, const fp_syntax *node)
+{
+  const fp_index *size = fp_read_derived(b, node);
+  if (!size)
+    fp_refuse_data(b, node);
+  return size;
+}
+
 static const fp_index *read_member(fp_builder *b, const fp_syntax *node)
 {
   fp_symbol *member = fp_member_named(b, node);
-  if (!member && !fp_selects_plain_fields(node))
+  if (!member && !fp_selects_plain_fields(node, false))
     fp_refuse_member(b, node);
   else if (!member)
-    fp_refuse_data(b, node);
+    return read_load(b, node);
   else if (member->type.is_volatile)
     fp_refuse_volatile(b, node);
   else if (fp_is_written(member, b->first, b->last))
@@ -62,18 +70,19 @@ static const fp_index *read_as_number(fp_builder *b, const fp_syntax *node)
 {
   if (fp_pin_expression(b, node))
     return fp_index_from(b, fp_number(b, fp_evaluate(b->file, node).value));
-  fp_refuse_operation(b, node);
-  return NULL;
+  const fp_index *size = fp_read_derived(b, node);
+  if (!size)
+    fp_refuse_operation(b, node);
+  return size;
 }
 
-static bool read_number(fp_builder *b, const fp_syntax *node, const fp_syntax *whole,
-                        int64_t *value)
+/* The right operand of "node" is "function", which must be a number. */
+static const fp_index *read_by_size(fp_builder *b, const fp_syntax *node, isl_pw_aff *function)
 {
-  isl_pw_aff *function = fp_keep(b, fp_read_affine(b, node));
-  if (!function)
-    return false;
-  return fp_is_number(function, value) ||
-         (!fp_pin(b, function, !b->trying) && fp_refuse_divisor(b, whole));
+  const fp_index *size = fp_pin(b, function, !b->trying) ? NULL : fp_read_derived(b, node);
+  if (!size && !b->pinned_more)
+    fp_refuse_divisor(b, node);
+  return size;
 }
 
 static bool is_never_negative(const fp_builder *b, isl_pw_aff *keep)
@@ -132,8 +141,9 @@ static const fp_index *read_by_constant(fp_builder *b, const fp_syntax *node)
   if (wrapped)
     return wrapped;
   int64_t c = 0;
-  if (!read_number(b, node->children.items[1], node, &c))
-    return NULL;
+  isl_pw_aff *right = fp_keep(b, fp_read_affine(b, node->children.items[1]));
+  if (!right || !fp_is_number(right, &c))
+    return right ? read_by_size(b, node, right) : NULL;
   bool is_shift = c >= 0 && c <= MAX_SHIFT;
   if (c && (node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_Rem))
     return divide(b, node, c, node->binary == CXBinaryOperator_Rem);
@@ -158,7 +168,10 @@ static const fp_index *read_arithmetic(fp_builder *b, const fp_syntax *node)
   x = node->binary == CXBinaryOperator_Mul ? fp_index_multiply(b, x, y) : fp_index_add(b, x, y);
   if (!x)
     fp_refuse_product(b, node);
-  return x;
+  const fp_index *size = x && x->count && b->names_products && node->binary == CXBinaryOperator_Mul
+                             ? fp_read_derived(b, node)
+                             : NULL;
+  return size ? size : x;
 }
 
 static const fp_index *read_truth(fp_builder *b, const fp_syntax *node)
@@ -211,8 +224,7 @@ static const fp_index *read_unary(fp_builder *b, const fp_syntax *node)
   case CXUnaryOperator_PreDec:
     return read_stepped(b, node);
   case CXUnaryOperator_Deref:
-    fp_refuse_data(b, node);
-    return NULL;
+    return read_load(b, node);
   default:
     return read_as_number(b, node);
   }
@@ -253,8 +265,7 @@ static const fp_index *read_integer(fp_builder *b, const fp_syntax *node)
   case CXCursor_CallExpr:
     return fp_read_call(b, node);
   case CXCursor_ArraySubscriptExpr:
-    fp_refuse_data(b, node);
-    return NULL;
+    return read_load(b, node);
   case CXCursor_MemberRefExpr:
     return read_member(b, node);
   default:
@@ -298,5 +309,11 @@ isl_pw_aff *fp_require_affine(fp_builder *b, const fp_index *x, const fp_syntax 
 
 isl_pw_aff *fp_read_affine(fp_builder *b, const fp_syntax *node)
 {
-  return fp_require_affine(b, fp_read_value(b, node), node);
+  const fp_index *x = fp_read_value(b, node);
+  if (x && x->count && !b->names_products && !fp_index_pin(b, x, !b->trying)) {
+    b->names_products = true;
+    x = fp_read_value(b, node);
+    b->names_products = false;
+  }
+  return b->pinned_more ? NULL : fp_require_affine(b, x, node);
 }

@@ -129,7 +129,7 @@ static const fp_symbol *source_of(const fp_syntax *node)
   return node->symbol;
 }
 
-static const fp_symbol *storage_of(const fp_symbol *variable)
+const fp_symbol *fp_storage_behind(const fp_symbol *variable)
 {
   while (variable->type.kind == FP_TYPE_POINTER && variable->definition && fp_is_fixed(variable)) {
     const fp_symbol *source = source_of(variable->definition);
@@ -142,9 +142,9 @@ static const fp_symbol *storage_of(const fp_symbol *variable)
 
 static bool check_distinct(fp_builder *b, const fp_syntax *name, const fp_symbol *variable)
 {
-  const fp_symbol *storage = storage_of(variable);
+  const fp_symbol *storage = fp_storage_behind(variable);
   for (size_t i = 0; i < b->arrays.count; i++)
-    if (storage_of(b->arrays.items[i]->symbol) == storage)
+    if (fp_storage_behind(b->arrays.items[i]->symbol) == storage)
       return fp_refuse_alias(b, name, b->arrays.items[i]->symbol);
   return true;
 }
@@ -173,13 +173,21 @@ fp_source_array *fp_array_of(fp_builder *b, const fp_syntax *name, fp_symbol *va
   return array;
 }
 
+bool fp_is_stored_to(const fp_source_array *array)
+{
+  for (size_t i = 0; i < array->accesses.count; i++)
+    if (array->accesses.items[i].reference->kind == FP_WRITE)
+      return true;
+  return false;
+}
+
 static bool check_holds_no_size(fp_builder *b, const fp_source_array *array)
 {
-  const fp_symbol *storage = storage_of(array->symbol);
+  const fp_symbol *storage = fp_storage_behind(array->symbol);
   for (size_t i = 0; i < b->parameters.count; i++)
     if (b->parameters.items[i] == storage)
       return fp_refuse_alias(b, array->accesses.items[0].node, storage);
-  return true;
+  return fp_check_derived(b, array);
 }
 
 static bool repeats_earlier(const fp_source_array *array, size_t index, unsigned d)

@@ -50,6 +50,7 @@ typedef struct {
 /* A reference whose map waits for the shape of its array. The builder owns the isl objects. */
 typedef struct {
   const fp_syntax *node;
+  fp_type type;
   fp_reference *reference;
   isl_set *where;          /* the instances in which it happens */
   const fp_index *leading; /* the first subscript, until it is affine */
@@ -72,6 +73,12 @@ typedef struct fp_frame {
   const fp_syntax *call;
   const struct fp_frame *caller;
 } fp_frame;
+
+/* Pointers that a loop swaps come back every "period" iterations. A place is read for one phase. */
+typedef struct {
+  const fp_syntax *loop; /* set by reading such a pointer */
+  unsigned period, phase;
+} fp_rotation;
 
 typedef struct {
   isl_ctx *isl;
@@ -103,6 +110,8 @@ typedef struct {
   const char *role; /* what the current expression is, for reasons */
   const fp_frame *frame;
   const struct fp_counting *counting; /* the loops whose iterations are being counted */
+  fp_rotation rotation;
+  bool names_products; /* a product of sizes is read as one size */
   unsigned nesting, terms_read, open_walks;
   unsigned trying;       /* failure is not final: record no reason, and pin only constants */
   isl_set *wraps;        /* where a value read so far leaves its type; NULL for nowhere */
@@ -194,6 +203,8 @@ fp_outcomes fp_read_outcomes(fp_builder *b, const fp_syntax *node);
 
 /* calls.c */
 
+/* Return its name without "__builtin_". */
+const char *fp_library_name(const fp_symbol *function);
 const fp_index *fp_read_call(fp_builder *b, const fp_syntax *call);
 /* Does the call touch no memory? If so, add its floating-point operations to "flops". */
 bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops);
@@ -204,8 +215,8 @@ bool fp_is_flop(const fp_syntax *node);
 
 /* members.c */
 
-/* Does each field in "a.b->c" have bytes of its own? */
-bool fp_selects_plain_fields(const fp_syntax *node);
+/* Does each field in "a.b->c" have bytes of its own, or share them only within a union? */
+bool fp_selects_plain_fields(const fp_syntax *node, bool allows_unions);
 /* Return the member that "node" names without a subscript, such as "m->cols"; or NULL. */
 fp_symbol *fp_member_named(fp_builder *b, const fp_syntax *node);
 /* Record the pointers that "node" follows, given that it runs throughout the current domain. */
@@ -220,6 +231,24 @@ const fp_syntax *fp_accessor_body(fp_builder *b, const fp_syntax *call);
 /* Is it a structure or an affine place, which passing does not touch any array for? */
 bool fp_is_plain_argument(fp_builder *b, const fp_syntax *given);
 bool fp_add_accessor(fp_builder *b, const fp_syntax *call);
+
+/* copies.c */
+
+/* Add an access to each field of the structure at a place. */
+bool fp_add_structure(fp_builder *b, const fp_syntax *node, const fp_place *whole,
+                      fp_access_kind kind);
+/* Is it a call such as memcpy, where that can be modelled as a loop? */
+bool fp_is_block_call(const fp_builder *b, const fp_syntax *node);
+bool fp_add_block_call(fp_builder *b, const fp_syntax *call);
+
+/* derived.c */
+
+/* Return the size "end - begin" of two pointers. */
+fp_symbol *fp_distance_size(fp_file *file, const fp_symbol *end, const fp_symbol *begin);
+/* Read an expression that the region does not change as one size. Records no reason. */
+const fp_index *fp_read_derived(fp_builder *b, const fp_syntax *node);
+/* Refuse the region if it stores to the array, and such a size is loaded from it. */
+bool fp_check_derived(fp_builder *b, const fp_source_array *array);
 
 /* distances.c */
 
@@ -257,6 +286,7 @@ bool fp_assume(fp_builder *b, isl_set *sizes, const char *note);
 bool fp_add_loop(fp_builder *b, const fp_syntax *node);
 /* Add the body of the current loop. */
 bool fp_add_body(fp_builder *b, const fp_syntax *body);
+bool fp_begin_statement(fp_builder *b, const fp_syntax *node);
 bool fp_add_statement(fp_builder *b, const fp_syntax *node);
 /* Add the reads and writes of an expression to the current statement. */
 bool fp_add_effects(fp_builder *b, const fp_syntax *node);
@@ -266,6 +296,9 @@ bool fp_add_element(fp_builder *b, const fp_syntax *node, fp_access_kind kind);
 bool fp_is_affine_pointer(fp_builder *b, const fp_symbol *pointer);
 /* Accept "pointer = value", or with no value a step, if the pointer's uses can follow it. */
 bool fp_add_pointer_move(fp_builder *b, const fp_syntax *pointer, const fp_syntax *value);
+/* Add an access to a number of that type. "node" is what the report shows. */
+bool fp_add_place(fp_builder *b, const fp_syntax *node, const fp_place *p, fp_type type,
+                  fp_access_kind kind);
 bool fp_read_place(fp_builder *b, const fp_syntax *node, fp_place *p);
 struct fp_walk;
 /* Read where a pointer has walked to. Records no reason if the walk is lost. */
@@ -276,6 +309,9 @@ bool fp_is_place(fp_builder *b, const fp_syntax *address);
 bool fp_point_alike(CXCursor one, CXCursor other);
 fp_array *fp_new_array(fp_builder *b, fp_symbol *variable, fp_type element, unsigned rank);
 fp_source_array *fp_array_of(fp_builder *b, const fp_syntax *name, fp_symbol *variable);
+/* Return the variable whose memory a fixed pointer is set to, or else the one given. */
+const fp_symbol *fp_storage_behind(const fp_symbol *variable);
+bool fp_is_stored_to(const fp_source_array *array);
 bool fp_finish_arrays(fp_builder *b);
 /* Split the first subscript of every access until it is affine, and further where that is exact. */
 bool fp_delinearise(fp_builder *b, fp_source_array *array);

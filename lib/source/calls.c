@@ -18,7 +18,7 @@ static const char *const failing_both_ways[] = {"atanh", "log",    "log10", "log
                                                 "pow",   "tgamma", "cexp",  "clog",  "cpow",
                                                 "csqrt", "csin",   "ccos"};
 
-static const char *library_name(const fp_symbol *function)
+const char *fp_library_name(const fp_symbol *function)
 {
   const char *prefix = "__builtin_";
   bool is_builtin = strncmp(function->name, prefix, strlen(prefix)) == 0;
@@ -27,7 +27,7 @@ static const char *library_name(const fp_symbol *function)
 
 static bool is_among(const fp_symbol *function, const char *const *names, size_t count)
 {
-  const char *name = library_name(function);
+  const char *name = fp_library_name(function);
   for (size_t i = 0; i < count; i++) {
     size_t length = strlen(names[i]);
     if (strncmp(name, names[i], length) == 0 &&
@@ -66,8 +66,20 @@ unsigned fp_possible_errors(const fp_syntax *node)
 
 static bool is_integer_abs(const fp_symbol *function)
 {
-  const char *name = library_name(function);
+  const char *name = fp_library_name(function);
   return strcmp(name, "abs") == 0 || strcmp(name, "labs") == 0 || strcmp(name, "llabs") == 0;
+}
+
+/* Builtins on integers, with any suffix for their width. */
+static bool is_bit_operation(const fp_symbol *function)
+{
+  static const char *const stems[] = {"clz",      "ctz",    "clrsb", "ffs",
+                                      "popcount", "parity", "bswap", "expect"};
+  const char *name = fp_library_name(function);
+  for (size_t i = 0; name != function->name && i < FP_LENGTH(stems); i++)
+    if (strncmp(name, stems[i], strlen(stems[i])) == 0)
+      return true;
+  return false;
 }
 
 bool fp_is_flop(const fp_syntax *node)
@@ -140,7 +152,7 @@ bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops)
     const fp_syntax *body = fp_function_body(file, function);
     function->flops = !body && is_maths(function) && call->children.count;
     if (body ? is_pure(file, body, &function->flops)
-             : is_maths(function) || is_integer_abs(function))
+             : is_maths(function) || is_integer_abs(function) || is_bit_operation(function))
       function->purity = FP_PURE;
   }
   *flops += function->flops;

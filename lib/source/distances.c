@@ -83,10 +83,15 @@ const fp_index *fp_read_distance(fp_builder *b, const fp_syntax *one, const fp_s
 {
   fp_place x = {0};
   fp_place y = {0};
+  fp_rotation rotation = b->rotation;
+  b->rotation.period = 0;
   if (!fp_read_place(b, one, &x) || !fp_read_place(b, other, &y) || !x.count)
     return NULL;
-  const fp_index *gap = gap_by_entry_values(b, x, y);
-  gap = gap || b->pinned_more ? gap : gap_as_size(b, &x, &y);
+  /* Between swapped pointers, the distance would differ from turn to turn. */
+  bool is_swapped = b->rotation.period;
+  b->rotation = rotation;
+  const fp_index *gap = is_swapped ? NULL : gap_by_entry_values(b, x, y);
+  gap = gap || is_swapped || b->pinned_more ? gap : gap_as_size(b, &x, &y);
   if (!gap)
     fp_refuse_unrelated(b, one, other);
   return gap;

@@ -106,7 +106,8 @@ static bool match_iterator(fp_header *h)
 static const fp_syntax *changing_name(const fp_header *h, const fp_syntax *node)
 {
   if (fp_named_variable(node))
-    return fp_iteration_writes(h->parts, node->symbol) ? node : NULL;
+    return node->type.kind != FP_TYPE_OTHER && fp_iteration_writes(h->parts, node->symbol) ? node
+                                                                                           : NULL;
   const fp_syntax *name = NULL;
   for (size_t i = 0; !name && i < node->children.count; i++)
     name = changing_name(h, node->children.items[i]);

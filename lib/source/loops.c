@@ -60,10 +60,15 @@ static bool check_iterator(fp_builder *b, const fp_header *h)
 static bool check_stride(fp_builder *b, const fp_header *h)
 {
   fp_symbol *walker = h->name->symbol;
-  bool is_even = fp_stride_of(b, walker, h->node) != NULL;
+  const fp_index *stride = fp_stride_of(b, walker, h->node);
   fp_forget_wraps(b);
-  if (is_even || b->pinned_more)
-    return is_even;
+  int64_t step = 0;
+  if (b->pinned_more)
+    return false;
+  if (stride && !fp_is_address(h->name) && (stride->count || !fp_is_number(stride->affine, &step)))
+    return !fp_pin(b, stride->affine, true) && fp_refuse_stride(b, h->name);
+  if (stride)
+    return true;
   if (!fp_writes(h->parts.step, walker))
     return fp_refuse_uneven(b, h->parts.test, walker);
   return fp_writes(h->parts.body, walker) ? fp_refuse_iterator_write(b, h->name)
@@ -304,6 +309,8 @@ bool fp_add_loop(fp_builder *b, const fp_syntax *node)
               add_others(b, &h, h.parts.step);
   if (done && exits)
     fp_bind_exits(b, node, exits);
+  if (b->rotation.loop == node)
+    b->rotation = (fp_rotation){0};
   use->loop = NULL;
   b->loop = loop->parent;
   b->domain = outer;

@@ -53,6 +53,12 @@ void fp_macro_record(fp_file *file, CXCursor definition)
     macro.first_token = clang_getTokenLocation(file->unit, tokens[0]);
     macro.offset = spelling_offset(macro.first_token);
     FP_PUSH(&file->arena, file->macros, macro);
+  } else if (kept == 1 && clang_getTokenKind(tokens[0]) == CXToken_Identifier) {
+    fp_alias alias = {.cursor = definition,
+                      .name = fp_file_string(file, clang_getCursorSpelling(definition)),
+                      .target =
+                          fp_file_string(file, clang_getTokenSpelling(file->unit, tokens[0]))};
+    FP_PUSH(&file->arena, file->aliases, alias);
   }
   clang_disposeTokens(file->unit, tokens, count);
 }
@@ -97,15 +103,32 @@ static fp_macro *macro_starting_at(const fp_file *file, CXSourceLocation locatio
   return NULL;
 }
 
-static bool is_same_expression(const fp_syntax *a, const fp_syntax *b)
+bool fp_is_same_expression(const fp_syntax *a, const fp_syntax *b)
 {
   if (a->kind != b->kind || a->binary != b->binary || a->unary != b->unary ||
-      a->symbol != b->symbol || a->value != b->value || a->children.count != b->children.count)
+      a->symbol != b->symbol || a->field != b->field || a->type.bits != b->type.bits ||
+      a->type.is_unsigned != b->type.is_unsigned || a->value != b->value ||
+      a->children.count != b->children.count)
     return false;
   for (size_t i = 0; i < a->children.count; i++)
-    if (!is_same_expression(a->children.items[i], b->children.items[i]))
+    if (!fp_is_same_expression(a->children.items[i], b->children.items[i]))
       return false;
   return true;
+}
+
+static fp_symbol *constant_for(fp_file *file, fp_symbol **known, CXCursor macro, fp_syntax *node)
+{
+  /* A macro that its body names may have been redefined since its first use. */
+  if (*known && fp_is_same_expression((*known)->definition, node))
+    return *known;
+  *known = FP_NEW(&file->arena, fp_symbol);
+  if (*known)
+    **known = (fp_symbol){.kind = FP_CONSTANT,
+                          .name = fp_file_string(file, clang_getCursorSpelling(macro)),
+                          .cursor = macro,
+                          .type = node->type,
+                          .definition = node};
+  return *known;
 }
 
 fp_symbol *fp_macro_of(fp_file *file, CXCursor cursor, fp_syntax *node)
@@ -115,16 +138,55 @@ fp_symbol *fp_macro_of(fp_file *file, CXCursor cursor, fp_syntax *node)
   fp_macro *macro = macro_starting_at(file, clang_getCursorLocation(cursor));
   if (!macro)
     return NULL;
-  /* A macro that its body names may have been redefined since its first use. */
-  if (macro->symbol && is_same_expression(macro->symbol->definition, node))
-    return macro->symbol;
-  macro->symbol = FP_NEW(&file->arena, fp_symbol);
-  if (macro->symbol)
-    *macro->symbol =
-        (fp_symbol){.kind = FP_CONSTANT,
-                    .name = fp_file_string(file, clang_getCursorSpelling(macro->cursor)),
-                    .cursor = macro->cursor,
-                    .type = node->type,
-                    .definition = node};
-  return macro->symbol;
+  return constant_for(file, &macro->symbol, macro->cursor, node);
+}
+
+/* Aliases. Clang does not show one that another macro expands, so an alias is a size of its own
+ * only if no other definition has its name. */
+
+static bool spells(const fp_file *file, CXSourceRange range, const char *name)
+{
+  CXToken *tokens = NULL;
+  unsigned count = 0;
+  bool found = false;
+  clang_tokenize(file->unit, range, &tokens, &count);
+  for (unsigned i = 0; !found && i < count; i++) {
+    CXString spelling = clang_getTokenSpelling(file->unit, tokens[i]);
+    found = strcmp(clang_getCString(spelling), name) == 0;
+    clang_disposeString(spelling);
+  }
+  clang_disposeTokens(file->unit, tokens, count);
+  return found;
+}
+
+static bool is_plain_alias(fp_file *file, fp_alias *alias)
+{
+  if (alias->is_checked)
+    return alias->is_plain;
+  fp_cursor_list top = fp_cursor_children(file, clang_getTranslationUnitCursor(file->unit));
+  alias->is_checked = alias->is_plain = true;
+  for (size_t i = 0; alias->is_plain && i < top.count; i++)
+    alias->is_plain = top.items[i].kind != CXCursor_MacroDefinition ||
+                      clang_equalCursors(top.items[i], alias->cursor) ||
+                      clang_Location_isInSystemHeader(clang_getCursorLocation(top.items[i])) ||
+                      !spells(file, clang_getCursorExtent(top.items[i]), alias->name);
+  return alias->is_plain;
+}
+
+fp_symbol *fp_alias_of(fp_file *file, fp_syntax *name)
+{
+  for (size_t i = 0; i < file->aliases.count; i++) {
+    fp_alias *alias = &file->aliases.items[i];
+    if (strcmp(alias->target, name->symbol->name) != 0)
+      continue;
+    CXFile place = NULL;
+    unsigned offset = 0;
+    clang_getFileLocation(clang_getCursorLocation(name->cursor), &place, NULL, NULL, &offset);
+    CXSourceLocation written = clang_getLocationForOffset(file->unit, place, offset);
+    if (!spells(file, clang_getRange(written, written), alias->name) ||
+        !is_plain_alias(file, alias))
+      continue;
+    return constant_for(file, &alias->symbol, alias->cursor, name);
+  }
+  return NULL;
 }

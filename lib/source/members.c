@@ -2,20 +2,23 @@
  * the symbol of what comes before the last operator. */
 #include "source/reasons.h"
 
-static bool is_plain_field(const fp_symbol *field, CXType record)
+static bool is_plain_field(const fp_symbol *field, CXType record, bool allows_unions)
 {
   CXCursor parent = clang_getCursorSemanticParent(field->cursor);
-  return parent.kind == CXCursor_StructDecl && !clang_Cursor_isBitField(field->cursor) &&
+  return (allows_unions || parent.kind == CXCursor_StructDecl) &&
+         !clang_Cursor_isBitField(field->cursor) &&
          clang_equalTypes(clang_getCanonicalType(clang_getCursorType(parent)),
                           clang_getUnqualifiedType(clang_getCanonicalType(record)));
 }
 
-bool fp_selects_plain_fields(const fp_syntax *node)
+bool fp_selects_plain_fields(const fp_syntax *node, bool allows_unions)
 {
   for (; node->field; node = node->children.items[0]) {
     const fp_syntax *base = node->children.items[0];
-    if (!is_plain_field(node->field, fp_is_address(base) ? fp_pointee(base->cursor)
-                                                         : clang_getCursorType(base->cursor)))
+    if (!is_plain_field(node->field,
+                        fp_is_address(base) ? fp_pointee(base->cursor)
+                                            : clang_getCursorType(base->cursor),
+                        allows_unions))
       return false;
   }
   return true;
@@ -28,7 +31,7 @@ static fp_symbol *member_of(fp_file *file, fp_symbol *owner, fp_symbol *field)
       return owner->members.items[i];
   bool is_arrow = owner->type.kind != FP_TYPE_OTHER;
   CXType record = is_arrow ? fp_pointee(owner->cursor) : clang_getCursorType(owner->cursor);
-  fp_symbol *member = is_plain_field(field, record) ? FP_NEW(&file->arena, fp_symbol) : NULL;
+  fp_symbol *member = is_plain_field(field, record, false) ? FP_NEW(&file->arena, fp_symbol) : NULL;
   if (!member)
     return NULL;
   *member = (fp_symbol){

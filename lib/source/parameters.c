@@ -213,9 +213,8 @@ static bool writes_integers_through_pointer(const fp_builder *b)
     const fp_source_array *array = b->arrays.items[i];
     bool is_pointer = array->symbol->function || array->pointer_rows ||
                       array->symbol->type.kind == FP_TYPE_POINTER;
-    for (size_t a = 0; is_pointer && !array->array->is_floating && a < array->accesses.count; a++)
-      if (array->accesses.items[a].reference->kind == FP_WRITE)
-        return true;
+    if (is_pointer && !array->array->is_floating && fp_is_stored_to(array))
+      return true;
   }
   return false;
 }
@@ -238,7 +237,9 @@ bool fp_declare_parameters(fp_builder *b)
     parameter->value = value.value;
     if (symbol->identifier)
       fp_note(b, fp_arena_printf(&b->arena, "%s stands for %s.", parameter->name, symbol->name));
-    if ((symbol->is_address_taken || symbol->is_shared) && writes_integers_through_pointer(b))
+    if ((symbol->is_address_taken || symbol->is_shared ||
+         (symbol->is_derived && symbol->definition)) &&
+        writes_integers_through_pointer(b))
       fp_note(b, fp_arena_printf(&b->arena, "No store through a pointer is assumed to change %s.",
                                  symbol->name));
   }

@@ -16,6 +16,9 @@ __attribute__((format(printf, 4, 5))) static bool refuse(fp_builder *b, const fp
   va_start(arguments, format);
   (void)vsnprintf(what, sizeof what, format, arguments);
   va_end(arguments);
+  /* A line in a called function may be in another file. */
+  for (const fp_frame *frame = b->frame; node && frame; frame = frame->caller)
+    node = frame->call;
   const char *place =
       node ? fp_arena_printf(&b->arena, " (line %u)", fp_position_of(b->file, node).line) : "";
   (void)snprintf(b->refusal->reason, sizeof b->refusal->reason, "%s%s", what, place);
@@ -62,6 +65,11 @@ static const char *construct_name(fp_builder *b, const fp_syntax *node)
     return "inline assembly";
   case CXCursor_StmtExpr:
     return "a statement expression";
+  case CXCursor_InitListExpr:
+  case CXCursor_CompoundLiteralExpr:
+    return "an initialiser in braces";
+  case CXCursor_StringLiteral:
+    return "a string";
   default:
     return clang_isExpression(node->kind)
                ? fp_arena_printf(&b->arena, "the expression '%s'", quote(b, node))
@@ -77,7 +85,7 @@ bool fp_refuse_untested(fp_builder *b, const fp_syntax *node)
 bool fp_refuse_uncounted(fp_builder *b, const fp_syntax *test)
 {
   return refuse(b, test, "count the iterations in a local variable, and test that",
-                "the condition '%s' tests no variable that the loop steps", quote(b, test));
+                "the condition '%s' tests no local variable that the loop changes", quote(b, test));
 }
 
 bool fp_refuse_uneven(fp_builder *b, const fp_syntax *test, const fp_symbol *variable)
@@ -260,6 +268,52 @@ bool fp_refuse_pointer_write(fp_builder *b, const fp_syntax *node)
 {
   return refuse(b, node, "keep the pointer fixed and subscript it, as in p[i]",
                 "the pointer '%s' is set or moved inside the loop", quote(b, node));
+}
+
+bool fp_refuse_stride(fp_builder *b, const fp_syntax *node)
+{
+  return refuse(
+      b, node,
+      "give the step with --param NAME=VALUE, or write 'for (i = start; i < end; i += step)'",
+      "the counter '%s' moves by a size that has no value", quote(b, node));
+}
+
+bool fp_refuse_pointer_store(fp_builder *b, const fp_syntax *node)
+{
+  return refuse(b, node, "set the pointers in a loop of their own, or work on a local copy",
+                "it changes '%s', a pointer in an array or a structure", quote(b, node));
+}
+
+bool fp_refuse_structure(fp_builder *b, const fp_syntax *node, unsigned limit)
+{
+  return refuse(b, node, "assign its numbers one at a time",
+                "'%s' is copied whole, and is not a structure of up to %u plain fields",
+                quote(b, node), limit);
+}
+
+bool fp_refuse_block_call(fp_builder *b, const fp_syntax *node)
+{
+  return refuse(b, node, "write it as a loop over the elements",
+                "the call to '%s' may not cover whole numbers of one size", callee(b, node));
+}
+
+bool fp_refuse_stored_size(fp_builder *b, const fp_syntax *node, const fp_symbol *array)
+{
+  return refuse(b, node, "load it into a variable before the loop",
+                "a bound or a subscript uses '%s', and the loop stores to '%s'", quote(b, node),
+                array->name);
+}
+
+bool fp_refuse_lost_pointer(fp_builder *b, const fp_syntax *node, fp_loss loss)
+{
+  static const char *const ways[] = {
+      [FP_MOVES_UNSEEN] = "is set or moved in a way that iterators and sizes do not give",
+      [FP_MOVES_SOMETIMES] = "is set or moved under a condition",
+      [FP_MOVES_UNEVENLY] =
+          "moves by a different amount in each iteration, as in a packed triangle",
+      [FP_IS_CARRIED] = "keeps a value that an earlier iteration or loop assigned"};
+  return refuse(b, node, "set it from the iterators, or keep it fixed and subscript it",
+                "the pointer '%s' %s", quote(b, node), ways[loss]);
 }
 
 bool fp_refuse_row_pointer(fp_builder *b, const fp_syntax *node)

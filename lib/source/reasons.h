@@ -5,6 +5,9 @@
 
 #include "source/builder.h"
 
+/* Why a walker's value is not known. */
+typedef enum { FP_MOVES_UNSEEN, FP_MOVES_SOMETIMES, FP_MOVES_UNEVENLY, FP_IS_CARRIED } fp_loss;
+
 bool fp_refuse_untested(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_uncounted(fp_builder *b, const fp_syntax *test);
 bool fp_refuse_uneven(fp_builder *b, const fp_syntax *test, const fp_symbol *variable);
@@ -36,6 +39,12 @@ bool fp_refuse_shared_rows(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_aggregate(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_address(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_pointer_write(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_stride(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_pointer_store(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_structure(fp_builder *b, const fp_syntax *node, unsigned limit);
+bool fp_refuse_block_call(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_stored_size(fp_builder *b, const fp_syntax *node, const fp_symbol *array);
+bool fp_refuse_lost_pointer(fp_builder *b, const fp_syntax *node, fp_loss loss);
 bool fp_refuse_row_pointer(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_base(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_element(fp_builder *b, const fp_syntax *node);

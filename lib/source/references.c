@@ -59,7 +59,7 @@ static bool read_field(fp_builder *b, const fp_syntax *node, fp_place *p)
   const fp_syntax *base = node->children.items[0];
   bool is_arrow = fp_is_address(base);
   CXType record = is_arrow ? fp_pointee(base->cursor) : clang_getCursorType(base->cursor);
-  if (!fp_selects_plain_fields(node) || (!is_arrow && !is_element(base)))
+  if (!fp_selects_plain_fields(node, true) || (!is_arrow && !is_element(base)))
     return fp_refuse_member(b, node);
   if (!(is_arrow ? fp_read_place(b, base, p) : read_element(b, base, p)))
     return false;
@@ -91,7 +91,7 @@ bool fp_read_walk(fp_builder *b, fp_symbol *pointer, const fp_walk *walk, fp_pla
   if (!walk->moved || (walk->start && !fp_point_alike(pointer->cursor, walk->start->cursor)))
     return false;
   if (!walk->start)
-    p->variable = pointer;
+    p->variable = walk->source ? walk->source : pointer;
   return (walk->start ? fp_read_place(b, walk->start, p) : open_dimension(b, p)) &&
          move(b, p, pointer->cursor, walk->moved);
 }
@@ -101,7 +101,7 @@ static bool read_walker(fp_builder *b, const fp_syntax *name, fp_place *p)
 {
   fp_walk walk = name->field ? (fp_walk){0} : fp_walk_before(b, name->symbol, name);
   p->name = name;
-  return fp_read_walk(b, name->symbol, &walk, p) || fp_refuse_pointer_write(b, name);
+  return fp_read_walk(b, name->symbol, &walk, p) || fp_refuse_lost_pointer(b, name, walk.loss);
 }
 
 static bool read_base(fp_builder *b, const fp_syntax *name, fp_symbol *variable, fp_place *p)
@@ -181,6 +181,10 @@ static bool read_pointer_node(fp_builder *b, const fp_syntax *node, fp_place *p)
   if (node->unary == CXUnaryOperator_AddrOf && is_element(node->children.items[0]) &&
       !fp_member_named(b, node->children.items[0]))
     return read_element(b, node->children.items[0], p);
+  if (node->kind == CXCursor_CStyleCastExpr && b->file->reading_for != FP_FOR_REWRITING &&
+      fp_is_address(node->children.items[0]) &&
+      fp_point_alike(node->cursor, node->children.items[0]->cursor))
+    return fp_read_place(b, node->children.items[0], p);
   if (fp_is_increment(node))
     return read_stepped(b, node, p);
   if (fp_is_assignment(node))
@@ -208,7 +212,9 @@ bool fp_add_pointer_move(fp_builder *b, const fp_syntax *pointer, const fp_synta
 {
   const fp_symbol *variable = pointer->field ? NULL : pointer->symbol;
   bool is_name = pointer->kind == CXCursor_DeclRefExpr || pointer->kind == CXCursor_VarDecl;
-  if (!variable || !is_name || !fp_may_walk(b, variable) ||
+  if (!is_name)
+    return fp_refuse_pointer_store(b, pointer);
+  if (!variable || !fp_may_walk(b, variable) ||
       (!b->loop && value && !fp_is_written(variable, value->last + 1, b->last)))
     return fp_refuse_pointer_write(b, pointer);
   return !value || fp_is_place(b, value);
@@ -274,43 +280,83 @@ static isl_map *current_instances(const fp_builder *b)
 
 /* A pointer may have been converted, as from "char *" to "unsigned char *". That changes no miss,
  * but rewritten code holds elements in variables of the array's own type. */
-static bool has_element_type(const fp_builder *b, const fp_syntax *node,
+static bool has_element_type(const fp_builder *b, const fp_syntax *node, unsigned bytes,
                              const fp_source_array *array)
 {
   if (b->file->reading_for != FP_FOR_REWRITING)
-    return node->type.bytes == fp_type_of(array->element).bytes;
+    return bytes == fp_type_of(array->element).bytes;
   CXType type = clang_getCanonicalType(clang_getCursorType(node->cursor));
   return clang_equalTypes(clang_getUnqualifiedType(type), array->element);
+}
+
+bool fp_add_place(fp_builder *b, const fp_syntax *node, const fp_place *p, fp_type type,
+                  fp_access_kind kind)
+{
+  fp_pending access = {.node = node, .type = type, .where = b->domain, .leading = p->subscripts[0]};
+  for (unsigned d = 1; d < p->count; d++) {
+    access.subscripts[d] = fp_keep(b, fp_require_affine(b, p->subscripts[d], node));
+    if (!access.subscripts[d])
+      return false;
+  }
+  access.offset = fp_keep(b, fp_require_affine(b, p->offset, node));
+  if (p->offset && !access.offset)
+    return false;
+  fp_source_array *array =
+      fp_assume_no_wrap(b, b->domain) ? fp_array_of(b, p->name, p->variable) : NULL;
+  if (!array)
+    return false;
+  bool is_as_declared = p->offset ? clang_equalTypes(p->record, array->element)
+                                  : has_element_type(b, node, type.bytes, array);
+  if (p->count != array->array->rank || !is_as_declared)
+    return fp_refuse_base(b, node);
+  access.reference = add_reference(b, node, array->array, kind, current_instances(b));
+  return access.reference && FP_PUSH(&b->arena, array->accesses, access);
+}
+
+static bool add_at(fp_builder *b, const fp_syntax *node, const fp_place *p, fp_access_kind kind)
+{
+  if (fp_is_address(node))
+    return fp_refuse_address(b, node);
+  return node->type.bytes ? fp_add_place(b, node, p, node->type, kind)
+                          : fp_add_structure(b, node, p, kind);
+}
+
+/* Through swapped pointers, one reference is one for each array, in the iterations of its turn. */
+static bool add_in_turns(fp_builder *b, const fp_syntax *node, fp_access_kind kind)
+{
+  fp_rotation rotation = b->rotation;
+  isl_set *domain = b->domain;
+  const fp_index *turn = fp_past_iterations(b, rotation.loop);
+  bool done = (turn && !turn->count) || fp_refuse_base(b, node);
+  for (; done && rotation.phase < rotation.period; rotation.phase++) {
+    isl_pw_aff *phase = isl_pw_aff_mod_val(isl_pw_aff_copy(turn->affine),
+                                           isl_val_int_from_ui(b->isl, rotation.period));
+    b->domain =
+        fp_keep_set(b, isl_set_intersect(isl_set_copy(domain),
+                                         isl_pw_aff_eq_set(phase, fp_number(b, rotation.phase))));
+    b->rotation = rotation;
+    fp_place p = {0};
+    done = b->domain && read_element(b, node, &p) && p.name && add_at(b, node, &p, kind);
+    b->domain = domain;
+  }
+  b->rotation = (fp_rotation){0};
+  return done;
 }
 
 bool fp_add_element(fp_builder *b, const fp_syntax *node, fp_access_kind kind)
 {
   fp_place p = {0};
+  b->rotation = (fp_rotation){0};
   if (!read_element(b, node, &p) || !p.name)
     return false;
-  if (fp_is_address(node))
-    return fp_refuse_address(b, node);
-  if (!node->type.bytes)
-    return fp_refuse_aggregate(b, node);
-  fp_pending access = {.node = node, .where = b->domain, .leading = p.subscripts[0]};
-  for (unsigned d = 1; d < p.count; d++) {
-    access.subscripts[d] = fp_keep(b, fp_require_affine(b, p.subscripts[d], node));
-    if (!access.subscripts[d])
-      return false;
-  }
-  access.offset = fp_keep(b, fp_require_affine(b, p.offset, node));
-  if (p.offset && !access.offset)
-    return false;
-  fp_source_array *array =
-      fp_assume_no_wrap(b, b->domain) ? fp_array_of(b, p.name, p.variable) : NULL;
-  if (!array)
-    return false;
-  bool is_as_declared =
-      p.offset ? clang_equalTypes(p.record, array->element) : has_element_type(b, node, array);
-  if (p.count != array->array->rank || !is_as_declared)
-    return fp_refuse_base(b, node);
-  access.reference = add_reference(b, node, array->array, kind, current_instances(b));
-  return access.reference && FP_PUSH(&b->arena, array->accesses, access);
+  return b->rotation.period ? add_in_turns(b, node, kind) : add_at(b, node, &p, kind);
+}
+
+/* To the analysis, a structure that an iteration declares is in registers. */
+static bool is_local_structure(const fp_builder *b, const fp_symbol *variable)
+{
+  return b->file->reading_for != FP_FOR_REWRITING && b->loop && !variable->owner &&
+         variable->type.kind == FP_TYPE_OTHER && fp_is_declared_in(variable, b->open_loops[0]);
 }
 
 bool fp_add_scalar(fp_builder *b, const fp_syntax *name, fp_access_kind kind)
@@ -319,7 +365,11 @@ bool fp_add_scalar(fp_builder *b, const fp_syntax *name, fp_access_kind kind)
   fp_use *use = fp_use_of(b, variable);
   if (name->type.is_volatile || (variable->owner && variable->type.is_volatile))
     return fp_refuse_volatile(b, name);
-  if (variable->type.kind == FP_TYPE_OTHER && kind == FP_WRITE)
+  if (is_local_structure(b, variable))
+    return true;
+  /* The check before rewritten loops covers only the members that they name. */
+  bool is_unchecked = b->file->reading_for == FP_FOR_REWRITING && !fp_is_private(variable);
+  if (variable->type.kind == FP_TYPE_OTHER && (kind == FP_WRITE || is_unchecked))
     return fp_refuse_aggregate(b, name);
   if (variable->kind != FP_VARIABLE || use->loop || use->is_temporary || fp_is_constant(variable) ||
       variable->type.kind == FP_TYPE_ARRAY || !fp_is_written(variable, b->first, b->last))

@@ -47,8 +47,8 @@ static unsigned widest_field(const fp_source_array *array)
 {
   unsigned bytes = 1;
   for (size_t i = 0; i < array->accesses.count; i++)
-    if (array->accesses.items[i].node->type.bytes > bytes)
-      bytes = array->accesses.items[i].node->type.bytes;
+    if (array->accesses.items[i].type.bytes > bytes)
+      bytes = array->accesses.items[i].type.bytes;
   return bytes;
 }
 
@@ -69,7 +69,7 @@ bool fp_add_field_dimension(fp_builder *b, fp_source_array *array)
   shape->is_floating = true;
   for (size_t i = 0; i < array->accesses.count; i++) {
     fp_pending *access = &array->accesses.items[i];
-    fp_type field = access->node->type;
+    fp_type field = access->type;
     if (bytes % slot || slot % field.bytes || fp_content(access->offset) % field.bytes)
       return fp_refuse_packed(b, access->node);
     shape->is_floating &= field.kind == FP_TYPE_FLOATING;

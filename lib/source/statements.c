@@ -2,7 +2,7 @@
 #include "source/reasons.h"
 #include "source/walks.h"
 
-static bool begin_statement(fp_builder *b, const fp_syntax *node)
+bool fp_begin_statement(fp_builder *b, const fp_syntax *node)
 {
   if (b->whole)
     return true;
@@ -84,12 +84,12 @@ static bool add_declaration(fp_builder *b, const fp_syntax *node)
     fp_add_symbol(&b->region->arena, &b->origin->temporaries, variable);
     return true;
   }
-  if (variable->type.kind == FP_TYPE_ARRAY || variable->type.kind == FP_TYPE_OTHER)
+  if (variable->type.kind == FP_TYPE_ARRAY)
     return fp_refuse_aggregate(b, node);
   if (variable->type.kind == FP_TYPE_POINTER)
     return fp_add_pointer_move(b, node, variable->definition);
   return fp_only_moves(b, node) ||
-         (begin_statement(b, node) && fp_add_effects(b, variable->definition) &&
+         (fp_begin_statement(b, node) && fp_add_effects(b, variable->definition) &&
           fp_add_scalar(b, node, FP_WRITE));
 }
 
@@ -105,9 +105,11 @@ static bool check_moves(fp_builder *b, const fp_syntax *node)
 
 static bool add_expression(fp_builder *b, const fp_syntax *node)
 {
+  if (fp_is_block_call(b, fp_without_casts(node)))
+    return fp_add_block_call(b, fp_without_casts(node));
   fp_note_evaluated(b, node);
   return fp_only_moves(b, node) ? check_moves(b, node)
-                                : begin_statement(b, node) && fp_add_effects(b, node);
+                                : fp_begin_statement(b, node) && fp_add_effects(b, node);
 }
 
 static bool add_branch(fp_builder *b, const fp_syntax *node, isl_set *where, bool is_exact)
@@ -127,7 +129,7 @@ static bool add_whole(fp_builder *b, const fp_syntax *node)
 {
   if (node->has_loop)
     return fp_refuse_loop_under_data(b, node);
-  if (!begin_statement(b, node))
+  if (!fp_begin_statement(b, node))
     return false;
   b->whole = node;
   bool done = fp_add_statement(b, node);
@@ -151,7 +153,7 @@ static bool add_if(fp_builder *b, const fp_syntax *node)
     /* Whole nests that may not run are better as regions of their own. */
     if (!b->loop && node->has_loop)
       return fp_refuse_construct(b, node);
-    if (!begin_statement(b, parts[0]) || !fp_add_effects(b, parts[0]))
+    if (!fp_begin_statement(b, parts[0]) || !fp_add_effects(b, parts[0]))
       return false;
   }
   return add_branch(b, parts[1], outcomes.yes, outcomes.is_exact) &&
@@ -186,7 +188,7 @@ static bool add_continue(fp_builder *b, const fp_syntax *node)
   fp_outcomes outcomes = fp_read_outcomes(b, test);
   if (!outcomes.is_exact && b->file->reading_for == FP_FOR_REWRITING)
     return fp_refuse_continue_on_data(b, node);
-  bool done = outcomes.is_exact || (begin_statement(b, test) && fp_add_effects(b, test));
+  bool done = outcomes.is_exact || (fp_begin_statement(b, test) && fp_add_effects(b, test));
   for (size_t i = 0; done && i + 1 < branch->children.count; i++)
     done = add_branch(b, branch->children.items[i], outcomes.yes, outcomes.is_exact);
   b->domain = outcomes.no;

@@ -225,9 +225,8 @@ static bool is_constant(const fp_syntax *node)
   return true;
 }
 
-static fp_syntax *name_macro(fp_file *file, CXCursor cursor, fp_syntax *node)
+static fp_syntax *name_macro(fp_file *file, CXCursor cursor, fp_syntax *node, fp_symbol *macro)
 {
-  fp_symbol *macro = fp_macro_of(file, cursor, node);
   fp_syntax *name = macro ? FP_NEW(&file->arena, fp_syntax) : NULL;
   if (!name)
     return node;
@@ -307,7 +306,10 @@ fp_syntax *fp_syntax_read(fp_file *file, CXCursor cursor)
   record_effects(file, node);
   node = simplify(file, node);
   node->is_constant = is_constant(node);
-  return node->is_constant ? name_macro(file, cursor, node) : node;
+  fp_symbol *macro = node->is_constant ? fp_macro_of(file, cursor, node) : NULL;
+  node = name_macro(file, cursor, node, macro);
+  return macro && node->symbol == macro ? name_macro(file, cursor, node, fp_alias_of(file, node))
+                                        : node;
 }
 
 const fp_syntax *fp_function_body(fp_file *file, fp_symbol *function)

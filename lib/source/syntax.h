@@ -115,6 +115,14 @@ typedef struct {
   fp_symbol *symbol;
 } fp_macro;
 
+/* "#define ROWS N". */
+typedef struct {
+  CXCursor cursor;
+  const char *name, *target;
+  bool is_checked, is_plain;
+  fp_symbol *symbol;
+} fp_alias;
+
 enum { FP_SYMBOL_BUCKETS = 1 << 14 };
 
 typedef struct fp_file {
@@ -126,6 +134,7 @@ typedef struct fp_file {
   CXFile main;
   FP_LIST(fp_macro) macros;       /* by offset */
   FP_LIST(fp_symbol *) functions; /* defined in the main file */
+  FP_LIST(fp_alias) aliases;
   FP_LIST(fp_symbol *) derived;
   FP_LIST(struct fp_loop_pragma) pragmas;
   /* The offsets at which _Pragma makes our pragmas, and others. Only found if there are ours. */
@@ -162,8 +171,6 @@ typedef FP_LIST(CXCursor) fp_cursor_list;
 fp_cursor_list fp_cursor_children(fp_file *file, CXCursor cursor);
 const char *fp_file_string(fp_file *file, CXString take);
 fp_symbol *fp_symbol_of(fp_file *file, CXCursor declaration);
-/* Return the size "end - begin" of two pointers. */
-fp_symbol *fp_distance_size(fp_file *file, const fp_symbol *end, const fp_symbol *begin);
 /* Return its name, or for a member a word that stands for it. */
 const char *fp_identifier(const fp_symbol *symbol);
 /* Is it assigned, or declared, in the nodes from "first" to "last"? A member is if its owner is, or
@@ -181,9 +188,12 @@ CXCursor fp_symbol_declaration(const fp_symbol *symbol);
 /* macros.c */
 
 void fp_macro_record(fp_file *file, CXCursor definition);
+bool fp_is_same_expression(const fp_syntax *a, const fp_syntax *b);
 void fp_macros_sort(fp_file *file);
 /* Return the macro whose whole expansion is "cursor", which was read as "node"; or NULL. */
 fp_symbol *fp_macro_of(fp_file *file, CXCursor cursor, fp_syntax *node);
+/* Return the macro that is written in place of the one that "name" names, or NULL. */
+fp_symbol *fp_alias_of(fp_file *file, fp_syntax *name);
 
 /* values.c */
 

@@ -83,25 +83,6 @@ fp_symbol *fp_symbol_of(fp_file *file, CXCursor declaration)
   return symbol;
 }
 
-fp_symbol *fp_distance_size(fp_file *file, const fp_symbol *end, const fp_symbol *begin)
-{
-  for (size_t i = 0; i < file->derived.count; i++)
-    if (file->derived.items[i]->end == end && file->derived.items[i]->begin == begin)
-      return file->derived.items[i];
-  fp_symbol *size = FP_NEW(&file->arena, fp_symbol);
-  if (!size)
-    return NULL;
-  *size = (fp_symbol){.name = fp_arena_printf(&file->arena, "(%s - %s)", end->name, begin->name),
-                      .identifier = fp_arena_printf(&file->arena, "%s_minus_%s", fp_identifier(end),
-                                                    fp_identifier(begin)),
-                      .cursor = clang_getNullCursor(),
-                      .type = {.kind = FP_TYPE_INTEGER, .bytes = sizeof(int64_t), .bits = 64},
-                      .is_derived = true,
-                      .end = end,
-                      .begin = begin};
-  return FP_PUSH(&file->arena, file->derived, size) ? size : NULL;
-}
-
 const char *fp_identifier(const fp_symbol *symbol)
 {
   return symbol->identifier ? symbol->identifier : symbol->name;

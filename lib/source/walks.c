@@ -4,10 +4,8 @@
  * within its loops. */
 #include "source/walks.h"
 
-#include "source/reasons.h"
-
 /* Steps and bounds may name other walkers, or each other. */
-enum { MAX_OPEN_WALKS = 8 };
+enum { MAX_OPEN_WALKS = 8, MAX_PERIOD = 4 };
 
 typedef struct {
   fp_builder *b;
@@ -32,7 +30,7 @@ static fp_walk step(const tracer *t, fp_walk walk, const fp_syntax *amount, bool
 {
   fp_builder *b = t->b;
   if (!walk.moved)
-    return lost;
+    return walk;
   const fp_index *length = amount ? fp_read_value(b, amount) : fp_index_from(b, fp_number(b, 1));
   walk.moved = fp_index_add(b, walk.moved, subtracts ? fp_index_negate(b, length) : length);
   return walk;
@@ -57,20 +55,23 @@ static fp_walk after_update(const tracer *t, fp_walk walk, const fp_syntax *node
 
 static fp_walk after(const tracer *t, fp_walk walk, const fp_syntax *node);
 
-/* Return how far one iteration moves the variable, if all of them move it equally. */
-static const fp_index *stride(const tracer *t, const fp_syntax *node, fp_loop_parts loop)
+/* Return the walk of one iteration, which is lost unless all of them move the variable equally. */
+static fp_walk stride(const tracer *t, const fp_syntax *node, fp_loop_parts loop)
 {
   fp_builder *b = t->b;
   if (!loop.body || (fp_writes(loop.body, t->variable) && fp_continues(loop.body)))
-    return NULL;
+    return (fp_walk){.loss = FP_MOVES_SOMETIMES};
   tracer relative = {b, t->variable, true};
   fp_walk once = after(&relative, at_rest(b, NULL), loop.test);
   once = after(&relative, after(&relative, once, loop.body), loop.step);
-  return !once.start && fp_index_is_fixed_from(once.moved, fp_depth_of(b, node)) ? once.moved
-                                                                                 : NULL;
+  if (once.start)
+    return (fp_walk){.loss = FP_IS_CARRIED};
+  return !once.moved || fp_index_is_fixed_from(once.moved, fp_depth_of(b, node))
+             ? once
+             : (fp_walk){.loss = FP_MOVES_UNEVENLY};
 }
 
-/* Add the loop's start and "count" iterations. */
+/* Add "count" iterations of the loop. */
 static fp_walk after_iterations(const tracer *t, fp_walk walk, const fp_syntax *node,
                                 fp_loop_parts loop,
                                 const fp_index *(*count)(fp_builder *, const fp_syntax *))
@@ -79,9 +80,10 @@ static fp_walk after_iterations(const tracer *t, fp_walk walk, const fp_syntax *
   walk = loop.body ? after(t, walk, loop.start) : lost;
   if (!walk.moved || !fp_iteration_writes(loop, t->variable))
     return walk;
-  const fp_index *once = stride(t, node, loop);
-  walk.moved =
-      once ? fp_index_add(b, walk.moved, fp_index_multiply(b, count(b, node), once)) : NULL;
+  fp_walk once = stride(t, node, loop);
+  if (!once.moved)
+    return once;
+  walk.moved = fp_index_add(b, walk.moved, fp_index_multiply(b, count(b, node), once.moved));
   return walk;
 }
 
@@ -104,7 +106,7 @@ static fp_walk after_if(const tracer *t, fp_walk walk, const fp_syntax *node)
   fp_builder *b = t->b;
   fp_syntax *const *parts = node->children.items;
   if (t->is_relative || t->variable->type.kind != FP_TYPE_INTEGER)
-    return lost;
+    return (fp_walk){.loss = FP_MOVES_SOMETIMES};
   walk = after(t, walk, parts[0]);
   isl_set *holds = fp_keep_set(b, fp_read_condition(b, parts[0]));
   isl_pw_aff *yes = holds ? value_within(t, after(t, walk, parts[1]), isl_set_copy(holds)) : NULL;
@@ -112,8 +114,9 @@ static fp_walk after_if(const tracer *t, fp_walk walk, const fp_syntax *node)
     return lost;
   isl_pw_aff *no = value_within(t, after(t, walk, node->children.count > 2 ? parts[2] : NULL),
                                 isl_set_complement(isl_set_copy(holds)));
-  return (fp_walk){node, fp_index_from(b, isl_pw_aff_coalesce(isl_pw_aff_union_add(yes, no))),
-                   true};
+  return (fp_walk){.start = node,
+                   .moved = fp_index_from(b, isl_pw_aff_coalesce(isl_pw_aff_union_add(yes, no))),
+                   .is_absolute = true};
 }
 
 /* Return the walk once all of "node", which may be NULL, has run. */
@@ -139,6 +142,50 @@ static fp_walk after(const tracer *t, fp_walk walk, const fp_syntax *node)
   return is_update && names(t, node->children.items[0]) ? after_update(t, walk, node) : walk;
 }
 
+static fp_walk before(const tracer *t, fp_walk walk, const fp_syntax *node, const fp_syntax *use);
+
+/* Swapped pointers. */
+
+/* Return the pointer whose value at the start of "body" this one has at its end, or NULL. */
+static fp_symbol *predecessor(fp_builder *b, fp_symbol *pointer, const fp_syntax *body)
+{
+  fp_walk walk = after(&(tracer){b, pointer, true}, at_rest(b, NULL), body);
+  int64_t moved = 0;
+  while (walk.moved && !walk.moved->count && fp_is_number(walk.moved->affine, &moved) && !moved) {
+    if (!walk.start)
+      return pointer;
+    fp_symbol *source = fp_named_variable(walk.start);
+    if (!source || !fp_may_walk(b, source) || !fp_point_alike(pointer->cursor, source->cursor))
+      break;
+    pointer = source;
+    walk = before(&(tracer){b, pointer, true}, at_rest(b, NULL), body, walk.start);
+  }
+  return NULL;
+}
+
+/* Return the walk at the start of an iteration in the builder's phase, if the loop swaps it. */
+static fp_walk in_rotation(const tracer *t, const fp_syntax *node, fp_loop_parts loop)
+{
+  fp_builder *b = t->b;
+  fp_symbol *cycle[MAX_PERIOD + 1] = {t->variable};
+  unsigned period = 0;
+  do {
+    fp_symbol *own = cycle[period];
+    if (period == MAX_PERIOD || !own || fp_writes(loop.start, own) || fp_writes(loop.test, own) ||
+        fp_writes(loop.step, own))
+      return (fp_walk){.loss = FP_IS_CARRIED};
+    cycle[++period] = predecessor(b, own, loop.body);
+  } while (cycle[period] != t->variable);
+  if (b->rotation.period && (b->rotation.loop != node || b->rotation.period != period))
+    return (fp_walk){.loss = FP_IS_CARRIED};
+  b->rotation.loop = node;
+  b->rotation.period = period;
+  fp_symbol *source = cycle[b->rotation.phase % period];
+  fp_walk walk = fp_walk_before(b, source, node);
+  walk.source = walk.source ? walk.source : source;
+  return walk;
+}
+
 /* Return the walk when "part" of a loop is about to run. */
 static fp_walk before_part(const tracer *t, fp_walk walk, const fp_syntax *node,
                            const fp_syntax *part)
@@ -147,6 +194,9 @@ static fp_walk before_part(const tracer *t, fp_walk walk, const fp_syntax *node,
   if (part == loop.start)
     return walk;
   walk = after_iterations(t, walk, node, loop, fp_past_iterations);
+  if (walk.loss == FP_IS_CARRIED && !t->is_relative && t->variable->type.kind != FP_TYPE_INTEGER &&
+      t->b->file->reading_for != FP_FOR_REWRITING && !fp_continues(loop.body))
+    walk = in_rotation(t, node, loop);
   if (!loop.tests_last && part != loop.test)
     walk = after(t, walk, loop.test);
   bool follows_body = part == (loop.tests_last ? loop.test : loop.step);
@@ -207,8 +257,10 @@ fp_walk fp_walk_after(fp_builder *b, fp_symbol *variable, const fp_syntax *node)
 const fp_index *fp_stride_of(fp_builder *b, fp_symbol *variable, const fp_syntax *loop)
 {
   b->trying++;
+  b->open_walks++;
   const fp_index *once =
-      stride(&(tracer){b, variable, true}, loop, fp_parts_of_loop(b->file, loop));
+      stride(&(tracer){b, variable, true}, loop, fp_parts_of_loop(b->file, loop)).moved;
+  b->open_walks--;
   b->trying--;
   return once;
 }

@@ -3,14 +3,16 @@
 #ifndef FP_SOURCE_WALKS_H
 #define FP_SOURCE_WALKS_H
 
-#include "source/builder.h"
 #include "source/flow.h"
+#include "source/reasons.h"
 
 /* A variable's value: "start", or if that is NULL its value before the region, plus "moved". */
 typedef struct fp_walk {
   const fp_syntax *start;
   const fp_index *moved; /* NULL if the value is not known */
   bool is_absolute;      /* "moved" is all of it, and "start" the statement that set it */
+  fp_symbol *source;     /* without "start": whose value before the region, if another's */
+  fp_loss loss;
 } fp_walk;
 
 /* walks.c */

@@ -159,7 +159,8 @@ static bool is_plain(const fp_syntax *node)
   for (size_t i = 0; i < node->children.count; i++)
     if (!is_plain(node->children.items[i]))
       return false;
-  return node->kind != CXCursor_CallExpr && node->type.bytes <= WIDEST_LANE &&
+  bool copies_structure = fp_is_assignment(node) && node->type.kind == FP_TYPE_OTHER;
+  return !copies_structure && node->kind != CXCursor_CallExpr && node->type.bytes <= WIDEST_LANE &&
          clang_getCanonicalType(clang_getCursorType(node->cursor)).kind != CXType_Complex;
 }
 

@@ -6,7 +6,7 @@
 int use(int *p);
 extern volatile int port[];
 extern _Atomic int counter;
-extern struct { double x; } points[];
+extern struct { double x[40]; } points[];
 extern double **rows, grid[4][4];
 #define KERNEL(name) void name(int n, double *a, int *p)
 
@@ -86,7 +86,7 @@ KERNEL(f13) { for (int i = 0; i < n; i++) port[i] = 0; }
 KERNEL(f14) { for (int i = 0; i < n; i++) counter += a[i]; }
 
 // CHECK: "line": [[@LINE+3]],
-// CHECK: "reason": "{{.*}}'points[0]' is initialised or copied as a whole
+// CHECK: "reason": "{{.*}}'points[0]' is copied whole, and is not a structure of up to 32
 // CHECK-NEXT: "hint": "{{.+}}"
 KERNEL(f15) { for (int i = 0; i < n; i++) points[i] = points[0]; }
 
@@ -96,7 +96,7 @@ KERNEL(f15) { for (int i = 0; i < n; i++) points[i] = points[0]; }
 KERNEL(f16) { for (int i = 0; i < n; i++) { int t[2] = {0}; a[i] = t[0]; } }
 
 // CHECK: "line": [[@LINE+3]],
-// CHECK: "reason": "{{.*}}the pointer 'a' is set or moved
+// CHECK: "reason": "{{.*}}the pointer 'a' is set or moved under a condition
 // CHECK-NEXT: "hint": "{{.+}}"
 KERNEL(f17) { for (int i = 0; i < n; i++) if (*a > 0) a++; }
 
@@ -141,9 +141,9 @@ KERNEL(f24) { for (unsigned i = n; i >= 0; i--) a[i] = 0; }
 KERNEL(f25) { for (int i = 0; i < n; i++) a[p[i]] = 0; }
 
 // CHECK: "line": [[@LINE+3]],
-// CHECK: "reason": "{{.*}}the header of loop 'i' depends on the data in 'p[0]'
+// CHECK: "reason": "{{.*}}the header of loop 'i' depends on the data in 'p[i]'
 // CHECK-NEXT: "hint": "{{.+}}"
-KERNEL(f26) { for (int i = 0; i < p[0]; i++) a[i] = 0; }
+KERNEL(f26) { for (int i = 0; i < p[i]; i++) a[i] = 0; }
 
 // CHECK: "line": [[@LINE+3]],
 // CHECK: "reason": "{{.*}}uses 'n', which changes inside the loop
@@ -161,9 +161,9 @@ KERNEL(f28) { for (int i = 0; i < n; i++) a[(int)(i * 0.5)] = 0; }
 KERNEL(f29) { for (int i = 0; i < n; i++) a[i * i] = 0; }
 
 // CHECK: "line": [[@LINE+3]],
-// CHECK: "reason": "{{.*}}'n * n' multiplies by a size that has no value
+// CHECK: "reason": "{{.*}}'n * k' multiplies by a size that has no value
 // CHECK-NEXT: "hint": "{{.+}}"
-KERNEL(f30) { for (int i = 0; i < n * n; i++) a[i] = 0; }
+KERNEL(f30) { for (int k = 0; k < n * k; k++) a[k] = 0; }
 
 // CHECK: "line": [[@LINE+3]],
 // CHECK: "reason": "{{.*}}the right operand of '5 * i % n' is not a constant
@@ -188,6 +188,31 @@ extern struct { int count : 4; } flags;
 KERNEL(bits) { for (int i = 0; i < flags.count; i++) a[i] = 0; }
 
 // CHECK: "line": [[@LINE+3]],
-// CHECK: "reason": "{{.*}}the pointer 'a' is set or moved
+// CHECK: "reason": "{{.*}}the pointer 'a' moves by a different amount in each iteration
 // CHECK-NEXT: "hint": "{{.+}}"
 KERNEL(uneven) { for (int i = 0; i < n; i++) { for (int j = 0; j < i; j++) a++; *a = 0; } }
+
+// CHECK: "line": [[@LINE+3]],
+// CHECK: "reason": "{{.*}}uses 'p[0]', and the loop stores to 'p'
+// CHECK-NEXT: "hint": "{{.+}}"
+KERNEL(stored) { for (int i = 0; i < p[0]; i++) p[i] = 0; }
+
+// CHECK: "line": [[@LINE+3]],
+// CHECK: "reason": "{{.*}}it changes 'rows[i]', a pointer in an array
+// CHECK-NEXT: "hint": "{{.+}}"
+KERNEL(table) { for (int i = 0; i < n; i++) rows[i] = a + i; }
+
+// CHECK: "line": [[@LINE+3]],
+// CHECK: "reason": "{{.*}}the condition 'use(p)' tests no local variable that the loop changes
+// CHECK-NEXT: "hint": "{{.+}}"
+KERNEL(polled) { while (use(p)) a[0] = 0; }
+
+// CHECK: "line": [[@LINE+3]],
+// CHECK: "reason": "{{.*}}the counter 'n' moves by a size that has no value
+// CHECK-NEXT: "hint": "{{.+}}"
+KERNEL(chunks) { while (n > 0) a[0] += n, n -= *p; }
+
+// CHECK: "line": [[@LINE+3]],
+// CHECK: "reason": "{{.*}}the call to '__builtin_memset' may not cover whole numbers
+// CHECK-NEXT: "hint": "{{.+}}"
+KERNEL(bytes) { for (int i = 0; i < n; i++) __builtin_memset(a + i, 0, 3); }

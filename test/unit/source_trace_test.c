@@ -118,6 +118,8 @@ static const char prelude[] = "#include <stddef.h>\n"
   K(clamps, 1, FOR(i, n) { int at = i - 2; if (at < 0) at = 0; else if (at > m) at = m; T(a[at]); }) \
   K(clipped, 1, for (int t = 0; t < n; t += 3) { int end = t + 3; if (end > m) end = m; for (int i = t; i < end; i++) T(a[i]); }) \
   K(continues, 1, FOR(i, n) { if (i == m) continue; T(a[i]); if (i % 2) { T(a[0]); continue; } T(a[1]); }) \
+  K(swapped, 1, double *x = a, *y = a + 20; FOR(t, n) { FOR(i, m) { T(x[i]); T(y[i + 1]); } double *z = x; x = y; y = z; T(*x); }) \
+  K(rotated, 1, double *x = a, *y = a + 20, *z = a + 40, *old; for (int t = n; t > 0; t--) { old = x, x = y, y = z, z = old; FOR(i, m) T(y[i]); }) \
   K(periodic, 2, FOR(i, n) FOR(j, m) { T(a[(i + 1) % n * m + j]); T(a[i * m + (j + m - 1) % m]); }) \
   K(shadowed, 1, FOR(i, n) for (int n = i; n < m; n++) FOR(i, n) T(a[i]);)
 /* clang-format on */
