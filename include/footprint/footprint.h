@@ -45,6 +45,19 @@ char *fp_optimize_file(const fp_files *files, const fp_options *options, char **
 /* The source with the findings as comments, in place of any earlier ones. */
 char *fp_annotate_file(const fp_files *files, const fp_options *options, fp_error *error);
 
+/* Shared caches. A path is a C file, "FILE:FUNCTION" or a profile, and stands for one program. */
+
+/* For one program, which arrays to put in a cache's second sector. For several, how to divide the
+ * cache's ways among them. */
+char *fp_partition_files(const fp_files *files, const fp_options *options, fp_error *error);
+
+/* One C file with the pragmas for its best sectors, or a patch. free() the "report" too. */
+char *fp_insert_sectors(const fp_files *files, const fp_options *options, char **report,
+                        fp_error *error);
+
+/* Each program's share of a cache and its miss ratio beside the others, and the best pairings. */
+char *fp_corun_files(const fp_files *files, const fp_options *options, fp_error *error);
+
 /* Return the machine that the options describe, as the text of a machine file, in the same way. */
 char *fp_describe_machine(const fp_options *options, fp_error *error);
 

@@ -1,5 +1,6 @@
 #include <footprint/footprint.h>
 
+#include "api/files.h"
 #include "api/project.h"
 #include "api/rewrites.h"
 #include "emit/emit.h"
@@ -21,7 +22,7 @@ const char *fp_version(void)
   return FOOTPRINT_VERSION;
 }
 
-static void select_file(fp_source *source, const fp_files *files, int index)
+void fp_select_file(fp_source *source, const fp_files *files, int index)
 {
   fp_flags flags = files->flags_by_path ? files->flags_by_path[index]
                                         : (fp_flags){files->flags, files->flag_count};
@@ -38,7 +39,7 @@ static bool read_files(isl_ctx *isl, const fp_files *files, fp_source source,
   if (files->path_count < 1)
     return fp_fail(error, FP_BAD_USAGE, "no input file");
   for (int i = 0; i < files->path_count; i++) {
-    select_file(&source, files, i);
+    fp_select_file(&source, files, i);
     bool found_here = false;
     if (!fp_source_read(isl, &source, options, unit, &found_here, error))
       return false;
@@ -72,7 +73,7 @@ static name_list parameter_names(fp_unit *unit)
 
 /* A misspelt size would otherwise give results for another size without a word. With no region at
  * all, the reasons for skipping the loops say more. */
-static bool check_sizes(fp_unit *unit, const fp_options *options, fp_error *error)
+bool fp_check_sizes(fp_unit *unit, const fp_options *options, fp_error *error)
 {
   name_list names = parameter_names(unit);
   if (unit->arena.failed)
@@ -91,7 +92,7 @@ static bool check_sizes(fp_unit *unit, const fp_options *options, fp_error *erro
   return true;
 }
 
-static void pass_on_warnings(const fp_files *files, const fp_unit *unit)
+void fp_pass_on_warnings(const fp_files *files, const fp_unit *unit)
 {
   for (size_t i = 0; files->warn && i < unit->warnings.count; i++)
     files->warn(unit->warnings.items[i], files->user);
@@ -132,12 +133,12 @@ static bool open_study(study *self, const fp_files *files, const fp_options *opt
   fp_source source = {.use = with_layouts ? advise_on_layouts : NULL, .data = self};
   return start_study(self, options, error) &&
          read_files(self->isl, files, source, options, &self->unit, error) &&
-         check_sizes(&self->unit, options, error);
+         fp_check_sizes(&self->unit, options, error);
 }
 
 static void close_study(study *self, const fp_files *files)
 {
-  pass_on_warnings(files, &self->unit);
+  fp_pass_on_warnings(files, &self->unit);
   fp_unit_clear(&self->unit);
   isl_ctx_free(self->isl);
 }
@@ -149,7 +150,7 @@ static json_t *document_of(study *self, const fp_files *files, const fp_options 
   json_t *document = fp_analysis_document(&self->unit, &self->machine, options, true);
   for (int i = 0; document && options->format == FP_FORMAT_HTML && i < files->path_count; i++) {
     fp_source source = {0};
-    select_file(&source, files, i);
+    fp_select_file(&source, files, i);
     if (!fp_add_rewrites(document, source, &self->machine, options, error)) {
       json_decref(document);
       return NULL;
@@ -186,7 +187,7 @@ json_t *fp_analyze_for_project(const fp_files *file, const fp_options *options, 
   study self = {0};
   fp_source source = {.use = options->format == FP_FORMAT_TEXT ? NULL : advise_on_layouts,
                       .data = &self};
-  select_file(&source, file, 0);
+  fp_select_file(&source, file, 0);
   json_t *document = start_study(&self, options, error) &&
                              fp_source_read(self.isl, &source, options, &self.unit, NULL, error)
                          ? document_of(&self, file, options, error)
@@ -227,12 +228,12 @@ static char *edit_file(const fp_files *files, const fp_options *options, fp_sour
   isl_ctx *isl = fp_isl_context_new();
   fp_unit unit = {0};
   bool done = isl && read_files(isl, files, source, options, &unit, error) &&
-              (job->found_rewritten || check_sizes(&unit, options, error));
-  pass_on_warnings(files, &unit);
+              (job->found_rewritten || fp_check_sizes(&unit, options, error));
+  fp_pass_on_warnings(files, &unit);
   fp_unit_clear(&unit);
   isl_ctx_free(isl);
   if (done && source.purpose == FP_FOR_REWRITING) {
-    select_file(&source, files, 0);
+    fp_select_file(&source, files, 0);
     done = fp_change_layouts(job, source, options, error);
   }
   char *text = done ? fp_edit_job_result(job, options->diff) : NULL;

@@ -1,7 +1,5 @@
 #include "cache/misses.h"
 
-#include "cache/scan.h"
-
 #include <math.h>
 
 /* Up to so many accesses, judging them all costs no more than sampling. */
@@ -24,9 +22,9 @@ typedef struct {
   fp_sample sample;
 } model;
 
-static fp_scan_result count_lines(model *m, fp_family arrays, bool writes_only)
+fp_scan_result fp_count_lines(fp_memory *memory, fp_family arrays, bool writes_only)
 {
-  fp_stretch region = fp_whole_region(m->query->nest);
+  fp_stretch region = fp_whole_region(memory->nest);
   fp_scan scan = {.stretches = &region,
                   .count = 1,
                   .first_array = arrays.first_array,
@@ -34,13 +32,13 @@ static fp_scan_result count_lines(model *m, fp_family arrays, bool writes_only)
                   .writes_only = writes_only,
                   .groups = EXACT_SCAN_WORK,
                   .work_limit = EXACT_SCAN_WORK};
-  fp_scan_result result = fp_scan_lines(&m->memory, &scan);
+  fp_scan_result result = fp_scan_lines(memory, &scan);
   if (result.is_exact) {
     result.is_exact = result.lines <= 0x1p53;
     return result;
   }
   scan.groups = 64;
-  return (fp_scan_result){.lines = fp_scan_lines(&m->memory, &scan).lines};
+  return (fp_scan_result){.lines = fp_scan_lines(memory, &scan).lines};
 }
 
 static bool holds_region(const model *m, const fp_cache *cache)
@@ -65,8 +63,8 @@ static void take_sample(model *m)
   for (size_t f = 0; family_lines && f < strata.count && strata.items[f].kind == FP_FIRST_TOUCHES;
        f++) {
     family next = {.arrays = strata.items[f].family};
-    next.lines = count_lines(m, next.arrays, false);
-    next.written = count_lines(m, next.arrays, true);
+    next.lines = fp_count_lines(&m->memory, next.arrays, false);
+    next.written = fp_count_lines(&m->memory, next.arrays, true);
     family_lines[f] = next.lines.lines;
     FP_PUSH(m->scratch, m->families, next);
   }

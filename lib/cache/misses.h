@@ -3,6 +3,7 @@
 #define FP_CACHE_MISSES_H
 
 #include "cache/predict.h"
+#include "cache/scan.h"
 
 typedef struct {
   const fp_nest *nest;
@@ -14,6 +15,13 @@ typedef struct {
   int64_t work;
   fp_locality *locality; /* filled in unless NULL */
 } fp_miss_query;
+
+/* Compile the nest, and count the prediction's accesses and flops, and "accesses" by reference. */
+bool fp_prepare_prediction(const fp_region *region, fp_nest *nest, fp_prediction *prediction,
+                           fp_wide *accesses, fp_arena *arena, fp_error *error);
+
+/* The lines of "arrays" that the whole region touches. */
+fp_scan_result fp_count_lines(fp_memory *memory, fp_family arrays, bool writes_only);
 
 /* Return false when out of memory. */
 bool fp_find_misses(const fp_miss_query *query, fp_arena *arena);

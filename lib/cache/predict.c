@@ -48,6 +48,17 @@ static bool count_statement(const fp_statement *statement, fp_prediction *predic
   return true;
 }
 
+bool fp_prepare_prediction(const fp_region *region, fp_nest *nest, fp_prediction *prediction,
+                           fp_wide *accesses, fp_arena *arena, fp_error *error)
+{
+  bool done = fp_nest_compile(nest, region, arena);
+  for (size_t s = 0; done && s < region->statements.count; s++)
+    done = count_statement(region->statements.items[s], prediction, accesses);
+  return done || fp_fail(error, FP_BAD_INPUT,
+                         "the loops are too intricate, or too long to compute with (2^52 trips, "
+                         "2^100 accesses)");
+}
+
 /* A TLB holds no data to write back. */
 static void clear_write_backs(const fp_region *region, fp_cache_prediction *tlb)
 {
@@ -91,15 +102,9 @@ fp_prediction *fp_predict(const fp_region *region, const fp_machine *machine, fp
     return NULL;
   }
   fp_nest nest;
-  bool done = fp_nest_compile(&nest, region, arena);
-  for (size_t s = 0; done && s < region->statements.count; s++)
-    done = count_statement(region->statements.items[s], prediction, accesses);
-  if (!done) {
-    fp_fail(
-        error, FP_BAD_INPUT,
-        "the loops are too intricate, or too long to compute with (2^52 trips, 2^100 accesses)");
+  if (!fp_prepare_prediction(region, &nest, prediction, accesses, arena, error))
     return NULL;
-  }
+  bool done = true;
   fp_miss_query query = {
       .nest = &nest, .places = places, .accesses = accesses, .work = SAMPLING_WORK};
   for (unsigned level = 0; done && level < machine->level_count; level++)

@@ -68,12 +68,13 @@ static double find_distance(fp_judge *judge, const fp_window *window)
 }
 
 /* Ask of each line in the set whether the window touches it. */
-static void try_lines_of_set(fp_memory *memory, const fp_window *window, int64_t lines,
+static void try_lines_of_set(fp_memory *memory, const fp_window *window, int64_t first, int64_t end,
                              set_count *set)
 {
+  int64_t ahead = (set->line - first) % set->sets;
   set->found = 0;
-  for (int64_t line = set->line % set->sets; line < lines && set->found <= (double)set->ways;
-       line += set->sets) {
+  for (int64_t line = first + ahead + (ahead < 0 ? set->sets : 0);
+       line < end && set->found <= (double)set->ways; line += set->sets) {
     memory->work += window->count;
     set->found += fp_window_touches(memory, window, line);
   }
@@ -81,13 +82,18 @@ static void try_lines_of_set(fp_memory *memory, const fp_window *window, int64_t
 
 /* Scanning the window is cheap if it is small, and trying the set's lines if they are few. The scan
  * goes first, until it has cost as much as the other way would. */
-static bool overflows_set(fp_judge *judge, const fp_window *window, set_count set)
+double fp_lines_in_set(fp_judge *judge, const fp_window *window, int64_t line,
+                       const fp_cache *cache, fp_family arrays)
 {
   fp_memory *memory = judge->memory;
-  int64_t lines =
-      ((memory->places[memory->nest->region->arrays.count - 1].end - 1) >> memory->line_bits) + 1;
-  int64_t cost_of_trying = lines / set.sets * 2 * window->count;
+  set_count set = {line, fp_cache_sets(cache), cache->ways, 0};
+  int64_t first =
+      arrays.first_array ? memory->places[arrays.first_array].begin >> memory->line_bits : 0;
+  int64_t end = ((memory->places[arrays.array_end - 1].end - 1) >> memory->line_bits) + 1;
+  int64_t cost_of_trying = (end - first) / set.sets * 2 * window->count;
   fp_scan scan = scan_of(judge, window, ALL_ROWS);
+  scan.first_array = arrays.first_array;
+  scan.array_end = arrays.array_end;
   scan.granule = set.sets << memory->line_bits;
   scan.gives_up = cost_of_trying < 4 * scan.work_limit;
   scan.work_limit = scan.gives_up ? cost_of_trying : 4 * scan.work_limit;
@@ -95,10 +101,10 @@ static bool overflows_set(fp_judge *judge, const fp_window *window, set_count se
   scan.user = &set;
   fp_scan_result result = fp_scan_lines(memory, &scan);
   if (scan.gives_up && !result.is_exact)
-    try_lines_of_set(memory, window, lines, &set);
+    try_lines_of_set(memory, window, first, end, &set);
   else
     judge->is_exact &= result.is_exact;
-  return set.found > (double)set.ways;
+  return set.found;
 }
 
 /* Fill in the distance, and the misses among the caches "asked". */
@@ -112,9 +118,9 @@ static void judge_window(fp_judge *judge, int64_t line, const fp_window *window,
       continue;
     bool misses = verdict->distance > fp_cache_lines(cache);
     verdict->capacity_misses |= misses << c;
-    set_count set = {line, fp_cache_sets(cache), cache->ways, 0};
-    if (set.sets > 1 && verdict->distance > (double)cache->ways)
-      misses = overflows_set(judge, window, set);
+    fp_family all = {0, judge->memory->nest->region->arrays.count};
+    if (fp_cache_sets(cache) > 1 && verdict->distance > (double)cache->ways)
+      misses = fp_lines_in_set(judge, window, line, cache, all) > (double)cache->ways;
     verdict->misses |= misses << c;
   }
 }
@@ -195,7 +201,9 @@ fp_verdict fp_judge_access(fp_judge *judge, int64_t line, const fp_moment *befor
   fp_window window;
   reuse_window(&window, judge, before, now);
   verdict.time = fmax(1, fp_window_accesses(nest, &window));
-  if (before) {
+  if (before && judge->study) {
+    verdict.note = judge->study(judge, line, &window);
+  } else if (before) {
     judge_window(judge, line, &window, all, &verdict);
   } else {
     fp_moment last = *now;

@@ -5,14 +5,26 @@
 #include "cache/memory.h"
 #include "machine/machine.h"
 
-/* Caches with the memory's line size. Sets of them are bit masks. */
+/* Arrays that follow each other and share lines, so that they have to be scanned together. */
 typedef struct {
+  unsigned first_array, array_end;
+} fp_family;
+
+typedef struct fp_judge fp_judge;
+
+/* Look into the window of a reuse of "line", and return a note for its verdict. */
+typedef unsigned fp_window_study(fp_judge *judge, int64_t line, const fp_window *window);
+
+/* Caches with the memory's line size. Sets of them are bit masks. */
+struct fp_judge {
   fp_memory *memory;
+  fp_window_study *study; /* if set, it takes the place of the caches and of the distance */
+  void *user;
   const fp_cache *caches[FP_MAX_CACHES];
   unsigned count;
   unsigned never_evict; /* those that hold the whole region */
   bool is_exact;        /* spare no work; cleared if a scan has to sample all the same */
-} fp_judge;
+};
 
 /* An access, which stands for "weight" others. */
 typedef struct {
@@ -23,6 +35,7 @@ typedef struct {
   double time, time_after;
   unsigned reference;
   unsigned writer;         /* the next reference to write the line */
+  unsigned note;           /* from the judge's study */
   uint8_t misses;          /* the caches that it misses */
   uint8_t capacity_misses; /* those that it would miss if they were fully associative */
   uint8_t write_backs;     /* those where the line, brought in by this miss, leaves dirty */
@@ -31,5 +44,10 @@ typedef struct {
 /* Judge the access "now" to "line", which was last touched at "before" (NULL: never). */
 fp_verdict fp_judge_access(fp_judge *judge, int64_t line, const fp_moment *before,
                            const fp_moment *now);
+
+/* Count the lines of "arrays" that the window touches in the set of "line". The count stops once it
+ * exceeds the ways. */
+double fp_lines_in_set(fp_judge *judge, const fp_window *window, int64_t line,
+                       const fp_cache *cache, fp_family arrays);
 
 #endif

@@ -10,11 +10,6 @@
 
 #include "cache/reuse.h"
 
-/* Arrays that follow each other and share lines, so that they have to be scanned together. */
-typedef struct {
-  unsigned first_array, array_end;
-} fp_family;
-
 typedef struct {
   enum { FP_FIRST_TOUCHES, FP_BETWEEN_TRIPS, FP_BETWEEN_NODES } kind;
   fp_family family;

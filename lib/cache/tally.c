@@ -48,9 +48,9 @@ static fp_draw draw_for(const fp_tally *t, double ratio, unsigned sequence, int6
   return draw;
 }
 
-static void observe(fp_tally *t, const fp_judge *judge, const fp_observation *seen,
-                    unsigned sequence, fp_arena *arena)
+static void observe(fp_tally *t, const fp_judge *judge, const fp_observation *seen, fp_arena *arena)
 {
+  unsigned sequence = seen->sequence;
   const fp_verdict *verdict = &seen->verdict;
   t->size += verdict->weight;
   t->shortest = t->observations.count ? fmin(t->shortest, verdict->distance) : verdict->distance;
@@ -86,7 +86,7 @@ void fp_tally_extend(fp_tally *tally, fp_judge *judge, int64_t rounds, fp_arena 
       fp_arena scratch = {0};
       fp_draw draw = draw_for(tally, ratio, sequence, tally->rounds);
       fp_outcome outcome = fp_stratum_sample(judge, tally->stratum, &draw, &scratch);
-      fp_observation seen = {outcome.verdict, {0}};
+      fp_observation seen = {outcome.verdict, {0}, sequence};
       tally->cuts += outcome.cuts;
       tally->potential += outcome.potential;
       arena->failed |= scratch.failed;
@@ -94,7 +94,7 @@ void fp_tally_extend(fp_tally *tally, fp_judge *judge, int64_t rounds, fp_arena 
       for (unsigned d = 0; d < even; d++)
         seen.draws[d] = (float)draw.values[d];
       if (seen.verdict.weight > 0)
-        observe(tally, judge, &seen, sequence, arena);
+        observe(tally, judge, &seen, arena);
     }
 
   tally->work += judge->memory->work - start;

@@ -14,6 +14,7 @@ typedef enum { FP_MISSES, FP_WRITE_BACKS, FP_QUANTITIES } fp_quantity;
 typedef struct {
   fp_verdict verdict;
   float draws[FP_LEVELS + 1];
+  unsigned sequence;
 } fp_observation;
 
 typedef struct {

@@ -8,11 +8,8 @@
 /* Of a whole build, how many regions get a section. */
 enum { MAX_SECTIONS = 20, OPEN_ROWS = 10 };
 
-static void print_head(fp_page *page)
+void fp_html_begin(fp_page *page, const char *subject)
 {
-  const json_t *files = json_object_get(page->document, "files");
-  const json_t *first = fp_item(page->document, "regions", 0);
-  const char *subject = files ? "" : fp_string_field(first, "file");
   fp_html(page,
           "<!DOCTYPE html>\n<html lang=\"en\"><head><meta charset=\"utf-8\">\n"
           "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
@@ -21,7 +18,14 @@ static void print_head(fp_page *page)
           "<title>Footprint%s%s</title>\n<style>\n",
           *subject ? ": " : "", subject);
   fp_text_printf(&page->text, "%s", fp_html_style);
-  fp_html(page, "</style></head><body>\n<h1>Footprint</h1>\n<p class=\"note\">Predicted for ");
+  fp_html(page, "</style></head><body>\n<h1>Footprint</h1>\n");
+}
+
+static void print_head(fp_page *page)
+{
+  const json_t *files = json_object_get(page->document, "files");
+  fp_html_begin(page, files ? "" : fp_string_field(fp_item(page->document, "regions", 0), "file"));
+  fp_html(page, "<p class=\"note\">Predicted for ");
   for (unsigned level = 0; level < page->machine->level_count; level++)
     fp_html(page, "%s%s", level ? ", " : "", fp_level_text(&page->arena, page->machine, level));
   fp_html(page, ".");

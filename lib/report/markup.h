@@ -17,6 +17,9 @@ typedef struct {
  * %.*s, %d, %zu, %% and those for doubles. */
 void fp_html(fp_page *page, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+/* Everything up to the page's heading. */
+void fp_html_begin(fp_page *page, const char *subject);
+
 /* The parts of a region's section. */
 void fp_html_source(fp_page *page, const json_t *region);
 void fp_html_misses(fp_page *page, const json_t *region);

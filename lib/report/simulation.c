@@ -135,7 +135,7 @@ static char *json_report(report *r)
   return fp_json_report(regions, NULL, r->skipped.items, r->skipped.count);
 }
 
-static fp_skipped skip_for_sizes(fp_arena *arena, const fp_region *region)
+fp_skipped fp_skip_for_sizes(fp_arena *arena, const fp_region *region, const char *purpose)
 {
   const char *names = "";
   const char *hint = "give";
@@ -147,7 +147,7 @@ static fp_skipped skip_for_sizes(fp_arena *arena, const fp_region *region)
     hint = fp_arena_printf(arena, "%s --param %s=VALUE", hint, parameter->name);
   }
   return (fp_skipped){region->function, region->file, region->position,
-                      fp_arena_printf(arena, "simulation needs a value for %s", names), hint};
+                      fp_arena_printf(arena, "%s needs a value for %s", purpose, names), hint};
 }
 
 /* Every refusal comes here, before the first region takes any time. */
@@ -156,7 +156,7 @@ static bool choose_regions(report *r, const fp_unit *unit, fp_error *error)
   for (size_t i = 0; i < unit->regions.count; i++) {
     const fp_region *region = unit->regions.items[i];
     if (fp_region_unknown_parameter(region)) {
-      if (!FP_PUSH(&r->arena, r->skipped, skip_for_sizes(&r->arena, region)))
+      if (!FP_PUSH(&r->arena, r->skipped, fp_skip_for_sizes(&r->arena, region, "simulation")))
         return false;
       continue;
     }

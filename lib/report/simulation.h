@@ -10,4 +10,7 @@
 char *fp_report_simulation(const fp_unit *unit, const fp_machine *machine,
                            const fp_options *options, fp_error *error);
 
+/* Say that "purpose" needs values for the region's unknown sizes, and how to give them. */
+fp_skipped fp_skip_for_sizes(fp_arena *arena, const fp_region *region, const char *purpose);
+
 #endif

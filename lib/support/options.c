@@ -263,6 +263,49 @@ static bool set_tile_order(fp_options *options, const char *value, fp_error *err
   return true;
 }
 
+static bool set_level(fp_options *options, const char *value, fp_error *error)
+{
+  (void)error;
+  options->level = fp_arena_printf(&options->arena, "%s", value);
+  return true;
+}
+
+static bool set_rates(fp_options *options, const char *value, fp_error *error)
+{
+  options->rates.count = 0;
+  for (const char *next = value;;) {
+    char *end = NULL;
+    double rate = strtod(next, &end);
+    bool is_in_range = rate >= 1e-3 && rate <= 1e12;
+    if (!is_in_range || (*end && *end != ':'))
+      return fp_fail(error, FP_BAD_USAGE,
+                     "rates '%s': expected a number from 0.001 to 1e12 for each program, such as "
+                     "1:2.5",
+                     value);
+    if (!FP_PUSH(&options->arena, options->rates, rate) || !*end)
+      return true;
+    next = end + 1;
+  }
+}
+
+static bool set_pragmas(fp_options *options, const char *value, fp_error *error)
+{
+  if (strcasecmp(value, "k-computer") == 0)
+    options->pragmas = FP_PRAGMAS_K_COMPUTER;
+  else if (strcasecmp(value, "a64fx") == 0)
+    options->pragmas = FP_PRAGMAS_A64FX;
+  else
+    return fp_fail(error, FP_BAD_USAGE, "pragmas '%s': expected k-computer or a64fx", value);
+  return true;
+}
+
+static bool set_simulate(fp_options *options, const char *value, fp_error *error)
+{
+  (void)value, (void)error;
+  options->simulate = true;
+  return true;
+}
+
 static bool set_lines(fp_options *options, const char *value, fp_error *error)
 {
   const char *colon = strrchr(value, ':');
@@ -390,6 +433,12 @@ const fp_option *fp_option_table(void)
        set_curves},
       {"tiles", NULL, "show the tiled table of every nest, not only the deepest", set_tiles},
       {"tile-order", "i:k:j", "the order of the tile loops in tiled tables", set_tile_order},
+      {"level", "NAME", "the cache to share or split (default: the last)", set_level},
+      {"rates", "R1:R2...", "each program's accesses in a unit of time (default: equal)",
+       set_rates},
+      {"pragmas", "k-computer|a64fx", "whose sector pragmas to write (default: the machine's)",
+       set_pragmas},
+      {"simulate", NULL, "also count the misses by running every access", set_simulate},
       {"lines", "[FILE:]FIRST-LAST", "look at these lines only", set_lines},
       {"data-size", "BYTES", "predict the run that touches this much data", set_data_size},
       {"scale", "FACTOR", "predict for this many times the largest run's data", set_scale},

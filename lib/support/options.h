@@ -15,6 +15,9 @@ typedef enum { FP_CHOICE_AUTO, FP_CHOICE_OFF, FP_CHOICE_FORCE } fp_choice;
 
 typedef enum { FP_MEASURE_EXACT, FP_MEASURE_APPROXIMATE, FP_MEASURE_SAMPLED } fp_measuring;
 
+/* Whose pragmas ask for a sector cache. By default the machine's name decides. */
+typedef enum { FP_PRAGMAS_BY_MACHINE, FP_PRAGMAS_K_COMPUTER, FP_PRAGMAS_A64FX } fp_sector_pragmas;
+
 /* Lines "first" to "last" of the files whose names end in "file". Zeroed, it is every line. */
 typedef struct {
   const char *file;
@@ -58,6 +61,10 @@ struct fp_options {
   bool pairs, diff;
   bool tiles, details, curves;
   const char *tile_order;
+  const char *level;     /* the cache to share or split */
+  FP_LIST(double) rates; /* of each program's accesses */
+  fp_sector_pragmas pragmas;
+  bool simulate;
   fp_line_range lines;
   int64_t data_size; /* this and "scale" are 0 if not given */
   double scale;

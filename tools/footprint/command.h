@@ -6,7 +6,7 @@
 
 #define MACHINE_OPTIONS "machine", "cache", "tlb", "line", "latency"
 
-typedef struct {
+typedef struct command {
   const char *name;
   const char *summary;        /* one line in the list of commands */
   const char *description;    /* in its own help */
@@ -17,8 +17,11 @@ typedef struct {
   bool edits_file;     /* its output is its one input, changed, and may replace it */
   bool ranks_projects; /* with -p, it needs no file */
   char *(*run)(const fp_files *files, const fp_options *options, fp_error *error);
+  /* If set, the command that takes over when one C file is to be written, with -o or --diff. */
+  const struct command *editor;
 } command;
 
+extern const command partition_command, corun_command;
 extern const command analyze_command, simulate_command, annotate_command, optimize_command,
     machine_command;
 

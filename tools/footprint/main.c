@@ -2,6 +2,7 @@
 #include "arguments.h"
 #include "colour.h"
 #include "output.h"
+#include "profile/file.h"
 #include "project.h"
 #include "support/text.h"
 
@@ -11,8 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&analyze_command, &simulate_command, &annotate_command,
-                                          &optimize_command, &machine_command};
+static const command *const commands[] = {&analyze_command,  &simulate_command,  &annotate_command,
+                                          &optimize_command, &partition_command, &corun_command,
+                                          &machine_command};
 
 /* Takes "text", which is NULL after a failure. */
 static void deliver(const char *path, char *text, fp_error *error)
@@ -81,6 +83,13 @@ static void run_parsed(const command *subcommand, arguments *parsed, fp_error *e
   deliver(parsed->output, text, error);
 }
 
+static bool wants_editor(const command *subcommand, const arguments *parsed)
+{
+  bool writes_source = parsed->output && parsed->options.format == FP_FORMAT_TEXT &&
+                       parsed->files.path_count == 1 && !fp_is_profile(parsed->files.paths[0]);
+  return subcommand->editor && (writes_source || parsed->options.diff);
+}
+
 static void run_command(int argc, char **argv, fp_error *error)
 {
   const command *subcommand = find_command(argv[0], error);
@@ -89,7 +98,8 @@ static void run_command(int argc, char **argv, fp_error *error)
     if (parsed.wants_help)
       deliver(NULL, command_help(subcommand), error);
     else
-      run_parsed(subcommand, &parsed, error);
+      run_parsed(wants_editor(subcommand, &parsed) ? subcommand->editor : subcommand, &parsed,
+                 error);
   }
   fp_options_clear(&parsed.options);
 }

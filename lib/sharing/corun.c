@@ -1,0 +1,223 @@
+/* Footprints compose, and distances do not. So a reuse keeps the lines that its own program brings
+ * into its set, and each neighbour adds its footprint over the reuse's time. The shares are the
+ * footprints over the time in which they add up to the cache. */
+#include "sharing/corun.h"
+
+#include <math.h>
+#include <string.h>
+
+enum { CLASSES_PER_OCTAVE = 16, CLASSES = 101 * CLASSES_PER_OCTAVE, BISECTIONS = 60 };
+
+/* A footprint is a mean, and a window may hold more or less. The stated error allows this much. */
+static const double footprint_doubt = 0.15;
+
+static void add_classes(fp_tenant *tenant, fp_arena *arena)
+{
+  const fp_crowding *crowding = &tenant->workload->crowding;
+  unsigned steps = fp_steps_of(&crowding->cache);
+  fp_arena scratch = {0};
+  fp_time_class *all = FP_NEW_ARRAY(&scratch, fp_time_class, CLASSES);
+  double weight = 0;
+  for (size_t g = 0; all && g < crowding->groups.count; g++)
+    for (size_t i = 0; i < crowding->groups.items[g].reuses.count; i++) {
+      const fp_crowded_reuse *reuse = &crowding->groups.items[g].reuses.items[i];
+      fp_time_class *class = &all[(int)fmin(CLASSES - 1, CLASSES_PER_OCTAVE * log2(reuse->time))];
+      double filled = fp_crowd_of(reuse, FP_ALL_SLOTS) * steps / (double)crowding->cache.ways;
+      class->by_steps[(unsigned)fmin(steps + 1, ceil(filled))] += reuse->weight;
+      class->time += reuse->weight * reuse->time;
+      class->weight += reuse->weight;
+      weight += reuse->weight;
+    }
+  double time = 0;
+  for (fp_time_class *class = all; all && class < all + CLASSES; class++)
+    if (class->weight > 0) {
+      class->shorter_time = time;
+      class->longer_weight = weight;
+      time += class->time;
+      weight -= class->weight;
+      class->time /= class->weight;
+      FP_PUSH(arena, tenant->classes, *class);
+    }
+  arena->failed |= scratch.failed;
+  fp_arena_clear(&scratch);
+}
+
+static unsigned octave_of(double lines)
+{
+  return (unsigned)fmin(FP_OCTAVES - 1, log2(fmax(1, lines)));
+}
+
+/* A reuse sees a set in proportion to its lines, and so sees mean + variance / mean of them. An
+ * octave without reuses takes after the one below. */
+static void find_unevenness(fp_tenant *tenant)
+{
+  const fp_crowding *crowding = &tenant->workload->crowding;
+  double weights[FP_OCTAVES] = {0};
+  double *sums = tenant->unevenness;
+  for (size_t g = 0; g < crowding->groups.count; g++)
+    for (size_t i = 0; i < crowding->groups.items[g].reuses.count; i++) {
+      const fp_crowded_reuse *reuse = &crowding->groups.items[g].reuses.items[i];
+      double mean = fmax(1, reuse->distance) / (double)fp_cache_sets(&crowding->cache);
+      double part = mean - floor(mean);
+      if (mean > (double)crowding->cache.ways)
+        continue;
+      sums[octave_of(reuse->distance)] +=
+          reuse->weight * (fp_crowd_of(reuse, FP_ALL_SLOTS) - mean - (part * (1 - part) / mean));
+      weights[octave_of(reuse->distance)] += reuse->weight;
+    }
+  double below = 0;
+  for (unsigned o = 0; o < FP_OCTAVES; o++)
+    below = sums[o] = weights[o] > 0 ? fmax(0, sums[o] / weights[o]) : below;
+}
+
+fp_tenant fp_tenant_of(const fp_workload *workload, fp_arena *arena)
+{
+  fp_tenant tenant = {.workload = workload};
+  const fp_crowding *crowding = &workload->crowding;
+  fp_split_curve curve = fp_split_misses(crowding, FP_ALL_SLOTS, FP_ALL_SLOTS);
+  for (unsigned step = 1; step <= fp_steps_of(&crowding->cache); step++) {
+    fp_estimate misses = fp_misses_at(workload, &curve, step);
+    tenant.by_steps[step] = (fp_estimate){fmin(1, misses.value / crowding->accesses),
+                                          misses.error / crowding->accesses};
+  }
+  add_classes(&tenant, arena);
+  find_unevenness(&tenant);
+  return tenant;
+}
+
+/* An access is its line's first in min(reuse time, window) of the windows that hold it. */
+double fp_tenant_footprint(const fp_tenant *tenant, double window)
+{
+  const fp_crowding *crowding = &tenant->workload->crowding;
+  double sum = window * fp_first_touches(crowding);
+  size_t low = 0;
+  for (size_t high = tenant->classes.count; low + 1 < high;) {
+    size_t middle = (low + high) / 2;
+    *(tenant->classes.items[middle].time <= window ? &low : &high) = middle;
+  }
+  if (tenant->classes.count) {
+    const fp_time_class *class = &tenant->classes.items[low];
+    sum += class->shorter_time + (class->weight * fmin(window, class->time)) +
+           (window * fmax(0, class->longer_weight - class->weight));
+  }
+  return fmin(window, sum / crowding->accesses);
+}
+
+/* The chances of each number of steps in one set. The last stands for all that overflow it. */
+typedef struct {
+  double of[FP_MAX_STEPS + 1];
+  unsigned steps;
+} chances;
+
+/* Add, with chance "weight", lines that are spread evenly at "mean" a set. */
+static void add_even(chances *sum, const chances *before, double mean, double weight)
+{
+  mean = fmin(mean, sum->steps);
+  unsigned whole = (unsigned)mean;
+  for (unsigned had = 0; had <= sum->steps; had++)
+    for (unsigned extra = 0; extra < 2; extra++) {
+      unsigned now = had + whole + extra;
+      sum->of[now < sum->steps ? now : sum->steps] +=
+          weight * before->of[had] * (extra ? mean - whole : 1 - (mean - whole));
+    }
+}
+
+/* Three levels of filling match the mean and the variance. If the lowest would be negative, the
+ * lines crowd into some of the sets and leave the rest empty. */
+static chances with_neighbour(const chances *before, const fp_tenant *neighbour, double lines)
+{
+  const fp_cache *cache = &neighbour->workload->crowding.cache;
+  chances sum = {.steps = before->steps};
+  double mean = lines * sum.steps / (double)fp_cache_lines(cache);
+  double variance =
+      mean * neighbour->unevenness[octave_of(lines)] * sum.steps / (double)cache->ways;
+  double swing = sqrt(3 * variance);
+  if (swing <= mean) {
+    add_even(&sum, before, mean - swing, 1.0 / 6);
+    add_even(&sum, before, mean, 4.0 / 6);
+    add_even(&sum, before, mean + swing, 1.0 / 6);
+  } else {
+    double level = mean + (variance / mean);
+    add_even(&sum, before, level, mean / level);
+    add_even(&sum, before, 0, 1 - (mean / level));
+  }
+  return sum;
+}
+
+typedef struct {
+  const fp_tenant *const *members;
+  size_t count, own;
+  double pressure; /* a factor on the footprints of all but "own" */
+} company;
+
+static double lines_in(const company *c, size_t member, double time)
+{
+  const fp_tenant *tenant = c->members[member];
+  return (member == c->own ? 1 : c->pressure) *
+         fp_tenant_footprint(tenant, time * tenant->workload->rate);
+}
+
+/* The part of the program's accesses that miss only because of the others. */
+static double added_ratio(const company *c)
+{
+  const fp_tenant *own = c->members[c->own];
+  unsigned steps = fp_steps_of(&own->workload->crowding.cache);
+  double misses = 0;
+  for (size_t i = 0; i < own->classes.count; i++) {
+    const fp_time_class *class = &own->classes.items[i];
+    chances others = {{1}, steps};
+    for (size_t m = 0; m < c->count; m++)
+      if (m != c->own)
+        others = with_neighbour(&others, c->members[m],
+                                lines_in(c, m, class->time / own->workload->rate));
+    double overflows = 0;
+    for (unsigned filled = 1; filled <= steps; filled++) {
+      overflows += others.of[steps + 1 - filled];
+      misses += class->by_steps[filled] * overflows;
+    }
+  }
+  return misses / own->workload->crowding.accesses;
+}
+
+static double share_of(const company *c)
+{
+  double lines = (double)fp_cache_lines(&c->members[0]->workload->crowding.cache);
+  double low = -64; /* exponents of the time */
+  double high = 192;
+  double sum = 0;
+  double time = 0;
+  for (int i = 0; i < BISECTIONS; i++) {
+    time = exp2((low + high) / 2);
+    sum = 0;
+    for (size_t m = 0; m < c->count; m++)
+      sum += lines_in(c, m, time);
+    *(sum < lines ? &low : &high) = (low + high) / 2;
+  }
+  return lines_in(c, c->own, time) / sum;
+}
+
+static fp_estimate with_doubt(double (*quantity)(const company *), company c)
+{
+  fp_estimate estimate = {quantity(&c), 0};
+  for (int sign = -1; sign <= 1; sign += 2) {
+    c.pressure = 1 + (sign * footprint_doubt);
+    estimate.error = fmax(estimate.error, fabs(quantity(&c) - estimate.value));
+  }
+  return estimate;
+}
+
+void fp_predict_corun(const fp_tenant *const *group, size_t count, fp_tenancy *results)
+{
+  for (size_t own = 0; own < count; own++) {
+    company c = {group, count, own, 1};
+    fp_tenancy *result = &results[own];
+    unsigned steps = fp_steps_of(&group[own]->workload->crowding.cache);
+    fp_estimate added = with_doubt(added_ratio, c);
+    result->alone = group[own]->by_steps[steps];
+    result->share = with_doubt(share_of, c);
+    fp_estimate in_share = group[own]->by_steps[(unsigned)fmax(1, result->share.value * steps)];
+    result->together = (fp_estimate){fmin(1, result->alone.value + added.value),
+                                     added.error + fmax(result->alone.error, in_share.error)};
+    result->defensiveness = fmin(FP_MAX_DEFENSIVENESS, round(10 / result->share.value) / 10);
+  }
+}

@@ -1,0 +1,13 @@
+/* A workload from a profile. */
+#ifndef FP_SHARING_PROFILED_H
+#define FP_SHARING_PROFILED_H
+
+#include "profile/profile.h"
+#include "sharing/workload.h"
+
+/* "cache" has the profile's line size. Nothing in "workload" points into the profile. Running out
+ * of memory shows in the arena. */
+void fp_workload_from_profile(fp_workload *workload, const fp_profile *profile,
+                              const fp_cache *cache, fp_arena *arena);
+
+#endif
