@@ -4,10 +4,6 @@
 #include "report/json.h"
 #include "support/budget.h"
 
-#include <ctype.h>
-#include <stdlib.h>
-#include <string.h>
-
 typedef struct {
   json_t *document, *path;
   fp_edit_job job;
@@ -36,68 +32,26 @@ static void append(collector *c, json_t *object, const char *key, json_t *item)
   fp_json_append(&c->w, json_object_get(object, key), item);
 }
 
-static double read_count(const char **text)
+static json_t *misses_of(fp_predicted count)
 {
-  double count = 0;
-  for (; isdigit((unsigned char)**text) || **text == ','; ++*text)
-    count = **text == ',' ? count : (10 * count) + (**text - '0');
-  return count;
+  return json_pack("{sf sf}", "misses", count.misses, "error", count.error);
 }
 
-/* Read "1,234" or "1,234 (+/- 56)". */
-static json_t *read_misses(const char *text)
+static void add_decision(collector *c, const fp_finding *finding)
 {
-  static const char sign[] = " (+/- ";
-  double misses = read_count(&text);
-  bool has_error = strncmp(text, sign, strlen(sign)) == 0;
-  text += has_error ? strlen(sign) : 0;
-  return json_pack("{sf sf}", "misses", misses, "error", has_error ? read_count(&text) : 0);
-}
-
-/* A line below a decision: "L1: MISSES before, MISSES after", or a remark. */
-static void add_detail(collector *c, json_t *decision, const char *line)
-{
-  static const char middle[] = " before, ";
-  const char *before = strstr(line, ": ");
-  const char *after = before ? strstr(before, middle) : NULL;
+  json_t *region = region_at(c, finding->position.line);
+  if (!region)
+    return;
+  json_t *decision = json_pack("{sI so}", "line", (json_int_t)finding->position.line, "text",
+                               fp_json_text(finding->text));
   const fp_machine *machine = &c->job.machine;
-  for (unsigned level = 0; after && level < machine->cache_count; level++) {
-    const char *name = machine->caches[level].name;
-    if (before == line + strlen(name) && strncmp(line, name, strlen(name)) == 0) {
-      append(c, decision, "caches",
-             json_pack("{so so so}", "name", fp_json_text(name), "before", read_misses(before + 2),
-                       "after", read_misses(after + strlen(middle))));
-      return;
-    }
-  }
-  if (*line && line[strlen(line) - 1] != ':')
-    append(c, decision, "notes", fp_json_text(line));
-}
-
-/* The summary has a line "path:line:column: text" for each decision, and indented ones below it. */
-static void add_decisions(collector *c, const char *summary)
-{
-  json_t *decision = NULL;
-  size_t length = strlen(c->job.path);
-  while (*summary) {
-    bool has_place = strncmp(summary, c->job.path, length) == 0 && summary[length] == ':';
-    summary += has_place ? length + 1 : strspn(summary, " ");
-    int width = (int)strcspn(summary, "\n");
-    const char *line = fp_arena_printf(&c->w.arena, "%.*s", width, summary);
-    summary += width + (summary[width] != '\0');
-    if (has_place) {
-      size_t number = strtoul(line, NULL, 10);
-      json_t *region = isdigit((unsigned char)*line) ? region_at(c, number) : NULL;
-      const char *text = strstr(line, ": ");
-      decision = region && text ? json_pack("{sI so}", "line", (json_int_t)number, "text",
-                                            fp_json_text(text + 2))
-                                : NULL;
-      if (decision)
-        append(c, region, "decisions", decision);
-    } else if (decision && !c->w.failed) {
-      add_detail(c, decision, line);
-    }
-  }
+  for (unsigned level = 0; finding->after && level < machine->cache_count; level++)
+    append(c, decision, "caches",
+           json_pack("{so so so}", "name", fp_json_text(machine->caches[level].name), "before",
+                     misses_of(finding->before[level]), "after", misses_of(finding->after[level])));
+  if (finding->note)
+    append(c, decision, "notes", fp_json_text(finding->note));
+  append(c, region, "decisions", decision);
 }
 
 static void add_edits(collector *c)
@@ -138,13 +92,11 @@ bool fp_add_rewrites(json_t *document, fp_source source, const fp_machine *machi
   source.use = fp_rewrite_nests;
   source.data = &c.job;
   done = done && fp_source_read(isl, &source, options, &unit, NULL, error);
-  char *summary = fp_text_finish(&c.job.summary);
-  if (done && summary) {
-    add_decisions(&c, summary);
+  for (size_t i = 0; done && i < c.job.findings.count; i++)
+    add_decision(&c, &c.job.findings.items[i]);
+  if (done)
     add_edits(&c);
-  }
-  done = fp_json_finish(&c.w) && done && summary;
-  free(summary);
+  done = fp_json_finish(&c.w) && done;
   fp_unit_clear(&unit);
   isl_ctx_free(isl);
   fp_edit_job_clear(&c.job);

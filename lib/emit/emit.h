@@ -21,6 +21,18 @@ typedef FP_LIST(fp_edit) fp_edit_list;
 char *fp_apply_edits(const char *text, size_t begin, size_t end, const fp_edit *edits,
                      size_t count);
 
+typedef struct {
+  double misses, error; /* the error is 0 if the count is exact */
+} fp_predicted;
+
+/* One thing that the summary says about a nest. */
+typedef struct {
+  fp_position position;
+  const char *text;
+  const fp_predicted *before, *after; /* for each cache; NULL unless both are predicted */
+  const char *note;                   /* the memory traffic, or why they are not; or NULL */
+} fp_finding;
+
 /* Start it zeroed. */
 typedef struct {
   fp_arena arena;
@@ -30,6 +42,7 @@ typedef struct {
   const char *parsed; /* what the front end reads: for comments, without the earlier ones */
   fp_edit_list removals, edits; /* to "text" and to "parsed"; in order */
   fp_text summary;
+  FP_LIST(fp_finding) findings;
   bool found_rewritten;
 } fp_edit_job;
 

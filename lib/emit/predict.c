@@ -201,12 +201,26 @@ static const char *traffic_text(fp_arena *arena, const fp_prediction *prediction
                          fp_bytes_text(arena, lines * (double)machine->caches[last].line));
 }
 
+static const fp_predicted *totals(fp_arena *arena, const fp_prediction *prediction,
+                                  const fp_machine *machine)
+{
+  fp_predicted *all = FP_NEW_ARRAY(arena, fp_predicted, machine->cache_count);
+  for (size_t i = 0; all && i < machine->cache_count; i++) {
+    const fp_counts *counts = &prediction->caches[i].total;
+    all[i] =
+        (fp_predicted){(double)counts->misses, counts->is_exact ? 0 : (double)counts->miss_error};
+  }
+  return all;
+}
+
 const char *fp_compare_misses(const fp_region *region, const fp_plan *plan,
-                              const fp_machine *machine, fp_arena *arena)
+                              const fp_machine *machine, fp_arena *arena, fp_finding *finding)
 {
   fp_miss_report before = fp_miss_report_make(region, machine, arena);
-  if (!before.prediction)
-    return fp_arena_printf(arena, "  misses are not predicted: %s\n", before.obstacle);
+  if (!before.prediction) {
+    finding->note = fp_arena_printf(arena, "misses are not predicted: %s", before.obstacle);
+    return fp_arena_printf(arena, "  %s\n", finding->note);
+  }
   fp_error error = {0};
   const fp_prediction *after = predict_plan(region, plan, machine, arena, &error);
   const char *text = "  predicted misses";
@@ -221,10 +235,14 @@ const char *fp_compare_misses(const fp_region *region, const fp_plan *plan,
         misses_text(arena, &before.prediction->caches[i].total),
         after ? fp_arena_printf(arena, ", %s after", misses_text(arena, &after->caches[i].total))
               : "");
-  if (after && machine->cache_count)
-    text = fp_arena_printf(arena, "%s    memory traffic: %s before, %s after\n", text,
-                           traffic_text(arena, before.prediction, machine),
-                           traffic_text(arena, after, machine));
-  return after ? text
-               : fp_arena_printf(arena, "%s    not predicted after: %s\n", text, error.message);
+  if (!after) {
+    finding->note = fp_arena_printf(arena, "not predicted after: %s", error.message);
+  } else if (machine->cache_count) {
+    finding->before = totals(arena, before.prediction, machine);
+    finding->after = totals(arena, after, machine);
+    finding->note = fp_arena_printf(arena, "memory traffic: %s before, %s after",
+                                    traffic_text(arena, before.prediction, machine),
+                                    traffic_text(arena, after, machine));
+  }
+  return finding->note ? fp_arena_printf(arena, "%s    %s\n", text, finding->note) : text;
 }

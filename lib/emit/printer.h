@@ -5,6 +5,7 @@
 #ifndef FP_EMIT_PRINTER_H
 #define FP_EMIT_PRINTER_H
 
+#include "emit/emit.h"
 #include "source/written.h"
 #include "support/text.h"
 #include "transform/plan.h"
@@ -227,8 +228,9 @@ const char *fp_rewritten_text(const fp_written_nest *nest, const fp_plan *plan, 
 
 /* predict.c */
 
-/* Return the misses before and after, a line a level, or why they are not predicted. */
+/* Return the misses before and after, a line a level, or why they are not predicted. Put the
+ * numbers in "finding". */
 const char *fp_compare_misses(const fp_region *region, const fp_plan *plan,
-                              const fp_machine *machine, fp_arena *arena);
+                              const fp_machine *machine, fp_arena *arena, fp_finding *finding);
 
 #endif

@@ -11,6 +11,9 @@ void fp_rewriter_report(fp_rewriter *self, fp_position position, const char *tex
 {
   fp_text_printf(&self->job->summary, "%s:%u:%u: %s\n", self->job->path, position.line,
                  position.column, text);
+  fp_arena *arena = &self->job->arena;
+  FP_PUSH(arena, self->job->findings,
+          (fp_finding){.position = position, .text = fp_arena_printf(arena, "%s", text)});
 }
 
 static void leave_alone(fp_rewriter *self, fp_position position, const char *reason)
@@ -71,7 +74,10 @@ void fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, const f
   FP_PUSH(&job->arena, job->edits, (fp_edit){nest->pragmas.begin, nest->span.end, text});
   fp_rewriter_report(self, region->position,
                      fp_arena_printf(&job->arena, "rewritten: %s", plan->decisions.items[0].text));
-  fp_text_printf(&job->summary, "%s", fp_compare_misses(region, plan, &job->machine, &job->arena));
+  if (!job->arena.failed)
+    fp_text_printf(&job->summary, "%s",
+                   fp_compare_misses(region, plan, &job->machine, &job->arena,
+                                     &job->findings.items[job->findings.count - 1]));
   for (size_t i = 0; i < region->body.count; i++)
     self->rewritten += region->body.items[i].loop != NULL;
 }

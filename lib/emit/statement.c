@@ -1,8 +1,6 @@
 /* A statement keeps its own text. Declarations before it give its iterators their values. */
 #include "emit/printer.h"
 
-#include "emit/emit.h"
-
 #include <stdlib.h>
 #include <string.h>
 

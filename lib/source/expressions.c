@@ -80,7 +80,8 @@ static bool add_node(fp_builder *b, const fp_syntax *node)
   if (node->kind == CXCursor_ConditionalOperator || node->binary == CXBinaryOperator_LAnd ||
       node->binary == CXBinaryOperator_LOr)
     return add_choice(b, node);
-  switch (node->kind) {
+  /* A literal too large for the syntax tree is still no access. */
+  switch (node->cursor.kind == CXCursor_IntegerLiteral ? CXCursor_IntegerLiteral : node->kind) {
   case CXCursor_IntegerLiteral:
   case CXCursor_FloatingLiteral:
   case CXCursor_ImaginaryLiteral:

@@ -67,7 +67,7 @@ struct table { int rows; struct { union { short count, code; } as; short length;
 void declared_first(const table *m)
 {
   for (int i = 0; i < m->rows; i++)
-    m->entries[i].as.code = 0;
+    m->entries[i].as.code = (short)(i * 0x9e3779b97f4a7c15);
 }
 
 // 96 steps of 96 elements, read from one array and written to the other.
