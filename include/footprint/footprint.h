@@ -61,6 +61,12 @@ char *fp_corun_files(const fp_files *files, const fp_options *options, fp_error 
 /* Return the machine that the options describe, as the text of a machine file, in the same way. */
 char *fp_describe_machine(const fp_options *options, fp_error *error);
 
+/* The same. With the option "calibrate" either takes some seconds, on threads of its own, and this
+ * one tells "progress" the share that is done, from 0 to 1. */
+char *fp_describe_machine_with_progress(const fp_options *options,
+                                        void (*progress)(double share, void *user), void *user,
+                                        fp_error *error);
+
 #ifdef __cplusplus
 }
 #endif

@@ -5,7 +5,6 @@
 #include "api/rewrites.h"
 #include "emit/emit.h"
 #include "layout/layout.h"
-#include "machine/file.h"
 #include "report/document.h"
 #include "report/simulation.h"
 #include "source/source.h"
@@ -264,11 +263,4 @@ char *fp_annotate_file(const fp_files *files, const fp_options *options, fp_erro
   char *text = edit_file(files, options, source, &job, error);
   fp_edit_job_clear(&job);
   return text;
-}
-
-char *fp_describe_machine(const fp_options *options, fp_error *error)
-{
-  fp_machine machine;
-  return fp_machine_from_options(&machine, options, error) ? fp_machine_json(&machine, error)
-                                                           : NULL;
 }

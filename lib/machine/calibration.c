@@ -3,6 +3,12 @@
 
 #include <math.h>
 
+bool fp_probes_differ_only_in_size(const fp_probe *a, const fp_probe *b)
+{
+  return a->kind == b->kind && a->state == b->state && a->threads == b->threads &&
+         a->stride == b->stride;
+}
+
 double fp_operation_cycles(const fp_calibration *calibration, fp_operation operation, double bytes)
 {
   const fp_operation_cost *cost = &calibration->operations[operation];
@@ -44,8 +50,7 @@ static double seconds_by_size(const fp_calibration *calibration, fp_probe wanted
   bracket sizes = {.at = (double)wanted.bytes};
   for (unsigned i = 0; i < calibration->probe_count; i++) {
     const fp_probe *probe = &calibration->probes[i];
-    if (probe->kind != wanted.kind || probe->state != wanted.state ||
-        probe->stride != wanted.stride || probe->threads != wanted.threads)
+    if (!fp_probes_differ_only_in_size(probe, &wanted))
       continue;
     double nanoseconds = probe->kind == FP_PROBE_CHASE
                              ? probe->result.value

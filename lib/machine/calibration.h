@@ -7,6 +7,10 @@
 
 enum { FP_MAX_TEAMS = 12, FP_MAX_PROBES = 768 };
 
+/* Wide enough for any machine, and narrow enough that no product of measurements overflows. */
+#define FP_LEAST_MEASURED 1e-6
+#define FP_MOST_MEASURED 1e9
+
 /* The median of the rounds, and their interquartile range as a share of it. */
 typedef struct {
   double value, spread;
@@ -72,6 +76,8 @@ typedef struct {
   fp_team_cost teams[FP_MAX_TEAMS]; /* by rising threads, from 1 */
   fp_probe probes[FP_MAX_PROBES];
 } fp_calibration;
+
+bool fp_probes_differ_only_in_size(const fp_probe *a, const fp_probe *b);
 
 /* Return the cycles an instruction on "bytes" bytes takes among independent ones. */
 double fp_operation_cycles(const fp_calibration *calibration, fp_operation operation, double bytes);

@@ -7,9 +7,6 @@
 
 enum { MAX_VECTOR = 1 << 16, MAX_STRIDE = 1 << 20 };
 
-/* Wide enough for any machine, and narrow enough that no product of measurements overflows. */
-static const double LEAST_VALUE = 1e-6, MOST_VALUE = 1e9;
-
 static const char *const operation_names[FP_OPERATIONS + 1] = {
     "integer_add", "add",   "multiply",   "multiply_add", "divide",
     "load",        "store", "split_load", "split_store"};
@@ -28,8 +25,8 @@ static fp_measured read_measured(const fp_entries *f, const char *key)
   fp_measured read = {json_number_value(json_array_get(pair, 0)),
                       json_number_value(json_array_get(pair, 1))};
   if (json_array_size(pair) == 2 && json_is_number(json_array_get(pair, 1)) &&
-      read.value >= LEAST_VALUE && read.value <= MOST_VALUE && read.spread >= 0 &&
-      read.spread <= MOST_VALUE)
+      read.value >= FP_LEAST_MEASURED && read.value <= FP_MOST_MEASURED && read.spread >= 0 &&
+      read.spread <= FP_MOST_MEASURED)
     return read;
   fp_expected(f, key, "[value, spread], with a value from 1e-6 to 1e9 and a spread from 0 to 1e9");
   return (fp_measured){1, 0};
@@ -97,12 +94,6 @@ static bool has_team(const fp_calibration *calibration, unsigned threads)
   return false;
 }
 
-static bool are_alike(const fp_probe *a, const fp_probe *b)
-{
-  return a->kind == b->kind && a->state == b->state && a->threads == b->threads &&
-         a->stride == b->stride;
-}
-
 static void read_probes(fp_calibration *calibration, const fp_entries *section)
 {
   calibration->probe_count = read_length(section, "memory", FP_MAX_PROBES);
@@ -120,7 +111,8 @@ static void read_probes(fp_calibration *calibration, const fp_entries *section)
     probe->bytes = fp_read_count(&f, "bytes", FP_MAX_CACHE_BYTES, 0);
     probe->result = read_measured(&f, unit_of(probe->kind));
     for (unsigned k = 0; k < i; k++)
-      if (are_alike(&calibration->probes[k], probe) && calibration->probes[k].bytes == probe->bytes)
+      if (fp_probes_differ_only_in_size(&calibration->probes[k], probe) &&
+          calibration->probes[k].bytes == probe->bytes)
         fp_fail(f.error, FP_BAD_INPUT, "%smemory[%u]: it measures the same as memory[%u]",
                 section->place, i, k);
   }
@@ -133,7 +125,8 @@ static void require_streams(const fp_calibration *calibration, fp_error *error)
     for (fp_probe_kind kind = FP_PROBE_READ; kind < FP_PROBE_CHASE; kind++) {
       fp_probe wanted = {.kind = kind, .threads = calibration->teams[t].threads, .stride = 1};
       unsigned i = 0;
-      while (i < calibration->probe_count && !are_alike(&calibration->probes[i], &wanted))
+      while (i < calibration->probe_count &&
+             !fp_probes_differ_only_in_size(&calibration->probes[i], &wanted))
         i++;
       if (i == calibration->probe_count)
         fp_fail(error, FP_BAD_INPUT,

@@ -1,6 +1,7 @@
 #include "machine/host.h"
 
 #include <hwloc.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -63,6 +64,27 @@ bool fp_host_caches(fp_machine *machine, int64_t line, fp_error *error)
          fp_fail(error, FP_BAD_INPUT,
                  "this machine reports no data cache%s: describe one, as in --cache L1=32K:8",
                  line ? " that holds a line of that size" : "");
+}
+
+unsigned fp_host_cores(unsigned *processors, unsigned most)
+{
+  cpu_set_t allowed[16];
+  hwloc_topology_t topology;
+  if (sched_getaffinity(0, sizeof allowed, allowed) != 0 || hwloc_topology_init(&topology) != 0)
+    return 0;
+  unsigned count = 0;
+  hwloc_obj_t taken = NULL;
+  for (hwloc_obj_t unit = load_topology(topology) ? hwloc_get_obj_by_type(topology, HWLOC_OBJ_PU, 0)
+                                                  : NULL;
+       unit && count < most; unit = unit->next_cousin) {
+    hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, unit);
+    if (CPU_ISSET_S(unit->os_index, sizeof allowed, allowed) && (!core || core != taken)) {
+      processors[count++] = unit->os_index;
+      taken = core;
+    }
+  }
+  hwloc_topology_destroy(topology);
+  return count;
 }
 
 void fp_host_vectors(fp_machine *machine)

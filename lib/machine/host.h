@@ -10,4 +10,8 @@ bool fp_host_caches(fp_machine *machine, int64_t line, fp_error *error);
 
 void fp_host_vectors(fp_machine *machine);
 
+/* List one processor of each core that we may use, neighbours first, up to "most". Return how many.
+ */
+unsigned fp_host_cores(unsigned *processors, unsigned most);
+
 #endif

@@ -8,7 +8,7 @@ target_sources(footprint-source PRIVATE bindings.c copies.c derived.c distances.
 target_sources(footprint-source PRIVATE directives.c pragmas.c)
 target_sources(footprint-source PRIVATE allocations.c apart.c declarators.c hidden.c members.c mentions.c
                                         storage.c sweeps.c)
-target_sources(footprint-source PRIVATE folded.c names.c origin.c run.c threads.c tokens.c written.c)
+target_sources(footprint-source PRIVATE folded.c names.c origin.c run.c openmp.c threads.c tokens.c written.c)
 target_compile_definitions(footprint-source PRIVATE
   FOOTPRINT_CLANG_RESOURCES="${FOOTPRINT_LLVM_LIBDIR}/clang/${FOOTPRINT_LLVM_MAJOR}")
 target_link_libraries(footprint-source PUBLIC footprint-core ${FOOTPRINT_LIBCLANG})

@@ -2,6 +2,8 @@
  * side from left to right, then a compound target's read, then the write. */
 #include "source/reasons.h"
 
+#include <string.h>
+
 static bool add_access(fp_builder *b, const fp_syntax *node, fp_access_kind kind)
 {
   if (node->type.is_volatile)
@@ -111,15 +113,35 @@ static unsigned latency_of(const fp_syntax *node)
   return node->binary && node->binary != CXBinaryOperator_Assign ? FP_INTEGER_LATENCY : 0;
 }
 
+static bool is_slow_flop(const fp_syntax *node)
+{
+  static const char *const functions[] = {"sqrt", "cbrt", "exp",  "log",  "pow", "sin",  "cos",
+                                          "tan",  "asin", "acos", "atan", "erf", "hypot"};
+  for (size_t i = 0; node->kind == CXCursor_CallExpr && node->symbol && i < FP_LENGTH(functions);
+       i++)
+    if (!node->symbol->definition &&
+        strncmp(node->symbol->name, functions[i], strlen(functions[i])) == 0)
+      return true;
+  return fp_is_flop(node) && latency_of(node) == FP_DIVISION_LATENCY;
+}
+
+static void add_latency(const fp_reference_list *list, size_t first, const fp_syntax *node)
+{
+  for (size_t r = first; r < list->count; r++)
+    if (list->items[r]->kind == FP_READ)
+      list->items[r]->latency += latency_of(node);
+}
+
 bool fp_add_effects(fp_builder *b, const fp_syntax *node)
 {
   fp_statement *statement = b->statement;
   size_t first = statement->references.count;
+  size_t first_scalar = statement->scalars.count;
   statement->flops += fp_is_flop(node);
+  statement->divisions += is_slow_flop(node);
   if (!add_node(b, node))
     return false;
-  for (size_t r = first; r < statement->references.count; r++)
-    if (statement->references.items[r]->kind == FP_READ)
-      statement->references.items[r]->latency += latency_of(node);
+  add_latency(&statement->references, first, node);
+  add_latency(&statement->scalars, first_scalar, node);
   return true;
 }

@@ -274,6 +274,8 @@ static fp_loop *new_loop(fp_builder *b, const fp_header *h)
   if (loop) {
     loop->position = fp_position_of(b->file, h->node);
     loop->request = fp_request_of(b->file, h->node);
+    loop->threading = h->node->threading ? *h->node->threading : (fp_threading){0};
+    loop->threading.may_reorder |= b->file->reorders_sums;
     loop->origin = iterator;
   }
   return loop;

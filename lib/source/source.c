@@ -1,6 +1,7 @@
 /* Parsing a file with libclang. */
 #include "source/source.h"
 
+#include "source/openmp.h"
 #include "source/pragmas.h"
 #include "source/search.h"
 #include "source/threads.h"
@@ -76,11 +77,14 @@ static void mark_threads(fp_file *file)
 {
   size_t size = 0;
   const char *text = clang_getFileContents(file->unit, file->main, &size);
-  if (file->reading_for != FP_FOR_REWRITING || !text || !strstr(text, "omp"))
+  if (!text || !strstr(text, "pragma") || !strstr(text, "omp"))
     return;
   fp_listing listing = fp_listing_read(file);
   for (size_t i = 0; !file->arena.failed && i < file->functions.count; i++)
-    fp_mark_threaded_loops(&listing, file->functions.items[i]);
+    if (file->reading_for == FP_FOR_REWRITING)
+      fp_mark_threaded_loops(&listing, file->functions.items[i]);
+    else
+      fp_read_threading(&listing, file->functions.items[i]->definition);
 }
 
 static bool search_functions(isl_ctx *isl, fp_file *file, fp_unit *unit, bool *found_function)
@@ -105,6 +109,7 @@ bool fp_source_read(isl_ctx *isl, const fp_source *source, const fp_options *opt
   if (!source->contents && !check_readable(source->path, error))
     return false;
   fp_file file = {.options = options, .reading_for = source->purpose, .path = source->path};
+  file.reorders_sums = fp_flags_reorder_sums(source->flags, source->flag_count);
   CXIndex index = clang_createIndex(0, 0);
   fp_directives directives = {0};
   bool done = parse(&file, index, source, &directives, error) && check_diagnostics(&file, error) &&

@@ -42,6 +42,7 @@ struct fp_syntax {
   fp_symbol *field;  /* that a member expression selects */
   int64_t value;
   size_t first, last; /* its number, and its last descendant's, in the order of the file */
+  const fp_threading *threading; /* of a loop with an OpenMP directive, unless rewriting */
   bool has_loop;
   bool is_threaded; /* an OpenMP loop; only marked for rewriting */
   bool is_constant; /* an integer made of literals, macros and enumerators alone */
@@ -129,6 +130,7 @@ typedef struct fp_file {
   fp_arena arena;
   const fp_options *options;
   fp_purpose reading_for;
+  bool reorders_sums; /* its flags let the compiler */
   const char *path;
   CXTranslationUnit unit;
   CXFile main;

@@ -1,0 +1,203 @@
+/* CMakeLists.txt compiles this once for each instruction set. Empty assembly statements and
+ * volatile accesses keep the compiler from removing or merging the instructions that are timed. */
+#include "calibrate/kernels.h"
+
+typedef double vector __attribute__((vector_size(FP_KERNEL_BYTES), aligned(1), may_alias));
+typedef uint64_t integers __attribute__((vector_size(FP_KERNEL_BYTES), may_alias));
+typedef double scalar __attribute__((aligned(1), may_alias));
+typedef uintptr_t address __attribute__((aligned(1), may_alias));
+
+/* CHAINS are enough to fill every pipeline, and few enough to stay in registers. */
+#ifdef __x86_64__
+#define VECTOR_REGISTER "+v"
+enum { CHAINS = 12 };
+#elif defined(__aarch64__)
+#define VECTOR_REGISTER "+w"
+enum { CHAINS = 24 };
+#else
+#define VECTOR_REGISTER "+X"
+enum { CHAINS = 12 };
+#endif
+
+#define HIDE(value) __asm__ volatile("" : VECTOR_REGISTER(value))
+#define HIDE_INTEGER(value) __asm__ volatile("" : "+r"(value))
+#define UNROLLED _Pragma("GCC unroll 48")
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): types are arguments */
+
+/* "next" is the value after x. With y = 1, none overflows or becomes subnormal. */
+#define ARITHMETIC(name, type, hide, chains, next)                                                 \
+  static void name(fp_buffer *buffer, long units)                                                  \
+  {                                                                                                \
+    (void)buffer;                                                                                  \
+    type y = (type){0} + 1, values[chains];                                                        \
+    hide(y);                                                                                       \
+    UNROLLED for (int i = 0; i < (chains); i++) values[i] = y + y + y;                             \
+    while (units--) {                                                                              \
+      UNROLLED for (int i = 0; i < FP_KERNEL_UNIT; i++)                                            \
+      {                                                                                            \
+        type x = values[i % (chains)];                                                             \
+        x = next;                                                                                  \
+        hide(x);                                                                                   \
+        values[i % (chains)] = x;                                                                  \
+      }                                                                                            \
+    }                                                                                              \
+  }
+
+#define FLOATING(name, next)                                                                       \
+  ARITHMETIC(name##_latency, double, HIDE, 1, next)                                                \
+  ARITHMETIC(name##_scalar, double, HIDE, CHAINS, next)                                            \
+  ARITHMETIC(name##_vector, vector, HIDE, CHAINS, next)
+
+ARITHMETIC(integer_latency, uint64_t, HIDE_INTEGER, 1, x + y)
+ARITHMETIC(integer_scalar, uint64_t, HIDE_INTEGER, 8, x + y)
+ARITHMETIC(integer_vector, integers, HIDE, CHAINS, x + y)
+FLOATING(add, x + y)
+FLOATING(multiply, (x * y))
+FLOATING(multiply_add, (x * y) + y)
+FLOATING(divide, y / x)
+
+/* A multiple of any line. */
+enum { BOUNDARY = 256 };
+
+#define WHOLE(type, i) (volatile type *)(data + ((i) * sizeof(type)))
+#define SPLIT(type, i)                                                                             \
+  (volatile type *)(data + ((size_t)((i) % 16 + 1) * BOUNDARY) - sizeof(type) / 2)
+
+#define ACCESSES(name, type, statement)                                                            \
+  static void name(fp_buffer *buffer, long units)                                                  \
+  {                                                                                                \
+    char *data = buffer->data;                                                                     \
+    type x = (type){0} + 1;                                                                        \
+    while (units--) {                                                                              \
+      UNROLLED for (int i = 0; i < FP_KERNEL_UNIT; i++)                                            \
+      {                                                                                            \
+        statement;                                                                                 \
+        HIDE(x);                                                                                   \
+      }                                                                                            \
+    }                                                                                              \
+  }
+
+#define MEMORY(name, place)                                                                        \
+  static void name##_load_latency(fp_buffer *buffer, long units)                                   \
+  {                                                                                                \
+    char *data = buffer->data;                                                                     \
+    volatile address *at = place(address, 0);                                                      \
+    *at = (uintptr_t)at;                                                                           \
+    while (units--) {                                                                              \
+      UNROLLED for (int i = 0; i < FP_KERNEL_UNIT; i++) at = (volatile address *)*at;              \
+    }                                                                                              \
+  }                                                                                                \
+  ACCESSES(name##_load_scalar, scalar, x = *place(scalar, i))                                      \
+  ACCESSES(name##_load_vector, vector, x = *place(vector, i))                                      \
+  ACCESSES(name##_store_latency, scalar, *place(scalar, 0) = x; x = *place(scalar, 0))             \
+  ACCESSES(name##_store_scalar, scalar, *place(scalar, i) = x)                                     \
+  ACCESSES(name##_store_vector, vector, *place(vector, i) = x)
+
+MEMORY(whole, WHOLE) /* NOLINT(performance-no-int-to-ptr) */
+MEMORY(split, SPLIT) /* NOLINT(performance-no-int-to-ptr) */
+
+/* Loops have several arrays, and some prefetchers need several streams for their full speed. So the
+ * two halves go side by side. Integers are as fast whatever bits the buffer holds. */
+#define STREAM(name, statement)                                                                    \
+  static void name(fp_buffer *buffer, long units)                                                  \
+  {                                                                                                \
+    volatile integers *start = (volatile integers *)buffer->data;                                  \
+    size_t half = buffer->bytes / sizeof(integers) / 2;                                            \
+    integers x = (integers){0} + 1, y = x + x;                                                     \
+    while (units--)                                                                                \
+      for (volatile integers *a = start, *b = a + half; a < start + half; a += 4, b += 4) {        \
+        UNROLLED for (int i = 0; i < 4; i++) statement;                                            \
+      }                                                                                            \
+    HIDE(x);                                                                                       \
+    HIDE(y);                                                                                       \
+  }
+
+STREAM(read_stream, (x ^= a[i], y ^= b[i]))
+STREAM(write_stream, (a[i] = x, b[i] = y))
+STREAM(update_stream, (x = ~a[i], y = ~b[i], a[i] = x, b[i] = y))
+
+/* Down the columns of a matrix whose rows are a stride long. */
+#define STRIDED(name, statement)                                                                   \
+  static void name(fp_buffer *buffer, long units)                                                  \
+  {                                                                                                \
+    const fp_buffer b = *buffer;                                                                   \
+    uintptr_t x = 1;                                                                               \
+    while (units--)                                                                                \
+      for (size_t column = 0; column < b.stride; column++)                                         \
+        for (size_t at = column * b.line; at < b.bytes; at += b.stride * b.line)                   \
+          statement;                                                                               \
+    HIDE_INTEGER(x);                                                                               \
+  }
+
+STRIDED(read_strided, x ^= *(volatile address *)(b.data + at))
+STRIDED(write_strided, *(volatile address *)(b.data + at) = x)
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* A generator of full period gives the order, so the buffer needs no pointers: each address only
+ * waits for the load before. */
+static void chase(fp_buffer *buffer, long units)
+{
+  const fp_buffer b = *buffer;
+  uint64_t mask = (b.bytes / b.line) - 1, position = b.position, zero = 0, loaded = 0;
+  int shift = (__builtin_popcountll(mask) / 2) + 1;
+  HIDE_INTEGER(zero);
+  while (units--) {
+    position = ((position * UINT64_C(6364136223846793005)) + UINT64_C(1442695040888963407)) & mask;
+    char *line = b.data + ((position ^ (position >> shift)) * b.line);
+    HIDE_INTEGER(line);
+    loaded = *(volatile address *)(line + (loaded & zero));
+  }
+  buffer->position = position;
+}
+
+static void sums(fp_buffer *buffer, long units)
+{
+  const volatile scalar *terms = (const volatile scalar *)buffer->data;
+  size_t count = buffer->bytes / sizeof(double);
+  while (units--) {
+    double sum = 0;
+    for (size_t i = 0; i < count; i += 4) {
+      UNROLLED for (int k = 0; k < 4; k++) sum += terms[i + k] * terms[i + k];
+    }
+    HIDE(sum);
+  }
+}
+
+#if defined(__x86_64__) || defined(__aarch64__)
+static void flush(fp_buffer *buffer, long units)
+{
+  (void)units;
+  for (char *line = buffer->data; line < buffer->data + buffer->bytes; line += buffer->line)
+#ifdef __x86_64__
+    __builtin_ia32_clflush(line);
+  __builtin_ia32_mfence();
+#else
+    __asm__ volatile("dc civac, %0" : : "r"(line) : "memory");
+  __asm__ volatile("dsb sy" : : : "memory");
+#endif
+}
+#else
+#define flush NULL
+#endif
+
+#define ALL_OF(name) {name##_latency, name##_scalar, name##_vector}
+
+const fp_kernels FP_KERNELS = {
+    FP_KERNEL_LABEL,
+    FP_KERNEL_BYTES,
+    {[FP_OP_INTEGER_ADD] = ALL_OF(integer),
+     [FP_OP_ADD] = ALL_OF(add),
+     [FP_OP_MULTIPLY] = ALL_OF(multiply),
+     [FP_OP_MULTIPLY_ADD] = ALL_OF(multiply_add),
+     [FP_OP_DIVIDE] = ALL_OF(divide),
+     [FP_OP_LOAD] = ALL_OF(whole_load),
+     [FP_OP_STORE] = ALL_OF(whole_store),
+     [FP_OP_SPLIT_LOAD] = ALL_OF(split_load),
+     [FP_OP_SPLIT_STORE] = ALL_OF(split_store)},
+    {read_stream, write_stream, update_stream, chase},
+    {read_strided, write_strided},
+    sums,
+    flush,
+};
