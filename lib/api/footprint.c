@@ -10,6 +10,7 @@
 #include "source/source.h"
 #include "source/storage.h"
 #include "support/budget.h"
+#include "time/predict.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -120,7 +121,8 @@ static bool advise_on_layouts(fp_file *file, const fp_unit *unit, void *data, fp
 
 static bool start_study(study *self, const fp_options *options, fp_error *error)
 {
-  if (!fp_machine_from_options(&self->machine, options, error))
+  if (!fp_machine_from_options(&self->machine, options, error) ||
+      !fp_check_time_options(&self->machine, options, error))
     return false;
   self->isl = fp_isl_context_new();
   return self->isl || fp_fail_memory(error);

@@ -9,10 +9,9 @@
 #include <isl/space.h>
 
 /* The most that sampling may take: about a quarter of a second. */
-enum { SAMPLING_WORK = 18000000, OPERATIONS_PER_COUNT = 2000000 };
+enum { SAMPLING_WORK = 18000000, ROUGH_WORK = 3000000, OPERATIONS_PER_COUNT = 2000000 };
 
-/* Counts stay far enough below the limit of fp_wide to be multiplied by a line. */
-static bool count_points(isl_set *take, fp_wide *points)
+bool fp_count_points(isl_set *take, fp_wide *points)
 {
   if (!take)
     return false;
@@ -31,7 +30,7 @@ static bool count_statement(const fp_statement *statement, fp_prediction *predic
                             fp_wide *accesses)
 {
   fp_wide instances = 0;
-  if (!count_points(isl_set_copy(statement->domain), &instances))
+  if (!fp_count_points(isl_set_copy(statement->domain), &instances))
     return false;
   prediction->flops += instances * statement->flops;
   for (size_t r = 0; r < statement->references.count; r++) {
@@ -41,7 +40,7 @@ static bool count_statement(const fp_statement *statement, fp_prediction *predic
     bool is_always = isl_set_is_subset(statement->domain, defined) == isl_bool_true;
     isl_set_free(defined);
     *own = instances;
-    if (!is_always && !count_points(isl_map_domain(fp_reference_elements(reference)), own))
+    if (!is_always && !fp_count_points(isl_map_domain(fp_reference_elements(reference)), own))
       return false;
     prediction->accesses += *own;
   }
@@ -71,7 +70,7 @@ static void clear_write_backs(const fp_region *region, fp_cache_prediction *tlb)
 
 /* Predict for level "first" and the later ones with its line size. */
 static bool predict_levels(fp_prediction *prediction, const fp_machine *machine, unsigned first,
-                           fp_miss_query query, fp_arena *arena)
+                           fp_miss_query query, bool with_padding, fp_arena *arena)
 {
   unsigned data_caches = 0;
   for (unsigned level = first; level < machine->level_count; level++)
@@ -84,15 +83,15 @@ static bool predict_levels(fp_prediction *prediction, const fp_machine *machine,
   bool done = fp_find_misses(&query, arena);
   for (unsigned c = 0; done && c < query.count; c++) {
     if (c < data_caches)
-      done = fp_advise_padding(&query, c, machine->align, arena);
+      done = !with_padding || fp_advise_padding(&query, c, machine->align, arena);
     else
       clear_write_backs(query.nest->region, query.results[c]);
   }
   return done;
 }
 
-fp_prediction *fp_predict(const fp_region *region, const fp_machine *machine, fp_arena *arena,
-                          fp_error *error)
+static fp_prediction *predict(const fp_region *region, const fp_machine *machine, int64_t work,
+                              bool with_padding, fp_arena *arena, fp_error *error)
 {
   fp_prediction *prediction = FP_NEW(arena, fp_prediction);
   fp_wide *accesses = FP_NEW_ARRAY(arena, fp_wide, region->references.count);
@@ -105,12 +104,23 @@ fp_prediction *fp_predict(const fp_region *region, const fp_machine *machine, fp
   if (!fp_prepare_prediction(region, &nest, prediction, accesses, arena, error))
     return NULL;
   bool done = true;
-  fp_miss_query query = {
-      .nest = &nest, .places = places, .accesses = accesses, .work = SAMPLING_WORK};
+  fp_miss_query query = {.nest = &nest, .places = places, .accesses = accesses, .work = work};
   for (unsigned level = 0; done && level < machine->level_count; level++)
     if (!prediction->caches[level].references)
-      done = predict_levels(prediction, machine, level, query, arena);
+      done = predict_levels(prediction, machine, level, query, with_padding, arena);
   if (!done)
     fp_fail_memory(error);
   return done ? prediction : NULL;
+}
+
+fp_prediction *fp_predict(const fp_region *region, const fp_machine *machine, fp_arena *arena,
+                          fp_error *error)
+{
+  return predict(region, machine, SAMPLING_WORK, true, arena, error);
+}
+
+fp_prediction *fp_predict_roughly(const fp_region *region, const fp_machine *machine,
+                                  fp_arena *arena, fp_error *error)
+{
+  return predict(region, machine, ROUGH_WORK, false, arena, error);
 }

@@ -44,9 +44,9 @@ static const fp_kernels *widest_kernels(unsigned vector_bytes)
 
 /* A page that was never written is the one page of zeros, and the thread that first writes a page
  * decides which memory controller holds it. */
-static void write_buffer(const fp_member *member, void *laboratory)
+static void write_buffer(const fp_teammate *member, void *laboratory)
 {
-  const fp_buffer *buffer = &((const fp_laboratory *)laboratory)->buffers[member->index];
+  const fp_probed *buffer = &((const fp_laboratory *)laboratory)->buffers[member->index];
   memset(buffer->data, 0x3f, buffer->bytes);
 }
 
@@ -61,7 +61,7 @@ static bool map_buffers(session *self, size_t line, fp_error *error)
     if (data == MAP_FAILED)
       return fp_fail(error, FP_BAD_INPUT, "out of memory: calibration needs a buffer of %s",
                      fp_bytes_text(&self->arena, (double)bytes));
-    self->lab.buffers[core] = (fp_buffer){.data = data, .bytes = bytes, .line = line};
+    self->lab.buffers[core] = (fp_probed){.data = data, .bytes = bytes, .line = line};
   }
   return fp_run_team(self->processors, self->cores, write_buffer, &self->lab, error);
 }
@@ -154,7 +154,7 @@ static bool measure(session *self, const fp_machine *machine, const fp_options *
   unsigned most = options->threads ? options->threads : FP_MAX_THREADS;
   const fp_kernels *kernels = self->lab.kernels = widest_kernels(machine->vector_bytes);
   self->processors = FP_NEW_ARRAY(&self->arena, unsigned, most);
-  self->lab.buffers = FP_NEW_ARRAY(&self->arena, fp_buffer, most);
+  self->lab.buffers = FP_NEW_ARRAY(&self->arena, fp_probed, most);
   self->plan = FP_NEW(&self->arena, fp_calibration);
   self->rounds = FP_NEW_ARRAY(&self->arena, fp_calibration, MOST_ROUNDS);
   if (self->arena.failed)

@@ -21,27 +21,35 @@ enum { CHAINS = 12 };
 
 #define HIDE(value) __asm__ volatile("" : VECTOR_REGISTER(value))
 #define HIDE_INTEGER(value) __asm__ volatile("" : "+r"(value))
-#define UNROLLED _Pragma("GCC unroll 48")
+
+/* Copies of a statement, each with its own constant i. GCC drops an unrolling pragma in a macro. */
+#define COPY(at, ...)                                                                              \
+  {                                                                                                \
+    const int i = at;                                                                              \
+    (void)i;                                                                                       \
+    __VA_ARGS__;                                                                                   \
+  }
+#define COPIES_4(at, ...)                                                                          \
+  COPY(at, __VA_ARGS__)                                                                            \
+  COPY((at) + 1, __VA_ARGS__) COPY((at) + 2, __VA_ARGS__) COPY((at) + 3, __VA_ARGS__)
+#define COPIES_12(at, ...)                                                                         \
+  COPIES_4(at, __VA_ARGS__) COPIES_4((at) + 4, __VA_ARGS__) COPIES_4((at) + 8, __VA_ARGS__)
+#define COPIES_24(at, ...) COPIES_12(at, __VA_ARGS__) COPIES_12((at) + 12, __VA_ARGS__)
+#define UNIT(...) {COPIES_24(0, __VA_ARGS__) COPIES_24(24, __VA_ARGS__)}
+_Static_assert(FP_KERNEL_UNIT == 48, "the copies in UNIT");
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): types are arguments */
 
 /* "next" is the value after x. With y = 1, none overflows or becomes subnormal. */
 #define ARITHMETIC(name, type, hide, chains, next)                                                 \
-  static void name(fp_buffer *buffer, long units)                                                  \
+  static void name(fp_probed *buffer, long units)                                                  \
   {                                                                                                \
     (void)buffer;                                                                                  \
     type y = (type){0} + 1, values[chains];                                                        \
     hide(y);                                                                                       \
-    UNROLLED for (int i = 0; i < (chains); i++) values[i] = y + y + y;                             \
-    while (units--) {                                                                              \
-      UNROLLED for (int i = 0; i < FP_KERNEL_UNIT; i++)                                            \
-      {                                                                                            \
-        type x = values[i % (chains)];                                                             \
-        x = next;                                                                                  \
-        hide(x);                                                                                   \
-        values[i % (chains)] = x;                                                                  \
-      }                                                                                            \
-    }                                                                                              \
+    COPIES_24(0, values[i % (chains)] = y + y + y)                                                 \
+    while (units--)                                                                                \
+      UNIT(type x = values[i % (chains)]; x = next; hide(x); values[i % (chains)] = x)             \
   }
 
 #define FLOATING(name, next)                                                                       \
@@ -65,28 +73,22 @@ enum { BOUNDARY = 256 };
   (volatile type *)(data + ((size_t)((i) % 16 + 1) * BOUNDARY) - sizeof(type) / 2)
 
 #define ACCESSES(name, type, statement)                                                            \
-  static void name(fp_buffer *buffer, long units)                                                  \
+  static void name(fp_probed *buffer, long units)                                                  \
   {                                                                                                \
     char *data = buffer->data;                                                                     \
     type x = (type){0} + 1;                                                                        \
-    while (units--) {                                                                              \
-      UNROLLED for (int i = 0; i < FP_KERNEL_UNIT; i++)                                            \
-      {                                                                                            \
-        statement;                                                                                 \
-        HIDE(x);                                                                                   \
-      }                                                                                            \
-    }                                                                                              \
+    while (units--)                                                                                \
+      UNIT(statement; HIDE(x))                                                                     \
   }
 
 #define MEMORY(name, place)                                                                        \
-  static void name##_load_latency(fp_buffer *buffer, long units)                                   \
+  static void name##_load_latency(fp_probed *buffer, long units)                                   \
   {                                                                                                \
     char *data = buffer->data;                                                                     \
     volatile address *at = place(address, 0);                                                      \
     *at = (uintptr_t)at;                                                                           \
-    while (units--) {                                                                              \
-      UNROLLED for (int i = 0; i < FP_KERNEL_UNIT; i++) at = (volatile address *)*at;              \
-    }                                                                                              \
+    while (units--)                                                                                \
+      UNIT(at = (volatile address *)*at)                                                           \
   }                                                                                                \
   ACCESSES(name##_load_scalar, scalar, x = *place(scalar, i))                                      \
   ACCESSES(name##_load_vector, vector, x = *place(vector, i))                                      \
@@ -100,14 +102,14 @@ MEMORY(split, SPLIT) /* NOLINT(performance-no-int-to-ptr) */
 /* Loops have several arrays, and some prefetchers need several streams for their full speed. So the
  * two halves go side by side. Integers are as fast whatever bits the buffer holds. */
 #define STREAM(name, statement)                                                                    \
-  static void name(fp_buffer *buffer, long units)                                                  \
+  static void name(fp_probed *buffer, long units)                                                  \
   {                                                                                                \
     volatile integers *start = (volatile integers *)buffer->data;                                  \
     size_t half = buffer->bytes / sizeof(integers) / 2;                                            \
     integers x = (integers){0} + 1, y = x + x;                                                     \
     while (units--)                                                                                \
       for (volatile integers *a = start, *b = a + half; a < start + half; a += 4, b += 4) {        \
-        UNROLLED for (int i = 0; i < 4; i++) statement;                                            \
+        COPIES_4(0, statement)                                                                     \
       }                                                                                            \
     HIDE(x);                                                                                       \
     HIDE(y);                                                                                       \
@@ -119,12 +121,12 @@ STREAM(update_stream, (x = ~a[i], y = ~b[i], a[i] = x, b[i] = y))
 
 /* Down the columns of a matrix whose rows are a stride long. */
 #define STRIDED(name, statement)                                                                   \
-  static void name(fp_buffer *buffer, long units)                                                  \
+  static void name(fp_probed *buffer, long units)                                                  \
   {                                                                                                \
-    const fp_buffer b = *buffer;                                                                   \
+    const fp_probed b = *buffer;                                                                   \
     uintptr_t x = 1;                                                                               \
     while (units--)                                                                                \
-      for (size_t column = 0; column < b.stride; column++)                                         \
+      for (size_t column = 0; column < b.columns; column++)                                        \
         for (size_t at = column * b.line; at < b.bytes; at += b.stride * b.line)                   \
           statement;                                                                               \
     HIDE_INTEGER(x);                                                                               \
@@ -137,9 +139,9 @@ STRIDED(write_strided, *(volatile address *)(b.data + at) = x)
 
 /* A generator of full period gives the order, so the buffer needs no pointers: each address only
  * waits for the load before. */
-static void chase(fp_buffer *buffer, long units)
+static void chase(fp_probed *buffer, long units)
 {
-  const fp_buffer b = *buffer;
+  const fp_probed b = *buffer;
   uint64_t mask = (b.bytes / b.line) - 1, position = b.position, zero = 0, loaded = 0;
   int shift = (__builtin_popcountll(mask) / 2) + 1;
   HIDE_INTEGER(zero);
@@ -152,21 +154,21 @@ static void chase(fp_buffer *buffer, long units)
   buffer->position = position;
 }
 
-static void sums(fp_buffer *buffer, long units)
+static void sums(fp_probed *buffer, long units)
 {
   const volatile scalar *terms = (const volatile scalar *)buffer->data;
   size_t count = buffer->bytes / sizeof(double);
   while (units--) {
     double sum = 0;
-    for (size_t i = 0; i < count; i += 4) {
-      UNROLLED for (int k = 0; k < 4; k++) sum += terms[i + k] * terms[i + k];
+    for (size_t k = 0; k < count; k += 4) {
+      COPIES_4(0, sum += terms[k + i] * terms[k + i])
     }
     HIDE(sum);
   }
 }
 
 #if defined(__x86_64__) || defined(__aarch64__)
-static void flush(fp_buffer *buffer, long units)
+static void flush(fp_probed *buffer, long units)
 {
   (void)units;
   for (char *line = buffer->data; line < buffer->data + buffer->bytes; line += buffer->line)

@@ -15,11 +15,11 @@ enum { FP_KERNEL_UNIT = 48 };
 typedef struct {
   char *data; /* at the start of a page */
   size_t bytes, line;
-  size_t stride;     /* in lines */
-  uint64_t position; /* where a chase goes on */
-} fp_buffer;
+  size_t stride, columns; /* in lines */
+  uint64_t position;      /* where a chase goes on */
+} fp_probed;
 
-typedef void fp_kernel(fp_buffer *buffer, long units);
+typedef void fp_kernel(fp_probed *buffer, long units);
 
 typedef struct {
   const char *instruction_set;
@@ -27,8 +27,9 @@ typedef struct {
   struct {
     fp_kernel *latency, *scalar, *vector;
   } operations[FP_OPERATIONS];
-  /* By fp_probe_kind. A unit is a pass over the buffer, in which a strided kernel touches each line
-   * once. A chase's unit is a load and one cycle, and its buffer has a power of two lines. */
+  /* By fp_probe_kind. A unit is a pass over the buffer, in which a strided kernel touches the first
+   * "columns" lines of each stride. A chase's unit is a load and one cycle, and its buffer has a
+   * power of two lines. */
   fp_kernel *streams[FP_PROBE_CHASE + 1], *strided[FP_PROBE_WRITE + 1];
   /* A unit is the buffer's sum of squares, in order. */
   fp_kernel *sums;

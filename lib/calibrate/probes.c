@@ -10,7 +10,8 @@
 
 enum { SAMPLES = 7, OPERATION_UNITS = 2000, CHASED_LOADS = 4096, FORKS = 32 };
 enum { SHORT_CHAIN = 128, LONG_CHAIN = 2048, CHAIN_LINKS = 1 << 16 };
-static const double SAMPLE_BYTES = 0x1p22, PROBE_BYTES = 0x1p26, SHORTEST = 1e-9;
+enum { SAMPLE_BYTES = 1 << 22, SLICES = 15 };
+static const double SHORTEST = 1e-9;
 
 static int by_value(const void *a, const void *b)
 {
@@ -32,8 +33,8 @@ fp_measured fp_summarize(double *values, unsigned count)
 }
 
 /* Seconds a unit, with all members running. */
-static double time_kernel(const fp_member *member, fp_kernel *kernel, fp_buffer *buffer, long units,
-                          unsigned samples)
+static double time_kernel(const fp_teammate *member, fp_kernel *kernel, fp_probed *buffer,
+                          long units, unsigned samples)
 {
   double seconds[SAMPLES];
   for (unsigned i = 0; i < samples; i++) {
@@ -46,12 +47,13 @@ static double time_kernel(const fp_member *member, fp_kernel *kernel, fp_buffer 
   return fp_summarize(seconds, samples).value / (double)units;
 }
 
-static double instruction_nanoseconds(const fp_member *member, fp_kernel *kernel, fp_buffer *buffer)
+static double instruction_nanoseconds(const fp_teammate *member, fp_kernel *kernel,
+                                      fp_probed *buffer)
 {
   return 1e9 * time_kernel(member, kernel, buffer, OPERATION_UNITS, SAMPLES) / FP_KERNEL_UNIT;
 }
 
-static double link_seconds(const fp_member *member, const fp_kernels *kernels, fp_buffer buffer,
+static double link_seconds(const fp_teammate *member, const fp_kernels *kernels, fp_probed buffer,
                            int links)
 {
   buffer.bytes = links * sizeof(double);
@@ -60,7 +62,7 @@ static double link_seconds(const fp_member *member, const fp_kernels *kernels, f
 }
 
 /* Adding integers takes one cycle on every processor, which gives the clock. */
-static void measure_core(const fp_member *member, const fp_laboratory *lab, fp_buffer *buffer)
+static void measure_core(const fp_teammate *member, const fp_laboratory *lab, fp_probed *buffer)
 {
   const fp_kernels *kernels = lab->kernels;
   fp_calibration *round = lab->round;
@@ -81,7 +83,7 @@ static void measure_core(const fp_member *member, const fp_laboratory *lab, fp_b
   round->lookahead.value = fmax(1, SHORT_CHAIN * (gain - 1));
 }
 
-static void measure_team(const fp_member *member, const fp_laboratory *lab, fp_buffer *buffer)
+static void measure_team(const fp_teammate *member, const fp_laboratory *lab, fp_probed *buffer)
 {
   const fp_kernels *kernels = lab->kernels;
   double flops = 2.0 * member->size * kernels->vector_bytes / sizeof(double);
@@ -103,30 +105,44 @@ static void measure_team(const fp_member *member, const fp_laboratory *lab, fp_b
   }
 }
 
-static unsigned samples_of(const fp_probe *probe)
+/* Seconds a pass, from slices of one: a whole pass would seldom go uninterrupted. */
+static double time_slices(const fp_teammate *member, fp_kernel *kernel, const fp_probed *buffer)
 {
-  return (unsigned)fmin(SAMPLES, fmax(1, PROBE_BYTES / (double)probe->bytes));
+  double seconds[SLICES];
+  size_t row = buffer->stride * buffer->line, span = buffer->stride * SAMPLE_BYTES;
+  size_t slices = (buffer->bytes + span - 1) / span;
+  fp_probed slice = *buffer;
+  slice.bytes = buffer->bytes / slices / (buffer->stride * FP_KERNEL_BLOCK) * buffer->stride *
+                FP_KERNEL_BLOCK;
+  slice.columns = 1;
+  for (size_t i = 0; i < SLICES; i++) {
+    slice.data = buffer->data + (i % slices * slice.bytes) + (i / slices * buffer->line % row);
+    seconds[i] = time_kernel(member, kernel, &slice, 1, 1);
+  }
+  return fp_summarize(seconds, SLICES).value * (double)(buffer->bytes * buffer->stride) /
+         (double)slice.bytes;
 }
 
 /* Seconds a unit in the steady state. A cache may take several passes to settle on what it keeps.
  */
-static double time_own(const fp_member *member, const fp_kernels *kernels, const fp_probe *probe,
-                       fp_buffer *buffer)
+static double time_own(const fp_teammate *member, const fp_kernels *kernels, const fp_probe *probe,
+                       fp_probed *buffer)
 {
   long passes = (long)ceil(SAMPLE_BYTES / (double)probe->bytes);
-  bool is_plain = probe->kind != FP_PROBE_CHASE && probe->stride == 1;
+  fp_kernel *stream = kernels->streams[probe->kind == FP_PROBE_CHASE ? FP_PROBE_READ : probe->kind];
   fp_kernel *kernel =
       probe->stride > 1 ? kernels->strided[probe->kind] : kernels->streams[probe->kind];
-  (is_plain ? kernel : kernels->streams[FP_PROBE_READ])(
-      buffer, (double)probe->bytes > PROBE_BYTES ? 1 : passes + 2);
+  stream(buffer, probe->bytes > (int64_t)SLICES * SAMPLE_BYTES ? 1 : passes + 2);
   if (probe->kind == FP_PROBE_CHASE)
     return time_kernel(member, kernel, buffer, CHASED_LOADS, SAMPLES);
-  return time_kernel(member, kernel, buffer, passes, samples_of(probe));
+  if (probe->bytes > SAMPLE_BYTES)
+    return time_slices(member, kernel, buffer);
+  return time_kernel(member, kernel, buffer, passes, SAMPLES);
 }
 
 /* Put the first member's buffer into "state". */
-static void prepare(const fp_member *member, const fp_kernels *kernels, fp_line_state state,
-                    fp_buffer *buffer)
+static void prepare(const fp_teammate *member, const fp_kernels *kernels, fp_line_state state,
+                    fp_probed *buffer)
 {
   fp_team_wait(member);
   if (member->index == member->size - 1) {
@@ -141,8 +157,8 @@ static void prepare(const fp_member *member, const fp_kernels *kernels, fp_line_
 }
 
 /* A pass changes the state, so a sample is one pass, and short enough for the clock to matter. */
-static double time_state(const fp_member *member, const fp_kernels *kernels, const fp_probe *probe,
-                         fp_buffer *buffer)
+static double time_state(const fp_teammate *member, const fp_kernels *kernels,
+                         const fp_probe *probe, fp_probed *buffer)
 {
   long lines = (long)(buffer->bytes / buffer->line);
   long units = probe->kind != FP_PROBE_CHASE ? 1 : lines < CHASED_LOADS ? lines : CHASED_LOADS;
@@ -160,12 +176,12 @@ static double time_state(const fp_member *member, const fp_kernels *kernels, con
   return fp_summarize(seconds, samples).value / (double)units;
 }
 
-static void measure_probe(const fp_member *member, const fp_laboratory *lab, fp_probe *probe)
+static void measure_probe(const fp_teammate *member, const fp_laboratory *lab, fp_probe *probe)
 {
   bool is_own = probe->state == FP_STATE_OWN;
-  fp_buffer buffer = lab->buffers[is_own ? member->index : 0];
+  fp_probed buffer = lab->buffers[is_own ? member->index : 0];
   buffer.bytes = probe->bytes;
-  buffer.stride = probe->stride;
+  buffer.stride = buffer.columns = probe->stride;
   double nanoseconds = 1e9 * (is_own ? time_own : time_state)(member, lab->kernels, probe, &buffer);
   if (member->index != 0)
     return;
@@ -174,10 +190,10 @@ static void measure_probe(const fp_member *member, const fp_laboratory *lab, fp_
                             : (double)probe->bytes * probe->threads / nanoseconds;
 }
 
-void fp_run_experiments(const fp_member *member, void *laboratory)
+void fp_run_experiments(const fp_teammate *member, void *laboratory)
 {
   const fp_laboratory *lab = laboratory;
-  fp_buffer buffer = lab->buffers[member->index];
+  fp_probed buffer = lab->buffers[member->index];
   if (member->size == 1)
     measure_core(member, lab, &buffer);
   for (unsigned i = 0; i < lab->round->probe_count; i++)

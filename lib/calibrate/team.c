@@ -21,7 +21,7 @@ struct fp_team {
 };
 
 typedef struct {
-  fp_member member;
+  fp_teammate member;
   pthread_t thread;
 } worker;
 
@@ -32,7 +32,7 @@ double fp_now(void)
   return (double)now.tv_sec + (1e-9 * (double)now.tv_nsec);
 }
 
-void fp_team_wait(const fp_member *member)
+void fp_team_wait(const fp_teammate *member)
 {
   struct fp_team *team = member->team;
   if (member->size == 1)
@@ -50,7 +50,7 @@ void fp_team_wait(const fp_member *member)
 /* No job starts until all threads have, or some would wait for ever. */
 static void *work(void *data)
 {
-  const fp_member *member = data;
+  const fp_teammate *member = data;
   while (atomic_load(&member->team->gate) == WAITING)
     sched_yield();
   if (atomic_load(&member->team->gate) == STARTED)
@@ -88,7 +88,7 @@ bool fp_run_team(const unsigned *processors, unsigned size, fp_team_job *job, vo
   unsigned started = 0;
   int cause = 0;
   while (started < size && !cause) {
-    workers[started].member = (fp_member){started, size, &team};
+    workers[started].member = (fp_teammate){started, size, &team};
     cause = start(&workers[started], processors[started]);
     started += !cause;
   }

@@ -15,6 +15,7 @@ typedef struct {
   const fp_parameter *values;
   fp_region *to;
   fp_error *error;
+  unsigned runs;
 } binder;
 
 const fp_parameter *fp_region_unknown_parameter(const fp_region *region)
@@ -234,17 +235,32 @@ static bool copy_region(const binder *b)
   for (size_t i = 0; i < from->scalars.count; i++)
     if (!copy_array(b, from->scalars.items[i]))
       return false;
-  return copy_body(b, &from->body, NULL) && fp_region_finish(to);
+  for (unsigned run = 0; run < b->runs; run++)
+    if (!copy_body(b, &from->body, NULL))
+      return false;
+  return fp_region_finish(to);
 }
 
-fp_region *fp_region_bind(const fp_region *region, const fp_parameter *values, fp_error *error)
+static fp_region *bind_runs(const fp_region *region, const fp_parameter *values, unsigned runs,
+                            fp_error *error)
 {
   binder b = {region, values,
-              fp_region_new(region->isl, region->function, region->file, region->position), error};
+              fp_region_new(region->isl, region->function, region->file, region->position), error,
+              runs};
   if (b.to && copy_region(&b))
     return b.to;
   fp_region_free(b.to);
   fp_fail(error, FP_BAD_INPUT, "%s:%u:%u: cannot give '%s' these sizes", region->file,
           region->position.line, region->position.column, region->function);
   return NULL;
+}
+
+fp_region *fp_region_bind(const fp_region *region, const fp_parameter *values, fp_error *error)
+{
+  return bind_runs(region, values, 1, error);
+}
+
+fp_region *fp_region_repeat(const fp_region *region, unsigned runs, fp_error *error)
+{
+  return bind_runs(region, region->parameters.items, runs, error);
 }

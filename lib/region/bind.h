@@ -11,6 +11,10 @@
  */
 fp_region *fp_region_bind(const fp_region *region, const fp_parameter *values, fp_error *error);
 
+/* The same at the region's own sizes, with its body "runs" times in a row. Each run's loops,
+ * statements and references are numbered after those of the run before. */
+fp_region *fp_region_repeat(const fp_region *region, unsigned runs, fp_error *error);
+
 /* Return the first parameter that has no value, or NULL. */
 const fp_parameter *fp_region_unknown_parameter(const fp_region *region);
 

@@ -8,3 +8,4 @@ target_sources(footprint-core PRIVATE advice.c cost.c fields.c project.c project
 target_sources(footprint-core PRIVATE html.c html_charts.c html_rewrites.c html_source.c html_style.c
                                       html_tables.c markup.c page_data.c size_curves.c)
 target_sources(footprint-core PRIVATE corun_json.c corun_text.c sectors_json.c sectors_text.c sharing.c sheet.c)
+target_sources(footprint-core PRIVATE html_time.c timing_json.c timing_text.c)

@@ -10,12 +10,15 @@
 #include "report/prose.h"
 #include "report/regimes.h"
 #include "report/reuse.h"
+#include "report/timing.h"
+#include "time/predict.h"
 
 static bool add_analysis(json_t *object, const fp_miss_report *misses, const fp_options *options)
 {
   fp_reuse_analysis reuse;
   bool done = fp_analyze_reuse(&reuse, misses->region, options) &&
               fp_json_add_reuse(object, &reuse, options) && fp_json_add_misses(object, misses) &&
+              fp_json_add_time(object, misses, options) &&
               fp_json_add_regimes(object, &reuse, misses->machine);
   if (done && options->format == FP_FORMAT_HTML)
     done = fp_json_add_source(object, misses->region) && fp_json_add_working_sets(object, &reuse) &&
@@ -63,6 +66,7 @@ static void print_region(const fp_region *region, const fp_machine *machine,
     fp_print_reuse(&reuse, machine, options, text);
     fp_print_misses(&misses, options, text);
     fp_print_regimes(&reuse, machine, text);
+    fp_print_time(&misses, options, text);
     fp_text_printf(text, "\n");
     fp_advice_note(advice, &misses);
   }
@@ -89,6 +93,8 @@ static char *as_text(const fp_unit *unit, const fp_machine *machine, const fp_op
 static char *report(const fp_unit *unit, const fp_machine *machine, const fp_options *options,
                     bool with_advice, fp_error *error)
 {
+  if (!fp_check_time_options(machine, options, error))
+    return NULL;
   char *text = NULL;
   if (options->format == FP_FORMAT_TEXT) {
     text = as_text(unit, machine, options, with_advice);

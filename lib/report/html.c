@@ -95,6 +95,7 @@ static void print_region(fp_page *page, size_t index)
   fp_html_miss_ratio_chart(page, region);
   fp_html_size_chart(page, region);
   fp_html(page, "</div>\n");
+  fp_html_time(page, region);
   fp_html_regimes(page, region);
   fp_html_reuses(page, region);
   fp_html_rewrites(page, region);

@@ -232,3 +232,64 @@ void fp_html_size_chart(fp_page *page, const json_t *region)
           "&ensp;Approximate, from the formulas below. Dots are cliffs: the last size at which "
           "reused data fits.</figcaption></figure>\n");
 }
+
+static const char *plain_text(double value, fp_arena *arena)
+{
+  return fp_arena_printf(arena, "%g", value);
+}
+
+/* A level's roof, and the region's dot under it. Speeds are in Gflop/s. */
+static void draw_roof(const chart *c, const json_t *level, size_t index, double peak, double speed)
+{
+  double bandwidth = 1e-9 * fp_number_field(level, "bytes_per_second");
+  double start = fmax(c->x.low, c->y.low / bandwidth);
+  double balance = fp_number_field(level, "program_bytes_per_flop");
+  fp_html(c->page, "<g class=\"%s\"><path class=\"curve\" d=\"M%.0f %.0fL%.0f %.0f\"/>\n",
+          colour(c->page, index), x_of(c, start), y_of(c, start * bandwidth),
+          x_of(c, peak / bandwidth), y_of(c, peak));
+  /* Levels with the same traffic share a place, so outer ones are drawn smaller. */
+  if (balance > 0)
+    fp_html(c->page,
+            "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"%.1f\"><title>%s: %.3g flops a byte, about %.3g "
+            "Gflop/s</title></circle>\n",
+            x_of(c, 1 / balance), y_of(c, speed), fmax(2, 8 - (1.7 * (double)index)),
+            fp_string_field(level, "level"), 1 / balance, speed);
+  fp_html(c->page, "</g>\n");
+}
+
+void fp_html_roofline(fp_page *page, const json_t *time)
+{
+  size_t levels = fp_length_field(time, "balance");
+  double peak = 1e-9 * fp_number_field(time, "peak_flops_per_second"), first_ridge = INFINITY;
+  double speed = 1e-9 * fp_number_field(time, "flops") / fp_number_field(time, "seconds");
+  chart c = {page,
+             {.base = 10, .text = plain_text, .title = "flops for each byte of a level's traffic"},
+             {.base = 10, .text = plain_text}};
+  include(&c.y, 1.3 * peak);
+  include(&c.y, speed);
+  for (size_t i = 0; i < levels; i++) {
+    double ridge = 1 / fp_number_field(fp_item(time, "balance", i), "machine_bytes_per_flop");
+    double balance = fp_number_field(fp_item(time, "balance", i), "program_bytes_per_flop");
+    first_ridge = fmin(first_ridge, ridge);
+    include(&c.x, ridge);
+    include(&c.x, balance > 0 ? 1 / balance : 0);
+  }
+  c.x.low /= 4;
+  c.x.high *= 4;
+  if (!begin_chart(&c, "Roofline of one thread, in Gflop/s"))
+    return;
+  fp_html(page,
+          "<path class=\"curve\" d=\"M%.0f %.0fH%d\"/><text x=\"%d\" y=\"%.0f\" "
+          "text-anchor=\"end\">peak: %.3g</text>\n",
+          x_of(&c, first_ridge), y_of(&c, peak), RIGHT, RIGHT, y_of(&c, peak) - 6, peak);
+  for (size_t i = 0; i < levels; i++)
+    draw_roof(&c, fp_item(time, "balance", i), i, peak, speed);
+  fp_html(page, "</svg><figcaption class=\"note\">");
+  for (size_t i = 0; i < levels; i++)
+    fp_html(page, "<b class=\"%s\">&#9473; %s</b> ", colour(page, i),
+            fp_string_field(fp_item(time, "balance", i), "level"));
+  fp_html(
+      page,
+      "&ensp;Lines are measured. Dots are the estimate for a warm run, each under the line of its "
+      "colour.</figcaption></figure>\n");
+}

@@ -27,6 +27,8 @@ void fp_html_reuses(fp_page *page, const json_t *region);
 void fp_html_regimes(fp_page *page, const json_t *region);
 void fp_html_miss_ratio_chart(fp_page *page, const json_t *region);
 void fp_html_size_chart(fp_page *page, const json_t *region);
+void fp_html_time(fp_page *page, const json_t *region);
+void fp_html_roofline(fp_page *page, const json_t *time);
 void fp_html_rewrites(fp_page *page, const json_t *region);
 
 extern const char fp_html_style[];

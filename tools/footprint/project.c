@@ -6,6 +6,7 @@
 #include "progress.h"
 #include "report/json.h"
 #include "report/project.h"
+#include "time/predict.h"
 #include "workers.h"
 
 #include <stdio.h>
@@ -87,7 +88,8 @@ char *analyze_project(arguments *parsed, fp_error *error)
 {
   /* A bad machine would otherwise fail every file. */
   fp_machine machine;
-  if (!fp_machine_from_options(&machine, &parsed->options, error))
+  if (!fp_machine_from_options(&machine, &parsed->options, error) ||
+      !fp_check_time_options(&machine, &parsed->options, error))
     return NULL;
   size_t count = parsed->build.files.count;
   project_run run = {parsed, FP_NEW_ARRAY(&parsed->options.arena, json_t *, count), 0};

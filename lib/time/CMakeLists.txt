@@ -1,0 +1,1 @@
+target_sources(footprint-core PRIVATE chunks.c coherence.c core.c predict.c thread.c traffic.c)
