@@ -2,11 +2,15 @@
 
 include(CMakePackageConfigHelpers)
 
-set_target_properties(footprint footprint-command footprint-plugin PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+set_target_properties(footprint footprint-command footprint-plugin footprint-instrument
+                      PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
 install(TARGETS footprint footprint-command footprint-optimize footprint-reorder EXPORT Footprint
         INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS footprint-plugin EXPORT Footprint LIBRARY DESTINATION ${FOOTPRINT_PLUGIN_DIR})
 install(FILES ${PROJECT_BINARY_DIR}/wrong-compiler.h DESTINATION ${FOOTPRINT_PLUGIN_DIR})
+# "footprint cc" finds these from its own place.
+install(TARGETS footprint-instrument footprint-runtime DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint)
+install(FILES lib/runtime/cc.cfg DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint)
 install(DIRECTORY include/footprint TYPE INCLUDE)
 
 set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/footprint)

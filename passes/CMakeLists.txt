@@ -15,3 +15,4 @@ target_compile_definitions(footprint-plugin PRIVATE NDEBUG)
 target_compile_options(footprint-plugin PRIVATE -fno-rtti -fno-exceptions $<$<CONFIG:Release>:-O1>)
 # Clang reports a deprecated call inside the stable_sort of libstdc++ 12.
 target_compile_options(footprint-plugin PRIVATE -Wno-deprecated-declarations)
+add_subdirectory(instrument)

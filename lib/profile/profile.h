@@ -86,7 +86,7 @@ typedef struct {
   FP_LIST(fp_share) shares; /* they add up to "distance" */
 } fp_reuse_window;
 
-enum { FP_SHORTEST_WINDOW = 16 };
+enum { FP_SHORTEST_WINDOW = 64 };
 
 /* Of "probes" sampled accesses to "object", "together" had an access to the element of "other" with
  * the same index nearby. */

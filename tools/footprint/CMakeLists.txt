@@ -4,3 +4,5 @@ target_sources(footprint-command PRIVATE colour.c database.c flags.c progress.c 
 target_sources(footprint-command PRIVATE corun.c partition.c)
 set_target_properties(footprint-command PROPERTIES OUTPUT_NAME footprint)
 target_link_libraries(footprint-command PRIVATE footprint-api)
+target_sources(footprint-command PRIVATE cc.c profile.c program.c)
+set_property(SOURCE cc.c PROPERTY COMPILE_DEFINITIONS FOOTPRINT_CLANG="${FOOTPRINT_LLVM_BINDIR}/clang")

@@ -74,10 +74,29 @@ static bool check_files(const command *subcommand, const arguments *parsed, fp_e
   if (subcommand->profiles)
     return files->path_count > 0 ||
            fp_fail(error, FP_BAD_USAGE, "no profile (see 'footprint %s --help')", subcommand->name);
-  return (!files->path_count && !files->flag_count) ||
+  return subcommand->launch || (!files->path_count && !files->flag_count) ||
          fp_fail(error, FP_BAD_USAGE,
                  "unexpected '%s': name a machine with --machine, and the output with -o",
                  files->path_count ? files->paths[0] : files->flags[0]);
+}
+
+/* getopt cannot leave unknown options as they are. */
+static bool pick_own_options(const command *subcommand, int argc, char **argv, const char **flags,
+                             arguments *parsed, fp_error *error)
+{
+  parsed->wants_help = argc == 2 && (strcmp(argv[1], "--help") == 0 || strcmp(argv[1], "-h") == 0);
+  for (int i = 1; i < argc; i++) {
+    const char *equals = strchrnul(argv[i], '=');
+    const char *name = strncmp(argv[i], "--", 2) == 0
+                           ? fp_arena_printf(&parsed->options.arena, "%.*s",
+                                             (int)(equals - argv[i] - 2), argv[i] + 2)
+                           : "";
+    if (!takes(subcommand, &(fp_option){.name = name}))
+      flags[parsed->files.flag_count++] = argv[i];
+    else if (!fp_options_set(&parsed->options, name, *equals ? equals + 1 : argv[++i], error))
+      return false;
+  }
+  return true;
 }
 
 bool parse_arguments(const command *subcommand, int argc, char **argv, arguments *parsed,
@@ -91,6 +110,8 @@ bool parse_arguments(const command *subcommand, int argc, char **argv, arguments
   if (arena->failed)
     return fp_fail_memory(error);
   *files = (fp_files){.paths = paths, .flags = flags};
+  if (subcommand->forwards_arguments)
+    return pick_own_options(subcommand, argc, argv, flags, parsed, error);
 
   /* The leading '-' keeps the words in order, so that those left at the end followed "--". */
   while (!parsed->wants_help) {
@@ -104,7 +125,8 @@ bool parse_arguments(const command *subcommand, int argc, char **argv, arguments
       flags[files->flag_count++] = code == 'I' ? "-I" : "-D";
       flags[files->flag_count++] = optarg;
     } else if (code == 'o') {
-      parsed->output = strcmp(optarg, "-") == 0 ? NULL : optarg;
+      parsed->is_output_standard = strcmp(optarg, "-") == 0;
+      parsed->output = parsed->is_output_standard ? NULL : optarg;
     } else if (code == 'p') {
       parsed->build_folder = optarg;
     } else if (code == 'j') {
@@ -138,8 +160,9 @@ char *command_help(const command *subcommand)
   const char *files =
       subcommand->edits_file ? " FILE [-- CLANG-FLAGS]" : " FILE... [-- CLANG-FLAGS]";
   files = subcommand->reads_files ? files : "";
-  if (subcommand->profiles)
-    files = fp_arena_printf(&arena, " %s", subcommand->profiles);
+  if (subcommand->profiles || subcommand->operands)
+    files = fp_arena_printf(&arena, " %s",
+                            subcommand->profiles ? subcommand->profiles : subcommand->operands);
   fp_text_printf(&text, "usage: footprint %s [OPTIONS]%s\n\n%s\noptions:\n", subcommand->name,
                  files, subcommand->description);
   for (const fp_option *option = fp_option_table(); option->name; option++)
@@ -156,9 +179,10 @@ char *command_help(const command *subcommand)
   if (subcommand->ranks_projects)
     describe(&text, "-j, --jobs N",
              "of a whole build, analyse N files at once (default: all cores)");
-  describe(&text, "-o, --output FILE",
-           subcommand->edits_file ? "write to FILE, which may be the input"
-                                  : "write the report to FILE");
+  if (!subcommand->forwards_arguments)
+    describe(&text, "-o, --output FILE",
+             subcommand->edits_file ? "write to FILE, which may be the input"
+                                    : "write the result to FILE");
   describe(&text, "-h, --help", "show this help");
   fp_arena_clear(&arena);
   return fp_text_finish(&text);

@@ -7,13 +7,14 @@
 #include "support/options.h"
 
 /* Start it zeroed, and end with fp_options_clear: the lists are in the options' arena. */
-typedef struct {
+typedef struct arguments {
   fp_options options;
   fp_files files;
   const char *output;       /* NULL for standard output */
   const char *build_folder; /* NULL without -p */
   unsigned jobs;            /* 0 if not given */
   bool wants_help;
+  bool is_output_standard; /* by "-o -" */
   /* Set by apply_database. */
   database build;
   bool is_whole_project;

@@ -6,6 +6,8 @@
 
 #define MACHINE_OPTIONS "machine", "cache", "tlb", "line", "latency"
 
+struct arguments;
+
 typedef struct command {
   const char *name;
   const char *summary;        /* one line in the list of commands */
@@ -19,9 +21,13 @@ typedef struct command {
   char *(*run)(const fp_files *files, const fp_options *options, fp_error *error);
   /* If set, the command that takes over when one C file is to be written, with -o or --diff. */
   const struct command *editor;
+  /* In place of "run", for one that starts another program. It returns the exit status. */
+  int (*launch)(struct arguments *parsed, fp_error *error);
+  const char *operands;    /* in its usage, if they are not source files */
+  bool forwards_arguments; /* all but its own options become the files' flags */
 } command;
 
-extern const command partition_command, corun_command;
+extern const command cc_command, cxx_command, profile_command, partition_command, corun_command;
 extern const command analyze_command, simulate_command, annotate_command, optimize_command,
     machine_command;
 

@@ -12,9 +12,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&analyze_command,  &simulate_command,  &annotate_command,
-                                          &optimize_command, &partition_command, &corun_command,
-                                          &machine_command};
+static const command *const commands[] = {
+    &analyze_command, &simulate_command, &annotate_command,  &optimize_command, &cc_command,
+    &cxx_command,     &profile_command,  &partition_command, &corun_command,    &machine_command};
 
 /* Takes "text", which is NULL after a failure. */
 static void deliver(const char *path, char *text, fp_error *error)
@@ -90,21 +90,26 @@ static bool wants_editor(const command *subcommand, const arguments *parsed)
   return subcommand->editor && (writes_source || parsed->options.diff);
 }
 
-static void run_command(int argc, char **argv, fp_error *error)
+static int run_command(int argc, char **argv, fp_error *error)
 {
   const command *subcommand = find_command(argv[0], error);
   arguments parsed = {0};
+  int status = 0;
   if (subcommand && parse_arguments(subcommand, argc, argv, &parsed, error)) {
     if (parsed.wants_help)
       deliver(NULL, command_help(subcommand), error);
+    else if (subcommand->launch)
+      status = subcommand->launch(&parsed, error);
     else
       run_parsed(wants_editor(subcommand, &parsed) ? subcommand->editor : subcommand, &parsed,
                  error);
   }
   fp_options_clear(&parsed.options);
+  return status;
 }
 
-static void dispatch(int argc, char **argv, fp_error *error)
+/* Return the status of a program that the command ran, or 0. */
+static int dispatch(int argc, char **argv, fp_error *error)
 {
   if (argc < 2) {
     fp_fail(error, FP_BAD_USAGE, "no command (see 'footprint --help')");
@@ -117,19 +122,20 @@ static void dispatch(int argc, char **argv, fp_error *error)
   } else if (strcmp(argv[1], "--version") == 0) {
     deliver(NULL, version(), error);
   } else {
-    run_command(argc - 1, argv + 1, error);
+    return run_command(argc - 1, argv + 1, error);
   }
+  return 0;
 }
 
 int main(int argc, char **argv)
 {
   fp_error error = {0};
   signal(SIGXFSZ, SIG_IGN); /* a file too large is then a failed write, which cleans up */
-  dispatch(argc, argv, &error);
+  int status = dispatch(argc, argv, &error);
   /* Editors look for "file:line:column:" at the start of the line. */
   bool has_place =
       fnmatch("*:[0-9]*:[0-9]*: *", error.message, 0) == 0 && error.status == FP_BAD_INPUT;
   if (error.status != FP_OK)
     fprintf(stderr, "%s%s\n", has_place ? "" : "footprint: ", error.message);
-  return (int)error.status;
+  return error.status != FP_OK ? (int)error.status : status;
 }

@@ -1,0 +1,46 @@
+#include "profile/lane.h"
+
+#include <linux/futex.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { GIVEN_BACK_TOGETHER = 4096 };
+
+void fp_look_at_lane(fp_lane_reader *reader, bool is_gone)
+{
+  uint32_t end = is_gone ? reader->lane->written : reader->lane->published;
+  if (end - reader->next <= FP_RING_RECORDS)
+    reader->end = end;
+  if (is_gone)
+    reader->chunk_end = reader->lane->cursor % FP_CHUNK_BYTES / sizeof(fp_record);
+}
+
+size_t fp_unread_records(const fp_lane_reader *reader, const fp_record **records)
+{
+  if (reader->next == reader->end) {
+    *records = &reader->records->chunk[reader->next_in_chunk];
+    return reader->chunk_end > reader->next_in_chunk ? reader->chunk_end - reader->next_in_chunk
+                                                     : 0;
+  }
+  *records = &reader->records->ring[reader->next % FP_RING_RECORDS];
+  uint32_t together = GIVEN_BACK_TOGETHER - (reader->next % GIVEN_BACK_TOGETHER);
+  return reader->end - reader->next < together ? reader->end - reader->next : together;
+}
+
+/* A thread that waits is woken only once it has room for a good stretch. */
+void fp_pass_records(fp_lane_reader *reader, size_t count)
+{
+  fp_lane *lane = reader->lane;
+  if (reader->next == reader->end) {
+    reader->next_in_chunk += count;
+    return;
+  }
+  reader->next += count;
+  if (reader->next % GIVEN_BACK_TOGETHER)
+    return;
+  lane->consumed = reader->next;
+  if (lane->is_waiting && lane->published - reader->next <= FP_RING_RECORDS / 2) {
+    lane->is_waiting = false;
+    syscall(SYS_futex, &lane->consumed, FUTEX_WAKE, 1, NULL, NULL, 0);
+  }
+}

@@ -1,0 +1,22 @@
+/* The reading end of one thread's lane. */
+#ifndef FP_PROFILE_LANE_H
+#define FP_PROFILE_LANE_H
+
+#include "runtime/channel.h"
+
+/* Start it zeroed but for the lane and its records. */
+typedef struct {
+  fp_lane *lane;
+  const fp_lane_records *records;
+  uint32_t next, end;                /* in the ring; "end" is as of the last look */
+  uint32_t next_in_chunk, chunk_end; /* the chunk is read only once the thread is gone */
+} fp_lane_reader;
+
+void fp_look_at_lane(fp_lane_reader *reader, bool is_gone);
+
+/* Return how many unread records lie together, up to the last look. */
+size_t fp_unread_records(const fp_lane_reader *reader, const fp_record **records);
+
+void fp_pass_records(fp_lane_reader *reader, size_t count);
+
+#endif

@@ -1,0 +1,173 @@
+#include "profile/profiler.h"
+
+#include <stdlib.h>
+
+enum { MOST_SIMULATED_LINES = 1 << 26 };
+
+/* The report estimates the levels that are left out. */
+static void choose_levels(const fp_machine *machine, fp_profile *profile)
+{
+  unsigned with_sets = 0;
+  for (const fp_cache *level = machine->caches; level < machine->caches + machine->cache_count;
+       level++) {
+    bool has_sets = fp_cache_sets(level) > 1;
+    if (level->line != profile->line ||
+        (has_sets && (level->ways > FP_MAX_WAYS || fp_cache_lines(level) > MOST_SIMULATED_LINES ||
+                      with_sets == FP_MAX_SET_LEVELS)))
+      continue;
+    with_sets += has_sets;
+    profile->levels[profile->level_count++] = *level;
+  }
+}
+
+static bool describe_run(fp_profile *profile, const fp_options *options, fp_error *error)
+{
+  fp_machine machine;
+  if (!fp_machine_from_options(&machine, options, error))
+    return false;
+  profile->mode = options->relative_error && options->mode == FP_MEASURE_EXACT
+                      ? FP_MEASURE_APPROXIMATE
+                      : options->mode;
+  if (profile->mode == FP_MEASURE_SAMPLED && options->relative_error)
+    return fp_fail(error, FP_BAD_USAGE, "'--error' is for '--mode approximate', not for sampling");
+  if (profile->mode == FP_MEASURE_APPROXIMATE)
+    profile->relative_error = options->relative_error ? options->relative_error : 0.01;
+  profile->line = machine.caches[0].line;
+  profile->threads = 1;
+  choose_levels(&machine, profile);
+  for (size_t i = 0; i < options->sizes.count; i++)
+    FP_PUSH(&profile->arena, profile->sizes,
+            (fp_size_option){fp_arena_printf(&profile->arena, "%s", options->sizes.items[i].name),
+                             options->sizes.items[i].value});
+  return true;
+}
+
+fp_profiler *fp_profiler_new(fp_profile *profile, const fp_options *options, fp_error *error)
+{
+  if (!describe_run(profile, options, error))
+    return NULL;
+  fp_profiler *profiler = calloc(1, sizeof *profiler);
+  if (profiler) {
+    fp_arena *arena = &profiler->arena;
+    profiler->profile = profile;
+    if (fp_catalogue_start(&profiler->catalogue, profile, arena) &&
+        fp_table_start(&profiler->affinity.pairs, sizeof(int64_t), arena) &&
+        fp_meter_start(&profiler->meter, &profiler->catalogue, profile->levels,
+                       profile->relative_error ? FP_BY_RANGES : FP_BY_STACK, 0) &&
+        (profile->mode != FP_MEASURE_SAMPLED ||
+         (profiler->sampling = fp_sampling_new(&profiler->catalogue, profile->levels))))
+      return profiler;
+  }
+  fp_profiler_free(profiler);
+  fp_fail_memory(error);
+  return NULL;
+}
+
+void fp_profiler_free(fp_profiler *profiler)
+{
+  if (!profiler)
+    return;
+  if (profiler->sampling) {
+    fp_meter_clear(&profiler->sampling->lines);
+    fp_meter_clear(&profiler->sampling->sets);
+  }
+  fp_meter_clear(&profiler->meter);
+  fp_catalogue_clear(&profiler->catalogue);
+  fp_arena_clear(&profiler->arena);
+  free(profiler);
+}
+
+static void probe_affinity(fp_profiler *profiler, const fp_record *records, size_t count,
+                           unsigned core)
+{
+  fp_catalogue *catalogue = &profiler->catalogue;
+  uint64_t time = profiler->accesses;
+  for (size_t i = 0; i < count && fp_wants_accesses(&profiler->affinity, time + i, core); i++) {
+    fp_record record = records[i];
+    fp_entry *entry =
+        record.id < catalogue->entries.count ? &catalogue->entries.items[record.id] : NULL;
+    if (entry && fp_attribute(catalogue, entry, record.address))
+      fp_probe_access(&profiler->affinity, catalogue, entry, record.address, time + i, core);
+  }
+}
+
+static size_t take_accesses(fp_profiler *profiler, const fp_record *records, size_t count,
+                            const fp_stream *stream)
+{
+  fp_sampling *sampling = profiler->sampling;
+  count = count < FP_BATCH ? count : FP_BATCH;
+  if (sampling) {
+    count = fp_sample_lines(sampling, records, count, stream->actor, profiler->accesses + 1);
+    sampling->in_bursts += stream->weight > 0 ? (int64_t)count : 0;
+    sampling->has_skipped |= stream->weight != 1;
+  }
+  if (stream->weight != FP_BETWEEN_BURSTS) {
+    if (profiler->accesses - profiler->bursts_end >= FP_BURST)
+      profiler->arena.failed |=
+          !fp_view_skip_to(&profiler->meter.all.view, profiler->accesses + FP_TIME_ZERO);
+    count = fp_meter_feed(&profiler->meter, records, count, stream->actor, stream->weight);
+    probe_affinity(profiler, records, count, stream->actor.core);
+    profiler->bursts_end = profiler->accesses + count;
+  }
+  profiler->accesses += count;
+  return count;
+}
+
+static void note_sifting(fp_profiler *profiler, fp_record event, fp_stream *stream)
+{
+  if (event.id == FP_EVENT_WEIGHT && profiler->sampling)
+    stream->weight = (int32_t)event.address;
+  if (event.id == FP_EVENT_SKIPPED)
+    profiler->accesses += event.address;
+  if (event.id == FP_EVENT_CENSUS && (uint32_t)event.address < profiler->catalogue.entries.count)
+    profiler->catalogue.entries.items[(uint32_t)event.address].count +=
+        (int64_t)(event.address >> 32);
+}
+
+size_t fp_profile_records(fp_profiler *profiler, const fp_record *records, size_t count,
+                          fp_stream *stream)
+{
+  size_t done = 0;
+  while (done < count && !profiler->arena.failed) {
+    if (records[done].id < profiler->catalogue.entries.count)
+      done += take_accesses(profiler, &records[done], count - done, stream);
+    else if (records[done].id < FP_EVENT_ARGUMENT || records[done].id >= FP_EVENT_WEIGHT)
+      note_sifting(profiler, records[done++], stream);
+    else
+      return done;
+  }
+  return count;
+}
+
+void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t count,
+                         fp_actor actor)
+{
+  fp_stream stream = {actor, 1};
+  if (!profiler->sampling) {
+    fp_profile_records(profiler, records, count, &stream);
+    return;
+  }
+  for (size_t next = 0; next < count; next += FP_BATCH) {
+    fp_record kept[FP_BATCH + FP_SIEVE_EVENTS];
+    size_t kept_count =
+        footprint_rt_sift(profiler->sampling->sieve, profiler->accesses, &records[next],
+                          count - next < FP_BATCH ? count - next : FP_BATCH, kept);
+    fp_profile_records(profiler, kept, kept_count, &stream);
+  }
+}
+
+void fp_profile_range(fp_profiler *profiler, fp_record start, uint64_t bytes, fp_stream *stream)
+{
+  uint64_t end = start.address + bytes;
+  while (start.address < end) {
+    fp_record lines[FP_BATCH];
+    size_t count = 0;
+    for (; count < FP_BATCH && start.address < end; count++) {
+      lines[count] = start;
+      start.address = (start.address | (profiler->profile->line - 1)) + 1;
+    }
+    fp_profile_records(profiler, lines, count, stream);
+    if (start.id < profiler->catalogue.entries.count)
+      profiler->catalogue.entries.items[start.id].count += (int64_t)count;
+  }
+}

@@ -1,0 +1,163 @@
+#include "profile/sampling.h"
+
+#include <math.h>
+
+enum { FEWEST_SETS = 8 * FP_RATE };
+
+static bool is_large(const fp_cache *level)
+{
+  return level->bytes && fp_cache_lines(level) > FP_BURST_LINES;
+}
+
+fp_sampling *fp_sampling_new(fp_catalogue *catalogue, const fp_cache levels[FP_MAX_CACHES])
+{
+  fp_sampling *sampling = FP_NEW(catalogue->arena, fp_sampling);
+  if (!sampling)
+    return NULL;
+  const fp_cache none[FP_MAX_CACHES] = {0};
+  fp_cache parts[FP_MAX_CACHES] = {0};
+  sampling->sieve = (fp_sieve){__builtin_ctzll(catalogue->profile->line), FP_RATE - 1};
+  for (unsigned i = 0; i < FP_MAX_CACHES; i++) {
+    if (!is_large(&levels[i]) || fp_cache_sets(&levels[i]) % FEWEST_SETS)
+      continue;
+    parts[i] = levels[i];
+    parts[i].bytes /= FP_RATE;
+    int64_t groups = fp_cache_sets(&parts[i]);
+    sampling->sieve.group_mask &= (groups & -groups) - 1;
+  }
+  return fp_meter_start(&sampling->lines, catalogue, none, FP_BY_STACK, FP_RATE_BITS) &&
+                 fp_meter_start(&sampling->sets, catalogue, parts, FP_SETS_ONLY, FP_RATE_BITS)
+             ? sampling
+             : NULL;
+}
+
+size_t fp_sample_lines(fp_sampling *sampling, const fp_record *records, size_t count,
+                       fp_actor actor, uint64_t time)
+{
+  fp_record of_lines[FP_BATCH + 1];
+  fp_record of_sets[FP_BATCH + 1];
+  size_t line_count = 0;
+  size_t set_count = 0;
+  size_t done = 0;
+  fp_sieve sieve = sampling->sieve;
+  size_t entry_count = sampling->lines.catalogue->entries.count;
+  for (; done < count && records[done].id < entry_count; done++) {
+    of_lines[line_count] = of_sets[set_count] = records[done];
+    line_count += fp_is_sampled_line(sieve, records[done].address);
+    set_count += fp_is_in_sampled_set(sieve, records[done].address);
+  }
+  fp_meter_feed(&sampling->sets, of_sets, set_count, actor, FP_RATE);
+  line_count = fp_meter_feed(&sampling->lines, of_lines, line_count, actor, FP_RATE);
+  /* Only times far longer than a batch are used. */
+  const fp_line_access *accesses = fp_last_accesses(&sampling->lines, line_count);
+  for (size_t i = 0; i < line_count; i++) {
+    uint64_t *last = &fp_extras_of(accesses[i].state)->last_in_run;
+    if (*last != time)
+      fp_add_gap(*last ? sampling->times.reuses : sampling->times.firsts, time - *last, FP_RATE);
+    *last = time;
+  }
+  return done;
+}
+
+bool fp_is_level_sampled(const fp_sampling *sampling, const fp_cache *level, unsigned index)
+{
+  return !is_large(level) || sampling->sets.levels[index].bytes;
+}
+
+static int64_t scaled(int64_t count, double scale)
+{
+  return llround((double)count * scale);
+}
+
+static int64_t take(int64_t wanted, int64_t *left)
+{
+  int64_t taken = wanted < *left ? wanted : *left;
+  *left -= taken;
+  return taken;
+}
+
+/* The histograms among which some accesses are divided, and those that have no distance. */
+typedef struct {
+  int64_t *firsts, *histograms[3];
+} division;
+
+/* The bursts know how many accesses are long, and the lines how long. Where they disagree, it is
+ * over the shortest of those. */
+static void join(division estimate, division lines, double scale)
+{
+  unsigned first_long = fp_bin_of(FP_BURST_LINES, FP_COARSE_BITS) + 1;
+  int64_t longer = scaled(*estimate.firsts, scale);
+  for (int64_t **h = estimate.histograms; h < estimate.histograms + 3 && *h; h++)
+    for (unsigned bin = 0; bin < FP_DISTANCE_BINS; bin++) {
+      (*h)[bin] = scaled((*h)[bin], scale);
+      longer += bin < first_long ? 0 : (*h)[bin];
+    }
+  *estimate.firsts = take(*lines.firsts, &longer);
+  for (unsigned bin = FP_DISTANCE_BINS; bin-- > first_long;)
+    for (unsigned h = 0; h < 3 && estimate.histograms[h]; h++)
+      estimate.histograms[h][bin] = take(lines.histograms[h][bin], &longer);
+  estimate.histograms[0][first_long] += longer;
+}
+
+static division accesses_of(fp_cell_tally *tally)
+{
+  return (division){&tally->first_touches,
+                    {tally->distances, tally->truly_shared, tally->falsely_shared}};
+}
+
+static division writes_of(fp_cell_tally *tally)
+{
+  return (division){&tally->first_writes, {tally->write_distances}};
+}
+
+static fp_level_counts level_from_distances(const fp_cell_tally *estimate, int64_t lines)
+{
+  fp_level_counts counts = {.full_misses = estimate->first_touches,
+                            .write_backs = estimate->first_writes};
+  unsigned last_held = fp_bin_of(lines, FP_COARSE_BITS);
+  for (unsigned bin = 0; bin < FP_DISTANCE_BINS; bin++) {
+    if (bin > last_held) {
+      counts.write_backs += estimate->write_distances[bin];
+      counts.full_misses +=
+          estimate->distances[bin] + estimate->truly_shared[bin] + estimate->falsely_shared[bin];
+    } else {
+      counts.truly_shared += estimate->truly_shared[bin];
+      counts.falsely_shared += estimate->falsely_shared[bin];
+    }
+  }
+  counts.misses = counts.full_misses + counts.truly_shared + counts.falsely_shared;
+  return counts;
+}
+
+/* A few lines can make all the invalidations, so those are not left to the sampled sets. */
+static void add_conflicts(fp_level_counts *counts, fp_level_counts sets)
+{
+  counts->misses += sets.misses - sets.truly_shared - sets.falsely_shared - counts->full_misses;
+  counts->write_backs = sets.write_backs;
+}
+
+void fp_estimate_cell(fp_cell_tally *estimate, const fp_cell_tally *bursts, double scale,
+                      const fp_cell_tally *lines, const fp_cell_tally *sets,
+                      const fp_cache levels[FP_MAX_CACHES])
+{
+  fp_cell_tally long_ones = *lines;
+  *estimate = bursts ? *bursts : *lines;
+  if (bursts) {
+    join(accesses_of(estimate), accesses_of(&long_ones), scale);
+    join(writes_of(estimate), writes_of(&long_ones), scale);
+  }
+  for (unsigned i = 0; i < FP_MAX_CACHES; i++) {
+    fp_level_counts *counts = &estimate->levels[i];
+    if (levels[i].bytes && (!bursts || is_large(&levels[i]))) {
+      *counts = level_from_distances(estimate, fp_cache_lines(&levels[i]));
+      if (is_large(&levels[i]))
+        add_conflicts(counts, sets->levels[i]);
+      continue;
+    }
+    int64_t others = counts->misses - counts->truly_shared - counts->falsely_shared;
+    *counts = (fp_level_counts){
+        0, scaled(counts->full_misses, scale), scaled(counts->write_backs, scale),
+        scaled(counts->truly_shared, scale), scaled(counts->falsely_shared, scale)};
+    counts->misses = scaled(others, scale) + counts->truly_shared + counts->falsely_shared;
+  }
+}

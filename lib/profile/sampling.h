@@ -1,0 +1,35 @@
+/* Sampled mode: measuring what the sieve keeps (runtime/sieve.h), and estimating the rest. */
+#ifndef FP_PROFILE_SAMPLING_H
+#define FP_PROFILE_SAMPLING_H
+
+#include "profile/meter.h"
+#include "runtime/sieve.h"
+
+/* The longest distance that is taken from bursts. */
+enum { FP_BURST_LINES = 1024 };
+
+typedef struct {
+  fp_sieve sieve;
+  fp_meter lines, sets;
+  fp_times times;    /* of "lines", in accesses of the whole run */
+  int64_t in_bursts; /* accesses measured */
+  bool has_skipped;
+} fp_sampling;
+
+fp_sampling *fp_sampling_new(fp_catalogue *catalogue, const fp_cache levels[FP_MAX_CACHES]);
+
+/* Take at most FP_BATCH records, up to the first that is not an access, and return how many. The
+ * first is at "time" in the run. */
+size_t fp_sample_lines(fp_sampling *sampling, const fp_record *records, size_t count,
+                       fp_actor actor, uint64_t time);
+
+/* Whether a simulated level's misses are known after sampling. */
+bool fp_is_level_sampled(const fp_sampling *sampling, const fp_cache *level, unsigned index);
+
+/* Estimate a cell from what bursts, lines and sets saw of it. "scale" corrects the bursts by the
+ * census of the cell's site. If no burst met that site, "bursts" is NULL. */
+void fp_estimate_cell(fp_cell_tally *estimate, const fp_cell_tally *bursts, double scale,
+                      const fp_cell_tally *lines, const fp_cell_tally *sets,
+                      const fp_cache levels[FP_MAX_CACHES]);
+
+#endif

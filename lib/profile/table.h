@@ -1,0 +1,51 @@
+/* A hash table from integers to zeroed values that never move. */
+#ifndef FP_PROFILE_TABLE_H
+#define FP_PROFILE_TABLE_H
+
+#include "support/arena.h"
+
+#include <stdint.h>
+
+/* Zeroed memory that starts on a cache line, or NULL. */
+void *fp_aligned_alloc(fp_arena *arena, size_t bytes);
+
+#define FP_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
+
+typedef struct {
+  uint64_t key;
+  void *value; /* NULL in an empty row */
+} fp_table_row;
+
+typedef struct {
+  fp_arena *arena;
+  size_t value_bytes;
+  fp_table_row *rows;
+  size_t row_count, count;
+  unsigned shift;
+} fp_hash_table;
+
+bool fp_table_start(fp_hash_table *table, size_t value_bytes, fp_arena *arena);
+
+static inline fp_table_row *fp_table_row_of(const fp_hash_table *table, uint64_t key)
+{
+  size_t row = (key * FP_GOLDEN) >> table->shift;
+  while (table->rows[row].key != key && table->rows[row].value)
+    row = (row + 1) & (table->row_count - 1);
+  return &table->rows[row];
+}
+
+static inline void *fp_table_find(const fp_hash_table *table, uint64_t key)
+{
+  return fp_table_row_of(table, key)->value;
+}
+
+/* For a key that is not there yet. NULL when out of memory. */
+void *fp_table_add(fp_hash_table *table, uint64_t key);
+
+static inline void *fp_table_get(fp_hash_table *table, uint64_t key)
+{
+  void *value = fp_table_find(table, key);
+  return value ? value : fp_table_add(table, key);
+}
+
+#endif

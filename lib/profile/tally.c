@@ -1,0 +1,28 @@
+#include "profile/tally.h"
+
+fp_cell_tally *fp_tally_of(fp_findings *findings, size_t cell, fp_arena *arena)
+{
+  while (findings->cells.count <= cell)
+    if (!FP_PUSH(arena, findings->cells, NULL))
+      return NULL;
+  if (!findings->cells.items[cell])
+    findings->cells.items[cell] = FP_NEW(arena, fp_cell_tally);
+  return findings->cells.items[cell];
+}
+
+void fp_fold_findings(const fp_findings *findings)
+{
+  fp_totals *totals = findings->totals;
+  for (uint64_t value = 1; totals && value < FP_SHORT; value++) {
+    fp_add_gap(totals->times.reuses, value, totals->times.shorts[value]);
+    unsigned bin = fp_bin_of(value << findings->scale_bits, FP_COARSE_BITS);
+    for (size_t cell = 0; cell < findings->cells.count; cell++) {
+      fp_cell_tally *tally = findings->cells.items[cell];
+      if (!tally)
+        continue;
+      totals->single_distances[value] += tally->short_distances[value];
+      tally->distances[bin] += tally->short_distances[value];
+      tally->write_distances[bin] += tally->short_write_distances[value];
+    }
+  }
+}

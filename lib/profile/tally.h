@@ -1,0 +1,65 @@
+/* The counts of a run while it is measured. */
+#ifndef FP_PROFILE_TALLY_H
+#define FP_PROFILE_TALLY_H
+
+#include "profile/histogram.h"
+#include "profile/windows.h"
+
+enum {
+  FP_DISTANCE_BINS = 272, /* enough for any that the stack can hold, at any sampling rate */
+  FP_SHORT = 64,
+  FP_FINE_BITS = 10,
+  FP_SINGLE_DISTANCES = 1 << 16
+};
+
+typedef struct {
+  bool is_write;
+  uint16_t object;
+  /* Distances below FP_SHORT, until fp_fold_findings moves them to the bins. */
+  int64_t short_distances[FP_SHORT], short_write_distances[FP_SHORT];
+  int64_t first_touches, first_writes;
+  fp_level_counts levels[FP_MAX_CACHES];
+  int64_t distances[FP_DISTANCE_BINS], write_distances[FP_DISTANCE_BINS];
+  int64_t truly_shared[FP_DISTANCE_BINS], falsely_shared[FP_DISTANCE_BINS];
+} fp_cell_tally;
+
+typedef struct {
+  int64_t count;
+  double sum;
+} fp_gaps;
+
+static inline void fp_add_gap(fp_gaps bins[FP_COARSE_BINS], uint64_t gap, int64_t weight)
+{
+  fp_gaps *bin = &bins[fp_bin_of(gap, FP_COARSE_BITS)];
+  bin->count += weight;
+  bin->sum += (double)((int64_t)gap * weight);
+}
+
+typedef struct {
+  int64_t shorts[FP_SHORT];
+  fp_gaps reuses[FP_COARSE_BINS],
+      firsts[FP_COARSE_BINS]; /* between accesses, and before the first */
+} fp_times;
+
+/* What is counted for all cells together. */
+typedef struct {
+  fp_times times;
+  int64_t single_distances[FP_SINGLE_DISTANCES + 1];
+  int64_t long_distances[(32 - FP_FINE_BITS + 1) << FP_FINE_BITS];
+} fp_totals;
+
+/* Where a view's counts go. */
+typedef struct {
+  FP_LIST(fp_cell_tally *) cells; /* by the catalogue's; NULL for those not met */
+  fp_totals *totals;
+  fp_window_sample *windows; /* may be NULL */
+  int64_t weight;            /* of an access; 0 while the caches warm up */
+  unsigned scale_bits;       /* the view sees one line in 2^scale_bits */
+} fp_findings;
+
+/* Return the cell's tally, which is zeroed if it is new, or NULL. */
+fp_cell_tally *fp_tally_of(fp_findings *findings, size_t cell, fp_arena *arena);
+
+void fp_fold_findings(const fp_findings *findings);
+
+#endif

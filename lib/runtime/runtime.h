@@ -1,0 +1,30 @@
+/* What instrumented code calls. It is linked into users' programs, so it has the only global state
+ * in lib/, needs only libc, and leaves errno, the heap and the descriptors alone. */
+#ifndef FP_RUNTIME_RUNTIME_H
+#define FP_RUNTIME_RUNTIME_H
+
+#include "runtime/records.h"
+
+#include <stddef.h>
+
+#define FP_PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
+
+extern FP_PER_THREAD _Atomic uintptr_t *footprint_rt_cursor;
+
+/* The ids of the innermost calls that led here, nearest first. */
+extern FP_PER_THREAD uint32_t footprint_rt_path[FP_PATH_CALLS];
+
+/* Return a cursor that is below the limit. footprint_rt_cursor may point elsewhere afterwards. */
+uintptr_t footprint_rt_refill(void);
+
+/* Return the first of the module's "count" ids. */
+uint32_t footprint_rt_module(const char *description, uint32_t count);
+
+void footprint_rt_variable(const void *address, size_t bytes, uint32_t id);
+void footprint_rt_allocate(const void *address, size_t bytes, uint32_t id);
+void footprint_rt_range(const void *address, size_t bytes, uint32_t id);
+
+/* Called before and after anything by which threads wait for each other. */
+void footprint_rt_order(void);
+
+#endif

@@ -1,0 +1,242 @@
+// Before optimisation: a mark for each access of the source, and for each array on the stack.
+#include "Instrument.h"
+#include "runtime/records.h"
+
+#include <llvm/IR/DebugInfo.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Support/Path.h>
+
+using namespace llvm;
+
+namespace footprint
+{
+
+json::Value asText(StringRef Bytes)
+{
+  return json::isUTF8(Bytes) ? Bytes.str() : json::fixUTF8(Bytes);
+}
+
+static std::string pathOf(const DIScope &Scope)
+{
+  SmallString<128> Path(sys::path::is_absolute(Scope.getFilename()) ? "" : Scope.getDirectory());
+  sys::path::append(Path, Scope.getFilename());
+  sys::path::remove_dots(Path);
+  return Path.str().str();
+}
+
+json::Value describePlace(const DIScope *Scope, unsigned Line, unsigned Column)
+{
+  const auto *Local = dyn_cast_or_null<DILocalScope>(Scope);
+  // An OpenMP region is called "f.omp_outlined".
+  StringRef Function = Local ? Local->getSubprogram()->getName().split(".omp").first : "";
+  return json::Array{asText(Scope ? pathOf(*Scope) : ""), asText(Function), Line, Column};
+}
+
+static bool isChosen(const Function &F)
+{
+  const char *Name = getenv(FP_FUNCTION_VARIABLE);
+  const Function *Outer = F.getParent()->getFunction(F.getName().split('.').first);
+  const DISubprogram *Written = Outer ? Outer->getSubprogram() : nullptr;
+  return !Name || (Outer && Outer->getName() == Name) ||
+         (Written && Written->getName().split('<').first == Name);
+}
+
+static bool isChosen(const DILocation *At)
+{
+  const char *Lines = getenv(FP_LINES_VARIABLE);
+  const char *File = getenv(FP_FILE_VARIABLE);
+  if (!Lines)
+    return true;
+  auto [FirstText, LastText] = StringRef(Lines).split('-');
+  unsigned First = 0;
+  unsigned Last = 0;
+  if (!At || FirstText.getAsInteger(10, First) || LastText.getAsInteger(10, Last))
+    return false;
+  std::string Ending = "/" + sys::path::remove_leading_dotslash(File ? File : "").str();
+  return At->getLine() >= First && At->getLine() <= Last &&
+         (!File || StringRef("/" + pathOf(*At->getScope())).ends_with(Ending));
+}
+
+static bool holdsArray(const Type *T)
+{
+  return T->isArrayTy() || (T->isStructTy() && any_of(T->subtypes(), holdsArray));
+}
+
+/// A variable or a member that is named directly is a register, as it is to the model.
+static bool isScalar(const Value *Address)
+{
+  const Value *Base = Address->stripInBoundsConstantOffsets();
+  if (const auto *Call = dyn_cast<IntrinsicInst>(Base);
+      Call && Call->getIntrinsicID() == Intrinsic::threadlocal_address)
+    Base = Call->getArgOperand(0);
+  if (const auto *Local = dyn_cast<AllocaInst>(Base))
+    return !Local->isArrayAllocation() && !holdsArray(Local->getAllocatedType());
+  const auto *Global = dyn_cast<GlobalVariable>(Base);
+  return Global && !holdsArray(Global->getValueType());
+}
+
+static SmallVector<const Value *> valuesAssigned(const Value *Variable)
+{
+  SmallVector<const Value *> Values;
+  if (isa<AllocaInst>(Variable))
+    for (const User *Use : Variable->users())
+      if (const auto *Store = dyn_cast<StoreInst>(Use); Store && Store->getOperand(1) == Variable)
+        Values.push_back(Store->getValueOperand());
+  return Values;
+}
+
+/// The loads that "From" is computed from, through the variables that "IsFollowed" allows.
+static SmallVector<const LoadInst *> sources(const Value *From,
+                                             function_ref<bool(const Value *)> IsFollowed)
+{
+  constexpr unsigned MostValues = 64;
+  SmallVector<const LoadInst *> Loads;
+  SmallSetVector<const Value *, 16> Seen;
+  Seen.insert(From);
+  for (unsigned Next = 0; Next < std::min<size_t>(Seen.size(), MostValues); Next++) {
+    const auto *I = dyn_cast<Instruction>(Seen[Next]);
+    const auto *Load = dyn_cast_or_null<LoadInst>(I);
+    if (Load)
+      Loads.push_back(Load);
+    if (Load && isScalar(Load->getPointerOperand()) && IsFollowed(Load->getPointerOperand()))
+      Seen.insert_range(valuesAssigned(Load->getPointerOperand()));
+    else if (I && !isa<AllocaInst>(I))
+      Seen.insert_range(I->operand_values());
+  }
+  return Loads;
+}
+
+static bool isComputedFrom(const Value *Result, const Value *Variable)
+{
+  return any_of(sources(Result, [](const Value *) { return false; }),
+                [&](const LoadInst *Load) { return Load->getPointerOperand() == Variable; });
+}
+
+static bool isIterator(const Value *Variable)
+{
+  return any_of(valuesAssigned(Variable),
+                [&](const Value *Next) { return isComputedFrom(Next, Variable); });
+}
+
+/// As in x[index[i]], or in p->value after p = p->next.
+static bool isIndirect(const Value *Address)
+{
+  auto Sources = [](const Value *V) { return sources(V, std::not_fn(isIterator)); };
+  return any_of(Sources(Address), [&](const LoadInst *Load) {
+    const Value *From = Load->getPointerOperand();
+    if (Load->getType()->isPointerTy())
+      return any_of(valuesAssigned(From), [&](const Value *Next) {
+        return isa<LoadInst>(Next) && isComputedFrom(Next, From);
+      });
+    return !isScalar(From) && any_of(Sources(From), [](const LoadInst *Subscript) {
+      return isIterator(Subscript->getPointerOperand());
+    });
+  });
+}
+
+/// The optimiser must keep marks and their order, but may move the program's memory past them.
+static void mark(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Arguments)
+{
+  SmallVector<Type *> Types;
+  for (const Value *Argument : Arguments)
+    Types.push_back(Argument->getType());
+  Module &M = *Builder.GetInsertBlock()->getModule();
+  auto *Mark = cast<Function>(
+      M.getOrInsertFunction(Name, FunctionType::get(Builder.getVoidTy(), Types, false))
+          .getCallee());
+  Mark->setOnlyAccessesInaccessibleMemory();
+  Mark->setDoesNotThrow();
+  Mark->setWillReturn();
+  Mark->addParamAttr(0, Attribute::getWithCaptureInfo(M.getContext(), CaptureInfo::none()));
+  Builder.CreateCall(Mark, Arguments);
+}
+
+/// "Length" is given for a copy or a fill.
+static void markAccess(Instruction &I, Value *Address, Type *Element, Value *Length, bool IsWrite,
+                       Description &Entries)
+{
+  if (Address->getType()->getPointerAddressSpace() != 0 || Address->isSwiftError() ||
+      (isScalar(Address) && !I.isVolatile() && !I.isAtomic()))
+    return;
+  const DILocation *At = I.getDebugLoc();
+  uint64_t Bytes = Element ? I.getDataLayout().getTypeStoreSize(Element).getKnownMinValue() : 0;
+  if (const auto *Constant = dyn_cast_or_null<ConstantInt>(Length))
+    Bytes = Constant->getLimitedValue(INT32_MAX);
+  IRBuilder<> Builder(&I);
+  Value *Id = Builder.getInt32(describe(
+      Entries,
+      json::Object{{"at", At ? describePlace(At->getScope(), At->getLine(), At->getColumn())
+                             : describePlace(nullptr, 0, 0)},
+                   {"bytes", Bytes},
+                   {"write", IsWrite},
+                   {"indirect", isIndirect(Address)}}));
+  if (Length)
+    mark(Builder, RangeMark, {Address, Builder.CreateZExt(Length, Builder.getInt64Ty()), Id});
+  else
+    mark(Builder, AccessMark, {Address, Id});
+}
+
+static void markInstruction(Instruction &I, Description &Entries)
+{
+  if (auto *Load = dyn_cast<LoadInst>(&I)) {
+    markAccess(I, Load->getPointerOperand(), Load->getType(), nullptr, false, Entries);
+  } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
+    markAccess(I, Store->getPointerOperand(), Store->getAccessType(), nullptr, true, Entries);
+  } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I)) {
+    markAccess(I, I.getOperand(0), I.getOperand(1)->getType(), nullptr, true, Entries);
+  } else if (auto *Block = dyn_cast<MemIntrinsic>(&I)) {
+    if (auto *Copy = dyn_cast<MemTransferInst>(Block))
+      markAccess(I, Copy->getRawSource(), nullptr, Copy->getLength(), false, Entries);
+    markAccess(I, Block->getRawDest(), nullptr, Block->getLength(), true, Entries);
+  }
+}
+
+/// Arrays share their place on the stack, so each is announced whenever its life starts.
+static void markVariable(AllocaInst &Local, Description &Entries)
+{
+  auto Declarations = findDVRDeclares(&Local);
+  if (isScalar(&Local) || Local.getAddressSpace() != 0)
+    return;
+  const DILocalVariable *Named = Declarations.empty() ? nullptr : Declarations[0]->getVariable();
+  unsigned Id = describe(
+      Entries, json::Object{{"stack", asText(Named ? Named->getName() : "(unnamed)")},
+                            {"at", Named ? describePlace(Named->getScope(), Named->getLine(), 0)
+                                         : describePlace(nullptr, 0, 0)}});
+  SmallVector<Instruction *> Starts;
+  for (User *Use : Local.users())
+    if (auto *Call = dyn_cast<IntrinsicInst>(Use);
+        Call && Call->getIntrinsicID() == Intrinsic::lifetime_start)
+      Starts.push_back(Call);
+  if (Starts.empty())
+    Starts.push_back(&Local);
+  for (Instruction *Start : Starts) {
+    while (Local.isStaticAlloca() && isa<AllocaInst>(Start->getNextNode()))
+      Start = Start->getNextNode();
+    IRBuilder<> Builder(Start->getNextNode());
+    Type *Size = Builder.getInt64Ty();
+    Value *Bytes = Builder.CreateMul(
+        Builder.CreateTypeSize(Size,
+                               Local.getDataLayout().getTypeAllocSize(Local.getAllocatedType())),
+        Builder.CreateZExt(Local.getArraySize(), Size));
+    mark(Builder, VariableMark, {&Local, Bytes, Builder.getInt32(Id)});
+  }
+}
+
+void markAccesses(Module &M, Description &Entries)
+{
+  Entries.clear();
+  for (Function &F : M) {
+    // A resolver runs before there are thread-local variables.
+    if (F.hasFnAttribute(Attribute::Naked) || any_of(F.users(), IsaPred<GlobalIFunc>))
+      continue;
+    for (Instruction *I : to_vector(make_pointer_range(instructions(F))))
+      if (auto *Local = dyn_cast<AllocaInst>(I))
+        markVariable(*Local, Entries);
+      else if (I->mayReadOrWriteMemory() && isChosen(F) && isChosen(I->getDebugLoc()))
+        markInstruction(*I, Entries);
+  }
+}
+
+} // namespace footprint

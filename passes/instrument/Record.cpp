@@ -1,0 +1,293 @@
+// After optimisation: marks become stores into the thread's chunk, calls keep the path to each
+// allocation and the order between threads, and a constructor sends the description.
+#include "Instrument.h"
+#include "runtime/records.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/MDBuilder.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+using namespace llvm;
+
+namespace footprint
+{
+
+static StringRef calleeName(const Instruction &I)
+{
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call ? Call->getCalledOperand()->getName() : "";
+}
+
+/// Whether a call waits for other threads or processes, or lets them go on.
+static bool isOrdering(StringRef Name)
+{
+  static constexpr StringLiteral Starts[] = {
+      "pthread_", "sem_", "thrd_",  "mtx_",         "cnd_",        "__kmpc_",
+      "omp_",     "wait", "system", "_ZNSt6thread", "_ZNSt18cond", "_ZNSt28__atomic_futex"};
+  return any_of(Starts, [&](StringRef Start) { return Name.starts_with(Start); });
+}
+
+/// The places of a call, through whatever was inlined. Those in system headers tell users nothing.
+static json::Array describeCall(const CallBase &Call)
+{
+  json::Array Places;
+  for (const DILocation *At = Call.getDebugLoc(); At; At = At->getInlinedAt())
+    if (!At->getFilename().starts_with("/usr/") || !At->getFilename().contains("/include/"))
+      Places.push_back(describePlace(At->getScope(), At->getLine(), At->getColumn()));
+  return Places;
+}
+
+/// Null where code after the call would stop it from being a jump, and so deepen the stack.
+static Instruction *pointAfter(CallBase &Call)
+{
+  if (auto *Invoke = dyn_cast<InvokeInst>(&Call)) {
+    BasicBlock *Normal = Invoke->getNormalDest();
+    if (!Normal->getSinglePredecessor())
+      Normal = SplitEdge(Invoke->getParent(), Normal);
+    return &*Normal->getFirstInsertionPt();
+  }
+  Instruction *Next = Call.getNextNode();
+  Instruction *End = Next;
+  if (auto *Jump = dyn_cast<BranchInst>(Next); Jump && Jump->isUnconditional())
+    End = &*Jump->getSuccessor(0)->getFirstNonPHIIt();
+  bool MayReturnHere = Call.hasFnAttr(Attribute::AllocSize) || isOrdering(calleeName(Call));
+  bool IsJump = Call.isTailCall() && isa<ReturnInst>(End) && !MayReturnHere;
+  return IsJump || Call.isMustTailCall() ? nullptr : Next;
+}
+
+namespace
+{
+
+/// The runtime's variables are volatile to this code, which link-time optimisation may yet see.
+class Recorder
+{
+public:
+  Recorder(Module &M, Description &Entries)
+      : M(M), Entries(Entries), Builder(M.getContext()),
+        FirstId(new GlobalVariable(M, Builder.getInt32Ty(), false, GlobalValue::InternalLinkage,
+                                   Builder.getInt32(FP_UNANNOUNCED), "footprint.first_id"))
+  {
+  }
+
+  void recordFunction(Function &F)
+  {
+    F.removeFnAttr(Attribute::Memory);
+    SmallVector<SmallVector<CallBase *>> Runs(1);
+    SmallVector<CallBase *> Calls;
+    for (Instruction &I : instructions(F)) {
+      auto *Call = dyn_cast<CallBase>(&I);
+      bool IsAccess = calleeName(I) == AccessMark;
+      bool MayRecord = Call && !IsAccess && !isa<IntrinsicInst>(I) && !Call->isInlineAsm();
+      if (IsAccess)
+        Runs.back().push_back(Call);
+      if (MayRecord)
+        Calls.push_back(Call);
+      if (!Runs.back().empty() &&
+          (MayRecord || I.isTerminator() || I.isAtomic() || Runs.back().size() == FP_LONGEST_RUN))
+        Runs.emplace_back();
+    }
+    Runs.pop_back();
+    recordCalls(F, Calls);
+    for (ArrayRef<CallBase *> Run : Runs)
+      recordRun(Run);
+    if (F.getName().contains(".omp_outlined"))
+      orderRegion(F);
+  }
+
+  void announce()
+  {
+    SmallVector<std::pair<GlobalVariable *, unsigned>> Globals;
+    for (GlobalVariable &Global : M.globals())
+      if (const DIGlobalVariable *Named = variableOf(Global))
+        Globals.emplace_back(
+            &Global,
+            describe(Entries,
+                     json::Object{{"global", asText(Named->getName())},
+                                  {"at", describePlace(Named->getFile(), Named->getLine(), 0)}}));
+    Function *Constructor = createSanitizerCtor(M, "footprint.announce");
+    appendToGlobalCtors(M, Constructor, /*Priority=*/2);
+    Builder.SetInsertPoint(Constructor->getEntryBlock().getTerminator());
+    std::string Text;
+    raw_string_ostream(Text) << json::Value(Description(Entries));
+    Builder.CreateStore(call("footprint_rt_module", Builder.getInt32Ty(),
+                             {Builder.CreateGlobalString(Text), Builder.getInt32(Entries.size())}),
+                        FirstId);
+    for (auto [Global, Index] : Globals)
+      call(VariableMark, Builder.getVoidTy(),
+           {Global, Builder.getInt64(M.getDataLayout().getTypeAllocSize(Global->getValueType())),
+            id(Builder.getInt32(Index))});
+  }
+
+private:
+  static const DIGlobalVariable *variableOf(const GlobalVariable &Global)
+  {
+    SmallVector<DIGlobalVariableExpression *> Variables;
+    Global.getDebugInfo(Variables);
+    // The linker may discard a local symbol with its group.
+    if (Variables.empty() || Global.isDeclarationForLinker() || Global.isThreadLocal() ||
+        Global.getAddressSpace() != 0 || (Global.hasComdat() && Global.hasLocalLinkage()))
+      return nullptr;
+    return Variables[0]->getVariable()->getName().empty() ? nullptr : Variables[0]->getVariable();
+  }
+
+  Value *call(StringRef Name, Type *Result, ArrayRef<Value *> Arguments)
+  {
+    SmallVector<Type *> Types;
+    for (const Value *Argument : Arguments)
+      Types.push_back(Argument->getType());
+    return Builder.CreateCall(M.getOrInsertFunction(Name, FunctionType::get(Result, Types, false)),
+                              Arguments);
+  }
+
+  Value *perThread(StringRef Name, Type *T)
+  {
+    GlobalVariable *Variable = M.getOrInsertGlobal(Name, T);
+    Variable->setThreadLocalMode(GlobalValue::InitialExecTLSModel);
+    return Builder.CreateThreadLocalAddress(Variable);
+  }
+
+  Value *id(Value *Index)
+  {
+    return Builder.CreateAdd(Builder.CreateLoad(Builder.getInt32Ty(), FirstId), Index);
+  }
+
+  Value *cursorAddress()
+  {
+    Type *Pointer = Builder.getPtrTy();
+    return Builder.CreateLoad(Pointer, perThread("footprint_rt_cursor", Pointer), true);
+  }
+
+  /// One check makes room for all the accesses between two calls or jumps.
+  void recordRun(ArrayRef<CallBase *> Run)
+  {
+    Builder.SetInsertPoint(Run[0]);
+    BasicBlock *Before = Run[0]->getParent();
+    Value *Old = Builder.CreateLoad(Builder.getPtrTy(), cursorAddress(), true);
+    Value *Used =
+        Builder.CreateAnd(Builder.CreatePtrToInt(Old, Builder.getInt32Ty()), FP_CHUNK_BYTES - 1);
+    Instruction *Refill = SplitBlockAndInsertIfThen(
+        Builder.CreateICmpUGE(Used, Builder.getInt32(FP_CHUNK_LIMIT)), Run[0], false,
+        MDBuilder(M.getContext()).createUnlikelyBranchWeights());
+    Builder.SetInsertPoint(Refill);
+    Value *New = call("footprint_rt_refill", Builder.getPtrTy(), {});
+    Builder.SetInsertPoint(Run[0]);
+    PHINode *Cursor = Builder.CreatePHI(Builder.getPtrTy(), 2);
+    Cursor->addIncoming(Old, Before);
+    Cursor->addIncoming(New, Refill->getParent());
+    Value *First = Builder.CreateLoad(Builder.getInt32Ty(), FirstId);
+    auto At = [&](size_t Bytes) { return Builder.CreatePtrAdd(Cursor, Builder.getInt64(Bytes)); };
+    size_t Written = 0;
+    for (CallBase *Mark : Run) {
+      Builder.SetInsertPoint(Mark);
+      Builder.CreateAlignedStore(Mark->getArgOperand(0), At(Written), Align(alignof(fp_record)));
+      Builder.CreateStore(Builder.CreateAdd(First, Mark->getArgOperand(1)),
+                          At(Written + offsetof(fp_record, id)));
+      Written += sizeof(fp_record);
+    }
+    Builder.CreateStore(At(Written), cursorAddress(), true)->setAtomic(AtomicOrdering::Release);
+    for (CallBase *Mark : Run)
+      Mark->eraseFromParent();
+  }
+
+  void order(Instruction *Before)
+  {
+    Builder.SetInsertPoint(Before);
+    call("footprint_rt_order", Builder.getVoidTy(), {});
+  }
+
+  /// The barriers around a parallel region are inside OpenMP's library.
+  void orderRegion(Function &F)
+  {
+    order(&*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca());
+    for (BasicBlock &Block : F)
+      if (isa<ReturnInst>(Block.getTerminator()) && !Block.getTerminatingMustTailCall())
+        order(Block.getTerminator());
+  }
+
+  /// Return the address and the size of what the call allocates, or nulls.
+  std::pair<Value *, Value *> allocation(CallBase &Call)
+  {
+    auto Argument = [&](unsigned Index) {
+      return Builder.CreateZExtOrTrunc(Call.getArgOperand(Index), Builder.getInt64Ty());
+    };
+    StringRef Name = calleeName(Call);
+    if (Name == "posix_memalign" && Call.arg_size() == 3)
+      return {Builder.CreateSelect(Builder.CreateIsNull(&Call),
+                                   Builder.CreateLoad(Builder.getPtrTy(), Call.getArgOperand(0)),
+                                   ConstantPointerNull::get(Builder.getPtrTy())),
+              Argument(2)};
+    if (Call.getType() != Builder.getPtrTy())
+      return {};
+    if ((Name == "mmap" || Name == "mmap64") && Call.arg_size() == 6)
+      return {&Call, Argument(1)};
+    if (!Call.hasFnAttr(Attribute::AllocSize))
+      return {};
+    auto [Size, Count] = Call.getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
+    return {&Call, Count ? Builder.CreateMul(Argument(Size), Argument(*Count)) : Argument(Size)};
+  }
+
+  /// The path is a value, not a list of frames, so that longjmp and exceptions cannot spoil it.
+  void recordCalls(Function &F, ArrayRef<CallBase *> Calls)
+  {
+    auto *PathType = FixedVectorType::get(Builder.getInt32Ty(), FP_PATH_CALLS);
+    auto PathAddress = [&] { return perThread("footprint_rt_path", PathType); };
+    auto SetPath = [&](Value *Path) {
+      Builder.CreateAlignedStore(Path, PathAddress(), Align(4), true);
+    };
+    Value *Path = nullptr;
+    for (CallBase *Call : Calls) {
+      Builder.SetInsertPoint(Call);
+      if (calleeName(*Call) == RangeMark || calleeName(*Call) == VariableMark) {
+        Call->setArgOperand(2, id(Call->getArgOperand(2)));
+        continue;
+      }
+      if (Call->getCalledFunction() == &F)
+        continue;
+      if (!Path) {
+        Builder.SetInsertPoint(F.getEntryBlock().getFirstInsertionPt());
+        Path = Builder.CreateAlignedLoad(PathType, PathAddress(), Align(4), true);
+        Builder.SetInsertPoint(Call);
+      }
+      json::Array Places = describeCall(*Call);
+      bool IsUsers = !Places.empty();
+      Value *Id =
+          id(Builder.getInt32(describe(Entries, json::Object{{"call", std::move(Places)}})));
+      if (IsUsers)
+        SetPath(Builder.CreateInsertElement(Builder.CreateShuffleVector(Path, {0, 0, 1, 2}), Id,
+                                            uint64_t{0}));
+      if (isOrdering(calleeName(*Call)))
+        order(Call);
+      Instruction *After = pointAfter(*Call);
+      if (!After)
+        continue;
+      Builder.SetInsertPoint(After);
+      SetPath(Path);
+      if (auto [Address, Bytes] = allocation(*Call); Address)
+        call("footprint_rt_allocate", Builder.getVoidTy(), {Address, Bytes, Id});
+      if (isOrdering(calleeName(*Call)))
+        order(After);
+    }
+  }
+
+  Module &M;
+  Description &Entries;
+  IRBuilder<> Builder;
+  GlobalVariable *FirstId;
+};
+
+} // namespace
+
+void recordMarks(Module &M, Description &Entries)
+{
+  Recorder Writer(M, Entries);
+  for (Function &F : M)
+    if (!F.isDeclaration() && !F.hasFnAttribute(Attribute::Naked) &&
+        none_of(F.users(), IsaPred<GlobalIFunc>))
+      Writer.recordFunction(F);
+  Writer.announce();
+}
+
+} // namespace footprint
