@@ -33,11 +33,24 @@ typedef struct {
   double reach; /* about the longest distance that one not sampled may have */
 } fp_reuse_group;
 
+/* The chances that a window of so many accesses fills each number of steps of a set. The last
+ * stands for that many or more. */
+typedef struct {
+  double window;
+  double chances[FP_MAX_STEPS + 1];
+} fp_fill_point;
+
+typedef struct {
+  double accesses;
+  FP_LIST(fp_fill_point) points; /* ascending, from 0 to about all the accesses; or none */
+} fp_filling;
+
 typedef struct {
   fp_cache cache;
   double accesses;
   double first_touches[FP_SLOTS];
   FP_LIST(fp_reuse_group) groups;
+  FP_LIST(fp_filling) fillings; /* by region; none "by_array" */
 } fp_crowding;
 
 /* By the steps that the second sector has. The first has the rest. */

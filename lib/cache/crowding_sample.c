@@ -2,6 +2,7 @@
  * for the rest: the strata that blur their curves most, for their cost, get more. */
 #include "cache/crowding.h"
 
+#include "cache/filling.h"
 #include "cache/misses.h"
 #include "cache/tally.h"
 
@@ -14,7 +15,7 @@ enum { FULL_WORK = 60000000, WORK_PER_SAMPLE = 60 };
 _Static_assert((int)FP_REPLICAS == (int)FP_SEQUENCES, "each sequence is a replica");
 
 /* The relative standard deviation at which sampling stops. */
-static const double goal = 0.002;
+static const double goal = 0.003;
 
 typedef struct {
   fp_tally tally;
@@ -183,6 +184,11 @@ bool fp_sample_crowding(fp_crowding *crowding, const fp_region *region,
     crowding->accesses += (double)counts.accesses;
     choose_probes(&s, region->arrays.count, query->by_array);
     take_sample(&s, crowding, (int64_t)(query->effort * FULL_WORK));
+  }
+  if (done && !query->by_array) {
+    fp_filling filling = fp_find_filling(&s.memory, query->cache, (double)counts.accesses,
+                                         (int64_t)(2 * query->effort * FULL_WORK), arena);
+    FP_PUSH(arena, crowding->fillings, filling);
   }
   done = done && !s.scratch.failed && !arena->failed;
   fp_arena_clear(&s.scratch);

@@ -1,5 +1,6 @@
 /* Footprints compose, and distances do not. So a reuse keeps the lines that its own program brings
- * into its set, and each neighbour adds its footprint over the reuse's time. The shares are the
+ * into its set, and each neighbour adds its footprint over the reuse's time: as a distribution over
+ * windows and sets where the source gives one. The shares are the
  * footprints over the time in which they add up to the cache. */
 #include "sharing/corun.h"
 
@@ -8,8 +9,11 @@
 
 enum { CLASSES_PER_OCTAVE = 16, CLASSES = 101 * CLASSES_PER_OCTAVE, BISECTIONS = 60 };
 
-/* A footprint is a mean, and a window may hold more or less. The stated error allows this much. */
-static const double footprint_doubt = 0.15;
+/* What the stated error allows for. A footprint is a mean, and a window may hold more or less; reuse
+ * times are estimates; and a phase may be too short for the sampled windows to meet. */
+static const double footprint_doubt = 0.2;
+static const double time_doubt = 0.05;
+static const double phase_doubt = 0.05;
 
 static void add_classes(fp_tenant *tenant, fp_arena *arena)
 {
@@ -110,50 +114,85 @@ typedef struct {
 } chances;
 
 /* Add, with chance "weight", lines that are spread evenly at "mean" a set. */
-static void add_even(chances *sum, const chances *before, double mean, double weight)
+static void add_even(chances *sum, double mean, double weight)
 {
   mean = fmin(mean, sum->steps);
   unsigned whole = (unsigned)mean;
-  for (unsigned had = 0; had <= sum->steps; had++)
-    for (unsigned extra = 0; extra < 2; extra++) {
-      unsigned now = had + whole + extra;
-      sum->of[now < sum->steps ? now : sum->steps] +=
-          weight * before->of[had] * (extra ? mean - whole : 1 - (mean - whole));
-    }
+  sum->of[whole] += weight * (1 - (mean - whole));
+  sum->of[whole < sum->steps ? whole + 1 : whole] += weight * (mean - whole);
 }
 
-/* Three levels of filling match the mean and the variance. If the lowest would be negative, the
- * lines crowd into some of the sets and leave the rest empty. */
-static chances with_neighbour(const chances *before, const fp_tenant *neighbour, double lines)
+/* From the footprint alone. Three levels of filling match the mean and the variance. If the lowest
+ * would be negative, the lines crowd into some of the sets and leave the rest empty. */
+static void add_modelled(chances *sum, const fp_tenant *tenant, double lines, double weight)
 {
-  const fp_cache *cache = &neighbour->workload->crowding.cache;
-  chances sum = {.steps = before->steps};
-  double mean = lines * sum.steps / (double)fp_cache_lines(cache);
-  double variance =
-      mean * neighbour->unevenness[octave_of(lines)] * sum.steps / (double)cache->ways;
+  const fp_cache *cache = &tenant->workload->crowding.cache;
+  double mean = lines * sum->steps / (double)fp_cache_lines(cache);
+  double variance = mean * tenant->unevenness[octave_of(lines)] * sum->steps / (double)cache->ways;
   double swing = sqrt(3 * variance);
   if (swing <= mean) {
-    add_even(&sum, before, mean - swing, 1.0 / 6);
-    add_even(&sum, before, mean, 4.0 / 6);
-    add_even(&sum, before, mean + swing, 1.0 / 6);
+    add_even(sum, mean - swing, weight / 6);
+    add_even(sum, mean, weight * 4 / 6);
+    add_even(sum, mean + swing, weight / 6);
   } else {
     double level = mean + (variance / mean);
-    add_even(&sum, before, level, mean / level);
-    add_even(&sum, before, 0, 1 - (mean / level));
+    add_even(sum, level, weight * mean / level);
+    add_even(sum, 0, weight * (1 - (mean / level)));
   }
+}
+
+/* Return false if the window is longer than the region. */
+static bool add_measured(chances *sum, const fp_filling *filling, double window, double weight)
+{
+  for (size_t i = 1; i < filling->points.count; i++) {
+    const fp_fill_point *high = &filling->points.items[i];
+    if (high->window < window)
+      continue;
+    double part = (window - high[-1].window) / (high->window - high[-1].window);
+    for (unsigned step = 0; step <= sum->steps; step++)
+      sum->of[step] += weight * ((part * high->chances[step]) + ((1 - part) * high[-1].chances[step]));
+    return true;
+  }
+  return false;
+}
+
+/* "pressure" runs from -1 to 1 through the doubt. */
+static chances filled_in(const fp_tenant *tenant, double window, double pressure)
+{
+  const fp_crowding *crowding = &tenant->workload->crowding;
+  chances sum = {.steps = fp_steps_of(&crowding->cache)};
+  double rest = 1;
+  for (size_t i = 0; i < crowding->fillings.count; i++) {
+    double weight = crowding->fillings.items[i].accesses / crowding->accesses;
+    if (add_measured(&sum, &crowding->fillings.items[i], window * (1 + (pressure * time_doubt)),
+                     weight))
+      rest -= weight;
+  }
+  add_modelled(&sum, tenant,
+               fp_tenant_footprint(tenant, window) * (1 + (pressure * footprint_doubt)),
+               fmax(0, rest));
+  return sum;
+}
+
+static chances together(const chances *a, const chances *b)
+{
+  chances sum = {.steps = a->steps};
+  for (unsigned i = 0; i <= a->steps; i++)
+    for (unsigned j = 0; a->of[i] > 0 && j <= a->steps; j++)
+      sum.of[i + j < a->steps ? i + j : a->steps] += a->of[i] * b->of[j];
   return sum;
 }
 
 typedef struct {
   const fp_tenant *const *members;
   size_t count, own;
-  double pressure; /* a factor on the footprints of all but "own" */
+  double pressure; /* of all but "own" */
 } company;
 
 static double lines_in(const company *c, size_t member, double time)
 {
   const fp_tenant *tenant = c->members[member];
-  return (member == c->own ? 1 : c->pressure) *
+  return (member == c->own ? 1 : 1 + (c->pressure * footprint_doubt)) *
          fp_tenant_footprint(tenant, time * tenant->workload->rate);
 }
 
@@ -167,9 +206,11 @@ static double added_ratio(const company *c)
     const fp_time_class *class = &own->classes.items[i];
     chances others = {{1}, steps};
     for (size_t m = 0; m < c->count; m++)
-      if (m != c->own)
-        others = with_neighbour(&others, c->members[m],
-                                lines_in(c, m, class->time / own->workload->rate));
+      if (m != c->own) {
+        double window = class->time * c->members[m]->workload->rate / own->workload->rate;
+        chances next = filled_in(c->members[m], window, c->pressure);
+        others = together(&others, &next);
+      }
     double overflows = 0;
     for (unsigned filled = 1; filled <= steps; filled++) {
       overflows += others.of[steps + 1 - filled];
@@ -200,7 +241,7 @@ static fp_estimate with_doubt(double (*quantity)(const company *), company c)
 {
   fp_estimate estimate = {quantity(&c), 0};
   for (int sign = -1; sign <= 1; sign += 2) {
-    c.pressure = 1 + (sign * footprint_doubt);
+    c.pressure = sign;
     estimate.error = fmax(estimate.error, fabs(quantity(&c) - estimate.value));
   }
   return estimate;
@@ -209,7 +250,7 @@ static fp_estimate with_doubt(double (*quantity)(const company *), company c)
 void fp_predict_corun(const fp_tenant *const *group, size_t count, fp_tenancy *results)
 {
   for (size_t own = 0; own < count; own++) {
-    company c = {group, count, own, 1};
+    company c = {group, count, own, 0};
     fp_tenancy *result = &results[own];
     unsigned steps = fp_steps_of(&group[own]->workload->crowding.cache);
     fp_estimate added = with_doubt(added_ratio, c);
@@ -217,7 +258,7 @@ void fp_predict_corun(const fp_tenant *const *group, size_t count, fp_tenancy *r
     result->share = with_doubt(share_of, c);
     fp_estimate in_share = group[own]->by_steps[(unsigned)fmax(1, result->share.value * steps)];
     result->together = (fp_estimate){fmin(1, result->alone.value + added.value),
-                                     added.error + fmax(result->alone.error, in_share.error)};
+                                     added.error + (phase_doubt * added.value) + fmax(result->alone.error, in_share.error)};
     result->defensiveness = fmin(FP_MAX_DEFENSIVENESS, round(10 / result->share.value) / 10);
   }
 }
