@@ -1,6 +1,6 @@
 find_package(Threads REQUIRED)
-target_link_libraries(footprint-core PUBLIC Threads::Threads)
-target_sources(footprint-core PRIVATE calibrate.c experiments.c probes.c team.c)
+target_link_libraries(footprint-core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
+target_sources(footprint-core PRIVATE calibrate.c experiments.c fork_join.c probes.c team.c)
 
 # The kernels are built once for each instruction set, and optimised whatever the build type.
 function(footprint_add_kernels name label vector_bytes)

@@ -3,6 +3,7 @@
 #include "calibrate/calibrate.h"
 
 #include "calibrate/experiments.h"
+#include "calibrate/fork_join.h"
 #include "calibrate/probes.h"
 #include "machine/host.h"
 #include "support/number.h"
@@ -23,6 +24,7 @@ typedef struct {
   fp_calibration *plan, *rounds;
   unsigned *processors, cores, round_count;
   double start, duration;
+  bool lacks_openmp;
   void (*progress)(double share, void *user);
   void *user;
 } session;
@@ -61,6 +63,8 @@ static bool map_buffers(session *self, size_t line, fp_error *error)
     if (data == MAP_FAILED)
       return fp_fail(error, FP_BAD_INPUT, "out of memory: calibration needs a buffer of %s",
                      fp_bytes_text(&self->arena, (double)bytes));
+    /* After a fork, the first write to each page would otherwise fault. */
+    madvise(data, bytes, MADV_DONTFORK);
     self->lab.buffers[core] = (fp_probed){.data = data, .bytes = bytes, .line = line};
   }
   return fp_run_team(self->processors, self->cores, write_buffer, &self->lab, error);
@@ -72,6 +76,19 @@ static bool wants_round(const session *self, double last_seconds)
   double end = fp_now() + last_seconds - self->start;
   return self->round_count < MOST_ROUNDS &&
          end < (self->round_count < LEAST_ROUNDS ? 2 : 1) * self->duration;
+}
+
+/* Without a run-time of OpenMP, the team's own two barriers stand for its fork and join. */
+static bool run_team(session *self, fp_team_cost *team, fp_error *error)
+{
+  if (!fp_run_team(self->processors, team->threads, fp_run_experiments, &self->lab, error))
+    return false;
+  if (team->threads == 1 || self->lacks_openmp)
+    return true;
+  double nanoseconds = fp_openmp_fork_join(self->processors, team->threads);
+  self->lacks_openmp = nanoseconds == 0;
+  team->fork_join.value = self->lacks_openmp ? team->fork_join.value : nanoseconds;
+  return true;
 }
 
 static bool run_rounds(session *self, fp_error *error)
@@ -86,8 +103,7 @@ static bool run_rounds(session *self, fp_error *error)
         self->progress(fmin(1, fmax((fp_now() - self->start) / self->duration,
                                     (self->round_count - 1.0) / MOST_ROUNDS)),
                        self->user);
-      if (!fp_run_team(self->processors, self->plan->teams[i].threads, fp_run_experiments,
-                       &self->lab, error))
+      if (!run_team(self, &self->lab.round->teams[i], error))
         return false;
     }
     seconds = fp_now() - start;

@@ -135,7 +135,6 @@ static bool copy_symbolic_step(const binder *b, const fp_loop *loop, fp_loop *co
   if (isl_pw_aff_is_cst(step) != isl_bool_true) {
     copy->symbolic_step = step;
     copy->start = bind_start(b, loop);
-    copy->range = bind_set(b, loop->range);
     return step != NULL;
   }
   isl_val *value = isl_pw_aff_max_val(step);
@@ -164,8 +163,11 @@ static bool copy_body(const binder *b, const fp_body *body, fp_loop *parent)
     copy->request = loop->request;
     copy->threading = loop->threading;
     copy->origin = loop->origin;
-    if ((loop->symbolic_step && !copy_symbolic_step(b, loop, copy)) ||
-        !copy_body(b, &loop->body, copy))
+    if (loop->symbolic_step && !copy_symbolic_step(b, loop, copy))
+      return false;
+    if (loop->range && (copy->symbolic_step || copy->threading.schedule))
+      copy->range = bind_set(b, loop->range);
+    if (!copy_body(b, &loop->body, copy))
       return false;
   }
   return true;

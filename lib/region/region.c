@@ -184,8 +184,9 @@ bool fp_region_finish(fp_region *region)
   for (size_t i = 0; i < region->loops.count; i++) {
     fp_loop *loop = region->loops.items[i];
     if (loop->symbolic_step)
-      done &= align_function(&loop->symbolic_step, space) && align_function(&loop->start, space) &&
-              align_set(&loop->range, space);
+      done &= align_function(&loop->symbolic_step, space) && align_function(&loop->start, space);
+    if (loop->range)
+      done &= align_set(&loop->range, space);
     if (loop->exits)
       done &= align_set(&loop->exits, space);
   }

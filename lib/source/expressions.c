@@ -138,9 +138,11 @@ bool fp_add_effects(fp_builder *b, const fp_syntax *node)
   size_t first = statement->references.count;
   size_t first_scalar = statement->scalars.count;
   statement->flops += fp_is_flop(node);
-  statement->divisions += is_slow_flop(node);
   if (!add_node(b, node))
     return false;
+  /* One that reads nothing, such as 1.0 / n, is done once. */
+  if (statement->references.count > first || statement->scalars.count > first_scalar)
+    statement->divisions += is_slow_flop(node);
   add_latency(&statement->references, first, node);
   add_latency(&statement->scalars, first_scalar, node);
   return true;

@@ -255,10 +255,11 @@ static bool enter(fp_builder *b, const fp_header *h, isl_pw_aff *first, isl_set 
   }
   if (!check_wraps(b, h, start, run))
     return false;
-  if (loop->symbolic_step) {
+  if (loop->symbolic_step)
     loop->start = isl_pw_aff_copy(first);
+  /* OpenMP shares out all iterations, even those that reach no statement. */
+  if (loop->symbolic_step || loop->threading.schedule)
     loop->range = isl_set_copy(run);
-  }
   b->domain = b->open_domains[loop->depth] = run;
   return true;
 }

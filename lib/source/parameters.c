@@ -188,8 +188,9 @@ static void trim_region(fp_builder *b)
     if (loop->symbolic_step) {
       trim_function(b, &loop->symbolic_step);
       trim_function(b, &loop->start);
-      trim_set(b, &loop->range);
     }
+    if (loop->range)
+      trim_set(b, &loop->range);
     if (loop->exits)
       trim_set(b, &loop->exits);
   }

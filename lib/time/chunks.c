@@ -61,9 +61,10 @@ static isl_pw_aff *remainder_of(isl_pw_aff *take, int64_t divisor)
 
 static numbering number_loop(const fp_region *region, const fp_loop *loop, unsigned depth)
 {
+  isl_set *all = loop->range ? isl_set_copy(loop->range) : fp_loop_iterations(region, loop, NULL);
   /* { [outer iterators] -> [own] } */
-  isl_map *values = isl_map_move_dims(isl_map_from_range(fp_loop_iterations(region, loop, NULL)),
-                                      isl_dim_in, 0, isl_dim_out, 0, loop->depth);
+  isl_map *values =
+      isl_map_move_dims(isl_map_from_range(all), isl_dim_in, 0, isl_dim_out, 0, loop->depth);
   unsigned inner = depth - loop->depth;
   isl_pw_aff *low =
       isl_pw_aff_add_dims(isl_map_dim_min(isl_map_copy(values), 0), isl_dim_in, inner);

@@ -214,7 +214,7 @@ static double split_share(const model *m, const use *u, double bytes)
 
 /* Cycles, and instructions, for "lanes" iterations. */
 typedef struct {
-  double loads, stores, arithmetic, divisions, instructions;
+  double loads, stores, arithmetic, divisions, accesses, operations;
 } demand;
 
 static double share_of(const model *m, const fp_statement *statement)
@@ -234,7 +234,7 @@ static void add_access(const model *m, const use *u, double lanes, demand *d)
   *(is_write(u) ? &d->stores : &d->loads) +=
       count * (((1 - split) * fp_operation_cycles(m->calibration, whole, bytes)) +
                (split * fp_operation_cycles(m->calibration, straddling, bytes)));
-  d->instructions += count;
+  d->accesses += count;
 }
 
 static demand demand_of(const model *m, double lanes, double element)
@@ -252,12 +252,12 @@ static demand demand_of(const model *m, double lanes, double element)
     double fused = ceil(fmax(0, (double)statement->flops - statement->divisions) / 2);
     d.arithmetic += share * fused * fp_operation_cycles(c, FP_OP_MULTIPLY_ADD, bytes);
     d.divisions += share * statement->divisions * fp_operation_cycles(c, FP_OP_DIVIDE, bytes);
-    d.instructions += share * (fused + statement->divisions);
+    d.operations += share * (fused + statement->divisions);
   }
   return d;
 }
 
-/* Cycles by resource. Issuing instructions counts as arithmetic. */
+/* Cycles by resource. Issuing instructions counts for the kind of which there are more. */
 typedef struct {
   double arithmetic, accesses, dependences;
 } load;
@@ -265,8 +265,10 @@ typedef struct {
 static load load_of(const model *m, double lanes, double element, chains waits)
 {
   demand d = demand_of(m, lanes, element);
-  double issue = d.instructions * m->calibration->operations[FP_OP_INTEGER_ADD].scalar.value;
-  return (load){fmax(issue, fmax(d.arithmetic, d.divisions)), fmax(d.loads, d.stores),
+  double issue =
+      (d.accesses + d.operations) * m->calibration->operations[FP_OP_INTEGER_ADD].scalar.value;
+  return (load){fmax(d.operations > d.accesses ? issue : 0, fmax(d.arithmetic, d.divisions)),
+                fmax(d.operations > d.accesses ? 0 : issue, fmax(d.loads, d.stores)),
                 fmax(waits.fixed, waits.reorderable / PARTIAL_SUMS)};
 }
 

@@ -34,19 +34,22 @@ static const fp_loop *step_of(const fp_loop_body *body)
   return fp_shared_loop(body->statements.items[0]);
 }
 
-/* Add the slowest thread's time in the bodies of one shared loop, or in those of none. */
+/* Add the slowest thread's time in the bodies of one shared loop, or in those of none. A schedule
+ * that is decided at run time evens the threads out. */
 static void add_step(fp_time *sum, const fp_timed_region *timed, const fp_loop *step,
                      const fp_thread_time *threads, unsigned count, bool is_warm)
 {
-  fp_time slowest = {0};
+  fp_time slowest = {0}, mean = {0};
   for (unsigned t = 0; t < count; t++) {
     fp_time own = {0};
     for (size_t b = 0; b < timed->bodies.count; b++)
       if (step_of(&timed->bodies.items[b]) == step)
-        fp_time_add(&own, is_warm ? &threads[t].warm[b] : &threads[t].cold[b]);
+        fp_time_add(&own, is_warm ? &threads[t].warm[b] : &threads[t].cold[b], 1);
     slowest = own.seconds > slowest.seconds ? own : slowest;
+    fp_time_add(&mean, &own, 1.0 / count);
   }
-  fp_time_add(sum, &slowest);
+  bool is_even = step && step->threading.schedule == FP_SCHEDULE_OTHER && !step->threading.threads;
+  fp_time_add(sum, is_even ? &mean : &slowest, 1);
 }
 
 static bool add_fork_join(fp_team_time *team, const fp_timed_region *timed, const fp_loop *step)
@@ -59,8 +62,8 @@ static bool add_fork_join(fp_team_time *team, const fp_timed_region *timed, cons
   wait.alone[FP_BOUND_FORK_JOIN] =
       1e-9 * runs * fp_team_of(&timed->machine->calibration, threads).fork_join.value;
   fp_overlap(&wait);
-  fp_time_add(&team->cold, &wait);
-  fp_time_add(&team->warm, &wait);
+  fp_time_add(&team->cold, &wait, 1);
+  fp_time_add(&team->warm, &wait, 1);
   return runs >= 0;
 }
 
@@ -117,7 +120,8 @@ static void add_larger_teams(fp_time_prediction *prediction, const fp_timed_regi
     is_shared |= step != NULL;
     if (step && step->threading.schedule == FP_SCHEDULE_OTHER)
       note(prediction,
-           "A schedule that is decided at run time is taken to give each thread one block.",
+           "A schedule that is decided at run time is taken to give each thread one block, of "
+           "equal work.",
            timed->arena);
   }
   unsigned most = calibration->teams[calibration->team_count - 1].threads;

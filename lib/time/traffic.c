@@ -87,7 +87,7 @@ void fp_overlap(fp_time *time)
   for (fp_resource bound = 0; bound < FP_BOUNDS; bound++)
     if (!is_in_core(bound))
       moving += time->alone[bound];
-    else if (time->alone[bound] > time->alone[core])
+    else if (time->alone[bound] >= time->alone[core])
       core = bound;
   bool waits = moving > time->alone[core];
   time->seconds = waits ? moving : time->alone[core];
@@ -110,12 +110,12 @@ fp_time fp_time_of_traffic(const fp_machine *machine, const fp_line_traffic *tra
   return time;
 }
 
-void fp_time_add(fp_time *sum, const fp_time *part)
+void fp_time_add(fp_time *sum, const fp_time *part, double weight)
 {
-  sum->seconds += part->seconds;
+  sum->seconds += weight * part->seconds;
   for (fp_resource bound = 0; bound < FP_BOUNDS; bound++) {
-    sum->alone[bound] += part->alone[bound];
-    sum->limited[bound] += part->limited[bound];
+    sum->alone[bound] += weight * part->alone[bound];
+    sum->limited[bound] += weight * part->limited[bound];
   }
 }
 

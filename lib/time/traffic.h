@@ -44,7 +44,7 @@ void fp_add_transfers(fp_time *time, const fp_machine *machine, const fp_line_tr
                       unsigned threads);
 void fp_overlap(fp_time *time);
 
-void fp_time_add(fp_time *sum, const fp_time *part);
+void fp_time_add(fp_time *sum, const fp_time *part, double weight);
 
 /* The resource that limits the most seconds. */
 fp_resource fp_limiting_bound(const fp_time *time);

@@ -1,10 +1,18 @@
-/* The core's side of the cost model, for a typical out-of-order processor. */
+/* The core's side of the cost model, for the processor as calibrated, or else for a typical
+ * out-of-order one. */
 #include "transform/cost.h"
 
 #include <math.h>
 
-static const double LOADS_A_CYCLE = 2, STORES_A_CYCLE = 1, OPERATIONS_A_CYCLE = 2, ISSUE_WIDTH = 4;
-static const double OPERATION_LATENCY = 4, LOOP_ENTRY_CYCLES = 8;
+/* Cycles for each among independent instructions, and from an operation's operands to its result.
+ */
+typedef struct {
+  double load, store, operation, issue, latency;
+} speeds;
+
+static const speeds TYPICAL = {
+    .load = 0.5, .store = 1, .operation = 0.5, .issue = 0.25, .latency = 4};
+static const double LOOP_ENTRY_CYCLES = 8;
 /* A vector in the user's array often straddles two lines; one in a buffer never does. */
 static const double UNALIGNED_ACCESSES = 1.5;
 /* A filter's rows are a few taps longer or shorter than a round size, so few are aligned. A store
@@ -23,6 +31,19 @@ static const double EXPOSED_SHARE = 0.3;
 /* Compilers unroll constant loops whole, up to about this many iterations in all. A window's body
  * is small, as its weights are loaded outside. */
 enum { WHOLE_UNROLL = 32, WHOLE_WINDOW = 49 };
+
+static speeds speeds_of(const fp_machine *machine, double lanes)
+{
+  const fp_calibration *measured = &machine->calibration;
+  if (!fp_is_calibrated(machine))
+    return TYPICAL;
+  double bytes = lanes > 1 ? machine->vector_bytes : 0;
+  return (speeds){fp_operation_cycles(measured, FP_OP_LOAD, bytes),
+                  fp_operation_cycles(measured, FP_OP_STORE, bytes),
+                  fp_operation_cycles(measured, FP_OP_MULTIPLY_ADD, bytes),
+                  fp_operation_cycles(measured, FP_OP_INTEGER_ADD, 0),
+                  measured->operations[FP_OP_MULTIPLY_ADD].latency.value};
+}
 
 /* Return the copies of the body in a register tile, counting only "loops". */
 static double unrolled(const fp_band *band, const fp_variant *variant, unsigned loops)
@@ -56,7 +77,7 @@ static double accesses_a_vector(const fp_band *band, const fp_variant *variant,
 static double chain_cycles(const fp_band *band, const fp_variant *variant)
 {
   unsigned inner = fp_variant_inner(band, variant);
-  double links = 0;
+  double links = 0, latency = speeds_of(band->machine, 1).latency;
   for (size_t i = 0; i < band->streams.count; i++) {
     const fp_stream *stream = &band->streams.items[i];
     if (stream->is_written && stream->is_read && !(stream->shape->loops >> inner & 1))
@@ -67,13 +88,13 @@ static double chain_cycles(const fp_band *band, const fp_variant *variant)
     flops = fmax(flops, band->statements.items[i]->flops);
   /* An update goes through about half of a statement's fused operations. */
   if (links)
-    return OPERATION_LATENCY * links * ceil(flops / 4);
+    return latency * links * ceil(flops / 4);
   /* A recurrence may run through all of it. Only copies that depend on each other lengthen it. */
   unsigned carrying = 0;
   for (size_t i = 0; i < band->delays.count; i++)
     for (unsigned d = band->first; d < band->depth; d++)
       carrying |= band->delays.items[i].directions[d] != FP_SAME ? 1U << d : 0;
-  return OPERATION_LATENCY * (flops - 1) * unrolled(band, variant, carrying);
+  return latency * (flops - 1) * unrolled(band, variant, carrying);
 }
 
 /* Cycles an instance when the innermost loop runs on "lanes" lanes and waits "chain" cycles. */
@@ -103,9 +124,10 @@ static double loop_cycles(const fp_band *band, const fp_variant *variant, double
   }
   loads += 2 * fmax(0, invariants + shared - band->machine->vector_registers);
   double operations = band->operations * copies;
-  double busiest = fmax(fmax(loads / LOADS_A_CYCLE, stores / STORES_A_CYCLE),
-                        fmax(operations / OPERATIONS_A_CYCLE, chain));
-  double issue = (loads + stores + operations + 1) / ISSUE_WIDTH;
+  const speeds each = speeds_of(band->machine, lanes);
+  double busiest =
+      fmax(fmax(loads * each.load, stores * each.store), fmax(operations * each.operation, chain));
+  double issue = (loads + stores + operations + 1) * each.issue;
   double iteration = fmax(busiest, issue) + EXPOSED_SHARE * fmin(busiest, issue);
   iteration *= 1 + SLOWDOWN_A_LINK * (links - 1);
 
