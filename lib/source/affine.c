@@ -179,6 +179,24 @@ static const fp_index *read_truth(fp_builder *b, const fp_syntax *node)
   return fp_index_from(b, isl_set_indicator_function(fp_read_condition(b, node)));
 }
 
+/* Read "k++", "--k" or "k -= 2". */
+static const fp_index *read_stepped(fp_builder *b, const fp_syntax *node)
+{
+  const fp_syntax *name = node->children.items[0];
+  fp_symbol *counter = fp_named_variable(name);
+  if (!counter || !fp_may_walk(b, counter) || fp_use_of(b, counter)->loop ||
+      fp_is_narrow(name->type))
+    return read_as_number(b, node);
+  const fp_index *value = fp_read_index(b, name);
+  if (!value)
+    return NULL;
+  int ahead = (node->unary == CXUnaryOperator_PreInc) - (node->unary == CXUnaryOperator_PreDec);
+  const fp_index *step = node->binary ? fp_read_value(b, node->children.items[1])
+                                      : fp_index_from(b, fp_number(b, ahead));
+  return fp_index_add(b, value,
+                      node->binary == CXBinaryOperator_SubAssign ? fp_index_negate(b, step) : step);
+}
+
 static const fp_index *read_binary(fp_builder *b, const fp_syntax *node)
 {
   switch (node->binary) {
@@ -192,21 +210,12 @@ static const fp_index *read_binary(fp_builder *b, const fp_syntax *node)
   case CXBinaryOperator_Shr:
   case CXBinaryOperator_And:
     return read_by_constant(b, node);
+  case CXBinaryOperator_AddAssign:
+  case CXBinaryOperator_SubAssign:
+    return read_stepped(b, node);
   default:
     return fp_is_logical(node) ? read_truth(b, node) : read_as_number(b, node);
   }
-}
-
-static const fp_index *read_stepped(fp_builder *b, const fp_syntax *node)
-{
-  const fp_syntax *name = node->children.items[0];
-  fp_symbol *counter = fp_named_variable(name);
-  if (!counter || !fp_may_walk(b, counter) || fp_use_of(b, counter)->loop ||
-      fp_is_narrow(name->type))
-    return read_as_number(b, node);
-  int ahead = (node->unary == CXUnaryOperator_PreInc) - (node->unary == CXUnaryOperator_PreDec);
-  const fp_index *value = fp_read_index(b, name);
-  return value ? fp_index_add(b, value, fp_index_from(b, fp_number(b, ahead))) : NULL;
 }
 
 static const fp_index *read_unary(fp_builder *b, const fp_syntax *node)
@@ -257,6 +266,7 @@ static const fp_index *read_integer(fp_builder *b, const fp_syntax *node)
   case CXCursor_CStyleCastExpr:
     return read_cast(b, node);
   case CXCursor_BinaryOperator:
+  case CXCursor_CompoundAssignOperator:
     return read_binary(b, node);
   case CXCursor_UnaryOperator:
     return read_unary(b, node);

@@ -213,18 +213,29 @@ static bool assume_in_rows(fp_builder *b, const fp_source_array *array)
   return true;
 }
 
+/* Simplified pieces may overlap outside "where", and a reference must have one element. */
+static isl_map *subscript_map(isl_pw_aff *subscript, isl_set *where)
+{
+  if (isl_pw_aff_n_piece(subscript) > 1) {
+    isl_map *simple =
+        isl_map_from_pw_aff(isl_pw_aff_gist(isl_pw_aff_copy(subscript), isl_set_copy(where)));
+    if (isl_map_is_single_valued(simple) == isl_bool_true)
+      return simple;
+    isl_map_free(simple);
+    return isl_map_intersect_domain(isl_map_from_pw_aff(isl_pw_aff_copy(subscript)),
+                                    isl_set_copy(where));
+  }
+  return isl_map_from_pw_aff(isl_pw_aff_copy(subscript));
+}
+
 static bool set_maps(const fp_source_array *array)
 {
   for (size_t i = 0; i < array->accesses.count; i++) {
     const fp_pending *access = &array->accesses.items[i];
     fp_reference *reference = access->reference;
     isl_map *map = isl_map_reset_tuple_id(reference->access, isl_dim_in);
-    for (unsigned d = 0; d < array->array->rank; d++) {
-      isl_pw_aff *subscript = isl_pw_aff_copy(access->subscripts[d]);
-      if (isl_pw_aff_n_piece(subscript) > 1)
-        subscript = isl_pw_aff_gist(subscript, isl_set_copy(access->where));
-      map = isl_map_flat_range_product(map, isl_map_from_pw_aff(subscript));
-    }
+    for (unsigned d = 0; d < array->array->rank; d++)
+      map = isl_map_flat_range_product(map, subscript_map(access->subscripts[d], access->where));
     map = isl_map_set_tuple_id(map, isl_dim_in, isl_set_get_tuple_id(reference->statement->domain));
     reference->access = isl_map_set_tuple_name(map, isl_dim_out, array->array->name);
     if (!reference->access)

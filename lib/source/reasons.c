@@ -147,9 +147,10 @@ bool fp_refuse_step(fp_builder *b, const fp_syntax *node)
 
 bool fp_refuse_symbolic_step(fp_builder *b, const fp_syntax *node)
 {
-  return refuse(b, node, "give its value with --param NAME=VALUE",
-                "the step '%s' is a size with no value, so only the loops inside can change",
-                quote(b, node));
+  return refuse(
+      b, node, "give its value with --param NAME=VALUE",
+      "the step '%s' is a size with no value (see --param), so only the loops inside can change",
+      quote(b, node));
 }
 
 bool fp_refuse_endless(fp_builder *b, const fp_syntax *node)

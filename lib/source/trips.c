@@ -115,7 +115,7 @@ static const fp_index *count_from_header(fp_builder *b, const fp_header *h, cons
   const fp_syntax *tested = compares ? test->children.items[0] : test;
   const fp_syntax *end = compares ? test->children.items[1] : NULL;
   const fp_syntax *name = fp_without_casts(tested);
-  name = fp_is_increment(name) ? name->children.items[0] : name;
+  name = fp_is_increment(name) || fp_is_assignment(name) ? name->children.items[0] : name;
   if (fp_named_variable(name) != h->name->symbol || (end && iteration_changes(h, end)))
     return NULL;
   const fp_index *stride = fp_stride_of(b, name->symbol, h->node);

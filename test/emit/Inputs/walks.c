@@ -4,6 +4,7 @@
 
 #define STEP WIDE
 #define WIDE 1
+#define TILE 32
 
 static double *base;
 
@@ -108,6 +109,39 @@ void clamped(int n, double *a, const double *b)
   show(__func__, a, 0);
 }
 
+typedef struct {
+  double x, y;
+} point;
+
+void points(int n, point *to, const point *from)
+{
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      to[i * n + j] = from[i * n + j];
+}
+
+void torus(int n, double *a, const double *b)
+{
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      for (int di = -1; di <= 1; di++)
+        for (int dj = -1; dj <= 1; dj++)
+          a[i * n + j] += b[(i + di + n) % n * n + (j + dj + n) % n] / 16;
+}
+
+void tiled(int n, double *a, const double *b)
+{
+#pragma footprint assume(n = 183)
+  for (int jj = 0; jj < n; jj += TILE) {
+    int end = jj + TILE;
+    if (end > n)
+      end = n;
+    for (int j = jj; j < end; j++)
+      for (int i = 0; i < n; i++)
+        a[i * n + j] -= b[i * n + j];
+  }
+}
+
 /* Where the pointer ends depends on data, so the nest must stay. */
 void unknown(int n, double *a, const double *b)
 {
@@ -140,6 +174,9 @@ int main(int argc, char **argv)
   numbered(n, a, b);
   twice(n, a, b);
   clamped(n, a, b);
+  points(n, (point *)(shift < 0 ? c : a), (const point *)b);
+  torus(n, a, b);
+  tiled(n, a, b);
   unknown(n, a, b);
   fwrite(a, sizeof(double), count, stdout);
   free(a);
