@@ -190,11 +190,16 @@ static void try_distribution(arranger *self, fp_group group, unsigned depth, fp_
     try_parts(self, parts, depth, best);
 }
 
-static bool reorders(const fp_step *step)
+bool fp_any_step(const fp_step *step, bool (*holds)(const fp_step *))
 {
   for (size_t i = 0; i < step->children.count; i++)
-    if (reorders(&step->children.items[i]))
+    if (fp_any_step(&step->children.items[i], holds))
       return true;
+  return holds(step);
+}
+
+bool fp_step_rearranges(const fp_step *step)
+{
   return step->kind != FP_STEP_LOOP && step->kind != FP_STEP_STATEMENT;
 }
 
@@ -211,7 +216,7 @@ static bool try_blocking(arranger *self, fp_group group, unsigned depth, unsigne
   fp_step step = {.kind = FP_STEP_BLOCKED, .blocking = blocking};
   add_child(self, &step, arrange_loop(&within, blocking->nest.statements, depth, true));
   /* Blocks that run in source order gain nothing, whatever the model makes of their lengths. */
-  if (!step.children.count || !reorders(&step.children.items[0]))
+  if (!step.children.count || !fp_any_step(&step.children.items[0], fp_step_rearranges))
     return true;
   if (is_narrow && step.children.items[0].kind == FP_STEP_DISTRIBUTED)
     step.cycles -= fmin(step.cycles / 2, shared_cycles(self, group, depth));

@@ -44,4 +44,9 @@ fp_arrangement fp_arrange(fp_nest *nest);
 /* The nest as it is written, with its cost. */
 fp_step fp_source_step(fp_nest *nest);
 
+/* Return whether "holds" is true of "step" or of one below it. */
+bool fp_any_step(const fp_step *step, bool (*holds)(const fp_step *));
+/* Return whether "step" itself departs from the source's order. */
+bool fp_step_rearranges(const fp_step *step);
+
 #endif

@@ -7,10 +7,9 @@
 #include "transform/expand.h"
 #include "transform/fusion.h"
 #include "transform/pack.h"
+#include "transform/wrap.h"
 
-#include <isl/id.h>
 #include <isl/local_space.h>
-#include <isl/schedule_node.h>
 #include <isl/space.h>
 #include <isl/union_set.h>
 #include <isl/val.h>
@@ -53,38 +52,17 @@ static isl_schedule *wrap(isl_schedule *body, wrapper loop)
   isl_union_pw_aff *time = isl_union_pw_aff_empty(isl_union_set_get_space(domain));
   for (int i = 0; i < isl_set_list_size(sets); i++) {
     isl_set *set = isl_set_list_get_at(sets, i);
-    time = isl_union_pw_aff_add_pw_aff(
-        time, isl_pw_aff_from_aff(block_start(loop, isl_set_get_space(set))));
+    time = fp_add_order(time, block_start(loop, isl_set_get_space(set)));
     isl_set_free(set);
   }
-  bool is_empty = isl_set_list_size(sets) == 0;
   isl_set_list_free(sets);
   isl_union_set_free(domain);
-  if (is_empty) {
-    isl_union_pw_aff_free(time);
-    return body;
-  }
-  isl_schedule_node *node = isl_schedule_node_child(isl_schedule_get_root(body), 0);
-  isl_schedule_free(body);
-  node = isl_schedule_node_insert_partial_schedule(node,
-                                                   isl_multi_union_pw_aff_from_union_pw_aff(time));
-  node = isl_schedule_node_band_member_set_ast_loop_type(node, 0, loop.type);
-  if (node && loop.mark)
-    node = isl_schedule_node_insert_mark(
-        node, isl_id_alloc(isl_schedule_node_get_ctx(node), loop.mark, NULL));
-  isl_schedule *wrapped = isl_schedule_node_get_schedule(node);
-  isl_schedule_node_free(node);
-  return wrapped;
+  return fp_wrap_loop(body, time, loop.type, loop.mark);
 }
 
 static wrapper blocks(const fp_band *band, unsigned loop, int64_t size)
 {
   return (wrapper){fp_band_loop(band, loop), band, size, isl_ast_loop_atomic, NULL, NULL};
-}
-
-static isl_schedule *leaf(isl_set *domain)
-{
-  return isl_schedule_from_domain(isl_union_set_from_set(domain));
 }
 
 static isl_schedule *nothing(const fp_region *region)
@@ -153,7 +131,7 @@ static isl_schedule *statements_at(const fp_band *band, isl_set *where)
   for (size_t i = 0; i < band->statements.count; i++) {
     isl_set *domain = band->statements.items[i]->domain;
     isl_set *part = isl_set_set_tuple_id(isl_set_copy(where), isl_set_get_tuple_id(domain));
-    body = fp_schedule_then(body, leaf(isl_set_intersect(isl_set_copy(domain), part)));
+    body = fp_schedule_then(body, fp_schedule_leaf(isl_set_intersect(isl_set_copy(domain), part)));
   }
   isl_set_free(where);
   return body;
@@ -231,7 +209,7 @@ static isl_schedule *copy_schedule(const fp_band *band, const fp_variant *varian
                                    const fp_stream *stream, fp_plan *plan)
 {
   const double *strides = stream->shape->strides;
-  isl_schedule *copy = leaf(fp_pack_stream(band, variant, stream, plan));
+  isl_schedule *copy = fp_schedule_leaf(fp_pack_stream(band, variant, stream, plan));
   for (unsigned left = variant->packed;;) {
     unsigned next = band->depth;
     for (unsigned d = band->first; d < band->depth; d++)
@@ -295,7 +273,7 @@ isl_schedule *fp_step_schedule(const fp_step *step, fp_plan *plan)
   if (step->kind == FP_STEP_FUSED)
     return fp_fusion_schedule(step->fusion, plan);
   if (step->kind == FP_STEP_STATEMENT)
-    return leaf(isl_set_copy(step->statement->domain));
+    return fp_schedule_leaf(isl_set_copy(step->statement->domain));
   if (step->kind == FP_STEP_SKEWED)
     return fp_skewing_schedule(&step->skewing);
   if (step->kind == FP_STEP_BAND)

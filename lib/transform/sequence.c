@@ -45,19 +45,6 @@ static int compare_statements(const void *a, const void *b)
   return (left > right) - (left < right);
 }
 
-static bool any_step(const fp_step *step, bool (*holds)(const fp_step *))
-{
-  for (size_t i = 0; i < step->children.count; i++)
-    if (any_step(&step->children.items[i], holds))
-      return true;
-  return holds(step);
-}
-
-static bool is_rearranged(const fp_step *step)
-{
-  return step->kind != FP_STEP_LOOP && step->kind != FP_STEP_STATEMENT;
-}
-
 static bool privatises_an_array(const fp_blocking *blocking)
 {
   for (size_t i = 0; i < blocking->expansions.count; i++)
@@ -99,11 +86,11 @@ static fp_sweep sweep_of(fp_nest *nest, const fp_step *step, unsigned depth,
   sweep.position =
       first->depth > depth ? fp_statement_loop(first, depth)->position : first->position;
   bool is_forced = options->fuse == FP_CHOICE_FORCE;
-  if (any_step(step, needs_its_own_tiles))
+  if (fp_any_step(step, needs_its_own_tiles))
     sweep.obstacle = is_forced ? NULL : "it gains more from tiles of its own";
   else if (!is_forced && reuses_its_data(&sweep, depth))
     sweep.obstacle = "arithmetic bounds it, and not memory";
-  else if (any_step(step, is_rearranged))
+  else if (fp_any_step(step, fp_step_rearranges))
     sweep.own = step;
   return sweep;
 }
