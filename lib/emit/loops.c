@@ -18,23 +18,26 @@ static void print_node(fp_printer *p, isl_ast_node *take, loop_mark mark, bool i
 
 /* Clang warns when it cannot do as it is told. It cannot follow a counter through a narrow type,
  * and it may bet that the rows which an access crosses are one element long, and then give up. */
-static bool is_surely_vectorised(fp_printer *p, const fp_instance *instance, int level)
+static bool is_surely_vectorised(fp_printer *p, const fp_instance *instance, int level,
+                                 bool is_flat)
 {
   for (unsigned d = 0; d < instance->statement->depth; d++)
     if (fp_iterator_of(instance, d)->type.bytes < sizeof(int) &&
         fp_gives_counter(instance, d, level, false))
       return false;
   return p->nest->statements[instance->statement->index].is_plain &&
-         !fp_has_conditional_stride(p, instance, level);
+         !fp_has_conditional_stride(p, instance, level, !is_flat);
 }
 
-/* Nor can it always count the iterations if the step is not a power of two. */
-static bool can_force_vectors(fp_printer *p, fp_instance_list instances, int level, int64_t step)
+/* Nor can it always count the iterations if the step is not 1. */
+static bool can_force_vectors(fp_printer *p, fp_instance_list instances, int level, int64_t step,
+                              bool is_flat)
 {
   for (size_t i = 0; i < instances.count; i++)
-    if (instances.items[i]->statement && !is_surely_vectorised(p, instances.items[i], level))
+    if (instances.items[i]->statement &&
+        !is_surely_vectorised(p, instances.items[i], level, is_flat))
       return false;
-  return !(step & (step - 1));
+  return step == 1;
 }
 
 static void print_lines(fp_printer *p, fp_names lines)
@@ -203,7 +206,7 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
   if (mark == SCALAR || (strides != FP_FEW_STRIDES && !preloads.run))
     fp_line(p, "%s", fp_helper_name(p, FP_SCALAR_LOOP));
   else if (mark == VECTOR && !is_too_short(p, h) &&
-           can_force_vectors(p, leaves, level, (int64_t)h.step.offset))
+           can_force_vectors(p, leaves, level, (int64_t)h.step.offset, is_flat))
     fp_line(p, "%s", fp_helper_name(p, FP_VECTOR_LOOP));
   open_loop(p, h);
   fp_print_declarations(p, "const ", preloads.inside);

@@ -177,8 +177,10 @@ typedef enum { FP_FEW_STRIDES, FP_STRIDED_READS, FP_STRIDED_ACCESSES } fp_stride
 fp_stride_kind fp_classify_strides(fp_printer *p, fp_instance_list body, int level);
 /* "keep" is an element of "array", or of a buffer if that is NULL. */
 bool fp_crosses_rows(const fp_array *array, isl_ast_expr *keep, int level);
-/* Does the statement cross rows in only some iterations, so that no run can collect the values? */
-bool fp_has_conditional_stride(const fp_printer *p, const fp_instance *instance, int level);
+/* Does the statement cross rows in only some iterations, so that no run can collect the values?
+ * "is_guarded" says that the new loop itself may put it under a condition. */
+bool fp_has_conditional_stride(const fp_printer *p, const fp_instance *instance, int level,
+                               bool is_guarded);
 const char *fp_single_load(fp_printer *p, const char *element);
 /* Keep the copies of a statement in a scalar loop from being joined by a gather. */
 void fp_keep_rows_apart(fp_printer *p, fp_instance_list body, int level);

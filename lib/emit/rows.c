@@ -107,12 +107,13 @@ static bool may_cross_rows(const fp_instance *instance, const fp_reference *refe
   return crosses;
 }
 
-bool fp_has_conditional_stride(const fp_printer *p, const fp_instance *instance, int level)
+bool fp_has_conditional_stride(const fp_printer *p, const fp_instance *instance, int level,
+                               bool is_guarded)
 {
   const fp_reference_list *references = &instance->statement->references;
   for (size_t r = 0; r < references->count; r++)
     if (!fp_redirection_of(p->plan, references->items[r]) &&
-        !fp_always_reaches_array(p, references->items[r]) &&
+        (is_guarded || !fp_always_reaches_array(p, references->items[r])) &&
         may_cross_rows(instance, references->items[r], level))
       return true;
   return false;

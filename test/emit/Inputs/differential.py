@@ -119,15 +119,15 @@ def through_source(args: argparse.Namespace, compiler: list[str]) -> tuple[list[
     return build_and_run(args.directory, "rewritten.c", *compiler)
 
 
-def through_plugin(args: argparse.Namespace) -> list[str]:
+def through_plugin(args: argparse.Namespace) -> tuple[list[str], set[str]]:
     """Run what the plugin builds, and report its checks as the rewritten source does."""
     options = [f"-fplugin-arg-footprint-{option}" for option in args.option]
     options += [f"-fplugin={args.plugin}", "-mllvm", "-polly-codegen-emit-rtc-print"]
-    runs, _ = build_and_run(args.directory, "kernels.c", "clang", "-O2", *options)
+    runs, warnings = build_and_run(args.directory, "kernels.c", "clang", "-O2", *options)
     return [
         POLLY_CHECK.sub(lambda m: f"took {'original' if '0' in m.groups() else 'new'}\n", text)
         for text in runs
-    ]
+    ], warnings
 
 
 def compare(output: str, expected: list[str], runs: list[str], counts: Counter[str]) -> bool:
@@ -157,7 +157,11 @@ def check_batch(args: argparse.Namespace, seeds: range, counts: Counter[str]) ->
             print(f"NEW WARNINGS in {seeds}: {sorted(warnings - known)}", flush=True)
         agree = compare("source", expected, runs, counts) and warnings <= known
     if args.plugin:
-        agree &= compare("plugin", expected, through_plugin(args), counts)
+        runs, warnings = through_plugin(args)
+        agree &= compare("plugin", expected, runs, counts)
+        if any("pass-failed" in warning for warning in warnings):
+            print(f"NEW WARNINGS in {seeds}: the plugin asks for what LLVM cannot do", flush=True)
+            agree = False
     return agree
 
 
