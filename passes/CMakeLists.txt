@@ -5,14 +5,16 @@ add_library(footprint-plugin MODULE
   Buffers.cpp Confined.cpp Overlap.cpp Export.cpp)
 target_sources(footprint-plugin PRIVATE ClangPragmas.cpp Pragmas.cpp)
 target_sources(footprint-plugin PRIVATE Layout.cpp Relayout.cpp Storage.cpp Sweeps.cpp Together.cpp)
+target_sources(footprint-plugin PRIVATE Addresses.cpp Choices.cpp Specialize.cpp version.c)
 set_target_properties(footprint-plugin PROPERTIES OUTPUT_NAME footprint PREFIX "")
-target_link_libraries(footprint-plugin PRIVATE footprint-core)
+target_link_libraries(footprint-plugin PRIVATE footprint-core ${CMAKE_DL_LIBS})
 # opt has none of the Clang functions that the pragma handler calls.
 target_link_options(footprint-plugin PRIVATE LINKER:-z,lazy)
 # LLVM's headers must be read as its release build read them.
 target_compile_definitions(footprint-plugin PRIVATE NDEBUG)
 # Compiling LLVM's headers is most of the build, and the time at run time is all isl's.
-target_compile_options(footprint-plugin PRIVATE -fno-rtti -fno-exceptions $<$<CONFIG:Release>:-O1>)
+target_compile_options(footprint-plugin PRIVATE
+  "$<$<COMPILE_LANGUAGE:CXX>:-fno-rtti;-fno-exceptions>" $<$<CONFIG:Release>:-O1>)
 # Clang reports a deprecated call inside the stable_sort of libstdc++ 12.
 target_compile_options(footprint-plugin PRIVATE -Wno-deprecated-declarations)
 add_subdirectory(instrument)

@@ -1,5 +1,8 @@
 #include "Canonicalize.h"
 
+#include "Addresses.h"
+#include "Choices.h"
+
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -18,35 +21,6 @@ using namespace llvm::PatternMatch;
 
 namespace footprint
 {
-
-/// Return "Narrow" sign-extended, with the extension moved past arithmetic that cannot overflow.
-static Value *widen(IRBuilder<> &Builder, Value *Narrow, Type *Wide, unsigned Depth)
-{
-  constexpr unsigned MaxDepth = 8;
-  auto *Operation = dyn_cast<BinaryOperator>(Narrow);
-  if (!Operation || !isa<OverflowingBinaryOperator>(Operation) || !Operation->hasNoSignedWrap() ||
-      Depth == MaxDepth)
-    return Builder.CreateSExt(Narrow, Wide);
-  Value *Left = widen(Builder, Operation->getOperand(0), Wide, Depth + 1);
-  Value *Right = widen(Builder, Operation->getOperand(1), Wide, Depth + 1);
-  Value *Result = Builder.CreateBinOp(Operation->getOpcode(), Left, Right);
-  if (auto *Created = dyn_cast<BinaryOperator>(Result))
-    Created->setHasNoSignedWrap();
-  return Result;
-}
-
-/// The rows of a[i*n + j] can be recovered only if the subscript is computed in the pointer's
-/// width. Widening the iterators would do that too, but loses their names and exit tests.
-static void widenSubscripts(Function &F)
-{
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    Value *Narrow = nullptr;
-    if (!match(&I, m_SExtLike(m_Value(Narrow))) || !isa<BinaryOperator>(Narrow))
-      continue;
-    IRBuilder<> Builder(&I);
-    I.replaceAllUsesWith(widen(Builder, Narrow, I.getType(), 0));
-  }
-}
 
 /// Polly takes "and" and "or" in a condition, but not the selects that && and || become. The two
 /// differ only if the right side is poison when the left decides, which a report can ignore.
@@ -89,6 +63,9 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
   widenSubscripts(F);
   if (For == Purpose::Report)
     flattenConditions(F);
+  else
+    branchOnConditions(F, FAM.getResult<LoopAnalysis>(F));
+  FAM.invalidate(F, PreservedAnalyses::none());
   DCEPass().run(F, FAM);
   FAM.invalidate(F, PreservedAnalyses::none());
 }

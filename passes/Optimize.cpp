@@ -8,6 +8,7 @@
 #include "Pragmas.h"
 #include "Scops.h"
 #include "Sizes.h"
+#include "Specialize.h"
 #include "WorkingCopy.h"
 
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
@@ -39,6 +40,8 @@ static bool holds(const Loop &Nest, bool (*Predicate)(const Loop &))
 namespace
 {
 
+enum class Attempt { AsWritten, Specialized };
+
 class Optimizer
 {
 public:
@@ -49,12 +52,17 @@ public:
   }
 
   /// Return whether the function's code changed.
-  bool run();
+  bool run(Attempt Which);
+  /// Whether the first attempt left nests that a second may model. It then reports none as skipped.
+  bool wantsRetry() const
+  {
+    return WantsRetry;
+  }
 
 private:
   std::optional<Rejection> optimize(polly::Scop &S, RegionInfo &Regions);
   void reportSkipped(const SkippedLoop &Skipped) const;
-  void remember(const fp_region &Region) const;
+  void rememberKept() const;
   void answerPragmas(const fp_region &Region, const fp_plan &Plan);
   void warnOfOpenPragmas(ArrayRef<SkippedLoop> Skipped) const;
 
@@ -64,6 +72,8 @@ private:
   const fp_machine &Machine;
   WorkingCopy Copy;
   bool IsChanged = false;
+  bool WantsRetry = false;
+  SmallVector<const Loop *> Kept;
   SmallPtrSet<const Loop *, 4> AroundRegions;
 };
 
@@ -91,13 +101,12 @@ static void remarkLoopTree(const Function &F, const fp_region &Region, const fp_
               << Tree.get());
 }
 
-/// Spare the late pass a second look at loops that the planner kept.
-void Optimizer::remember(const fp_region &Region) const
+/// Spare later attempts a second look at loops that the planner kept.
+void Optimizer::rememberKept() const
 {
-  for (const fp_loop *Kept : ArrayRef(Region.loops.items, Region.loops.count)) {
-    const Loop &L = *static_cast<const Loop *>(Kept->origin);
-    markFinished(L);
-    if (const Loop *Original = Copy.originalOf(L))
+  for (const Loop *L : Kept) {
+    markFinished(*L);
+    if (const Loop *Original = Copy.originalOf(*L))
       markFinished(*Original);
   }
 }
@@ -208,9 +217,6 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, RegionInfo &Regions
     return std::nullopt;
   if (!completeOverlapCheck(S))
     return Rejection{"the check that its arrays do not overlap is too complex", ""};
-  if (hasUncheckedOverlap(S))
-    return Rejection{"it loads pointers that may overlap from one struct or array",
-                     "copy the pointers into local variables before the nest"};
   removeScalarDependences(S, F);
   ImportedScop Imported = importScop(S, F, Purpose::Rewrite);
   if (!Imported.Region)
@@ -235,6 +241,7 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, RegionInfo &Regions
       fp_plan_region(Imported.Region.get(), &Machine, Pass.Given->options(), &BackEnd));
   if (!Plan)
     return Rejection{"there was not enough memory to plan it", ""};
+  checkSiblingPointers(S);
   if (Plan->schedule && !exportPlan(S, Regions, Imported, *Plan))
     return Rejection{"the code for its plan is too complex to generate", ""};
 
@@ -250,8 +257,9 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, RegionInfo &Regions
   remarkLoopTree(F, *Imported.Region, *Plan);
   if (Plan->schedule)
     IsChanged = true;
-  else if (Pass.When == Position::Early)
-    remember(*Imported.Region);
+  else
+    for (const fp_loop *Each : ArrayRef(Imported.Region->loops.items, Imported.Region->loops.count))
+      Kept.push_back(static_cast<const Loop *>(Each->origin));
   return std::nullopt;
 }
 
@@ -265,16 +273,25 @@ void Optimizer::reportSkipped(const SkippedLoop &Skipped) const
          "left alone: " + Why.Reason + (Why.Hint.empty() ? "" : "; " + Why.Hint));
 }
 
-bool Optimizer::run()
+bool Optimizer::run(Attempt Which)
 {
   Function &Body = Copy.function();
   canonicalize(Body, FAM, Purpose::Rewrite);
+  if (Which == Attempt::Specialized)
+    specializeNests(Body, FAM);
   {
     Scops Found(Body, FAM, Purpose::Rewrite);
     SmallVector<SkippedLoop> Skipped =
         Found.visit([&](polly::Scop &S) { return optimize(S, Found.regions()); });
+    WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
+                   return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
+                     return canSpecialize(*L) && !is_contained(Kept, L);
+                   });
+                 });
+    if (Pass.When == Position::Early || WantsRetry)
+      rememberKept();
     // What the early pass cannot model, the late pass still may.
-    if (Pass.When != Position::Early) {
+    if (Pass.When != Position::Early && !WantsRetry) {
       for (const SkippedLoop &Each : Skipped)
         reportSkipped(Each);
       warnOfOpenPragmas(Skipped);
@@ -314,7 +331,16 @@ PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) c
     return PreservedAnalyses::all();
   }
   std::optional<fp_machine> Machine = Given->machineFor(F, FAM);
-  if (!Machine || !Optimizer(F, FAM, *this, *Machine).run())
+  if (!Machine)
+    return PreservedAnalyses::all();
+  bool IsChanged = false;
+  for (Attempt Which : {Attempt::AsWritten, Attempt::Specialized}) {
+    Optimizer Each(F, FAM, *this, *Machine);
+    IsChanged |= Each.run(Which);
+    if (!Each.wantsRetry())
+      break;
+  }
+  if (!IsChanged)
     return PreservedAnalyses::all();
   avoidGathers(F, FAM);
   return PreservedAnalyses::none();

@@ -89,22 +89,25 @@ bool completeOverlapCheck(polly::Scop &S)
   return true;
 }
 
-static const polly::ScopArrayInfo *sourceOfPointer(const polly::Scop::MinMaxAccessTy &Range)
+namespace
 {
-  return polly::ScopArrayInfo::getFromId(Range.first.get_tuple_id(isl::dim::set))
-      ->getBasePtrOriginSAI();
-}
+using OriginField = const polly::ScopArrayInfo *polly::ScopArrayInfo::*;
+OriginField originField();
 
-bool hasUncheckedOverlap(const polly::Scop &S)
+/// Polly has no setter for the field, but an explicit instantiation may name a private member.
+template <OriginField Field> struct Expose {
+  friend OriginField originField()
+  {
+    return Field;
+  }
+};
+template struct Expose<&polly::ScopArrayInfo::BasePtrOriginSAI>;
+} // namespace
+
+void checkSiblingPointers(polly::Scop &S)
 {
-  for (const auto &[Written, ReadOnly] : S.getAliasGroups())
-    for (const polly::Scop::MinMaxAccessTy &One : Written)
-      for (const polly::Scop::MinMaxAccessTy &Other :
-           concat<const polly::Scop::MinMaxAccessTy>(Written, ReadOnly))
-        if (&One != &Other && sourceOfPointer(One) &&
-            sourceOfPointer(One) == sourceOfPointer(Other))
-          return true;
-  return false;
+  for (polly::ScopArrayInfo *Array : S.arrays())
+    Array->*originField() = nullptr;
 }
 
 } // namespace footprint

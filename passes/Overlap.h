@@ -12,9 +12,9 @@ namespace footprint
 /// are such arms, compare all the arrays. Return false if their bounds cannot be found.
 bool completeOverlapCheck(polly::Scop &S);
 
-/// Return whether the check would still leave out two arrays that may overlap. It takes pointers
-/// loaded from one object, such as two members of a struct, to be distinct.
-bool hasUncheckedOverlap(const polly::Scop &S);
+/// Polly takes pointers loaded from one object, such as two members of a struct, to be distinct.
+/// Make the check compare them too.
+void checkSiblingPointers(polly::Scop &S);
 
 } // namespace footprint
 

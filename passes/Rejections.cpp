@@ -1,6 +1,7 @@
 #include "Rejections.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -31,9 +32,8 @@ static bool isMathsFunction(const Function &Callee)
          all_of(Callee.args(), [](const Argument &A) { return !A.getType()->isPointerTy(); });
 }
 
-static Rejection explainCall(const Loop &L)
+static Rejection explainCall(const CallBase *Call)
 {
-  const CallBase *Call = findImpureCall(L);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   if (!Callee)
     return {"it makes a call that may touch any memory", "move the call out of the loop"};
@@ -41,6 +41,15 @@ static Rejection explainCall(const Loop &L)
     return {"it sets or copies a block of bytes, with memset, memcpy or a struct assignment",
             "assign the elements one by one; in opt, start from IR that has not been optimised"};
   std::string Name = demangle(Callee->getName());
+  if (StringRef Own = Name; Own.size() == 8 && Own.ends_with("c3") &&
+                            (Own.starts_with("__mul") || Own.starts_with("__div")))
+    return {"it multiplies or divides complex numbers, which calls " + Name,
+            "compile with -fcx-fortran-rules, if no value is infinite"};
+  if (Name.find("__ubsan_") == 0)
+    return {"a sanitizer checks its operations", ""};
+  if (Callee->doesNotReturn())
+    return {"it may stop early by calling " + Name,
+            "check before the nest, in place of assert or at() inside it"};
   if (isMathsFunction(*Callee))
     return {"it calls " + Name + ", which may set errno", "compile with -fno-math-errno"};
   return {"it calls " + Name + ", which may touch any memory",
@@ -53,11 +62,89 @@ static Rejection explainMovingBase()
           "use one block, as in double a[n][m] or a[i*m + j]"};
 }
 
+static Rejection explainEarlyExit()
+{
+  return {"control enters or leaves it other than through its test",
+          "avoid break, goto and return in the nest"};
+}
+
+/// Whether "Test" uses a value that is loaded from another address in each iteration of "L".
+static bool testsData(const Value *Test, const Loop &L, unsigned Depth = 0)
+{
+  constexpr unsigned MaxDepth = 6;
+  const auto *I = dyn_cast<Instruction>(Test);
+  if (!I || !L.contains(I) || isa<PHINode>(I) || Depth == MaxDepth)
+    return false;
+  if (const auto *Load = dyn_cast<LoadInst>(I))
+    return !L.isLoopInvariant(Load->getPointerOperand()->stripInBoundsConstantOffsets());
+  return any_of(I->operands(), [&](const Value *Each) { return testsData(Each, L, Depth + 1); });
+}
+
+static bool endsOnData(const Loop &L)
+{
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return L.isLoopExiting(Block) && testsData(Block->getTerminator()->getOperand(0), L);
+  });
+}
+
+static bool reloadsBound(const Loop &L)
+{
+  const ICmpInst *Test = L.getLatchCmpInst();
+  return Test && any_of(Test->operands(), [&](const Value *Side) {
+           const auto *Widened = dyn_cast<CastInst>(Side);
+           const auto *Load = dyn_cast<LoadInst>(Widened ? Widened->getOperand(0) : Side);
+           return Load && L.contains(Load);
+         });
+}
+
+static const CallBase *findFatalCall(const Loop &L)
+{
+  SmallVector<BasicBlock *> Exits;
+  L.getExitBlocks(Exits);
+  for (const BasicBlock *Exit : Exits)
+    for (const Instruction &I : *Exit)
+      if (const auto *Call = dyn_cast<CallBase>(&I);
+          Call && Call->doesNotReturn() && L.getExitingBlock() == nullptr)
+        return Call;
+  return nullptr;
+}
+
+/// Polly names the first obstacle that it meets, which is often only a consequence of one of these.
+static std::optional<Rejection> findPlainObstacle(const Loop &L)
+{
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      if (I.isVolatile() || I.isAtomic())
+        return Rejection{"it has a volatile or atomic access",
+                         "work on plain variables inside the nest"};
+      const auto *Call = dyn_cast<CallBase>(&I);
+      if (Call && Call->isInlineAsm() && Call->getMetadata("srcloc"))
+        return Rejection{"it has inline assembly", ""};
+    }
+  if (const CallBase *Call = findFatalCall(L))
+    return explainCall(Call);
+  if (any_of(L.getLoopsInPreorder(), [](const Loop *Each) { return endsOnData(*Each); }))
+    return Rejection{"the data decide when a loop ends, as with an early exit",
+                     "avoid break, goto and return in the nest"};
+  return std::nullopt;
+}
+
+static bool usesRowPointers(const Loop &L)
+{
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block)
+      if (const Value *Address = getLoadStorePointerOperand(&I))
+        if (const Value *Base = getUnderlyingObject(Address);
+            isa<LoadInst>(Base) && testsData(Base, L))
+          return true;
+  return false;
+}
+
 static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
 {
   switch (Cause.getKind()) {
   case RejectReasonKind::FuncCall:
-    return explainCall(L);
+    return explainCall(findImpureCall(L));
   case RejectReasonKind::NonAffineAccess:
     return {"a subscript is not affine in the iterators",
             "use sums of iterators and sizes, computed in a signed type or size_t"};
@@ -69,6 +156,9 @@ static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
   case RejectReasonKind::LoopBound:
   case RejectReasonKind::NonAffBranch:
   case RejectReasonKind::InvalidCond:
+    if (any_of(L.getLoopsInPreorder(), [](const Loop *Each) { return reloadsBound(*Each); }))
+      return {"it loads a bound again in each iteration, because a store may change it",
+              "copy the sizes into local variables before the nest"};
     return {"a bound, a step or a condition is not affine",
             "use a constant step, and bounds that are sums of sizes and outer iterators"};
   case RejectReasonKind::LoopHasNoExit:
@@ -78,11 +168,10 @@ static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
   case RejectReasonKind::InvalidTerminator:
   case RejectReasonKind::IrreducibleRegion:
   case RejectReasonKind::IndirectPredecessor:
-    return {"control enters or leaves it other than through its test",
-            "avoid break, goto and return in the nest"};
-  case RejectReasonKind::NonSimpleMemoryAccess:
-    return {"it has a volatile or atomic access", "work on plain variables inside the nest"};
+    return explainEarlyExit();
   case RejectReasonKind::Alias:
+    if (usesRowPointers(L))
+      return explainMovingBase();
     return {"its arrays may overlap, and that cannot be checked before it starts",
             "declare the pointers restrict"};
   case RejectReasonKind::Alloca:
@@ -98,6 +187,8 @@ Rejection explainRejection(const Loop &L, const polly::ScopDetection &Detection)
         return getBooleanLoopAttribute(Inner, "llvm.loop.isvectorized");
       }))
     return {"it has already been vectorised", "start from IR made with -O1 or less"};
+  if (std::optional<Rejection> Plain = findPlainObstacle(L))
+    return *Plain;
   // The smallest region around the loop has the reason that is most surely the loop's own.
   for (const Region *R = Detection.getRI()->getRegionFor(L.getHeader());
        R && !R->isTopLevelRegion(); R = R->getParent()) {
@@ -106,7 +197,7 @@ Rejection explainRejection(const Loop &L, const polly::ScopDetection &Detection)
       return explain(L, **Log->begin());
   }
   if (findImpureCall(L))
-    return explainCall(L);
+    return explainCall(findImpureCall(L));
   return {"it does not have a single way in and a single way out",
           "avoid break, goto and return in the nest"};
 }
@@ -128,6 +219,11 @@ Rejection explainDismissal(const polly::ScopDetection::DetectionContext &Context
     if (Moves)
       return {"a bound or a subscript depends on data", "use sums of iterators and sizes"};
   }
+  for (const auto &[Access, Subscripts] : Context.InsnToMemAcc)
+    if (ArrayRef<const SCEV *> Sizes = Subscripts.Shape->DelinearizedSizes;
+        Sizes.size() > 1 && Sizes.back() != SE.getElementSize(const_cast<Instruction *>(Access)))
+      return {"it uses fields or elements of different sizes in rows of a variable length",
+              "keep each type in an array of its own"};
   if (!Context.RequiredILS.empty())
     return {"it loads sizes or pointers from memory, and they cannot be shown to stay the same",
             "copy them into local variables before the nest"};

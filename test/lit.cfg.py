@@ -1,6 +1,7 @@
 """lit configuration. lit itself defines `config`."""
 
 import os
+import shutil
 from typing import Any
 
 import lit.formats
@@ -17,6 +18,9 @@ suite.test_exec_root = os.path.join(suite.footprint_build, "test")
 suite.environment["PATH"] = os.pathsep.join(
     [os.path.join(suite.footprint_build, "bin"), suite.llvm_tools, os.environ["PATH"]]
 )
+# Flang is too large to ask for, and one of another release cannot load the plugin.
+if shutil.which("flang", path=suite.llvm_tools):
+    suite.available_features.add("flang")
 suite.substitutions += [
     ("%plugin", os.path.join(suite.footprint_build, "lib", "footprint.so")),
     ("%build", suite.footprint_build),

@@ -37,15 +37,55 @@ void rows(int n, double **a)
       a[i][j] += 1;
 }
 
-struct {
-  int n;
-  double u[512][512];
-} grid;
-
-void own_size(void)
+void counts(int n, _Atomic int a[n][n])
 {
-  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it loads sizes {{.*}}copy them into local
-  for (int j = 0; j < grid.n; j++)
-    for (int i = 0; i < grid.n; i++)
-      grid.u[i][j] += 1;
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it has a volatile or atomic access
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      a[i][j]++;
+}
+
+void stops(int n, double a[n][n])
+{
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: {{.*}}early exit
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      if (a[i][j] < 0)
+        break;
+      a[i][j] += 1;
+    }
+}
+
+_Noreturn void fail(void);
+
+void asserts(int n, double a[n][n])
+{
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it may stop early by calling fail
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++) {
+      if (a[i][j] < 0)
+        fail();
+      a[i][j] += 1;
+    }
+}
+
+void rotates(int n, _Complex double a[n][n], _Complex double by)
+{
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it multiplies {{.*}}-fcx-fortran-rules
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      a[i][j] *= by;
+}
+
+struct cell {
+  float weight;
+  double sum;
+};
+
+void mixed(int n, struct cell a[n][n])
+{
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it uses fields {{.*}}of different sizes
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      a[i][j].sum += a[i][j].weight;
 }
