@@ -45,6 +45,9 @@ char *fp_optimize_file(const fp_files *files, const fp_options *options, char **
 /* The source with the findings as comments, in place of any earlier ones. */
 char *fp_annotate_file(const fp_files *files, const fp_options *options, fp_error *error);
 
+/* Return the report on a file that "footprint profile" wrote, in the same way. */
+char *fp_report_profile(const char *path, const fp_options *options, fp_error *error);
+
 /* Shared caches. A path is a C file, "FILE:FUNCTION" or a profile, and stands for one program. */
 
 /* For one program, which arrays to put in a cache's second sector. For several, how to divide the

@@ -2,8 +2,7 @@
 
 #include <math.h>
 
-/* Sizes go 1, 2, 3, 4, 6, 8, 12...: those that caches have. */
-static double next_size(double size)
+double fp_next_curve_size(double size)
 {
   int exponent;
   bool is_power = frexp(size, &exponent) == 0.5;
@@ -17,7 +16,7 @@ static void find_curve(fp_locality *locality, const fp_sample *sample, double sc
   double below = 0;
   double longer = 1;
   while (longer > 0 && !arena->failed) {
-    fp_curve_point point = {.lines = below ? next_size(below) : 1};
+    fp_curve_point point = {.lines = below ? fp_next_curve_size(below) : 1};
     double squares = 0;
     longer = 0;
     for (size_t v = 0; v < sample->verdicts.count; v++) {

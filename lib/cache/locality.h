@@ -26,6 +26,9 @@ typedef struct {
   FP_LIST(fp_footprint_point) footprints;
 } fp_locality;
 
+/* Sizes go 1, 2, 3, 4, 6, 8, 12...: those that caches have. */
+double fp_next_curve_size(double size);
+
 void fp_find_locality(fp_locality *locality, const fp_sample *sample, double accesses, int64_t line,
                       bool is_exact, fp_arena *arena);
 

@@ -12,6 +12,9 @@ typedef struct {
   fp_wide misses, compulsory, capacity, conflict, write_backs;
   bool is_exact, is_compulsory_exact;
   fp_wide miss_error, write_back_error; /* about three standard deviations */
+  /* Only in a profile. Invalidations are further kinds of miss. Exact misses may still have a
+   * write_back_error, or a doubt of "split_error" about their kinds. */
+  fp_wide truly_shared, falsely_shared, split_error;
 } fp_counts;
 
 /* More elements in each row of an array whose rows crowd into few sets. */

@@ -1,5 +1,5 @@
 target_sources(footprint-core PRIVATE histogram.c)
-target_sources(footprint-core PRIVATE check.c misses.c read.c schema.c write.c)
+target_sources(footprint-core PRIVATE check.c misses.c read.c schema.c spelling.c write.c)
 target_sources(footprint-core PRIVATE
   address_trace.c affinity.c blocks.c catalogue.c collector.c footprints.c lane.c meter.c naming.c
   profiler.c ranges.c resolver.c sampling.c stack.c store.c table.c tally.c view.c windows.c)

@@ -14,4 +14,7 @@ char *fp_profile_text(const fp_profile *profile, fp_error *error);
 /* Whether a file starts as profiles do, and as no source does. It may yet be damaged. */
 bool fp_is_profile(const char *path);
 
+/* How files and reports spell an fp_measuring and an fp_object_kind. NULL ends them. */
+extern const char *const fp_measuring_names[], *const fp_object_kind_names[];
+
 #endif

@@ -7,7 +7,7 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The part of a miss ratio that sampling may get wrong is reported as this many deviations. */
+/* An error from sampling is this many standard deviations. */
 enum { DEVIATIONS = 3 };
 
 typedef struct {
@@ -25,12 +25,19 @@ const fp_reuses *fp_cell_reuses(const fp_profile *profile, const fp_cell *cell,
   return is_private(profile, cache) ? &cell->own : &cell->shared;
 }
 
+/* A fully associative level is judged by distances, which may be too short. */
+static bool is_simulation_sound(const fp_profile *profile, const fp_cache *level)
+{
+  return profile->mode == FP_MEASURE_EXACT || fp_cache_sets(level) > 1;
+}
+
 static const fp_level_counts *simulated(const fp_profile *profile, const fp_cell *cell,
                                         const fp_cache *cache)
 {
   for (unsigned i = 0; i < profile->level_count; i++) {
     const fp_cache *level = &profile->levels[i];
     if (level->bytes == cache->bytes && level->ways == cache->ways &&
+        is_simulation_sound(profile, level) &&
         is_private(profile, level) == is_private(profile, cache))
       return &cell->levels[i];
   }
@@ -117,21 +124,109 @@ static range missing(const fp_profile *profile, const fp_histogram *histogram,
                  fmax(likely, beyond(profile, histogram, (double)cache->ways).most)};
 }
 
-/* A count of sampled lines varies as a Poisson's does, and a ratio in bursts as a binomial's. */
-static double sampling_error(const fp_profile *profile, const fp_cache *cache,
-                             const fp_profile_misses *m)
+/* A count from sampled lines varies as the number of those does. One from bursts varies as a ratio
+ * over so many stretches of the run, whose own ratios are taken to differ by a quarter of the most
+ * that they could. */
+static double sampling_error(const fp_profile *profile, const fp_cell *cell, const fp_cache *cache,
+                             int64_t estimate)
 {
   if (profile->mode != FP_MEASURE_SAMPLED)
     return 0;
   double rate = (double)profile->sampling_rate;
-  double misses = (double)m->misses;
-  double lines = fmax(1, (double)m->compulsory / rate);
-  double all_lines = fmax(lines, (double)profile->total.shared.first_touches / rate);
-  double variance = (misses * rate) + (misses * misses / all_lines);
-  if (fp_cache_lines(cache) <= profile->burst_lines)
-    variance +=
-        misses * fmax(0, (double)m->accesses - misses) / fmax(1, (double)profile->bursts) / 16;
+  double count = fmax(1, (double)estimate);
+  double lines = fmax(1, (double)profile->total.shared.first_touches / rate);
+  double in_bursts =
+      count * fmax(0, (double)cell->accesses - count) / fmax(1, (double)profile->bursts) / 16;
+  double variance =
+      (count * rate) +
+      (fp_cache_lines(cache) <= profile->burst_lines ? in_bursts : count * count / lines);
   return DEVIATIONS * sqrt(variance);
+}
+
+static double error_of(range r)
+{
+  return fmax(r.most - r.likely, r.likely - r.least);
+}
+
+/* Whether "large" hits whenever "small" does: its sets divide those of "small", with no fewer ways.
+ */
+static bool includes(const fp_cache *large, const fp_cache *small)
+{
+  return large->ways >= small->ways && fp_cache_sets(large) % fp_cache_sets(small) == 0;
+}
+
+static range within_simulated(const fp_profile *profile, const fp_cell *cell, const fp_cache *cache,
+                              range misses)
+{
+  for (unsigned i = 0; i < profile->level_count; i++) {
+    const fp_cache *level = &profile->levels[i];
+    double known = (double)cell->levels[i].misses;
+    if (is_private(profile, level) != is_private(profile, cache) ||
+        !is_simulation_sound(profile, level))
+      continue;
+    if (includes(cache, level))
+      misses =
+          (range){fmin(misses.least, known), fmin(misses.likely, known), fmin(misses.most, known)};
+    if (includes(level, cache))
+      misses =
+          (range){fmax(misses.least, known), fmax(misses.likely, known), fmax(misses.most, known)};
+  }
+  return misses;
+}
+
+/* The reuses that a fully associative cache of that size misses, even without other threads. */
+static range capacity_misses(const fp_profile *profile, const fp_reuses *reuses,
+                             const fp_cache *cache)
+{
+  const fp_histogram *histograms[] = {&reuses->distances, &reuses->truly_shared,
+                                      &reuses->falsely_shared};
+  range sum = {0};
+  for (size_t i = 0; i < FP_LENGTH(histograms); i++) {
+    range part = beyond(profile, histograms[i], (double)fp_cache_lines(cache));
+    sum = (range){sum.least + part.least, sum.likely + part.likely, sum.most + part.most};
+  }
+  return sum;
+}
+
+static fp_profile_misses from_histograms(const fp_profile *profile, const fp_cell *cell,
+                                         const fp_cache *cache)
+{
+  const fp_reuses *reuses = fp_cell_reuses(profile, cell, cache);
+  double truly = count_all(&reuses->truly_shared);
+  double falsely = count_all(&reuses->falsely_shared);
+  double certain = (double)reuses->first_touches + truly + falsely;
+  range misses = missing(profile, &reuses->distances, cache);
+  misses = (range){certain + misses.least, certain + misses.likely, certain + misses.most};
+  bool has_sets = fp_cache_sets(cache) > 1;
+  if (has_sets)
+    misses = within_simulated(profile, cell, cache, misses);
+  range evicted_true = missing(profile, &reuses->truly_shared, cache);
+  range evicted_false = missing(profile, &reuses->falsely_shared, cache);
+  range written = missing(profile, &reuses->write_distances, cache);
+  range capacity = capacity_misses(profile, reuses, cache);
+  return (fp_profile_misses){.misses = llround(misses.likely),
+                             .capacity = llround(capacity.likely),
+                             .truly_shared = llround(truly - evicted_true.likely),
+                             .falsely_shared = llround(falsely - evicted_false.likely),
+                             .write_backs = reuses->first_writes + llround(written.likely),
+                             .is_modelled = has_sets,
+                             .error = error_of(misses),
+                             .write_back_error = error_of(written),
+                             .split_error = error_of(capacity) + error_of(evicted_true) +
+                                            error_of(evicted_false)};
+}
+
+static fp_profile_misses from_simulation(const fp_profile *profile, const fp_reuses *reuses,
+                                         const fp_level_counts *counts, const fp_cache *cache)
+{
+  bool has_true_distances = profile->mode == FP_MEASURE_EXACT;
+  return (fp_profile_misses){
+      .misses = counts->misses,
+      .capacity = counts->full_misses - reuses->first_touches,
+      .truly_shared = counts->truly_shared,
+      .falsely_shared = counts->falsely_shared,
+      .write_backs = counts->write_backs,
+      .split_error = has_true_distances ? 0 : error_of(capacity_misses(profile, reuses, cache))};
 }
 
 fp_profile_misses fp_cell_misses(const fp_profile *profile, const fp_cell *cell,
@@ -139,36 +234,15 @@ fp_profile_misses fp_cell_misses(const fp_profile *profile, const fp_cell *cell,
 {
   const fp_reuses *reuses = fp_cell_reuses(profile, cell, cache);
   const fp_level_counts *counts = simulated(profile, cell, cache);
-  fp_profile_misses m = {.accesses = cell->accesses, .compulsory = reuses->first_touches};
-  fp_level_counts derived;
-  if (!counts) {
-    double lines = (double)fp_cache_lines(cache);
-    range plain = missing(profile, &reuses->distances, cache);
-    double truly = count_all(&reuses->truly_shared);
-    double falsely = count_all(&reuses->falsely_shared);
-    double full = beyond(profile, &reuses->distances, lines).likely +
-                  beyond(profile, &reuses->truly_shared, lines).likely +
-                  beyond(profile, &reuses->falsely_shared, lines).likely;
-    derived = (fp_level_counts){
-        .misses = m.compulsory + llround(plain.likely + truly + falsely),
-        .full_misses = m.compulsory + llround(full),
-        .write_backs = reuses->first_writes +
-                       llround(missing(profile, &reuses->write_distances, cache).likely),
-        .truly_shared = llround(truly - missing(profile, &reuses->truly_shared, cache).likely),
-        .falsely_shared =
-            llround(falsely - missing(profile, &reuses->falsely_shared, cache).likely)};
-    counts = &derived;
-    m.error = fmax(plain.most - plain.likely, plain.likely - plain.least);
-    m.is_modelled = fp_cache_sets(cache) > 1;
-  }
-  m.misses = counts->misses;
-  m.truly_shared = counts->truly_shared;
-  m.falsely_shared = counts->falsely_shared;
-  m.write_backs = counts->write_backs;
+  fp_profile_misses m = counts ? from_simulation(profile, reuses, counts, cache)
+                               : from_histograms(profile, cell, cache);
+  m.accesses = cell->accesses;
+  m.compulsory = reuses->first_touches;
   int64_t evicted = m.misses - m.compulsory - m.truly_shared - m.falsely_shared;
-  m.capacity = fp_cache_sets(cache) == 1 ? evicted : counts->full_misses - m.compulsory;
+  m.capacity = fp_cache_sets(cache) == 1 ? evicted : m.capacity;
   m.conflict = evicted - m.capacity;
-  m.error += sampling_error(profile, cache, &m);
+  m.error += sampling_error(profile, cell, cache, m.misses);
+  m.write_back_error += sampling_error(profile, cell, cache, m.write_backs);
   m.is_exact = m.error == 0 && profile->mode != FP_MEASURE_SAMPLED && !profile->lost_threads;
   return m;
 }
@@ -186,6 +260,8 @@ void fp_profile_misses_add(fp_profile_misses *sum, const fp_profile_misses *part
   sum->falsely_shared += part->falsely_shared;
   sum->write_backs += part->write_backs;
   sum->error += part->error;
+  sum->write_back_error += part->write_back_error;
+  sum->split_error += part->split_error;
 }
 
 bool fp_profile_machine(fp_machine *machine, bool *has_tlbs, const fp_profile *profile,

@@ -13,6 +13,8 @@ typedef struct {
   bool is_exact;
   bool is_modelled; /* the sets were not simulated: Hill and Smith's model stands in */
   double error;     /* of "misses", either way */
+  /* Even where "misses" is exact, these may not be. */
+  double write_back_error, split_error;
 } fp_profile_misses;
 
 /* "cell" is one of the profile's, or its total, and "cache" has its line size. With threads, each

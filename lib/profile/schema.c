@@ -1,6 +1,8 @@
 /* A released key keeps its name and meaning, and a tuple grows only at its end. */
 #include "profile/schema.h"
 
+#include "profile/file.h"
+
 #define FIELD(key, kind, member) {key, FP_STORED_##kind, offsetof(TYPE, member), NULL, NULL}
 #define PLAIN(kind, member) FIELD(#member, kind, member)
 #define NESTED(kind, member, of) {#member, FP_STORED_##kind, offsetof(TYPE, member), &(of), NULL}
@@ -8,8 +10,8 @@
 #define RECORD(...) {sizeof(TYPE), (const fp_stored_field[]){__VA_ARGS__, {0}}, false}
 #define TUPLE(...) {sizeof(TYPE), (const fp_stored_field[]){__VA_ARGS__, {0}}, true}
 
-static const char *const object_kinds[] = {"other", "global", "stack", "heap", NULL};
-static const char *const modes[] = {"exact", "approximate", "sampled", NULL};
+const char *const fp_object_kind_names[] = {"other", "global", "stack", "heap", NULL};
+const char *const fp_measuring_names[] = {"exact", "approximate", "sampled", NULL};
 
 #define TYPE fp_bin
 static const fp_stored_record bin =
@@ -30,7 +32,7 @@ static const fp_stored_record site =
 
 #define TYPE fp_object
 static const fp_stored_record object =
-    RECORD(CHOICE(kind, object_kinds), PLAIN(TEXT, name), NESTED(LIST, path, place),
+    RECORD(CHOICE(kind, fp_object_kind_names), PLAIN(TEXT, name), NESTED(LIST, path, place),
            PLAIN(COUNT, blocks), PLAIN(COUNT, bytes));
 #undef TYPE
 
@@ -84,7 +86,7 @@ static const fp_stored_record level =
 #define TYPE fp_profile
 const fp_stored_record fp_profile_schema = RECORD(
     PLAIN(TEXT, command), FIELD("trace", FLAG, is_trace), NESTED(LIST, sizes, size),
-    FIELD("line_bytes", COUNT, line), CHOICE(mode, modes), PLAIN(REAL, relative_error),
+    FIELD("line_bytes", COUNT, line), CHOICE(mode, fp_measuring_names), PLAIN(REAL, relative_error),
     PLAIN(COUNT, burst_lines), PLAIN(COUNT, bursts), PLAIN(COUNT, sampling_rate),
     PLAIN(UNSIGNED, threads), PLAIN(UNSIGNED, lost_threads), NESTED(LEVELS, levels, level),
     NESTED(LIST, sites, site), NESTED(LIST, objects, object), NESTED(LIST, cells, cell),

@@ -21,14 +21,28 @@ void fp_html_begin(fp_page *page, const char *subject)
   fp_html(page, "</style></head><body>\n<h1>Footprint</h1>\n");
 }
 
-static void print_head(fp_page *page)
+void fp_html_head(fp_page *page, const char *subject, const char *manner)
 {
-  const json_t *files = json_object_get(page->document, "files");
-  fp_html_begin(page, files ? "" : fp_string_field(fp_item(page->document, "regions", 0), "file"));
-  fp_html(page, "<p class=\"note\">Predicted for ");
+  fp_html_begin(page, subject);
+  fp_html(page, "<p class=\"note\">%s for ", manner);
   for (unsigned level = 0; level < page->machine->level_count; level++)
     fp_html(page, "%s%s", level ? ", " : "", fp_level_text(&page->arena, page->machine, level));
   fp_html(page, ".");
+}
+
+char *fp_html_finish(fp_page *page)
+{
+  fp_html(page, "</body></html>\n");
+  page->text.failed |= page->arena.failed;
+  fp_arena_clear(&page->arena);
+  return fp_text_finish(&page->text);
+}
+
+static void print_head(fp_page *page)
+{
+  const json_t *files = json_object_get(page->document, "files");
+  const json_t *first = fp_item(page->document, "regions", 0);
+  fp_html_head(page, files ? "" : fp_string_field(first, "file"), "Predicted");
   if (files)
     fp_html(page, " C files analysed: %.0f.", fp_number_field(files, "analysed"));
   fp_html(page, "</p>\n");
@@ -149,8 +163,5 @@ char *fp_html_page(const json_t *document, const fp_machine *machine, const fp_o
   print_list(&page, "layouts", "explanation", "Layouts");
   print_skipped(&page);
   print_list(&page, "failed", "error", "Files that failed");
-  fp_html(&page, "</body></html>\n");
-  page.text.failed |= page.arena.failed;
-  fp_arena_clear(&page.arena);
-  return fp_text_finish(&page.text);
+  return fp_html_finish(&page);
 }

@@ -149,8 +149,55 @@ void fp_html_miss_ratio_chart(fp_page *page, const json_t *region)
   fp_html(
       page,
       "</svg><figcaption class=\"note\">The curve is %s for a fully associative cache. Dots are "
-      "this machine's caches: one above the curve has conflict misses.</figcaption></figure>\n",
-      json_is_true(json_object_get(locality, "exact")) ? "exact" : "an estimate");
+      "this machine's caches: one above the curve has conflict misses%s.</figcaption></figure>\n",
+      json_is_true(json_object_get(locality, "exact")) ? "exact" : "an estimate",
+      fp_number_field(region, "threads") > 1 ? " or invalidations" : "");
+}
+
+static axis axis_for(double bytes, const char *title)
+{
+  return bytes ? (axis){.base = 4, .text = bytes_text, .title = title}
+               : (axis){.base = 10, .text = fp_rough_text, .title = title};
+}
+
+static double scaled(const json_t *item, const char *key, double bytes)
+{
+  return fp_number_field(item, key) * fmax(1, bytes);
+}
+
+/* A bar of the values 3 and 4 starts at 2, so that bars meet. */
+static double left_edge(const json_t *item, const fp_plot *plot)
+{
+  return fmax(0.7, fp_number_field(item, plot->from) - 1) * fmax(1, plot->x_bytes);
+}
+
+void fp_html_plot(fp_page *page, const json_t *object, const fp_plot *plot)
+{
+  size_t count = fp_length_field(object, plot->list);
+  chart c = {page, axis_for(plot->x_bytes, plot->x_title), axis_for(plot->y_bytes, NULL)};
+  for (size_t i = 0; i < count; i++) {
+    const json_t *item = fp_item(object, plot->list, i);
+    include(&c.x, plot->from ? left_edge(item, plot) : 0);
+    include(&c.x, scaled(item, plot->x, plot->x_bytes));
+    include(&c.y, scaled(item, plot->y, plot->y_bytes));
+  }
+  if (!begin_chart(&c, plot->heading))
+    return;
+  fp_html(page, "<path class=\"c0 %s\" d=\"", plot->from ? "columns" : "curve");
+  const char *move = "M";
+  for (size_t i = 0; i < count; i++) {
+    const json_t *item = fp_item(object, plot->list, i);
+    double x = x_of(&c, scaled(item, plot->x, plot->x_bytes));
+    double y = y_of(&c, scaled(item, plot->y, plot->y_bytes));
+    if (fp_number_field(item, plot->y) <= 0)
+      continue;
+    if (plot->from)
+      fp_html(page, "M%.0f %dV%.0fH%.0fV%d", x_of(&c, left_edge(item, plot)), BOTTOM, y, x, BOTTOM);
+    else
+      fp_html(page, "%s%.0f %.0f", move, x, y);
+    move = "L";
+  }
+  fp_html(page, "\"/></svg></figure>\n");
 }
 
 static double coordinate(const json_t *cache, size_t point, size_t index)

@@ -5,7 +5,9 @@
 #include <ctype.h>
 #include <string.h>
 
-static const double warm_share = 0.05, hot_share = 0.33;
+static const double warm_share = 0.05, hot_share = 0.33, least_share = 0.005;
+
+enum { MOST_COSTLY_LINES = 12 };
 
 /* The references at one place: "a[i] += x" has two, and a macro may have many. */
 typedef struct {
@@ -27,25 +29,28 @@ static spot *find_spot(const spots *found, size_t line, size_t column)
   return NULL;
 }
 
-static spots find_spots(fp_page *page, const json_t *region)
+/* A profile's lines come from many files, and go by their place in its list. */
+static spots find_spots(fp_page *page, const json_t *region, bool is_profile)
 {
   spots found = {0};
   for (unsigned level = 0; level < page->machine->cache_count; level++) {
     const json_t *cache = fp_item(region, "caches", level);
     for (size_t r = 0; r < fp_length_field(cache, "references"); r++) {
       const json_t *reference = fp_item(cache, "references", r);
-      spot fresh = {.line = (size_t)fp_number_field(reference, "line"),
+      spot fresh = {.line = (size_t)fp_number_field(reference, is_profile ? "line_id" : "line"),
                     .column = (size_t)fp_number_field(reference, "column"),
                     .text = fp_string_field(reference, "text")};
+      double misses = fp_number_field(reference, "misses");
+      found.cycles += misses * fp_miss_penalty(page->machine, level);
+      if (is_profile && fresh.line >= MOST_COSTLY_LINES)
+        continue;
       if (!find_spot(&found, fresh.line, fresh.column))
         FP_PUSH(&page->arena, found.all, fresh);
       spot *place = find_spot(&found, fresh.line, fresh.column);
       if (!place)
         return found;
-      double misses = fp_number_field(reference, "misses");
       place->misses[level] += misses;
       place->cycles += misses * fp_miss_penalty(page->machine, level);
-      found.cycles += misses * fp_miss_penalty(page->machine, level);
     }
   }
   return found;
@@ -76,13 +81,14 @@ static void print_mark(fp_page *page, const spot *place, double share, const cha
   fp_html(page, "\">%.*s</mark>", (int)length, code);
 }
 
-static void print_line(fp_page *page, const spots *found, size_t number, const char *code)
+static void print_line(fp_page *page, const spots *found, size_t number, const char *label,
+                       const char *code)
 {
   double share = 0;
   for (size_t i = 0; found->cycles > 0 && i < found->all.count; i++)
     share += found->all.items[i].line == number ? found->all.items[i].cycles / found->cycles : 0;
-  fp_html(page, "<tr><td class=\"n\">%zu</td><td class=\"n\">", number);
-  if (share >= 0.005)
+  fp_html(page, "<tr><td class=\"n\">%s</td><td class=\"n\">", label);
+  if (share >= least_share)
     fp_html(page, "%.0f%%", 100 * share);
   fp_html(page, "</td><td>");
   size_t printed = 0;
@@ -98,20 +104,41 @@ static void print_line(fp_page *page, const spots *found, size_t number, const c
   fp_html(page, "%s</td></tr>\n", code + printed);
 }
 
+static void end_lines(fp_page *page, const spots *found)
+{
+  fp_html(page, "</table>\n");
+  if (found->cycles > 0)
+    fp_html(page,
+            "<p class=\"note\">Shares of the cost of misses: <mark class=\"hot\">%.0f%% or "
+            "more</mark>, <mark>%.0f%% or more</mark>. Point at a reference for its misses.</p>\n",
+            100 * hot_share, 100 * warm_share);
+}
+
 void fp_html_source(fp_page *page, const json_t *region)
 {
   const json_t *source = json_object_get(region, "source");
   if (!fp_length_field(source, "lines"))
     return;
-  spots found = find_spots(page, region);
+  spots found = find_spots(page, region, false);
   fp_html(page, "<table class=\"source\">\n");
-  for (size_t i = 0; i < fp_length_field(source, "lines"); i++)
-    print_line(page, &found, (size_t)fp_number_field(source, "first_line") + i,
+  for (size_t i = 0; i < fp_length_field(source, "lines"); i++) {
+    size_t number = (size_t)fp_number_field(source, "first_line") + i;
+    print_line(page, &found, number, fp_arena_printf(&page->arena, "%zu", number),
                json_string_value(fp_item(source, "lines", i)));
-  fp_html(page, "</table>\n");
-  if (found.cycles > 0)
-    fp_html(page,
-            "<p class=\"note\">Shares of the cost of misses: <mark class=\"hot\">%.0f%% or "
-            "more</mark>, <mark>%.0f%% or more</mark>. Point at a reference for its misses.</p>\n",
-            100 * hot_share, 100 * warm_share);
+  }
+  end_lines(page, &found);
+}
+
+void fp_html_costly_lines(fp_page *page, const json_t *document)
+{
+  if (!*fp_string_field(fp_item(document, "lines", 0), "source"))
+    return;
+  spots found = find_spots(page, document, true);
+  fp_html(page, "<table class=\"source\">\n");
+  for (size_t i = 0; i < MOST_COSTLY_LINES; i++) {
+    const json_t *line = fp_item(document, "lines", i);
+    if (fp_number_field(line, "cost_share") >= least_share)
+      print_line(page, &found, i, fp_string_field(line, "name"), fp_string_field(line, "source"));
+  }
+  end_lines(page, &found);
 }

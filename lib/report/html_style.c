@@ -36,4 +36,5 @@ const char fp_html_style[] =
     "svg text{paint-order:stroke;stroke:var(--paper);stroke-width:4px}\n"
     "svg circle{fill:currentColor}.axis{color:var(--soft)}.grid{color:var(--rule)}\n"
     ".curve{stroke-width:2.2;stroke-linejoin:round}.marker{stroke-dasharray:4 3}\n"
+    "svg .columns{fill:currentColor;fill-opacity:.3}\n"
     ".c0{color:var(--c0)}.c1{color:var(--c1)}.c2{color:var(--c2)}.c3{color:var(--c3)}\n";

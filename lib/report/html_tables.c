@@ -16,23 +16,26 @@ static const char *count_text(fp_page *page, const json_t *object, const char *k
   return *digits ? digits : fp_count_text(&page->arena, (fp_wide)count);
 }
 
-static void print_cache(fp_page *page, const json_t *cache)
+static void print_cache(fp_page *page, const json_t *cache, bool has_threads)
 {
   bool is_exact = json_is_true(json_object_get(cache, "exact"));
+  bool is_split = is_exact && !json_object_get(cache, "kinds_error");
   double misses = fp_number_field(cache, "misses");
   double error = ceil(1000 * fp_number_field(cache, "error") / fmax(1, misses)) / 10;
   fp_html(
       page,
       "<tr><td>%s</td><td class=\"n\">%s</td><td class=\"note\">%s</td><td class=\"n\">%.3g%%</td>"
-      "<td class=\"n\">%s</td><td class=\"n\">%s</td><td class=\"n\">%s</td><td "
-      "class=\"n\">%s</td></tr>\n",
+      "<td class=\"n\">%s</td><td class=\"n\">%s</td><td class=\"n\">%s</td>",
       fp_string_field(cache, "name"), count_text(page, cache, "misses", is_exact),
       is_exact ? "exact" : fp_arena_printf(&page->arena, "\u00b1%.1f%%", error),
       100 * misses / fmax(1, fp_number_field(cache, "accesses")),
       count_text(page, cache, "compulsory",
                  json_is_true(json_object_get(cache, "compulsory_exact"))),
-      count_text(page, cache, "capacity", is_exact), count_text(page, cache, "conflict", is_exact),
-      count_text(page, cache, "write_backs", is_exact));
+      count_text(page, cache, "capacity", is_split), count_text(page, cache, "conflict", is_split));
+  if (has_threads)
+    fp_html(page, "<td class=\"n\">%s</td>", count_text(page, cache, "invalidation", is_split));
+  fp_html(page, "<td class=\"n\">%s</td></tr>\n",
+          count_text(page, cache, "write_backs", !json_object_get(cache, "write_backs_error")));
 }
 
 static void print_padding(fp_page *page, const json_t *cache)
@@ -61,11 +64,14 @@ void fp_html_misses(fp_page *page, const json_t *region)
           "<h3>Misses in %s accesses</h3>\n<table class=\"misses\"><tr><th>cache</th>"
           "<th class=\"n\">misses</th><th></th><th class=\"n\">ratio</th><th "
           "class=\"n\">compulsory</th>"
-          "<th class=\"n\">capacity</th><th class=\"n\">conflict</th><th "
-          "class=\"n\">write-backs</th></tr>\n",
+          "<th class=\"n\">capacity</th><th class=\"n\">conflict</th>",
           count_text(page, region, "accesses", true));
+  bool has_threads = fp_number_field(region, "threads") > 1;
+  if (has_threads)
+    fp_html(page, "<th class=\"n\">invalidation</th>");
+  fp_html(page, "<th class=\"n\">write-backs</th></tr>\n");
   for (size_t i = 0; i < count; i++)
-    print_cache(page, fp_item(region, "caches", i));
+    print_cache(page, fp_item(region, "caches", i), has_threads);
   fp_html(page, "</table>\n");
   for (size_t i = 0; i < count; i++)
     print_padding(page, fp_item(region, "caches", i));

@@ -2,8 +2,6 @@
 
 #include "support/text.h"
 
-enum { SCHEMA = 1 };
-
 void fp_json_put(fp_json_writer *writer, json_t *object, const char *key, json_t *value)
 {
   writer->failed |= json_object_set_new(object, key, value) != 0;
@@ -62,7 +60,7 @@ json_t *fp_json_document(json_t *regions, json_t *layouts, const fp_skipped *ski
                          "file", fp_json_text(skipped[i].file), "line", skipped[i].position.line,
                          "column", skipped[i].position.column, "reason",
                          fp_json_text(skipped[i].reason), "hint", fp_json_text(skipped[i].hint)));
-  return json_pack("{si so so so*}", "schema", SCHEMA, "regions", regions, "skipped", loops,
+  return json_pack("{si so so so*}", "schema", FP_JSON_SCHEMA, "regions", regions, "skipped", loops,
                    "layouts", layouts);
 }
 

@@ -8,6 +8,8 @@
 
 #include <jansson.h>
 
+enum { FP_JSON_SCHEMA = 1 };
+
 /* For building a document with one check at the end. A zeroed writer is ready. */
 typedef struct {
   fp_arena arena; /* for strings along the way */

@@ -14,7 +14,7 @@ static const char *missing_sizes(const fp_region *region, fp_arena *arena)
 fp_miss_report fp_miss_report_make(const fp_region *region, const fp_machine *machine,
                                    fp_arena *arena)
 {
-  fp_miss_report report = {region, machine, NULL, NULL};
+  fp_miss_report report = {.region = region, .machine = machine};
   if (fp_region_unknown_parameter(region)) {
     report.obstacle = missing_sizes(region, arena);
     return report;

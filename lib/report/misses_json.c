@@ -11,8 +11,7 @@ static json_t *rounded(double value)
   return fp_json_count((fp_wide)round(value));
 }
 
-/* Add the counts to "object", and return it. */
-static json_t *with_counts(fp_json_writer *w, json_t *object, const fp_counts *counts)
+json_t *fp_json_with_counts(fp_json_writer *w, json_t *object, const fp_counts *counts)
 {
   fp_json_put(w, object, "accesses", fp_json_count(counts->accesses));
   fp_json_put(w, object, "misses", fp_json_count(counts->misses));
@@ -22,10 +21,12 @@ static json_t *with_counts(fp_json_writer *w, json_t *object, const fp_counts *c
   fp_json_put(w, object, "write_backs", fp_json_count(counts->write_backs));
   fp_json_put(w, object, "exact", json_boolean(counts->is_exact));
   fp_json_put(w, object, "compulsory_exact", json_boolean(counts->is_compulsory_exact));
-  if (!counts->is_exact) {
+  if (!counts->is_exact)
     fp_json_put(w, object, "error", fp_json_count(counts->miss_error));
+  if (!counts->is_exact || counts->write_back_error)
     fp_json_put(w, object, "write_backs_error", fp_json_count(counts->write_back_error));
-  }
+  if (counts->split_error)
+    fp_json_put(w, object, "kinds_error", fp_json_count(counts->split_error));
   return object;
 }
 
@@ -36,14 +37,14 @@ static void put_parts(fp_json_writer *w, json_t *object, const fp_region *region
   json_t *arrays = json_array();
   json_t *critical = json_array();
   for (size_t r = 0; r < region->references.count; r++)
-    fp_json_append(
-        w, references,
-        with_counts(w, fp_json_reference(region->references.items[r]), &result->references[r]));
+    fp_json_append(w, references,
+                   fp_json_with_counts(w, fp_json_reference(region->references.items[r]),
+                                       &result->references[r]));
   for (size_t a = 0; a < region->arrays.count; a++)
-    fp_json_append(
-        w, arrays,
-        with_counts(w, json_pack("{so}", "name", fp_json_text(region->arrays.items[a]->name)),
-                    &result->arrays[a]));
+    fp_json_append(w, arrays,
+                   fp_json_with_counts(
+                       w, json_pack("{so}", "name", fp_json_text(region->arrays.items[a]->name)),
+                       &result->arrays[a]));
   size_t *order = FP_NEW_ARRAY(&w->arena, size_t, region->references.count);
   size_t count = order ? fp_rank_references(result, region->references.count, order) : 0;
   for (size_t rank = 0; rank < count; rank++)
@@ -77,7 +78,7 @@ static json_t *cache_json(fp_json_writer *w, const fp_miss_report *report, unsig
   const fp_prediction *prediction = report->prediction;
   const fp_cache *cache = &report->machine->caches[level];
   const fp_cache_prediction *result = &prediction->caches[level];
-  json_t *object = with_counts(w, fp_json_level(report->machine, level), &result->total);
+  json_t *object = fp_json_with_counts(w, fp_json_level(report->machine, level), &result->total);
   if (level < report->machine->cache_count) {
     fp_wide traffic = fp_traffic_bytes(prediction, report->machine, level);
     double fill_time = fp_fill_time(&prediction->locality,

@@ -20,13 +20,14 @@ void fp_sheet_section(fp_sheet *sheet, const char *heading)
   sheet->has_section = true;
 }
 
-static void print_wrapped(fp_text *text, const char *words)
+void fp_print_wrapped(fp_text *text, const char *lead, const char *words)
 {
-  while (*words) {
+  int indent = (int)strlen(lead);
+  for (; *words; lead = "") {
     size_t length = strcspn(words, " ");
     for (size_t next = length; words[next] && next <= WIDTH; length = next <= WIDTH ? next : length)
       next += 1 + strcspn(words + next + 1, " ");
-    fp_text_printf(text, "  %.*s\n", (int)length, words);
+    fp_text_printf(text, "%*s%.*s\n", indent, lead, (int)length, words);
     words += length + (words[length] == ' ');
   }
 }
@@ -44,7 +45,7 @@ void fp_sheet_say(fp_sheet *sheet, const char *format, ...)
   if (sheet->is_html)
     fp_html(&sheet->page, "<p>%s</p>\n", words);
   else
-    print_wrapped(&sheet->page.text, words);
+    fp_print_wrapped(&sheet->page.text, "  ", words);
   free(words);
 }
 
@@ -65,6 +66,11 @@ void fp_sheet_table(fp_sheet *sheet, const fp_columns *table)
     fp_text_printf(&page->text, "\n");
     return;
   }
+  fp_html_table(page, table);
+}
+
+void fp_html_table(fp_page *page, const fp_columns *table)
+{
   fp_html(page, "<table>\n");
   for (size_t r = 0; r < table->rows.count; r++) {
     const char *tag = r ? "td" : "th";

@@ -425,7 +425,7 @@ const fp_option *fp_option_table(void)
       {"shrink", "auto|off|force", "shrink the temporary arrays of fused loops", set_shrink},
       {"regroup", "auto|off|force", "interleave arrays that are used together", set_regroup},
       {"pad", "auto|off|force", "pad arrays against conflict misses", set_pad},
-      {"format", "text|json|html", "the form of the report (html: analyze only)", set_format},
+      {"format", "text|json|html", "the form of the report (html: analyze and report)", set_format},
       {"diff", NULL, "write a patch in place of the new source", set_diff},
       {"pairs", NULL, "show reuse pairs as polytopes, with exact distances and times", set_pairs},
       {"details", NULL, "show the misses of every array and reference", set_details},

@@ -46,6 +46,11 @@ static char *paint(char *take, const rule *rules)
 char *colour_report(char *take)
 {
   static const rule rules[] = {{"[! ]*: region in *", BOLD ";" CYAN},
+                               {"[! ]*: profile of *", BOLD ";" CYAN},
+                               {"  Misses [ib][ny] *", BOLD},
+                               {"  Cost by *", BOLD},
+                               {"  Arrays to regroup", BOLD},
+                               {"  False sharing", BOLD ";" RED},
                                {"[! ]*: skipped a loop in *", YELLOW},
                                {"    warning: *", YELLOW},
                                {"  hint: *", CYAN},

@@ -1,0 +1,15 @@
+/* How the source spells an access, from one line of it and a column. */
+#ifndef FP_PROFILE_SPELLING_H
+#define FP_PROFILE_SPELLING_H
+
+#include "profile/profile.h"
+
+typedef struct {
+  const char *start; /* in the place's text */
+  size_t length;     /* 0 if the line does not show it */
+} fp_spelling;
+
+/* Clang places a load at its array or last member, and a store or an update at its operator. */
+fp_spelling fp_access_spelling(const fp_code_place *place);
+
+#endif

@@ -1,0 +1,90 @@
+#include "report/profile.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+const char *fp_run_text(fp_profile_report *r)
+{
+  const fp_profile *profile = r->profile;
+  const char *manner = profile->mode == FP_MEASURE_SAMPLED ? "sampled" : "all measured";
+  if (profile->mode == FP_MEASURE_APPROXIMATE)
+    manner = fp_arena_printf(&r->arena, "distances within %.3g%%", 100 * profile->relative_error);
+  const char *text = fp_arena_printf(
+      &r->arena, "%s accesses%s to %s%s, %s", fp_count_text(&r->arena, profile->total.accesses),
+      profile->threads > 1 ? fp_arena_printf(&r->arena, " by %u threads", profile->threads) : "",
+      profile->mode == FP_MEASURE_SAMPLED ? "about " : "",
+      fp_bytes_text(&r->arena, (double)profile->total.shared.first_touches * (double)profile->line),
+      manner);
+  for (size_t i = 0; i < profile->sizes.count; i++)
+    text = fp_arena_printf(&r->arena, "%s%s %s = %" PRId64, text, i ? "," : ";",
+                           profile->sizes.items[i].name, profile->sizes.items[i].value);
+  return text;
+}
+
+static void find_notes(fp_profile_report *r, bool has_tlbs)
+{
+  fp_arena *arena = &r->arena;
+  const fp_profile *profile = r->profile;
+  if (profile->lost_threads)
+    FP_PUSH(
+        arena, r->notes,
+        fp_arena_printf(
+            arena, "%u more %s not measured, so no count is exact, and the errors leave that out",
+            profile->lost_threads,
+            profile->lost_threads == 1 ? "thread or process was" : "threads or processes were"));
+  const char *modelled = "";
+  for (unsigned level = 0; level < r->machine.cache_count; level++)
+    if (r->is_modelled[level])
+      modelled = fp_arena_printf(arena, "%s%s%s", modelled, *modelled ? ", " : "",
+                                 r->machine.caches[level].name);
+  if (*modelled)
+    FP_PUSH(arena, r->notes,
+            fp_arena_printf(
+                arena,
+                "the run did not simulate the sets of %s: lines are taken to fall into them at "
+                "random, and the error allows for strides that crowd them. 'footprint profile' "
+                "with the same --cache or --machine counts them exactly%s",
+                modelled, profile->mode == FP_MEASURE_SAMPLED ? ", unless it samples" : ""));
+  if (has_tlbs)
+    FP_PUSH(arena, r->notes, "TLBs are left out: a profile counts lines, not pages");
+}
+
+static char *render(fp_profile_report *r)
+{
+  if (r->options->format == FP_FORMAT_TEXT)
+    return fp_profile_as_text(r);
+  json_t *document = fp_profile_as_json(r);
+  if (!document || r->options->format == FP_FORMAT_JSON)
+    return fp_json_dump(document);
+  char *page = fp_profile_as_html(r, document);
+  json_decref(document);
+  return page;
+}
+
+char *fp_render_profile(const fp_profile *profile, const char *path, const fp_options *options,
+                        fp_error *error)
+{
+  fp_profile_report r = {.profile = profile, .path = path, .options = options};
+  bool has_tlbs = false;
+  if (!fp_profile_machine(&r.machine, &has_tlbs, profile, options, error))
+    return NULL;
+  r.misses = (fp_miss_report){.region = &r.names,
+                              .machine = &r.machine,
+                              .prediction = &r.counts,
+                              .has_threads = profile->threads > 1,
+                              .is_sampled = profile->mode == FP_MEASURE_SAMPLED};
+  fp_name_cells(&r);
+  if (!r.arena.failed)
+    fp_count_cells(&r);
+  if (!r.arena.failed)
+    fp_find_next_steps(&r);
+  find_notes(&r, has_tlbs);
+  char *text = r.arena.failed ? NULL : render(&r);
+  if (!text || r.arena.failed) {
+    free(text);
+    text = NULL;
+    fp_fail_memory(error);
+  }
+  fp_arena_clear(&r.arena);
+  return text;
+}
