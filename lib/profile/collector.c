@@ -42,10 +42,10 @@ fp_collector *fp_collector_new(fp_profiler *profiler, fp_error *error)
 {
   fp_collector *collector = FP_NEW(&profiler->arena, fp_collector);
   int file = collector ? memfd_create("footprint", MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
-  bool is_ready = file >= 0 && ftruncate(file, FP_CHANNEL_BYTES) == 0 &&
+  bool is_ready = file >= 0 && ftruncate(file, sizeof(fp_channel)) == 0 &&
                   fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) == 0;
   fp_channel *channel =
-      is_ready ? mmap(NULL, FP_CHANNEL_BYTES, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
+      is_ready ? mmap(NULL, sizeof(fp_channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                : MAP_FAILED;
   if (!collector || channel == MAP_FAILED) {
     fp_fail(error, FP_BAD_INPUT, "cannot map 0.4 GiB of addresses to share with the program: %s",
@@ -58,7 +58,8 @@ fp_collector *fp_collector_new(fp_profiler *profiler, fp_error *error)
   channel->collector = getpid();
   channel->next_id = 1; /* a path ends at 0 */
   channel->is_sampled = profiler->sampling != NULL;
-  channel->sieve = profiler->sampling ? profiler->sampling->sieve : (fp_sieve){0};
+  if (profiler->sampling)
+    fp_list_wanted(profiler->sampling, channel->wanted);
   collector->profiler = profiler;
   collector->file = file;
   collector->channel = channel;
@@ -76,7 +77,7 @@ void fp_collector_free(fp_collector *collector)
   if (!collector)
     return;
   collector->channel->is_closed = true;
-  munmap(collector->channel, FP_CHANNEL_BYTES);
+  munmap(collector->channel, sizeof(fp_channel));
   close(collector->file);
 }
 
@@ -188,6 +189,12 @@ static void interleave(fp_collector *collector, thread **active, size_t count, u
   }
 }
 
+static void count_last_skipped(fp_collector *collector, const fp_lane *lane)
+{
+  if (collector->profiler->sampling && lane->state == FP_LANE_OPEN)
+    collector->profiler->accesses += fp_skipped_accesses(lane);
+}
+
 /* Return whether the lane has anything to read. A lane is freed once its thread is known to be gone
  * and a later look finds it empty. */
 static bool look(fp_collector *collector, size_t index)
@@ -197,7 +204,7 @@ static bool look(fp_collector *collector, size_t index)
   if (lane->state != FP_LANE_OPEN)
     return false;
   if (!t->reader.lane) {
-    *t = (thread){.reader = {.lane = lane, .records = fp_records_of(collector->channel, lane)},
+    *t = (thread){.reader = {.lane = lane},
                   .stream = {.actor.process = lane->process, .weight = 1},
                   .ticket = NO_TICKET,
                   .arguments = {t->arguments.items, 0, t->arguments.capacity}};
@@ -207,6 +214,7 @@ static bool look(fp_collector *collector, size_t index)
   if (fp_unread_records(&t->reader, &records) || t->ticket != NO_TICKET)
     return true;
   if (t->is_gone) {
+    count_last_skipped(collector, lane);
     leave_core(collector, t);
     t->reader.lane = NULL;
     lane->state = FP_LANE_FREE;
@@ -248,6 +256,8 @@ bool fp_finish_collecting(fp_collector *collector, const char *program, fp_error
   fp_profile *profile = collector->profiler->profile;
   channel->is_closed = true;
   run_round(collector);
+  for (size_t index = 0; index < channel->lanes_used && index < FP_LANES; index++)
+    count_last_skipped(collector, &channel->lanes[index]);
   profile->threads = collector->thread_count ? collector->thread_count : 1;
   profile->lost_threads = channel->lost_threads;
   if (channel->has_stranger)

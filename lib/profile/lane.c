@@ -12,17 +12,17 @@ void fp_look_at_lane(fp_lane_reader *reader, bool is_gone)
   if (end - reader->next <= FP_RING_RECORDS)
     reader->end = end;
   if (is_gone)
-    reader->chunk_end = reader->lane->cursor % FP_CHUNK_BYTES / sizeof(fp_record);
+    reader->chunk_end = reader->lane->in_chunk % (FP_CHUNK_RECORDS + 1);
 }
 
 size_t fp_unread_records(const fp_lane_reader *reader, const fp_record **records)
 {
   if (reader->next == reader->end) {
-    *records = &reader->records->chunk[reader->next_in_chunk];
+    *records = &reader->lane->chunk[reader->next_in_chunk];
     return reader->chunk_end > reader->next_in_chunk ? reader->chunk_end - reader->next_in_chunk
                                                      : 0;
   }
-  *records = &reader->records->ring[reader->next % FP_RING_RECORDS];
+  *records = &reader->lane->ring[reader->next % FP_RING_RECORDS];
   uint32_t together = GIVEN_BACK_TOGETHER - (reader->next % GIVEN_BACK_TOGETHER);
   return reader->end - reader->next < together ? reader->end - reader->next : together;
 }

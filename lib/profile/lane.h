@@ -4,10 +4,9 @@
 
 #include "runtime/channel.h"
 
-/* Start it zeroed but for the lane and its records. */
+/* Start it zeroed but for the lane. */
 typedef struct {
   fp_lane *lane;
-  const fp_lane_records *records;
   uint32_t next, end;                /* in the ring; "end" is as of the last look */
   uint32_t next_in_chunk, chunk_end; /* the chunk is read only once the thread is gone */
 } fp_lane_reader;

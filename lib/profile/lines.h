@@ -4,7 +4,7 @@
 
 #include "profile/table.h"
 
-enum { FP_PAGE_LINES = 64, FP_MAX_SET_LEVELS = 4, FP_MAX_WAYS = 256 };
+enum { FP_PAGE_LINES = 64, FP_MAX_SET_LEVELS = 7, FP_MAX_WAYS = 256 };
 
 /* Beside the bits of the levels. */
 enum { FP_INVALIDATED = 1 << FP_MAX_SET_LEVELS };
@@ -14,9 +14,8 @@ typedef struct {
   uint64_t line;
   uint32_t slot;
   uint32_t longest; /* distance since the last write; UINT32_MAX before the first */
-  uint8_t ways[FP_MAX_SET_LEVELS];
-  uint8_t dirty; /* a bit for each level */
-  uint8_t lost;  /* the levels that have evicted it while it was recent */
+  uint8_t dirty;    /* a bit for each level */
+  uint8_t lost;     /* the levels that do not hold it */
   uint16_t object;
 } fp_seen_line;
 
@@ -43,7 +42,8 @@ static inline fp_seen_line *fp_seen_line_of(fp_hash_table *lines, uint64_t line)
   fp_seen_line *page = fp_table_find(lines, line / FP_PAGE_LINES);
   if (!page && (page = fp_table_add(lines, line / FP_PAGE_LINES)))
     for (unsigned i = 0; i < FP_PAGE_LINES; i++)
-      page[i].line = line - (line % FP_PAGE_LINES) + i;
+      page[i] =
+          (fp_seen_line){.line = line - (line % FP_PAGE_LINES) + i, .lost = FP_INVALIDATED - 1};
   return page ? &page[line % FP_PAGE_LINES] : NULL;
 }
 

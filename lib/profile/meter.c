@@ -77,7 +77,7 @@ static bool replay_for_first_core(fp_meter *meter)
     if (!(done = access && state))
       break;
     *access = (fp_line_access){state, uncounted};
-    fp_view_measure(&observer->view, 1, NULL, &meter->own);
+    fp_view_measure(&observer->view, 1, &meter->own);
     state->longest = lines.items[i]->longest;
   }
   fp_arena_clear(&scratch);
@@ -136,13 +136,13 @@ static bool feed_core(fp_meter *meter, const fp_record *records, size_t count, f
   const fp_line_access *accesses = fp_last_accesses(meter, count);
   count = fp_resolve(&observer->resolver, meter->catalogue, records, count, actor.process,
                      &observer->view, &meter->own);
-  uint64_t parts[FP_BATCH];
+  uint64_t *parts = observer->view.parts;
   for (size_t i = 0; i < count; i++) {
     parts[i] = parts_of(meter->catalogue, records[i]);
     tell_other_cores(meter, accesses[i], parts[i], actor.core);
   }
   meter->own.weight = meter->shared.weight;
-  fp_view_measure(&observer->view, count, parts, &meter->own);
+  fp_view_measure(&observer->view, count, &meter->own);
   return true;
 }
 
@@ -161,7 +161,7 @@ size_t fp_meter_feed(fp_meter *meter, const fp_record *records, size_t count, fp
   count = fp_resolve(&meter->all.resolver, meter->catalogue, records, count, actor.process,
                      &meter->all.view, &meter->shared);
   meter->shared.weight = weight;
-  fp_view_measure(&meter->all.view, count, NULL, &meter->shared);
+  fp_view_measure(&meter->all.view, count, &meter->shared);
   if (meter->own.totals)
     meter->arena->failed |= !feed_core(meter, records, count, actor);
   return count;

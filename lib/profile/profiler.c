@@ -99,7 +99,10 @@ static size_t take_accesses(fp_profiler *profiler, const fp_record *records, siz
   if (sampling) {
     count = fp_sample_lines(sampling, records, count, stream->actor, profiler->accesses + 1);
     sampling->in_bursts += stream->weight > 0 ? (int64_t)count : 0;
-    sampling->has_skipped |= stream->weight != 1;
+    if (stream->weight != 1 && !sampling->has_skipped) {
+      fp_limit_windows(&profiler->meter.windows, FP_BURST_LINES);
+      sampling->has_skipped = true;
+    }
   }
   if (stream->weight != FP_BETWEEN_BURSTS) {
     if (profiler->accesses - profiler->bursts_end >= FP_BURST)
@@ -142,17 +145,13 @@ size_t fp_profile_records(fp_profiler *profiler, const fp_record *records, size_
 void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t count,
                          fp_actor actor)
 {
-  fp_stream stream = {actor, 1};
-  if (!profiler->sampling) {
-    fp_profile_records(profiler, records, count, &stream);
-    return;
-  }
   for (size_t next = 0; next < count; next += FP_BATCH) {
-    fp_record kept[FP_BATCH + FP_SIEVE_EVENTS];
-    size_t kept_count =
-        footprint_rt_sift(profiler->sampling->sieve, profiler->accesses, &records[next],
-                          count - next < FP_BATCH ? count - next : FP_BATCH, kept);
-    fp_profile_records(profiler, kept, kept_count, &stream);
+    size_t length = count - next < FP_BATCH ? count - next : FP_BATCH;
+    fp_stream stream = {actor,
+                        profiler->sampling ? footprint_rt_burst_weight(profiler->accesses) : 1};
+    uint32_t chosen = records[next + (fp_scrambled(profiler->accesses) % length)].id;
+    note_sifting(profiler, (fp_record){(uint64_t)length << 32 | chosen, FP_EVENT_CENSUS}, &stream);
+    fp_profile_records(profiler, &records[next], length, &stream);
   }
 }
 

@@ -1,8 +1,6 @@
 #include "profile/resolver.h"
 
-#include "runtime/sieve.h"
-
-enum { PROCESS_SHIFT = 42, AHEAD = 128 };
+enum { PROCESS_SHIFT = 42 };
 
 typedef struct {
   fp_resolver *resolver;
@@ -13,14 +11,16 @@ typedef struct {
   unsigned shift;
 } resolving;
 
-/* The part of the access's line that is surely in the same object. */
-static inline void bound(const resolving *r, const fp_block *block, uint64_t address, fp_memo *memo)
+/* The part of the access's line that is surely in the same object. Small blocks take work to check,
+ * which pays only if the site stays on a line. */
+static inline void bound(const resolving *r, const fp_block *block, uint64_t address, bool is_again,
+                         fp_memo *memo)
 {
   uint64_t start = address & -r->line_bytes;
   bool is_whole =
       address - block->start < block->bytes
           ? start >= block->start && start + r->line_bytes <= block->start + block->bytes
-          : fp_is_one_object(&r->catalogue->blocks, start, r->line_bytes);
+          : is_again && fp_is_one_object(&r->catalogue->blocks, start, r->line_bytes);
   memo->start = is_whole ? start : address;
   memo->bytes = is_whole ? r->line_bytes : 1;
 }
@@ -45,7 +45,7 @@ static inline bool remember(const resolving *r, fp_record record, fp_memo *memo)
   }
   if (!memo->bytes)
     r->resolver->used[r->resolver->used_count++] = record.id % FP_MEMOS;
-  bound(r, entry->block, record.address, memo);
+  bound(r, entry->block, record.address, memo->access.state == state, memo);
   memo->id = record.id;
   memo->access.state = state;
   memo->access.tally = tally;
@@ -73,7 +73,7 @@ FP_FOR_NEWER_CORES_TOO size_t fp_resolve(fp_resolver *resolver, fp_catalogue *ca
   catalogue->arena->failed |= !accesses;
   size_t done = 0;
   for (; accesses && done < count; done++) {
-    __builtin_prefetch((const char *)&records[done] + (AHEAD * sizeof *records));
+    fp_prefetch_records(&records[done]);
     fp_record record = {records[done].address, records[done].id};
     fp_memo *memo = &resolver->memos[record.id % FP_MEMOS];
     if ((record.address - memo->start >= memo->bytes || memo->id != record.id) &&

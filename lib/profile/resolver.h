@@ -23,6 +23,12 @@ typedef struct {
   uint32_t process;
 } fp_resolver;
 
+/* Records come from another core, and are read once. */
+static inline void fp_prefetch_records(const fp_record *reached)
+{
+  __builtin_prefetch((const char *)reached + (128 * sizeof *reached), 0, 0);
+}
+
 /* Fill the view's room from at most FP_BATCH records, up to the first that is not an access, and
  * return how many. A failure shows in the catalogue's arena. */
 size_t fp_resolve(fp_resolver *resolver, fp_catalogue *catalogue, const fp_record *records,

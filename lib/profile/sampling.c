@@ -2,11 +2,52 @@
 
 #include <math.h>
 
-enum { FEWEST_SETS = 8 * FP_RATE };
+enum { FEWEST_SETS = 4 * FP_RATE, FOR_LINES = 1, FOR_SETS = 2 };
 
 static bool is_large(const fp_cache *level)
 {
   return level->bytes && fp_cache_lines(level) > FP_BURST_LINES;
+}
+
+/* The choice repeats with the program's table. Places in a group are dealt like cards, so that
+ * strides get their share of lines too. Whole sets come of choosing by "group_mask" only,
+ * and multiplying by an odd number spreads them over the places. */
+static bool choose_lines(fp_sampling *sampling, const fp_catalogue *catalogue, uint64_t group_mask)
+{
+  sampling->line_shift = __builtin_ctzll(catalogue->profile->line);
+  uint64_t lines = ((uint64_t)FP_WANTED_BYTES << FP_WANTED_SHIFT) >> sampling->line_shift;
+  lines = lines > FP_RATE ? lines : FP_RATE;
+  sampling->line_mask = lines - 1;
+  sampling->uses = FP_NEW_ARRAY(catalogue->arena, uint8_t, lines);
+  uint8_t places[FP_RATE];
+  for (unsigned place = 0; place < FP_RATE; place++)
+    places[place] = place;
+  for (uint64_t group = 0; sampling->uses && group < lines / FP_RATE; group++) {
+    uint8_t *members = &sampling->uses[group * FP_RATE];
+    unsigned next = group % FP_RATE;
+    unsigned drawn = next + (fp_scrambled(group + 1) % (FP_RATE - next));
+    uint8_t place = places[drawn];
+    places[drawn] = places[next];
+    places[next] = place;
+    members[place] |= FOR_LINES;
+    members[(group & group_mask) * 37 % FP_RATE] |= FOR_SETS;
+  }
+  return sampling->uses != NULL;
+}
+
+static unsigned uses_of(const fp_sampling *sampling, uint64_t address)
+{
+  return sampling->uses[(address >> sampling->line_shift) & sampling->line_mask];
+}
+
+void fp_list_wanted(const fp_sampling *sampling, uint8_t wanted[FP_WANTED_BYTES])
+{
+  for (uint64_t line = 0; line <= sampling->line_mask; line++) {
+    uint64_t first = (line << sampling->line_shift) >> FP_WANTED_SHIFT;
+    uint64_t last = (((line + 1) << sampling->line_shift) - 1) >> FP_WANTED_SHIFT;
+    for (uint64_t i = first; sampling->uses[line] && i <= last && i - first < FP_WANTED_BYTES; i++)
+      wanted[i % FP_WANTED_BYTES] = 1;
+  }
 }
 
 fp_sampling *fp_sampling_new(fp_catalogue *catalogue, const fp_cache levels[FP_MAX_CACHES])
@@ -16,16 +57,17 @@ fp_sampling *fp_sampling_new(fp_catalogue *catalogue, const fp_cache levels[FP_M
     return NULL;
   const fp_cache none[FP_MAX_CACHES] = {0};
   fp_cache parts[FP_MAX_CACHES] = {0};
-  sampling->sieve = (fp_sieve){__builtin_ctzll(catalogue->profile->line), FP_RATE - 1};
+  uint64_t group_mask = FP_RATE - 1;
   for (unsigned i = 0; i < FP_MAX_CACHES; i++) {
     if (!is_large(&levels[i]) || fp_cache_sets(&levels[i]) % FEWEST_SETS)
       continue;
     parts[i] = levels[i];
     parts[i].bytes /= FP_RATE;
     int64_t groups = fp_cache_sets(&parts[i]);
-    sampling->sieve.group_mask &= (groups & -groups) - 1;
+    group_mask &= (groups & -groups) - 1;
   }
-  return fp_meter_start(&sampling->lines, catalogue, none, FP_BY_STACK, FP_RATE_BITS) &&
+  return choose_lines(sampling, catalogue, group_mask) &&
+                 fp_meter_start(&sampling->lines, catalogue, none, FP_BY_STACK, FP_RATE_BITS) &&
                  fp_meter_start(&sampling->sets, catalogue, parts, FP_SETS_ONLY, FP_RATE_BITS)
              ? sampling
              : NULL;
@@ -39,12 +81,13 @@ size_t fp_sample_lines(fp_sampling *sampling, const fp_record *records, size_t c
   size_t line_count = 0;
   size_t set_count = 0;
   size_t done = 0;
-  fp_sieve sieve = sampling->sieve;
   size_t entry_count = sampling->lines.catalogue->entries.count;
   for (; done < count && records[done].id < entry_count; done++) {
+    fp_prefetch_records(&records[done]);
     of_lines[line_count] = of_sets[set_count] = records[done];
-    line_count += fp_is_sampled_line(sieve, records[done].address);
-    set_count += fp_is_in_sampled_set(sieve, records[done].address);
+    unsigned uses = uses_of(sampling, records[done].address);
+    line_count += uses & FOR_LINES;
+    set_count += uses / FOR_SETS;
   }
   fp_meter_feed(&sampling->sets, of_sets, set_count, actor, FP_RATE);
   line_count = fp_meter_feed(&sampling->lines, of_lines, line_count, actor, FP_RATE);

@@ -9,7 +9,9 @@
 enum { FP_BURST_LINES = 1024 };
 
 typedef struct {
-  fp_sieve sieve;
+  unsigned line_shift;
+  uint8_t *uses; /* by a line's low bits: which of the two meters take it */
+  uint64_t line_mask;
   fp_meter lines, sets;
   fp_times times;    /* of "lines", in accesses of the whole run */
   int64_t in_bursts; /* accesses measured */
@@ -17,6 +19,9 @@ typedef struct {
 } fp_sampling;
 
 fp_sampling *fp_sampling_new(fp_catalogue *catalogue, const fp_cache levels[FP_MAX_CACHES]);
+
+/* Fill the table by which a program chooses the accesses to send. */
+void fp_list_wanted(const fp_sampling *sampling, uint8_t wanted[FP_WANTED_BYTES]);
 
 /* Take at most FP_BATCH records, up to the first that is not an access, and return how many. The
  * first is at "time" in the run. */

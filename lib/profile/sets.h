@@ -1,101 +1,58 @@
-/* A set-associative LRU cache that a hit on a recent line does not touch. Each way holds a stamp:
- * the time of its line's last access or, while the line is recent, its state's address. Stamps are
- * the bits of positive doubles, whose least takes one instruction a way to find. */
+/* A set-associative LRU cache that a hit does not touch. A line knows whether it has been evicted,
+ * and a miss looks among the set's lines for the one with the earliest last access. */
 #ifndef FP_PROFILE_SETS_H
 #define FP_PROFILE_SETS_H
 
 #include "machine/machine.h"
 #include "profile/lines.h"
 
-#include <math.h>
-
-typedef union {
-  uint64_t bits;
-  double order;
-} fp_stamp;
-
-enum { FP_WAY_BITS = 8, FP_WAYS_TOGETHER = 4 };
-#define FP_SETTLED (UINT64_C(1) << 60)
-#define FP_RECENT (UINT64_C(1) << 62)
-
 typedef struct {
-  fp_stamp *stamps;
+  fp_seen_line **lines;
   uint64_t count, mask; /* "mask" is 0 unless "count" is a power of two */
-  size_t ways, width;   /* a set is padded to a multiple of FP_WAYS_TOGETHER */
+  size_t ways;
 } fp_sets;
 
 static inline bool fp_sets_start(fp_sets *sets, const fp_cache *cache, fp_arena *arena)
 {
+  fp_seen_line *none = FP_NEW(arena, fp_seen_line);
   sets->count = fp_cache_sets(cache);
   sets->mask = sets->count & (sets->count - 1) ? 0 : sets->count - 1;
   sets->ways = cache->ways;
-  sets->width = (sets->ways + FP_WAYS_TOGETHER - 1) / FP_WAYS_TOGETHER * FP_WAYS_TOGETHER;
-  sets->stamps = fp_aligned_alloc(arena, sets->count * sets->width * sizeof(fp_stamp));
-  for (size_t set = 0; sets->stamps && set < sets->count; set++)
-    for (size_t way = 0; way < sets->width; way++)
-      sets->stamps[(set * sets->width) + way] =
-          way < sets->ways ? (fp_stamp){.bits = FP_SETTLED | way} : (fp_stamp){.order = INFINITY};
-  return sets->stamps != NULL;
+  sets->lines = fp_aligned_alloc(arena, fp_cache_lines(cache) * sizeof(fp_seen_line *));
+  for (int64_t i = 0; sets->lines && i < fp_cache_lines(cache); i++)
+    sets->lines[i] = none;
+  return none && sets->lines;
 }
 
-static inline fp_stamp *fp_set_of(const fp_sets *sets, uint64_t line)
+static inline fp_seen_line **fp_set_of(const fp_sets *sets, uint64_t line)
 {
-  return &sets->stamps[(sets->mask ? line & sets->mask : line % sets->count) * sets->width];
+  return &sets->lines[(sets->mask ? line & sets->mask : line % sets->count) * sets->ways];
 }
 
-static inline uint64_t fp_settled_stamp(const fp_seen_line *state, unsigned way)
+static inline uint64_t fp_age_and_way(fp_seen_line *const *set, size_t way)
 {
-  return FP_SETTLED | state->last << FP_WAY_BITS | way;
+  return (set[way]->last * FP_MAX_WAYS) + way;
 }
 
-static inline fp_seen_line *fp_recent_line(fp_stamp stamp)
-{
-  return (fp_seen_line *)(stamp.bits - FP_RECENT); /* NOLINT(performance-no-int-to-ptr) */
-}
-
-static inline double fp_least(double a, double b)
+static inline uint64_t fp_least(uint64_t a, uint64_t b)
 {
   return a < b ? a : b;
 }
 
-/* Return the way to replace. "level" is the cache's place among a state's. */
-static inline unsigned fp_evict(const fp_sets *sets, const fp_stamp *set, unsigned level)
+/* Bring in a line that is not there. "level" is the cache's bit in "lost". */
+static inline void fp_sets_load(const fp_sets *sets, unsigned level, fp_seen_line *state)
 {
-  fp_stamp oldest = {.order = INFINITY};
-  for (const fp_stamp *four = set; four < set + sets->width; four += FP_WAYS_TOGETHER)
-    oldest.order = fp_least(oldest.order, fp_least(fp_least(four[0].order, four[1].order),
-                                                   fp_least(four[2].order, four[3].order)));
-  if (oldest.bits < FP_RECENT)
-    return oldest.bits % FP_MAX_WAYS;
-  uint64_t least = UINT64_MAX;
-  for (unsigned way = 0; way < sets->ways; way++) {
-    uint64_t stamp = fp_recent_line(set[way])->last << FP_WAY_BITS | way;
-    least = stamp < least ? stamp : least;
-  }
-  fp_recent_line(set[least % FP_MAX_WAYS])->lost |= 1U << level;
-  return least % FP_MAX_WAYS;
-}
-
-/* Make the line recent, and return whether that misses. */
-static inline bool fp_sets_visit(const fp_sets *sets, unsigned level, fp_seen_line *state,
-                                 bool is_recent)
-{
-  fp_stamp *set = fp_set_of(sets, state->line);
-  unsigned way = state->ways[level];
-  bool is_miss = is_recent ? state->lost >> level & 1
-                           : !state->last || set[way].bits != fp_settled_stamp(state, way);
-  if (is_miss)
-    way = state->ways[level] = fp_evict(sets, set, level);
-  set[way].bits = FP_RECENT + (uintptr_t)state;
-  return is_miss;
-}
-
-/* The line is no longer recent. */
-static inline void fp_sets_settle(const fp_sets *sets, unsigned level, const fp_seen_line *state)
-{
-  if (!(state->lost >> level & 1))
-    fp_set_of(sets, state->line)[state->ways[level]].bits =
-        fp_settled_stamp(state, state->ways[level]);
+  fp_seen_line **set = fp_set_of(sets, state->line);
+  uint64_t oldest = UINT64_MAX;
+  size_t way = 0;
+  for (; way + 4 <= sets->ways; way += 4)
+    oldest = fp_least(
+        oldest, fp_least(fp_least(fp_age_and_way(set, way), fp_age_and_way(set, way + 1)),
+                         fp_least(fp_age_and_way(set, way + 2), fp_age_and_way(set, way + 3))));
+  for (; way < sets->ways; way++)
+    oldest = fp_least(oldest, fp_age_and_way(set, way));
+  set[oldest % FP_MAX_WAYS]->lost |= 1U << level;
+  set[oldest % FP_MAX_WAYS] = state;
 }
 
 #endif

@@ -1,7 +1,5 @@
 #include "profile/stack.h"
 
-#include "runtime/sieve.h"
-
 /* Packing visits every line, and so must be rare beside the accesses. */
 enum { FEWEST_SLOTS = 1 << 16, SLOTS_A_LINE = 4, MOST_SLOTS = INT32_MAX };
 

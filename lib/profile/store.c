@@ -3,7 +3,7 @@
 #include "profile/footprints.h"
 #include "profile/naming.h"
 
-enum { CENSUS_DOUBT = 10 * FP_CHUNK_BYTES / sizeof(fp_record) };
+enum { CENSUS_DOUBT = 20000 };
 
 typedef struct {
   fp_profiler *profiler;

@@ -1,17 +1,26 @@
 #include "profile/table.h"
 
-enum { FIRST_BITS = 6, ALIGNMENT = 64 };
+#include <sys/mman.h>
+
+enum { FIRST_BITS = 6, CACHE_LINE = 64, HUGE_PAGE = 1 << 21, LARGEST_SLAB = 1 << 24 };
 
 void *fp_aligned_alloc(fp_arena *arena, size_t bytes)
 {
-  char *room = fp_arena_alloc(arena, bytes + ALIGNMENT, 1);
-  return room ? room + (-(uintptr_t)room % ALIGNMENT) : NULL;
+  size_t alignment = bytes < HUGE_PAGE / 4 ? CACHE_LINE : HUGE_PAGE;
+  bytes += -bytes % alignment;
+  char *room = fp_arena_alloc(arena, bytes + alignment, 1);
+  if (!room)
+    return NULL;
+  room += -(uintptr_t)room % alignment;
+  if (alignment == HUGE_PAGE)
+    madvise(room, bytes, MADV_HUGEPAGE);
+  return room;
 }
 
 static bool resize(fp_hash_table *table, unsigned bits)
 {
   fp_hash_table old = *table;
-  fp_table_row *rows = FP_NEW_ARRAY(table->arena, fp_table_row, (size_t)1 << bits);
+  fp_table_row *rows = fp_aligned_alloc(table->arena, sizeof *rows << bits);
   if (!rows)
     return false;
   table->rows = rows;
@@ -31,9 +40,18 @@ bool fp_table_start(fp_hash_table *table, size_t value_bytes, fp_arena *arena)
 
 void *fp_table_add(fp_hash_table *table, uint64_t key)
 {
-  if (4 * table->count >= table->row_count && !resize(table, 64 - table->shift + 1))
+  if (2 * table->count >= table->row_count && !resize(table, 64 - table->shift + 1))
     return NULL;
-  void *value = fp_aligned_alloc(table->arena, table->value_bytes);
+  if (!table->slab_count) {
+    size_t most = LARGEST_SLAB / table->value_bytes;
+    size_t count = table->count < most ? table->count + 1 : most;
+    if (!(table->slab = fp_aligned_alloc(table->arena, count * table->value_bytes)))
+      return NULL;
+    table->slab_count = count;
+  }
+  void *value = table->slab;
+  table->slab += table->value_bytes;
+  table->slab_count--;
   *fp_table_row_of(table, key) = (fp_table_row){key, value};
   table->count++;
   return value;

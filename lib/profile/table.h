@@ -6,8 +6,15 @@
 
 #include <stdint.h>
 
-/* Zeroed memory that starts on a cache line, or NULL. */
+/* Zeroed memory that starts on a cache line, or NULL. Much of it is asked to be in huge pages. */
 void *fp_aligned_alloc(fp_arena *arena, size_t bytes);
+
+/* For the hot loops, which count and shift bits. */
+#ifdef __x86_64__
+#define FP_FOR_NEWER_CORES_TOO __attribute__((target_clones("arch=x86-64-v3", "default")))
+#else
+#define FP_FOR_NEWER_CORES_TOO
+#endif
 
 #define FP_GOLDEN UINT64_C(0x9e3779b97f4a7c15)
 
@@ -22,6 +29,8 @@ typedef struct {
   fp_table_row *rows;
   size_t row_count, count;
   unsigned shift;
+  char *slab; /* room for more values */
+  size_t slab_count;
 } fp_hash_table;
 
 bool fp_table_start(fp_hash_table *table, size_t value_bytes, fp_arena *arena);

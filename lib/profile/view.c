@@ -1,10 +1,9 @@
 #include "profile/view.h"
 
-#include "runtime/sieve.h"
-
 #include <string.h>
 
 #define INLINED static inline __attribute__((always_inline))
+#define APART FP_FOR_NEWER_CORES_TOO __attribute__((noinline)) static
 #define INFINITE UINT32_MAX
 #define OLDEST_RECENT (UINT64_C(1) << (FP_SHORT - 1))
 
@@ -50,10 +49,8 @@ fp_line_access *fp_view_room(fp_view *view)
   return &view->history[view->history_count];
 }
 
-INLINED void settle(fp_view *view, fp_seen_line *state)
+APART void settle(fp_view *view, fp_seen_line *state)
 {
-  for (unsigned i = 0; i < view->set_level_count; i++)
-    fp_sets_settle(&view->levels[i].sets, i, state);
   if (view->method == FP_BY_STACK)
     state->slot = fp_stack_push(&view->stack, state->object);
   else if (view->method == FP_BY_RANGES)
@@ -80,19 +77,23 @@ typedef struct {
   unsigned missed; /* a bit for each level */
 } reuse;
 
-INLINED void visit_levels(const fp_view *view, reuse *r, bool is_recent)
+INLINED void visit_levels(const fp_view *view, reuse *r)
 {
-  for (unsigned i = 0; i < view->level_count; i++) {
-    const fp_view_level *level = &view->levels[i];
-    fp_level_counts *counts = &r->tally->levels[level->index];
-    bool is_beyond = r->distance > level->lines;
-    counts->full_misses += is_beyond ? r->weight : 0;
-    if (i < view->set_level_count ? fp_sets_visit(&level->sets, i, r->state, is_recent)
-                                  : is_beyond) {
-      counts->misses += r->weight;
+  r->missed = r->state->lost & ((1U << view->set_level_count) - 1);
+  for (unsigned missed = r->missed; missed; missed &= missed - 1) {
+    const fp_view_level *level = &view->levels[__builtin_ctz(missed)];
+    fp_sets_load(&level->sets, __builtin_ctz(missed), r->state);
+    r->tally->levels[level->index].misses += r->weight;
+  }
+  for (unsigned i = 0; i < view->set_level_count; i++)
+    r->tally->levels[view->levels[i].index].full_misses +=
+        r->distance > view->levels[i].lines ? r->weight : 0;
+  for (unsigned i = view->set_level_count; i < view->level_count; i++)
+    if (r->distance > view->levels[i].lines) {
+      r->tally->levels[view->levels[i].index].full_misses += r->weight;
+      r->tally->levels[view->levels[i].index].misses += r->weight;
       r->missed |= 1U << i;
     }
-  }
   r->state->dirty &= ~r->missed;
 }
 
@@ -114,21 +115,17 @@ static void count_invalidation(const fp_view *view, reuse r, uint64_t parts, uns
   r.state->longest = INFINITE;
 }
 
-INLINED void count_write(const fp_view *view, const reuse *r, unsigned scale_bits)
+APART void count_write(const fp_view *view, fp_seen_line *state, fp_cell_tally *tally,
+                       const fp_findings *findings)
 {
-  fp_seen_line *state = r->state;
-  if (state->longest < FP_SHORT)
-    r->tally->short_write_distances[state->longest] += r->weight;
-  else if (state->longest == INFINITE)
-    r->tally->first_writes += r->weight;
+  if (state->longest == INFINITE)
+    tally->first_writes += findings->weight;
   else
-    r->tally->write_distances[fp_bin_of((uint64_t)state->longest << scale_bits, FP_COARSE_BITS)] +=
-        r->weight;
-  state->longest = 0;
-  if (state->dirty == UINT8_MAX)
-    return;
+    tally->write_distances[fp_bin_of((uint64_t)state->longest << findings->scale_bits,
+                                     FP_COARSE_BITS)] += findings->weight;
   for (unsigned i = 0; i < view->level_count; i++)
-    r->tally->levels[view->levels[i].index].write_backs += state->dirty >> i & 1 ? 0 : r->weight;
+    tally->levels[view->levels[i].index].write_backs +=
+        state->dirty >> i & 1 ? 0 : findings->weight;
   state->dirty = UINT8_MAX;
 }
 
@@ -156,8 +153,8 @@ INLINED void count_distance(const fp_view *view, const fp_findings *findings, co
 }
 
 /* Any access but a hit on a recent line. */
-INLINED void measure_slowly(fp_view *view, const fp_line_access *access, uint64_t gap,
-                            uint64_t recent, const uint64_t *parts, const fp_findings *findings)
+APART void measure_slowly(fp_view *view, const fp_line_access *access, uint64_t gap,
+                          uint64_t recent, const fp_findings *findings)
 {
   fp_seen_line *state = access->state;
   fp_times *times = &findings->totals->times;
@@ -170,11 +167,11 @@ INLINED void measure_slowly(fp_view *view, const fp_line_access *access, uint64_
     r.distance = __builtin_popcountll(recent) + fp_ranges_take(&view->ranges, state->last);
   else if (state->last)
     r.distance = 1;
-  visit_levels(view, &r, gap < FP_SHORT);
+  visit_levels(view, &r);
   if (!state->last)
     r.tally->first_touches += r.weight;
   else if (state->lost & FP_INVALIDATED)
-    count_invalidation(view, r, parts[access - &view->history[view->history_count]],
+    count_invalidation(view, r, view->parts[access - &view->history[view->history_count]],
                        findings->scale_bits);
   else
     count_distance(view, findings, &r, access, recent);
@@ -185,7 +182,7 @@ INLINED void measure_slowly(fp_view *view, const fp_line_access *access, uint64_
   state->longest = r.distance > state->longest ? r.distance : state->longest;
 }
 
-FP_FOR_NEWER_CORES_TOO void fp_view_measure(fp_view *view, size_t count, const uint64_t *parts,
+FP_FOR_NEWER_CORES_TOO void fp_view_measure(fp_view *view, size_t count,
                                             const fp_findings *findings)
 {
   uint64_t now = view->now;
@@ -194,8 +191,8 @@ FP_FOR_NEWER_CORES_TOO void fp_view_measure(fp_view *view, size_t count, const u
   int64_t *short_times = findings->totals->times.shorts;
   /* A hit on a recent line misses in no level, if each holds as many lines as the gap. */
   uint64_t longest_gap = view->fewest_lines < FP_SHORT ? view->fewest_lines : FP_SHORT - 1;
-  const fp_line_access *access = &view->history[view->history_count];
-  for (const fp_line_access *end = access + count; access < end; access++) {
+  const volatile fp_line_access *access = &view->history[view->history_count];
+  for (const volatile fp_line_access *end = access + count; access < end; access++) {
     fp_seen_line *state = access->state;
     fp_cell_tally *tally = access->tally;
     uint64_t gap = ++now - state->last;
@@ -204,14 +201,19 @@ FP_FOR_NEWER_CORES_TOO void fp_view_measure(fp_view *view, size_t count, const u
       tally->short_distances[distance] += weight;
       short_times[gap] += weight;
       state->longest = distance > state->longest ? distance : state->longest;
-      recent = ((recent << 1) ^ (UINT64_C(1) << gap)) | 1;
+      recent = ((recent << 1) + 1) ^ (UINT64_C(1) << gap);
     } else {
-      measure_slowly(view, access, gap, recent, parts, findings);
-      recent = ((recent << 1) ^ (gap < FP_SHORT ? UINT64_C(1) << gap : 0)) | 1;
+      measure_slowly(view, (const fp_line_access *)access, gap, recent, findings);
+      recent = ((recent << 1) + 1) ^ (gap < FP_SHORT ? UINT64_C(1) << gap : 0);
     }
     state->last = now;
-    if (tally->is_write)
-      count_write(view, &(reuse){state, tally, weight, 0, 0}, findings->scale_bits);
+    if (tally->is_write) {
+      if (state->longest < FP_SHORT && state->dirty == UINT8_MAX)
+        tally->short_write_distances[state->longest] += weight;
+      else
+        count_write(view, state, tally, findings);
+      state->longest = 0;
+    }
     if (recent & OLDEST_RECENT) {
       recent -= OLDEST_RECENT;
       settle(view, access[1 - FP_SHORT].state);

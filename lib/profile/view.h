@@ -39,6 +39,7 @@ typedef struct {
   unsigned level_count, set_level_count;
   uint32_t fewest_lines; /* of any level */
   bool is_private;
+  uint64_t parts[FP_BATCH]; /* if so, the 64ths of its line that each new access covers */
   /* The last accesses, of which "history_count" have been measured. */
   size_t history_count;
   fp_line_access history[FP_SHORT + (4 * FP_BATCH)];
@@ -53,9 +54,8 @@ bool fp_view_add_level(fp_view *view, unsigned index, const fp_cache *cache, fp_
 /* Where to put up to FP_BATCH accesses before they are measured. NULL when out of memory. */
 fp_line_access *fp_view_room(fp_view *view);
 
-/* Measure those. In a private view, "parts" has the 64ths of the line that each accesses. */
-void fp_view_measure(fp_view *view, size_t count, const uint64_t *parts,
-                     const fp_findings *findings);
+/* Measure those. */
+void fp_view_measure(fp_view *view, size_t count, const fp_findings *findings);
 
 /* Let time pass without accesses. */
 bool fp_view_skip_to(fp_view *view, uint64_t now);

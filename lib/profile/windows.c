@@ -1,7 +1,5 @@
 #include "profile/windows.h"
 
-#include "runtime/sieve.h"
-
 #include <stdlib.h>
 
 /* A long window is judged by runs of consecutive lines, which keep the pattern of a loop's body. */
@@ -92,7 +90,8 @@ void fp_take_window(fp_window_sample *sample, fp_window_contents contents, uint3
     return;
   /* Looking takes time in proportion to the distance, and so the strides start there. */
   if (!stratum->stride)
-    stratum->stride = stratum->strides_end = 1 + (distance / (MOST_TAKEN / 4));
+    stratum->stride = stratum->strides_end =
+        -stratum->countdown * (1 + (distance / (MOST_TAKEN / 4)));
   fp_reuse_window window = {.object = object, .distance = distance};
   while (stratum->countdown < 0) {
     int64_t due = stratum->strides_end + below(sample, stratum->stride);
@@ -116,7 +115,7 @@ void fp_store_windows(const fp_window_sample *sample, int64_t scale, int64_t sho
     double weights = 0;
     for (size_t i = 0; i < s->taken.count; i++)
       weights += s->taken.items[i].weight;
-    double reuses = (double)(s->next_due - s->countdown);
+    double reuses = (double)s->next_due - (double)s->countdown;
     for (size_t i = 0; i < s->taken.count; i++) {
       const fp_reuse_window *taken = &s->taken.items[i];
       fp_reuse_window window = {.object = taken->object,

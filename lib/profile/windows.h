@@ -37,6 +37,13 @@ static inline bool fp_is_window_due(fp_window_sample *sample, uint32_t distance,
   return (sample->strata[31 - __builtin_clz(distance - 1)].countdown -= weight) < 0;
 }
 
+/* Take none with distances above a power of two. */
+static inline void fp_limit_windows(fp_window_sample *sample, uint32_t longest)
+{
+  for (unsigned octave = __builtin_ctz(longest); octave < FP_OCTAVES; octave++)
+    sample->strata[octave].countdown = INT64_MAX;
+}
+
 void fp_take_window(fp_window_sample *sample, fp_window_contents contents, uint32_t distance,
                     unsigned object);
 

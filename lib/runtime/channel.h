@@ -7,36 +7,35 @@
 #include "runtime/sieve.h"
 
 #include <stdatomic.h>
+#include <stddef.h>
 
 /* It holds the path of the channel. */
 #define FP_CHANNEL_VARIABLE "FOOTPRINT_CHANNEL"
 
-enum { FP_CHANNEL_VERSION = 1, FP_LANES = 512, FP_RING_RECORDS = 1 << 16 };
+enum { FP_CHANNEL_VERSION = 1, FP_LANES = 512, FP_CHUNK_RECORDS = 1024, FP_RING_RECORDS = 1 << 16 };
 
 typedef enum { FP_LANE_FREE, FP_LANE_CLAIMED, FP_LANE_OPEN } fp_lane_state;
 
-/* Counts of records wrap around. */
+/* Counts of the ring's records wrap around. */
 typedef struct {
-  _Alignas(128) _Atomic uintptr_t cursor; /* in the writer's address space */
-  _Atomic uint32_t written;
+  _Alignas(128) fp_gate gate;
+  int64_t granted, recorded; /* since the last tick: the countdown's start, and the accesses sent */
+  uint32_t in_chunk, written;
   _Alignas(128) _Atomic uint32_t state;
   int32_t process, thread;
   _Atomic uint32_t published; /* those of "written" that other cores are sure to see */
   _Alignas(128) _Atomic uint32_t consumed;
   _Atomic uint32_t is_waiting;
+  _Alignas(128) fp_record chunk[FP_CHUNK_RECORDS];
+  fp_record ring[FP_RING_RECORDS];
 } fp_lane;
 
-typedef struct {
-  fp_record chunk[FP_CHUNK_BYTES / sizeof(fp_record)];
-  fp_record sifted[(FP_CHUNK_BYTES / sizeof(fp_record)) + FP_SIEVE_EVENTS];
-  _Alignas(128) fp_record ring[FP_RING_RECORDS];
-} fp_lane_records;
-
-/* The cursor's low bits tell how full a chunk is. */
-typedef union {
-  fp_lane_records records;
-  char room[((sizeof(fp_lane_records) / FP_CHUNK_BYTES) + 1) * FP_CHUNK_BYTES];
-} fp_lane_room;
+/* The accesses since the last tick that were not sent. */
+static inline int64_t fp_skipped_accesses(const fp_lane *lane)
+{
+  int64_t skipped = lane->granted - lane->gate.countdown - lane->recorded;
+  return skipped > 0 ? skipped : 0;
+}
 
 typedef struct {
   /* These keep their places in every version. */
@@ -45,21 +44,11 @@ typedef struct {
 
   int32_t collector;
   bool is_sampled;
-  fp_sieve sieve;
   _Atomic uint32_t is_closed, lanes_used, lost_threads, next_id;
   _Alignas(128) _Atomic uint64_t next_ticket;
-  _Alignas(128) _Atomic uint64_t position; /* of all threads, so that their bursts coincide */
+  _Alignas(128) _Atomic uint64_t position;       /* of all threads, so that their bursts coincide */
+  _Alignas(128) uint8_t wanted[FP_WANTED_BYTES]; /* between bursts */
   fp_lane lanes[FP_LANES];
 } fp_channel;
-
-enum {
-  FP_ROOMS_OFFSET = ((sizeof(fp_channel) / FP_CHUNK_BYTES) + 1) * FP_CHUNK_BYTES,
-  FP_CHANNEL_BYTES = FP_ROOMS_OFFSET + (FP_LANES * sizeof(fp_lane_room))
-};
-
-static inline fp_lane_records *fp_records_of(fp_channel *channel, const fp_lane *lane)
-{
-  return &((fp_lane_room *)((char *)channel + FP_ROOMS_OFFSET))[lane - channel->lanes].records;
-}
 
 #endif

@@ -10,12 +10,18 @@ typedef struct __attribute__((packed, aligned(4))) {
   uint32_t id;
 } fp_record;
 
-/* Records go into an aligned chunk, small enough to stay in the first cache. Code has it emptied
- * when the cursor has reached the limit, and may then write a run without looking again. */
+/* Before each run of accesses, code takes their number from "countdown", and calls
+ * footprint_rt_tick if that leaves it negative. It then records each access whose byte in "wanted"
+ * is not zero. */
+typedef struct {
+  int64_t countdown;
+  const uint8_t *wanted; /* at (address >> FP_WANTED_SHIFT) & mask */
+  uint64_t mask;
+} fp_gate;
+
 enum {
-  FP_CHUNK_BYTES = 1 << 14,
-  FP_LONGEST_RUN = 32,
-  FP_CHUNK_LIMIT = FP_CHUNK_BYTES - ((FP_LONGEST_RUN + 1) * sizeof(fp_record)),
+  FP_WANTED_SHIFT = 6,
+  FP_LONGEST_RUN = 64,
   FP_PATH_CALLS = 4 /* how many callers an allocation remembers */
 };
 

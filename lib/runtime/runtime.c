@@ -17,74 +17,51 @@
 #include <emmintrin.h>
 #endif
 
-/* NOLINTBEGIN(performance-no-int-to-ptr,*-non-const-global-variables) */
+/* NOLINTBEGIN(*-non-const-global-variables) */
 
-enum {
-  LANE_ATTEMPTS = 200,
-  CHUNK_RECORDS = FP_CHUNK_BYTES / sizeof(fp_record),
-  WORTH_STREAMING = 32,
-  PUBLISHED_TOGETHER = 4096
-};
+enum { LANE_ATTEMPTS = 200, WORTH_STREAMING = 32, PUBLISHED_TOGETHER = 4096, TICK = 2048 };
+#define FOREVER (INT64_MAX / 2)
 
 static const struct timespec patience = {.tv_nsec = 10000000};
+static const uint8_t nothing = 0, everything = 1;
 
 static fp_channel *channel; /* NULL when the program runs by itself */
 static pthread_key_t exit_key;
-static _Atomic uintptr_t no_room = FP_CHUNK_LIMIT;
+static fp_gate first_gate = {.wanted = &nothing}; /* always due for a tick */
 
-/* Records that nobody reads go here. It is aligned by hand, which not every loader does. */
-static char waste[2 * FP_CHUNK_BYTES];
-static FP_PER_THREAD _Atomic uintptr_t waste_cursor;
-
+static FP_PER_THREAD fp_gate shut_gate;
 static FP_PER_THREAD fp_lane *lane;
-FP_PER_THREAD _Atomic uintptr_t *footprint_rt_cursor = &no_room;
+FP_PER_THREAD fp_gate *footprint_rt_gate = &first_gate;
 FP_PER_THREAD uint32_t footprint_rt_path[FP_PATH_CALLS];
 
-static uintptr_t next_chunk_boundary(const void *address)
-{
-  return ((uintptr_t)address + FP_CHUNK_BYTES - 1) & -(uintptr_t)FP_CHUNK_BYTES;
-}
+static void send(uint64_t operand, uint32_t id);
 
-static bool has_room(uintptr_t cursor)
+static void shut(void)
 {
-  return cursor % FP_CHUNK_BYTES < FP_CHUNK_LIMIT;
-}
-
-static void send(uint64_t operand, fp_event event, const uint64_t *arguments, size_t count)
-{
-  uintptr_t cursor = atomic_load_explicit(footprint_rt_cursor, memory_order_relaxed);
-  fp_record *next = (fp_record *)(has_room(cursor) ? cursor : footprint_rt_refill());
-  for (size_t i = 0; i < count; i++)
-    *next++ = (fp_record){arguments[i], FP_EVENT_ARGUMENT};
-  *next++ = (fp_record){operand, event};
-  atomic_store_explicit(footprint_rt_cursor, (uintptr_t)next, memory_order_release);
+  lane = NULL;
+  shut_gate = (fp_gate){FOREVER, &nothing, 0};
+  footprint_rt_gate = &shut_gate;
 }
 
 static void end_thread(void *unused)
 {
   (void)unused;
-  send(0, FP_EVENT_EXIT, NULL, 0);
+  send(0, FP_EVENT_EXIT);
   footprint_rt_order();
 }
 
 static void leave_lane_to_parent(void)
 {
   lane = NULL;
-  footprint_rt_cursor = &no_room;
+  footprint_rt_gate = &first_gate;
 }
 
-/* The cursor's low bits tell whether a chunk is full, so the mapping is aligned to chunks. */
 static fp_channel *map_channel(int file)
 {
-  char *room = mmap(NULL, (size_t)FP_CHANNEL_BYTES + FP_CHUNK_BYTES, PROT_NONE,
-                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-  if (room == MAP_FAILED)
-    return NULL;
-  void *mapped = mmap((void *)next_chunk_boundary(room), FP_CHANNEL_BYTES, PROT_READ | PROT_WRITE,
-                      MAP_SHARED | MAP_FIXED, file, 0);
+  void *mapped = mmap(NULL, sizeof(fp_channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
   if (mapped == MAP_FAILED)
     return NULL;
-  madvise(mapped, FP_CHANNEL_BYTES, MADV_DONTDUMP);
+  madvise(mapped, sizeof(fp_channel), MADV_DONTDUMP);
   return mapped;
 }
 
@@ -117,7 +94,9 @@ static fp_lane *claim_free_lane(void)
     uint32_t expected = FP_LANE_FREE;
     if (!atomic_compare_exchange_strong(&candidate->state, &expected, FP_LANE_CLAIMED))
       continue;
-    candidate->cursor = (uintptr_t)fp_records_of(channel, candidate)->chunk;
+    candidate->granted = channel->is_sampled ? 0 : FOREVER;
+    candidate->gate = (fp_gate){candidate->granted, &everything, 0};
+    candidate->recorded = candidate->in_chunk = 0;
     candidate->written = candidate->published = candidate->consumed = 0;
     candidate->process = getpid();
     candidate->thread = gettid();
@@ -133,21 +112,28 @@ static fp_lane *claim_free_lane(void)
 /* The collector frees the lanes of ended threads, so one may come free soon. */
 static void enter_lane(void)
 {
-  for (int attempt = 0; !lane && is_collected(); attempt++) {
-    lane = claim_free_lane();
-    if (lane)
-      break;
+  int saved_errno = errno;
+  shut();
+  for (int attempt = 0; is_collected() && !(lane = claim_free_lane()); attempt++) {
     if (attempt == LANE_ATTEMPTS) {
       channel->lost_threads++;
-      return;
+      break;
     }
     syscall(SYS_nanosleep, &patience, NULL);
   }
-  if (!lane)
-    return;
-  footprint_rt_cursor = &lane->cursor;
-  pthread_setspecific(exit_key, lane);
-  footprint_rt_order();
+  if (lane) {
+    footprint_rt_gate = &lane->gate;
+    pthread_setspecific(exit_key, lane);
+    footprint_rt_order();
+  }
+  errno = saved_errno;
+}
+
+static fp_lane *own_lane(void)
+{
+  if (footprint_rt_gate == &first_gate)
+    enter_lane();
+  return lane;
 }
 
 /* Stores that bypass the cache need not wait for lines that the collector's core holds. */
@@ -178,7 +164,7 @@ static bool wait_for_room(fp_lane *own)
 {
   for (;;) {
     uint32_t consumed = own->consumed;
-    if ((int32_t)(own->written - consumed) <= FP_RING_RECORDS - (2 * CHUNK_RECORDS))
+    if ((int32_t)(own->written - consumed) <= FP_RING_RECORDS - FP_CHUNK_RECORDS)
       return true;
     publish(own);
     if (!is_collected())
@@ -190,52 +176,90 @@ static bool wait_for_room(fp_lane *own)
 
 static void empty_chunk(fp_lane *own)
 {
-  if (!wait_for_room(own)) {
-    lane = NULL;
+  int saved_errno = errno;
+  bool has_room = wait_for_room(own);
+  errno = saved_errno;
+  size_t count = own->in_chunk;
+  own->in_chunk = 0;
+  if (!has_room) {
+    shut();
     return;
-  }
-  fp_lane_records *records = fp_records_of(channel, own);
-  const fp_record *from = records->chunk;
-  size_t count = own->cursor % FP_CHUNK_BYTES / sizeof(fp_record);
-  atomic_store_explicit(&own->cursor, (uintptr_t)from, memory_order_relaxed);
-  if (channel->is_sampled) {
-    count = footprint_rt_sift(channel->sieve, atomic_fetch_add(&channel->position, count), from,
-                              count, records->sifted);
-    from = records->sifted;
   }
   uint32_t written = own->written;
   size_t room = FP_RING_RECORDS - (written % FP_RING_RECORDS);
-  copy_far(&records->ring[written % FP_RING_RECORDS], from, count < room ? count : room);
+  copy_far(&own->ring[written % FP_RING_RECORDS], own->chunk, count < room ? count : room);
   if (count > room)
-    copy_far(records->ring, from + room, count - room);
-  atomic_store_explicit(&own->written, written + count, memory_order_release);
-  if (written / PUBLISHED_TOGETHER != (written + count) / PUBLISHED_TOGETHER)
+    copy_far(own->ring, &own->chunk[room], count - room);
+  own->written = written + count;
+  if (written / PUBLISHED_TOGETHER != own->written / PUBLISHED_TOGETHER)
     publish(own);
 }
 
-uintptr_t footprint_rt_refill(void)
+/* A signal's handler may break in anywhere. Records may then be lost, but no store goes astray. */
+static inline void append(fp_lane *own, uint64_t operand, uint32_t id)
 {
-  int saved_errno = errno;
-  if (footprint_rt_cursor == &no_room && channel)
-    enter_lane();
-  else if (lane)
-    empty_chunk(lane);
-  if (!lane) {
-    waste_cursor = next_chunk_boundary(waste);
-    footprint_rt_cursor = &waste_cursor;
-  }
-  errno = saved_errno;
-  return *footprint_rt_cursor;
+  uint32_t count = own->in_chunk % FP_CHUNK_RECORDS;
+  own->chunk[count] = (fp_record){operand, id};
+  own->in_chunk = ++count;
+  if (count == FP_CHUNK_RECORDS)
+    empty_chunk(own);
+}
+
+static void send(uint64_t operand, uint32_t id)
+{
+  fp_lane *own = own_lane();
+  if (own)
+    append(own, operand, id);
+}
+
+void footprint_rt_record(const void *address, uint32_t id)
+{
+  fp_lane *own = lane;
+  if (!own)
+    return;
+  own->recorded++;
+  append(own, (uintptr_t)address, id);
+}
+
+/* Ticks come at random, so the access at which one falls is a fair sample of the sites. */
+void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_id)
+{
+  bool has_counted = footprint_rt_gate != &first_gate;
+  fp_lane *own = own_lane();
+  if (!own || !channel->is_sampled)
+    return;
+  own->gate.countdown += has_counted ? count : 0;
+  uint64_t passed = own->granted - own->gate.countdown;
+  uint64_t position = atomic_fetch_add(&channel->position, passed) + passed;
+  int32_t weight = footprint_rt_burst_weight(position);
+  send(fp_skipped_accesses(own), FP_EVENT_SKIPPED);
+  send((uint32_t)weight, FP_EVENT_WEIGHT);
+  send(passed << 32 | (first_id + indices[(uint64_t)own->gate.countdown % count]), FP_EVENT_CENSUS);
+  own->recorded = 0;
+  own->granted = (TICK / 2) + (int64_t)(fp_scrambled(position) % TICK);
+  own->gate = weight == FP_BETWEEN_BURSTS
+                  ? (fp_gate){own->granted - count, channel->wanted, FP_WANTED_BYTES - 1}
+                  : (fp_gate){own->granted - count, &everything, 0};
 }
 
 void footprint_rt_order(void)
 {
-  if (!channel)
+  if (!own_lane())
     return;
-  send(channel->next_ticket++, FP_EVENT_TICKET, NULL, 0);
-  footprint_rt_refill();
+  send(channel->next_ticket++, FP_EVENT_TICKET);
+  if (lane)
+    empty_chunk(lane);
   if (lane)
     publish(lane);
+}
+
+static void send_block(fp_event event, const void *address, size_t bytes, uint32_t id)
+{
+  send((uintptr_t)address, FP_EVENT_ARGUMENT);
+  send(bytes, FP_EVENT_ARGUMENT);
+  for (int i = 0; event == FP_EVENT_ALLOCATE && i < FP_PATH_CALLS; i++)
+    send(footprint_rt_path[i], FP_EVENT_ARGUMENT);
+  send(id, event);
 }
 
 uint32_t footprint_rt_module(const char *description, uint32_t count)
@@ -247,39 +271,35 @@ uint32_t footprint_rt_module(const char *description, uint32_t count)
   if (!channel)
     return FP_UNANNOUNCED;
   if (!lane) /* it may have run instrumented code before there was a channel */
-    footprint_rt_cursor = &no_room;
+    footprint_rt_gate = &first_gate;
   for (size_t left = strlen(description) + 1; left;) {
     uint64_t word = 0;
     size_t taken = left < sizeof word ? left : sizeof word;
     memcpy(&word, description, taken);
-    send(word, FP_EVENT_ARGUMENT, NULL, 0);
+    send(word, FP_EVENT_ARGUMENT);
     description += taken;
     left -= taken;
   }
   uint32_t first = atomic_fetch_add(&channel->next_id, count);
-  send(first, FP_EVENT_MODULE, NULL, 0);
+  send(first, FP_EVENT_MODULE);
   footprint_rt_order();
   return first;
 }
 
 void footprint_rt_variable(const void *address, size_t bytes, uint32_t id)
 {
-  send(id, FP_EVENT_VARIABLE, (uint64_t[]){(uintptr_t)address, bytes}, 2);
+  send_block(FP_EVENT_VARIABLE, address, bytes, id);
 }
 
 void footprint_rt_range(const void *address, size_t bytes, uint32_t id)
 {
-  send(id, FP_EVENT_RANGE, (uint64_t[]){(uintptr_t)address, bytes}, 2);
+  send_block(FP_EVENT_RANGE, address, bytes, id);
 }
 
 void footprint_rt_allocate(const void *address, size_t bytes, uint32_t id)
 {
-  if (!address || address == MAP_FAILED)
-    return;
-  uint64_t arguments[2 + FP_PATH_CALLS] = {(uintptr_t)address, bytes};
-  for (int i = 0; i < FP_PATH_CALLS; i++)
-    arguments[2 + i] = footprint_rt_path[i];
-  send(id, FP_EVENT_ALLOCATE, arguments, 2 + FP_PATH_CALLS);
+  if (address && address != MAP_FAILED)
+    send_block(FP_EVENT_ALLOCATE, address, bytes, id);
 }
 
-/* NOLINTEND(performance-no-int-to-ptr,*-non-const-global-variables) */
+/* NOLINTEND(*-non-const-global-variables) */

@@ -9,13 +9,16 @@
 
 #define FP_PER_THREAD _Thread_local __attribute__((tls_model("initial-exec")))
 
-extern FP_PER_THREAD _Atomic uintptr_t *footprint_rt_cursor;
+extern FP_PER_THREAD fp_gate *footprint_rt_gate;
 
 /* The ids of the innermost calls that led here, nearest first. */
 extern FP_PER_THREAD uint32_t footprint_rt_path[FP_PATH_CALLS];
 
-/* Return a cursor that is below the limit. footprint_rt_cursor may point elsewhere afterwards. */
-uintptr_t footprint_rt_refill(void);
+/* The run has "count" accesses, whose ids are "indices" plus "first_id". footprint_rt_gate may
+ * point elsewhere afterwards. */
+void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_id);
+
+void footprint_rt_record(const void *address, uint32_t id);
 
 /* Return the first of the module's "count" ids. */
 uint32_t footprint_rt_module(const char *description, uint32_t count);

@@ -1,4 +1,4 @@
-// After optimisation: marks become stores into the thread's chunk, calls keep the path to each
+// After optimisation: marks become tests and calls of the runtime, calls keep the path to each
 // allocation and the order between threads, and a constructor sends the description.
 #include "Instrument.h"
 #include "runtime/records.h"
@@ -154,42 +154,61 @@ private:
     return Builder.CreateAdd(Builder.CreateLoad(Builder.getInt32Ty(), FirstId), Index);
   }
 
-  Value *cursorAddress()
+  Value *gateMember(size_t Offset)
   {
     Type *Pointer = Builder.getPtrTy();
-    return Builder.CreateLoad(Pointer, perThread("footprint_rt_cursor", Pointer), true);
+    Value *Gate = Builder.CreateLoad(Pointer, perThread("footprint_rt_gate", Pointer), true);
+    return Builder.CreatePtrAdd(Gate, Builder.getInt64(Offset));
   }
 
-  /// One check makes room for all the accesses between two calls or jumps.
+  /// Build from here on in a block that runs before "Before", and only if the rare thing is so.
+  void enterIf(Value *Condition, Instruction *Before, uint32_t OnceIn)
+  {
+    Builder.SetInsertPoint(SplitBlockAndInsertIfThen(
+        Condition, Before, false, MDBuilder(M.getContext()).createBranchWeights(1, OnceIn)));
+  }
+
+  /// One countdown serves all the accesses between two calls or jumps.
+  void countRun(ArrayRef<CallBase *> Run)
+  {
+    SmallVector<uint32_t> Indices;
+    for (const CallBase *Mark : Run) {
+      const auto *Index = dyn_cast<ConstantInt>(Mark->getArgOperand(1));
+      Indices.push_back(Index ? Index->getZExtValue() : uint32_t{FP_UNANNOUNCED});
+    }
+    Constant *List = ConstantDataArray::get(M.getContext(), Indices);
+    Builder.SetInsertPoint(Run[0]);
+    Value *Countdown = gateMember(offsetof(fp_gate, countdown));
+    Value *Left = Builder.CreateSub(Builder.CreateLoad(Builder.getInt64Ty(), Countdown),
+                                    Builder.getInt64(Run.size()));
+    Builder.CreateStore(Left, Countdown);
+    enterIf(Builder.CreateIsNeg(Left), Run[0], 2000);
+    call("footprint_rt_tick", Builder.getVoidTy(),
+         {new GlobalVariable(M, List->getType(), true, GlobalValue::PrivateLinkage, List),
+          Builder.getInt32(Run.size()), id(Builder.getInt32(0))});
+  }
+
   void recordRun(ArrayRef<CallBase *> Run)
   {
+    countRun(Run);
     Builder.SetInsertPoint(Run[0]);
-    BasicBlock *Before = Run[0]->getParent();
-    Value *Old = Builder.CreateLoad(Builder.getPtrTy(), cursorAddress(), true);
-    Value *Used =
-        Builder.CreateAnd(Builder.CreatePtrToInt(Old, Builder.getInt32Ty()), FP_CHUNK_BYTES - 1);
-    Instruction *Refill = SplitBlockAndInsertIfThen(
-        Builder.CreateICmpUGE(Used, Builder.getInt32(FP_CHUNK_LIMIT)), Run[0], false,
-        MDBuilder(M.getContext()).createUnlikelyBranchWeights());
-    Builder.SetInsertPoint(Refill);
-    Value *New = call("footprint_rt_refill", Builder.getPtrTy(), {});
-    Builder.SetInsertPoint(Run[0]);
-    PHINode *Cursor = Builder.CreatePHI(Builder.getPtrTy(), 2);
-    Cursor->addIncoming(Old, Before);
-    Cursor->addIncoming(New, Refill->getParent());
-    Value *First = Builder.CreateLoad(Builder.getInt32Ty(), FirstId);
-    auto At = [&](size_t Bytes) { return Builder.CreatePtrAdd(Cursor, Builder.getInt64(Bytes)); };
-    size_t Written = 0;
+    Value *Gate = gateMember(0);
+    auto Member = [&](Type *T, size_t Offset) {
+      return Builder.CreateLoad(T, Builder.CreatePtrAdd(Gate, Builder.getInt64(Offset)));
+    };
+    Value *Wanted = Member(Builder.getPtrTy(), offsetof(fp_gate, wanted));
+    Value *Mask = Member(Builder.getInt64Ty(), offsetof(fp_gate, mask));
     for (CallBase *Mark : Run) {
       Builder.SetInsertPoint(Mark);
-      Builder.CreateAlignedStore(Mark->getArgOperand(0), At(Written), Align(alignof(fp_record)));
-      Builder.CreateStore(Builder.CreateAdd(First, Mark->getArgOperand(1)),
-                          At(Written + offsetof(fp_record, id)));
-      Written += sizeof(fp_record);
-    }
-    Builder.CreateStore(At(Written), cursorAddress(), true)->setAtomic(AtomicOrdering::Release);
-    for (CallBase *Mark : Run)
+      Value *Address = Mark->getArgOperand(0);
+      // The address of a load that was optimised away may be poison.
+      Value *Bits = Builder.CreateFreeze(Builder.CreatePtrToInt(Address, Builder.getInt64Ty()));
+      Value *Place = Builder.CreateAnd(Builder.CreateLShr(Bits, FP_WANTED_SHIFT), Mask);
+      Value *Byte = Builder.CreateLoad(Builder.getInt8Ty(), Builder.CreatePtrAdd(Wanted, Place));
+      enterIf(Builder.CreateIsNotNull(Byte), Mark, 100);
+      call("footprint_rt_record", Builder.getVoidTy(), {Address, id(Mark->getArgOperand(1))});
       Mark->eraseFromParent();
+    }
   }
 
   void order(Instruction *Before)

@@ -221,7 +221,7 @@ static void sampled_miss_ratios_are_close(void **state)
 {
   (void)state;
   enum { PERIOD = 500009, ROUNDS = 30 };
-  fp_record *trace = random_trace(5, PERIOD, 30000, 1000);
+  fp_record *trace = random_trace(5, PERIOD, 30000, 200);
   run runs[2];
   for (int i = 0; i < 2; i++) {
     start(&runs[i],
