@@ -4,6 +4,6 @@ add_test(NAME lit COMMAND ${FOOTPRINT_LLVM_BINDIR}/lit -sv ${CMAKE_CURRENT_BINAR
 add_subdirectory(unit)
 
 # The examples, so that they get the project's warnings and clang-tidy finds their flags.
-add_library(examples OBJECT ../docs/examples/matmul.c ../docs/examples/particles.c
+add_library(examples OBJECT ../docs/examples/matmul.c ../docs/examples/multigrid.c ../docs/examples/particles.c
                             ../docs/examples/project/misses.c)
 target_link_libraries(examples PRIVATE footprint)

@@ -171,7 +171,7 @@ static void bisect(filler *f, const fp_fill_point *low, const fp_fill_point *hig
     FP_PUSH(f->arena, f->filling.points, *high);
     return;
   }
-  fp_fill_point middle = point_at(f, ceil(sqrt((1 + low->window) * high->window)));
+  fp_fill_point middle = point_at(f, floor(sqrt((1 + low->window) * high->window)));
   bisect(f, low, &middle);
   bisect(f, &middle, high);
 }
