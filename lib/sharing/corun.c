@@ -14,6 +14,7 @@ enum { CLASSES_PER_OCTAVE = 16, CLASSES = 101 * CLASSES_PER_OCTAVE, BISECTIONS =
 static const double footprint_doubt = 0.2;
 static const double time_doubt = 0.05;
 static const double phase_doubt = 0.05;
+static const double unseen_phase_doubt = 0.25; /* without sampled windows */
 
 static void add_classes(fp_tenant *tenant, fp_arena *arena)
 {
@@ -249,6 +250,9 @@ static fp_estimate with_doubt(double (*quantity)(const company *), company c)
 
 void fp_predict_corun(const fp_tenant *const *group, size_t count, fp_tenancy *results)
 {
+  double doubt = phase_doubt;
+  for (size_t i = 0; i < count; i++)
+    doubt = group[i]->workload->crowding.fillings.count ? doubt : unseen_phase_doubt;
   for (size_t own = 0; own < count; own++) {
     company c = {group, count, own, 0};
     fp_tenancy *result = &results[own];
@@ -258,7 +262,7 @@ void fp_predict_corun(const fp_tenant *const *group, size_t count, fp_tenancy *r
     result->share = with_doubt(share_of, c);
     fp_estimate in_share = group[own]->by_steps[(unsigned)fmax(1, result->share.value * steps)];
     result->together = (fp_estimate){fmin(1, result->alone.value + added.value),
-                                     added.error + (phase_doubt * added.value) + fmax(result->alone.error, in_share.error)};
+                                     added.error + (doubt * added.value) + fmax(result->alone.error, in_share.error)};
     result->defensiveness = fmin(FP_MAX_DEFENSIVENESS, round(10 / result->share.value) / 10);
   }
 }

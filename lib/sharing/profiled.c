@@ -33,6 +33,7 @@ typedef struct {
   tally *tallies;  /* by slot */
   unsigned slot_count, bins_in_use;
   double lines, longer[FP_COARSE_BINS + 1]; /* the reuses from each bin on */
+  FP_LIST(fp_bin) times; /* descending */
   hypothesis spread;
   unsigned short random[3];
 } converter;
@@ -106,11 +107,45 @@ static void add_up(converter *c)
   }
 }
 
-/* The reuse time that "longer" reuses exceed. */
-static double time_at_rank(const fp_histogram *times, double longer)
+/* The sum of min(gap, window) over the gaps between a line's accesses and to the run's ends, or 0
+ * if the profile has no footprint for that window. */
+static double gaps_within(const converter *c, int64_t window)
 {
-  for (size_t i = times->count; i-- > 0;) {
-    const fp_bin *bin = &times->items[i];
+  const fp_profile *profile = c->profile;
+  for (size_t i = 0; i < profile->footprints.count; i++)
+    if (profile->footprints.items[i].window == window)
+      return (profile->footprints.items[i].lines * (double)(profile->total.accesses - window + 1)) +
+             (c->lines * (double)window);
+  return 0;
+}
+
+/* A loop's reuses all have about one time, which a bin blurs. The footprints at a bin's ends give
+ * the mean of its times, where those outnumber the gaps to the run's ends. */
+static void narrow_times(converter *c)
+{
+  const fp_histogram *times = &c->profile->times;
+  double longer = c->lines;
+  for (size_t i = times->count; i-- > 0; longer += (double)times->items[i].count) {
+    fp_bin bin = times->items[i];
+    double width = (double)(bin.high - bin.low + 1);
+    double low = gaps_within(c, bin.low - 1);
+    double high = gaps_within(c, bin.high);
+    double mean = (high - low - (width * longer)) / (double)bin.count;
+    if (low > 0 && high > 0 && (double)bin.count > 4 * c->lines &&
+        c->profile->mode != FP_MEASURE_SAMPLED) {
+      mean = fmax(1, fmin(width, mean));
+      double reach = fmin(mean - 1, width - mean) / 2;
+      bin = (fp_bin){bin.low - 1 + llround(mean - reach), bin.low - 1 + llround(mean + reach),
+                     bin.count};
+    }
+    FP_PUSH(&c->scratch, c->times, bin);
+  }
+}
+
+/* The reuse time that "longer" reuses exceed. */
+static double time_at_rank(const converter *c, double longer)
+{
+  for (const fp_bin *bin = c->times.items; bin < c->times.items + c->times.count; bin++) {
     if (longer < (double)bin->count)
       return (double)bin->high - ((double)(bin->high - bin->low) * longer / (double)bin->count);
     longer -= (double)bin->count;
@@ -184,7 +219,7 @@ static fp_crowded_reuse draw_reuse(converter *c, unsigned slot, unsigned bin, un
   if (window && bin_of(window->distance) == bin)
     reuse.distance = (double)window->distance;
   double longer = c->longer[bin] - (place * (c->longer[bin] - c->longer[bin + 1]));
-  reuse.time = fmax(reuse.distance, time_at_rank(&c->profile->times, longer));
+  reuse.time = fmax(reuse.distance, time_at_rank(c, longer));
   double lines[FP_SLOTS] = {0};
   divide_distance(c, &reuse, window, lines);
   fp_crowd crowds[FP_SLOTS];
@@ -197,6 +232,31 @@ static fp_crowded_reuse draw_reuse(converter *c, unsigned slot, unsigned bin, un
   }
   fp_keep_crowds(&reuse, crowds, arena);
   return reuse;
+}
+
+/* Even a short reuse may meet another array's line, and miss in a sector of one way. Arrays that
+ * advance in step never meet, and others do by chance: half of the replicas assume each. */
+static fp_reuse_group short_meetings(const converter *c, fp_arena *arena)
+{
+  fp_reuse_group group = {0};
+  for (unsigned slot = 0; slot < c->slot_count && fp_cache_sets(c->cache) > 1; slot++) {
+    double meetings = 0;
+    for (unsigned others = 1; others < FP_SHORTEST_WINDOW; others++)
+      meetings += c->tallies[slot].reuses[bin_of(others + 1)] *
+                  fmin(1, others / (double)fp_cache_sets(c->cache));
+    for (unsigned other = 0; other < c->slot_count && meetings > 0; other++) {
+      fp_crowded_reuse reuse = {.weight = meetings * c->tallies[other].accesses /
+                                          (double)c->profile->total.accesses / FP_REPLICAS,
+                                .distance = 2,
+                                .time = 2,
+                                .crowd_count = 2,
+                                .slot = slot};
+      fp_keep_crowds(&reuse, (fp_crowd[]){{slot, 1}, {other, 1}}, arena);
+      for (; other != slot && reuse.replica < FP_REPLICAS / 2; reuse.replica++)
+        FP_PUSH(arena, group.reuses, reuse);
+    }
+  }
+  return group;
 }
 
 /* A group is one bin of one slot. */
@@ -223,6 +283,8 @@ static fp_crowding draw_crowding(converter *c, hypothesis spread, fp_arena *aren
       FP_PUSH(arena, crowding.groups, group);
     }
   }
+  fp_reuse_group meetings = short_meetings(c, arena);
+  FP_PUSH(arena, crowding.groups, meetings);
   return crowding;
 }
 
@@ -274,6 +336,7 @@ void fp_workload_from_profile(fp_workload *workload, const fp_profile *profile,
     assign_slots(&c, workload, arena);
   if (!c.scratch.failed) {
     add_up(&c);
+    narrow_times(&c);
     workload->crowding = draw_crowding(&c, choose_spread(&c, workload, arena), arena);
   }
   arena->failed |= c.scratch.failed;
