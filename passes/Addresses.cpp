@@ -89,6 +89,7 @@ public:
   }
 
   Value *run(ArrayRef<LoadInst *> Exposed);
+  // NOLINTBEGIN(bugprone-derived-method-shadowing-base-method): the base calls these by name
   const SCEV *visitZeroExtendExpr(const SCEVZeroExtendExpr *Extended)
   {
     return withoutWrapping(*Extended, /*IsSigned=*/false);
@@ -102,6 +103,7 @@ public:
   {
     return HasAllStrides ? Strides.lookup_or(Unknown, Unknown) : Unknown;
   }
+  // NOLINTEND(bugprone-derived-method-shadowing-base-method)
 
 private:
   const SCEV *power(unsigned Exponent) const

@@ -113,6 +113,7 @@ static bool hasSelect(Value *Condition, unsigned Depth = 0)
          (isa<SelectInst>(Condition) || hasSelect(Left, Depth + 1) || hasSelect(Right, Depth + 1));
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): a block owns its new instructions
 static void splitCondition(BranchInst &Branch)
 {
   Value *Left = nullptr;
@@ -132,6 +133,7 @@ static void splitCondition(BranchInst &Branch)
   splitCondition(*Early);
   splitCondition(Branch);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 void branchOnConditions(Function &F, const LoopInfo &Loops)
 {

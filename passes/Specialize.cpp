@@ -92,6 +92,7 @@ Loop &Specializer::refresh()
   return Nest;
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): a block owns its new instructions
 void Specializer::addGeneralVersion(Loop &Nest)
 {
   LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
@@ -126,6 +127,7 @@ void Specializer::require(Value &Condition)
   ReplaceInstWithInst(Test->getTerminator(), BranchInst::Create(Preheader, General, &Condition));
   Dominators.insertEdge(Test, General);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 void Specializer::hoist(LoadInst &Load, const Loop &Nest)
 {
