@@ -100,21 +100,16 @@ static void read_sources(place_list places, fp_arena *arena)
       places.items[i]->file += length + 1;
 }
 
-/* What the call at "place" is assigned to, as in "mesh->x = malloc(...)", or NULL. */
-static const char *assigned_name(const fp_code_place *place, fp_arena *arena)
+static size_t before_spaces(const char *text, size_t end)
 {
-  const char *text = place->text;
-  size_t end = place->column && place->column <= strlen(text) ? place->column - 1 : 0;
-  while (end > 0 && !strchr("=;,{", text[end - 1]))
-    end--;
-  if (end < 2 || text[end - 1] != '=' || strchr("=!<>", text[end - 2]))
-    return NULL;
-  end--;
   while (end > 0 && isspace((unsigned char)text[end - 1]))
     end--;
-  /* A pointer to rows is declared as (*name)[n]. */
-  const char *rows = memmem(text, end, ")[", 2);
-  end = rows ? (size_t)(rows - text) : end;
+  return end;
+}
+
+/* The variable, member or element that ends at "end", or NULL. */
+static const char *name_before(const char *text, size_t end, fp_arena *arena)
+{
   size_t start = end;
   for (int depth = 0; start > 0; start--) {
     char before = text[start - 1];
@@ -123,6 +118,45 @@ static const char *assigned_name(const fp_code_place *place, fp_arena *arena)
       break;
   }
   return start < end ? fp_arena_printf(arena, "%.*s", (int)(end - start), text + start) : NULL;
+}
+
+/* What the call at "call" is assigned to, as in "mesh->x = malloc(...)", or NULL. */
+static const char *assigned_name(const char *text, size_t call, fp_arena *arena)
+{
+  size_t end = call;
+  while (end > 0 && !strchr("=;,{", text[end - 1]))
+    end--;
+  if (end < 2 || text[end - 1] != '=' || strchr("=!<>", text[end - 2]))
+    return NULL;
+  end = before_spaces(text, end - 1);
+  /* A pointer to rows is declared as (*name)[n]. */
+  size_t extents = end;
+  for (const char *open;
+       extents > 0 && text[extents - 1] == ']' && (open = memrchr(text, '[', extents));)
+    extents = open - text;
+  return name_before(
+      text, extents > 0 && extents < end && text[extents - 1] == ')' ? extents - 1 : end, arena);
+}
+
+/* A container, as in "vector<int> cells(n)", ": cells(n)" or "cells.resize(n)", or NULL. */
+static const char *container_name(const char *text, size_t call, fp_arena *arena)
+{
+  if (call > 0 && text[call - 1] == '.')
+    return name_before(text, call - 1, arena);
+  size_t before = before_spaces(text, call);
+  size_t length = strcspn(text + call, "({ ;");
+  return before > 0 && before < call && length && strchr(">:,", text[before - 1])
+             ? fp_arena_printf(arena, "%.*s", (int)length, text + call)
+             : NULL;
+}
+
+static const char *name_at(const fp_code_place *place, fp_arena *arena)
+{
+  if (!place->column || place->column > strlen(place->text))
+    return NULL;
+  const char *name = assigned_name(place->text, place->column - 1, arena);
+  bool is_c = strcmp(strchrnul(basename(place->file), '.'), ".c") == 0;
+  return name || is_c ? name : container_name(place->text, place->column - 1, arena);
 }
 
 static bool is_same_call(const fp_code_place *a, const fp_code_place *b)
@@ -152,7 +186,7 @@ static const char *heap_name(fp_profile *profile, const fp_object *object)
   size_t depth = shared_depth(profile, object);
   const char *name = NULL;
   for (size_t i = 0; i < object->path.count && (i <= depth || !name); i++) {
-    const char *assigned = assigned_name(&object->path.items[i], &profile->arena);
+    const char *assigned = name_at(&object->path.items[i], &profile->arena);
     bool is_member = name && (strstr(name, "->") || strchr(name, '.'));
     if (assigned && is_member)
       return fp_arena_printf(&profile->arena, "%s%s", assigned, name + strcspn(name, "-."));

@@ -196,7 +196,9 @@ static void markInstruction(Instruction &I, Description &Entries)
 /// Arrays share their place on the stack, so each is announced whenever its life starts.
 static void markVariable(AllocaInst &Local, Description &Entries)
 {
-  auto Declarations = findDVRDeclares(&Local);
+  // When optimising, Clang describes a variable by its assignments.
+  SmallVector<DbgVariableRecord *> Declarations = at::getDVRAssignmentMarkers(&Local);
+  append_range(Declarations, findDVRDeclares(&Local));
   if (isScalar(&Local) || Local.getAddressSpace() != 0)
     return;
   const DILocalVariable *Named = Declarations.empty() ? nullptr : Declarations[0]->getVariable();
