@@ -10,7 +10,7 @@ static double sum_of_least(const fp_gaps *gaps, unsigned window_bin)
   double window = (double)fp_bin_end(window_bin, FP_COARSE_BITS);
   double sum = 0;
   for (unsigned bin = 0; bin < FP_COARSE_BINS; bin++)
-    sum += bin <= window_bin ? gaps[bin].sum : (double)gaps[bin].count * window;
+    sum += bin <= window_bin ? (double)gaps[bin].sum : (double)gaps[bin].count * window;
   return sum;
 }
 

@@ -79,8 +79,7 @@ FP_FOR_NEWER_CORES_TOO size_t fp_resolve(fp_resolver *resolver, fp_catalogue *ca
     if ((record.address - memo->start >= memo->bytes || memo->id != record.id) &&
         !remember(&r, record, memo))
       break;
-    /* One at a time, as they were just stored: a wider load would wait for both. */
-    accesses[done].state = *(fp_seen_line *volatile *)&memo->access.state;
+    accesses[done].state = memo->access.state;
     accesses[done].tally = memo->access.tally;
   }
   return done;

@@ -155,14 +155,12 @@ static division writes_of(fp_cell_tally *tally)
 
 static fp_level_counts level_from_distances(const fp_cell_tally *estimate, int64_t lines)
 {
-  fp_level_counts counts = {.full_misses = estimate->first_touches,
+  fp_level_counts counts = {.full_misses = fp_accesses_beyond(estimate, lines),
                             .write_backs = estimate->first_writes};
   unsigned last_held = fp_bin_of(lines, FP_COARSE_BITS);
   for (unsigned bin = 0; bin < FP_DISTANCE_BINS; bin++) {
     if (bin > last_held) {
       counts.write_backs += estimate->write_distances[bin];
-      counts.full_misses +=
-          estimate->distances[bin] + estimate->truly_shared[bin] + estimate->falsely_shared[bin];
     } else {
       counts.truly_shared += estimate->truly_shared[bin];
       counts.falsely_shared += estimate->falsely_shared[bin];

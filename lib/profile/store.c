@@ -29,10 +29,7 @@ static const fp_cell_tally *tally_of(const storing *s, const fp_meter *meter, bo
 
 static int64_t accesses_in(const fp_cell_tally *tally)
 {
-  int64_t accesses = tally->first_touches;
-  for (unsigned bin = 0; bin < FP_DISTANCE_BINS; bin++)
-    accesses += tally->distances[bin] + tally->truly_shared[bin] + tally->falsely_shared[bin];
-  return accesses;
+  return fp_accesses_beyond(tally, 0);
 }
 
 /* Each site's count by the census, over its count by the bursts; negative if no burst met it. */
@@ -204,8 +201,8 @@ static void store_samples(storing *s)
 
 static void fold(const fp_meter *meter)
 {
-  fp_fold_findings(&meter->shared);
-  fp_fold_findings(&meter->own);
+  fp_fold_findings(&meter->shared, meter->levels);
+  fp_fold_findings(&meter->own, meter->levels);
 }
 
 bool fp_store_profile(fp_profiler *profiler, fp_error *error)

@@ -10,7 +10,16 @@ fp_cell_tally *fp_tally_of(fp_findings *findings, size_t cell, fp_arena *arena)
   return findings->cells.items[cell];
 }
 
-void fp_fold_findings(const fp_findings *findings)
+int64_t fp_accesses_beyond(const fp_cell_tally *tally, int64_t lines)
+{
+  int64_t count = tally->first_touches;
+  for (unsigned bin = lines ? fp_bin_of(lines, FP_COARSE_BITS) + 1 : 0; bin < FP_DISTANCE_BINS;
+       bin++)
+    count += tally->distances[bin] + tally->truly_shared[bin] + tally->falsely_shared[bin];
+  return count;
+}
+
+void fp_fold_findings(const fp_findings *findings, const fp_cache levels[FP_MAX_CACHES])
 {
   fp_totals *totals = findings->totals;
   for (uint64_t value = 1; totals && value < FP_SHORT; value++) {
@@ -25,4 +34,9 @@ void fp_fold_findings(const fp_findings *findings)
       tally->write_distances[bin] += tally->short_write_distances[value];
     }
   }
+  for (size_t cell = 0; cell < findings->cells.count; cell++)
+    for (unsigned i = 0; findings->cells.items[cell] && i < FP_MAX_CACHES; i++)
+      if (fp_has_binned_full_misses(&levels[i]))
+        findings->cells.items[cell]->levels[i].full_misses =
+            fp_accesses_beyond(findings->cells.items[cell], fp_cache_lines(&levels[i]));
 }

@@ -25,14 +25,14 @@ typedef struct {
 
 typedef struct {
   int64_t count;
-  double sum;
+  unsigned __int128 sum;
 } fp_gaps;
 
 static inline void fp_add_gap(fp_gaps bins[FP_COARSE_BINS], uint64_t gap, int64_t weight)
 {
   fp_gaps *bin = &bins[fp_bin_of(gap, FP_COARSE_BITS)];
   bin->count += weight;
-  bin->sum += (double)((int64_t)gap * weight);
+  bin->sum += gap * weight;
 }
 
 typedef struct {
@@ -60,6 +60,18 @@ typedef struct {
 /* Return the cell's tally, which is zeroed if it is new, or NULL. */
 fp_cell_tally *fp_tally_of(fp_findings *findings, size_t cell, fp_arena *arena);
 
-void fp_fold_findings(const fp_findings *findings);
+/* Whether the misses of a fully associative cache of that size are left for folding to find. */
+static inline bool fp_has_binned_full_misses(const fp_cache *level)
+{
+  return level->bytes && fp_cache_sets(level) > 1 &&
+         fp_bin_end(fp_bin_of(fp_cache_lines(level), FP_COARSE_BITS), FP_COARSE_BITS) ==
+             fp_cache_lines(level);
+}
+
+/* Those that a fully associative cache of "lines" misses, to the nearest bin. */
+int64_t fp_accesses_beyond(const fp_cell_tally *tally, int64_t lines);
+
+/* Complete the counts, once all have been made. */
+void fp_fold_findings(const fp_findings *findings, const fp_cache levels[FP_MAX_CACHES]);
 
 #endif

@@ -23,6 +23,8 @@ bool fp_view_add_level(fp_view *view, unsigned index, const fp_cache *cache, fp_
   int64_t lines = fp_cache_lines(cache);
   *level = (fp_view_level){.index = index, .lines = lines < INFINITE ? lines : INFINITE - 1};
   view->fewest_lines = level->lines < view->fewest_lines ? level->lines : view->fewest_lines;
+  if (!fp_has_binned_full_misses(cache))
+    view->compared_levels |= 1U << (view->level_count - 1);
   if (fp_cache_sets(cache) == 1)
     return true;
   view->set_level_count++;
@@ -85,15 +87,17 @@ INLINED void visit_levels(const fp_view *view, reuse *r)
     fp_sets_load(&level->sets, __builtin_ctz(missed), r->state);
     r->tally->levels[level->index].misses += r->weight;
   }
-  for (unsigned i = 0; i < view->set_level_count; i++)
-    r->tally->levels[view->levels[i].index].full_misses +=
-        r->distance > view->levels[i].lines ? r->weight : 0;
-  for (unsigned i = view->set_level_count; i < view->level_count; i++)
-    if (r->distance > view->levels[i].lines) {
-      r->tally->levels[view->levels[i].index].full_misses += r->weight;
-      r->tally->levels[view->levels[i].index].misses += r->weight;
+  for (unsigned compared = view->compared_levels; compared; compared &= compared - 1) {
+    unsigned i = __builtin_ctz(compared);
+    fp_level_counts *counts = &r->tally->levels[view->levels[i].index];
+    if (r->distance <= view->levels[i].lines)
+      continue;
+    counts->full_misses += r->weight;
+    if (i >= view->set_level_count) {
+      counts->misses += r->weight;
       r->missed |= 1U << i;
     }
+  }
   r->state->dirty &= ~r->missed;
 }
 
@@ -191,8 +195,8 @@ FP_FOR_NEWER_CORES_TOO void fp_view_measure(fp_view *view, size_t count,
   int64_t *short_times = findings->totals->times.shorts;
   /* A hit on a recent line misses in no level, if each holds as many lines as the gap. */
   uint64_t longest_gap = view->fewest_lines < FP_SHORT ? view->fewest_lines : FP_SHORT - 1;
-  const volatile fp_line_access *access = &view->history[view->history_count];
-  for (const volatile fp_line_access *end = access + count; access < end; access++) {
+  const fp_line_access *access = &view->history[view->history_count];
+  for (const fp_line_access *end = access + count; access < end; access++) {
     fp_seen_line *state = access->state;
     fp_cell_tally *tally = access->tally;
     uint64_t gap = ++now - state->last;
@@ -203,7 +207,7 @@ FP_FOR_NEWER_CORES_TOO void fp_view_measure(fp_view *view, size_t count,
       state->longest = distance > state->longest ? distance : state->longest;
       recent = ((recent << 1) + 1) ^ (UINT64_C(1) << gap);
     } else {
-      measure_slowly(view, (const fp_line_access *)access, gap, recent, findings);
+      measure_slowly(view, access, gap, recent, findings);
       recent = ((recent << 1) + 1) ^ (gap < FP_SHORT ? UINT64_C(1) << gap : 0);
     }
     state->last = now;

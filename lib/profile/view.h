@@ -37,7 +37,8 @@ typedef struct {
   fp_ranges ranges;
   fp_view_level levels[FP_MAX_CACHES]; /* those with sets first */
   unsigned level_count, set_level_count;
-  uint32_t fewest_lines; /* of any level */
+  unsigned compared_levels; /* a bit for each whose size every distance is compared with */
+  uint32_t fewest_lines;    /* of any level */
   bool is_private;
   uint64_t parts[FP_BATCH]; /* if so, the 64ths of its line that each new access covers */
   /* The last accesses, of which "history_count" have been measured. */
