@@ -123,7 +123,7 @@ bool fp_read_address_trace(fp_profiler *profiler, FILE *stream, const char *name
                        fault);
     }
     held -= start - text;
-    if (held == LONGEST_LINE)
+    if (held >= LONGEST_LINE)
       return fp_fail(error, FP_BAD_INPUT, "%s:%" PRIu64 ":1: the line is too long for a trace",
                      name, line);
     memmove(text, start, held);

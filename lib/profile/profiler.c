@@ -158,10 +158,10 @@ void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t
 void fp_profile_range(fp_profiler *profiler, fp_record start, uint64_t bytes, fp_stream *stream)
 {
   uint64_t end = start.address + bytes;
+  fp_record lines[16] = {0};
   while (start.address < end) {
-    fp_record lines[FP_BATCH];
     size_t count = 0;
-    for (; count < FP_BATCH && start.address < end; count++) {
+    for (; count < FP_LENGTH(lines) && start.address < end; count++) {
       lines[count] = start;
       start.address = (start.address | (profiler->profile->line - 1)) + 1;
     }

@@ -32,7 +32,7 @@ static inline void fp_add_gap(fp_gaps bins[FP_COARSE_BINS], uint64_t gap, int64_
 {
   fp_gaps *bin = &bins[fp_bin_of(gap, FP_COARSE_BITS)];
   bin->count += weight;
-  bin->sum += gap * weight;
+  bin->sum += (unsigned __int128)gap * (uint64_t)weight;
 }
 
 typedef struct {

@@ -3,7 +3,12 @@
 #include <string.h>
 
 #define INLINED static inline __attribute__((always_inline))
+/* Kept out of the hot loop, whose registers they would take. Clang never inlines a clone. */
+#ifdef __clang__
+#define APART FP_FOR_NEWER_CORES_TOO static
+#else
 #define APART FP_FOR_NEWER_CORES_TOO __attribute__((noinline)) static
+#endif
 #define INFINITE UINT32_MAX
 #define OLDEST_RECENT (UINT64_C(1) << (FP_SHORT - 1))
 

@@ -195,7 +195,7 @@ static void every_approximate_distance_keeps_its_bound(void **state)
   enum { COUNT = 60000, MANY = 4000 };
   static const double errors[] = {0.001, 0.01, 0.1, 0.5};
   static uint64_t stack[MANY + 1];
-  for (unsigned short seed = 0; seed < FP_LENGTH(errors); seed++) {
+  for (size_t seed = 0; seed < FP_LENGTH(errors); seed++) {
     fp_record *trace = random_trace(seed, COUNT, MANY, 5000);
     fp_ranges ranges = {.error = errors[seed]};
     uint64_t lasts[MANY + 1] = {0};
