@@ -327,7 +327,9 @@ static bool add_in_turns(fp_builder *b, const fp_syntax *node, fp_access_kind ki
   fp_rotation rotation = b->rotation;
   isl_set *domain = b->domain;
   const fp_index *turn = fp_past_iterations(b, rotation.loop);
-  bool done = (turn && !turn->count) || fp_refuse_base(b, node);
+  if (!turn || turn->count)
+    return fp_refuse_base(b, node);
+  bool done = true;
   for (; done && rotation.phase < rotation.period; rotation.phase++) {
     isl_pw_aff *phase = isl_pw_aff_mod_val(isl_pw_aff_copy(turn->affine),
                                            isl_val_int_from_ui(b->isl, rotation.period));
