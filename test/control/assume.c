@@ -70,7 +70,7 @@ int more(void);
 // CHECK-NEXT: sizes: n = 8 (assumed by a pragma)
 void around(int n, double *a)
 {
-  // WARN: assume.c:[[@LINE+2]]:1: warning: '#pragma footprint tile' was not applied: the loop cannot be modelled: {{.*}}while
+  // WARN: assume.c:[[@LINE+2]]:1: warning: '#pragma footprint tile' was not applied: the loop cannot be modelled: the condition 'more()'
   // WARN: assume.c:[[@LINE+1]]:1: warning: '#pragma footprint assume' was not applied: 'm' is not a size
 #pragma footprint assume(n = 8, m = 2) tile(4)
   while (more())

@@ -24,7 +24,7 @@
 #define N 1000
 #endif
 #ifndef COLUMNS
-#define COLUMNS N
+#define COLUMNS N + 0
 #endif
 #define TWICE(x) (2 * (x))
 
@@ -66,7 +66,7 @@ double x[N][N], y[N][N];
 
 //      CHECK:void objects(void)
 //  CHECK-NOT:{{.*}}_begin{{.*}}
-//      CHECK:    __extension__ _Static_assert((COLUMNS) == (N),
+//      CHECK:    __extension__ _Static_assert((COLUMNS) == (N + 0),
 //  CHECK-NOT:{{.*}}_begin{{.*}}
 //      CHECK:      for (int i = 0; i < (int)N; i++) {
 // LOG: predicted misses at N = 1000:
