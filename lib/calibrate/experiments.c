@@ -81,24 +81,21 @@ static void add_streams(const planner *p, unsigned threads)
 /* A larger team's latency is measured in memory alone, where its threads compete. */
 static void add_chases(const planner *p, unsigned threads)
 {
-  unsigned memory = p->machine->cache_count;
-  for (unsigned level = threads == 1 ? 0 : memory; level <= memory; level++)
-    add(p, (fp_probe){FP_PROBE_CHASE,
-                      FP_STATE_OWN,
-                      threads,
-                      1,
-                      power_of_two(p, working_set(p, level, threads)),
-                      {0, 0}});
+  int64_t largest = power_of_two(p, working_set(p, p->machine->cache_count, threads));
+  int64_t bytes = threads == 1 ? power_of_two(p, working_set(p, 0, 1)) : largest;
+  for (; bytes <= largest; bytes *= 2)
+    add(p, (fp_probe){FP_PROBE_CHASE, FP_STATE_OWN, threads, 1, bytes, {0, 0}});
 }
 
 /* The longer strides are odd, so that they use all sets. The last leaves a small page each time. */
 static void add_strides(const planner *p)
 {
   static const unsigned strides[] = {2, 4, 17, 65};
-  for (fp_probe_kind kind = FP_PROBE_READ; kind <= FP_PROBE_WRITE; kind++)
+  static const fp_probe_kind kinds[] = {FP_PROBE_READ, FP_PROBE_WRITE, FP_PROBE_CHASE};
+  for (const fp_probe_kind *kind = kinds; kind < kinds + FP_LENGTH(kinds); kind++)
     for (size_t i = 0; i < FP_LENGTH(strides); i++)
       for (unsigned level = 1; level <= p->machine->cache_count; level++)
-        add(p, (fp_probe){kind,
+        add(p, (fp_probe){*kind,
                           FP_STATE_OWN,
                           1,
                           strides[i],

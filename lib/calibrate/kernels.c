@@ -65,12 +65,13 @@ FLOATING(multiply, (x * y))
 FLOATING(multiply_add, (x * y) + y)
 FLOATING(divide, y / x)
 
-/* A multiple of any line. */
+/* A multiple of any line. A split vector starts one double before it, not half a vector: some
+ * processors move a vector in halves, which would then both be aligned. */
 enum { BOUNDARY = 256 };
 
 #define WHOLE(type, i) (volatile type *)(data + ((i) * sizeof(type)))
 #define SPLIT(type, i)                                                                             \
-  (volatile type *)(data + ((size_t)((i) % 16 + 1) * BOUNDARY) - sizeof(type) / 2)
+  (volatile type *)(data + ((size_t)((i) % 16 + 1) * BOUNDARY) - (sizeof(type) > 8 ? 8 : 4))
 
 #define ACCESSES(name, type, statement)                                                            \
   static void name(fp_probed *buffer, long units)                                                  \
@@ -154,6 +155,21 @@ static void chase(fp_probed *buffer, long units)
   buffer->position = position;
 }
 
+static void chase_strided(fp_probed *buffer, long units)
+{
+  const fp_probed b = *buffer;
+  uint64_t lines = b.bytes / b.line, position = b.position, zero = 0, loaded = 0;
+  HIDE_INTEGER(zero);
+  while (units--) {
+    position =
+        (position + b.stride < lines ? position + b.stride : (position + 1) % b.stride % lines);
+    char *line = b.data + (position * b.line);
+    HIDE_INTEGER(line);
+    loaded = *(volatile address *)(line + (loaded & zero));
+  }
+  buffer->position = position;
+}
+
 static void sums(fp_probed *buffer, long units)
 {
   const volatile scalar *terms = (const volatile scalar *)buffer->data;
@@ -199,7 +215,7 @@ const fp_kernels FP_KERNELS = {
      [FP_OP_SPLIT_LOAD] = ALL_OF(split_load),
      [FP_OP_SPLIT_STORE] = ALL_OF(split_store)},
     {read_stream, write_stream, update_stream, chase},
-    {read_strided, write_strided},
+    {read_strided, write_strided, NULL, chase_strided},
     sums,
     flush,
 };

@@ -30,7 +30,7 @@ typedef struct {
   /* By fp_probe_kind. A unit is a pass over the buffer, in which a strided kernel touches the first
    * "columns" lines of each stride. A chase's unit is a load and one cycle, and its buffer has a
    * power of two lines. */
-  fp_kernel *streams[FP_PROBE_CHASE + 1], *strided[FP_PROBE_WRITE + 1];
+  fp_kernel *streams[FP_PROBE_CHASE + 1], *strided[FP_PROBE_CHASE + 1];
   /* A unit is the buffer's sum of squares, in order. */
   fp_kernel *sums;
   /* Takes the buffer out of every cache. NULL if the processor cannot. */

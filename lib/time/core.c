@@ -36,7 +36,11 @@ bool fp_measure_body(fp_loop_body *body, const fp_region *region, fp_arena *aren
 {
   fp_budget_begin(region->isl, SHAPE_OPERATIONS);
   body->shapes = fp_measure_shapes(region, body->statements, arena);
-  return fp_budget_end(region->isl) && body->shapes;
+  if (!fp_budget_end(region->isl) || !body->shapes)
+    return false;
+  fp_budget_begin(region->isl, SHAPE_OPERATIONS);
+  body->dependences = fp_find_dependences(body->statements, arena);
+  return fp_budget_end(region->isl);
 }
 
 double fp_body_stride(const fp_loop_body *body, size_t statement, size_t reference)
@@ -76,6 +80,14 @@ static void list_uses(model *m, fp_arena *arena)
   }
 }
 
+static bool move_alike(const model *m, const use *a, const use *b)
+{
+  for (unsigned d = 0; d < m->depth; d++)
+    if (a->shape->strides[d] != b->shape->strides[d])
+      return false;
+  return true;
+}
+
 /* Return the iterations after which "later" touches what "earlier" does, or -1 if it never does. */
 static double lag(const model *m, const use *earlier, const use *later)
 {
@@ -83,9 +95,8 @@ static double lag(const model *m, const use *earlier, const use *later)
     return -1;
   if (!earlier->shape)
     return 0;
-  for (unsigned d = 0; d < m->depth; d++)
-    if (earlier->shape->strides[d] != later->shape->strides[d])
-      return -1;
+  if (!move_alike(m, earlier, later))
+    return -1;
   double gap = earlier->offset - later->offset;
   if (gap == 0)
     return 0;
@@ -195,6 +206,37 @@ static chains find_chains(const model *m, fp_arena *arena)
     *kept = fmax(*kept, cycles);
   }
   return found;
+}
+
+/* Whether the loop carries a dependence on the array that "write" moves through, at a distance that
+ * varies. That makes no chain, but it forbids vectors. */
+static bool is_tangled(const model *m, const use *write)
+{
+  const fp_array *array = write->reference->array;
+  bool is_carried = false, varies = false;
+  for (size_t i = 0; i < m->body->dependences.count; i++) {
+    const fp_dependence *dependence = &m->body->dependences.items[i];
+    is_carried |= dependence->array == array && dependence->level + 1 == m->depth;
+  }
+  for (size_t i = 0; i < m->uses.count; i++)
+    varies |=
+        m->uses.items[i].reference->array == array && !move_alike(m, write, &m->uses.items[i]);
+  return is_carried && varies;
+}
+
+/* Gathering a vector from many lines gains nothing. */
+static bool suits_vectors(const model *m)
+{
+  const fp_loop *loop = m->body->loop;
+  if (!loop || loop->body.count != m->body->statements.count)
+    return false;
+  for (size_t i = 0; i < m->uses.count; i++) {
+    const use *u = &m->uses.items[i];
+    if (u->moves &&
+        (fabs(u->step) >= (double)m->machine->caches[0].line || (is_write(u) && is_tangled(m, u))))
+      return false;
+  }
+  return true;
 }
 
 /* Return the share of the vectors of "u" that straddle two lines. */
@@ -307,8 +349,7 @@ void fp_add_core_time(fp_time *time, const fp_machine *machine, const fp_loop_bo
   double element = widest_element(&m), lanes = floor(machine->vector_bytes / element);
   load scalar = load_of(&m, 1, element, waits), vector = {0};
   double vectors = 0;
-  if (body->loop && body->loop->body.count == body->statements.count && waits.fixed == 0 &&
-      lanes > 1) {
+  if (suits_vectors(&m) && waits.fixed == 0 && lanes > 1) {
     vector = load_of(&m, lanes, element, waits);
     vectors = busiest(vector) < lanes * busiest(scalar) ? floor(m.trips / lanes) : 0;
   }

@@ -10,9 +10,10 @@ typedef struct {
   const fp_loop *loop;
   fp_group statements;
   const void *shapes; /* of transform/shape.h, whose names clash with those of cache/shape.h */
+  fp_dependences dependences;
 } fp_loop_body;
 
-/* Find the shapes of the body's statements, in a region without parameters. */
+/* Find the shapes and dependences of the body's statements, in a region without parameters. */
 bool fp_measure_body(fp_loop_body *body, const fp_region *region, fp_arena *arena);
 
 /* The stride in bytes, in the innermost loop that moves it, of a reference of one of them. */

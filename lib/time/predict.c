@@ -13,7 +13,7 @@ enum { EXAMINED = 3 };
 
 static bool add_body(fp_timed_region *timed, const fp_loop *loop, const fp_body *nodes)
 {
-  fp_loop_body body = {loop, {0}, NULL};
+  fp_loop_body body = {.loop = loop};
   for (size_t i = 0; i < nodes->count; i++)
     if (nodes->items[i].statement)
       FP_PUSH(timed->arena, body.statements, nodes->items[i].statement);

@@ -68,6 +68,16 @@ void forward(double *x, double *y)
 // RUN: %{time} forward | FileCheck "%s" --check-prefix FORWARD
 // FORWARD: 1 ~1 us arithmetic
 
+void tangle(int k, double *x)
+{
+  for (int i = 0; i < 1000; i++)
+    x[i] = x[k] / 3;
+}
+// Vectors would be wrong only if the loop reaches x[k].
+// RUN: %{time} tangle --param k=1000 | FileCheck "%s" --check-prefix FORWARD
+// RUN: %{time} tangle --param k=500 | FileCheck "%s" --check-prefix TANGLE
+// TANGLE: 1 ~2 us arithmetic
+
 void third(double *x)
 {
   for (int i = 0; i < 1000; i++)
