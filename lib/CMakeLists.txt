@@ -5,7 +5,7 @@ target_compile_definitions(footprint-core PUBLIC _GNU_SOURCE FOOTPRINT_VERSION="
 target_link_libraries(footprint-core PUBLIC Footprint::LLVM PkgConfig::HWLOC PkgConfig::JANSSON m)
 
 foreach(stage support formula machine calibrate region source simulate reuse cache transform time layout
-              runtime profile sharing report emit api)
+              runtime profile extrapolate sharing report emit api)
   add_subdirectory(${stage})
 endforeach()
 add_subdirectory(reorder)

@@ -1,0 +1,230 @@
+/* Each reference is fitted twice: to all runs for the answer, and to all but the largest, to see
+ * how well that one would have been predicted. */
+#include "extrapolate/extrapolate.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { SIZE_POINTS = 24 };
+static const double most_accesses = 1e30;
+
+/* A size to predict. */
+typedef struct {
+  fp_axis axis;
+  double lines;
+} aim;
+
+static aim aim_at(const fp_runs *runs, unsigned count, double size)
+{
+  aim at = {.axis = fp_runs_axis(runs, count, size)};
+  double bytes[FP_MAX_RUNS] = {0};
+  for (unsigned k = 0; k < count; k++)
+    bytes[k] = fp_data_bytes(runs->items[k].profile);
+  at.lines = runs->name ? fp_growth_fit(&at.axis, bytes, FP_GROWING_COUNT).value : size;
+  at.lines = fmax(1, at.lines / (double)runs->items[0].profile->line);
+  return at;
+}
+
+double fp_curve_lines(unsigned point)
+{
+  return ldexp(4 + point % 4, (int)(point / 4));
+}
+
+static void add_estimate(fp_estimate *sum, const fp_estimate *part)
+{
+  sum->accesses += part->accesses;
+  sum->accesses_error += part->accesses_error;
+  for (unsigned level = 0; level < FP_MAX_CACHES; level++) {
+    fp_expected_add(&sum->caches[level], &part->caches[level]);
+    sum->checks[level].predicted += part->checks[level].predicted;
+  }
+}
+
+static double misfit_of(const fp_forecast *forecast)
+{
+  double misfit = forecast->all.misfit;
+  for (size_t i = 0; i < forecast->bands.count; i++) {
+    const fp_band *band = &forecast->bands.items[i];
+    if (band->count >= 0.05 * forecast->all.value && band->distance.value > FP_SHORTEST_WINDOW)
+      misfit = fmax(misfit, band->distance.misfit);
+  }
+  return misfit;
+}
+
+/* Copy what the reports show. */
+static fp_forecast summary_of(const fp_forecast *forecast, fp_arena *arena)
+{
+  fp_forecast summary = {.all = forecast->all, .always = forecast->always};
+  for (size_t i = 0; i < forecast->bands.count; i++)
+    FP_PUSH(arena, summary.bands, forecast->bands.items[i]);
+  return summary;
+}
+
+static void add_to_curves(fp_extrapolation *result, const fp_reference_model *model,
+                          const fp_forecast *forecast, fp_arena *scratch)
+{
+  for (unsigned i = 0; i < FP_MISS_CURVE_POINTS; i++)
+    result->miss_curve[i] +=
+        forecast->always.value + fp_pieces_beyond(&forecast->likely, fp_curve_lines(i));
+  for (size_t i = 0; i < result->size_curve.count; i++) {
+    fp_size_point *point = &result->size_curve.items[i];
+    aim at = aim_at(&result->runs, result->runs.count, point->size);
+    fp_outlook outlook = fp_outlook_at(model, &at.axis, at.lines, scratch);
+    point->accesses += outlook.forecast.all.value;
+    for (unsigned level = 0; level < result->machine.cache_count; level++)
+      point->misses[level] += outlook.caches[level].misses;
+  }
+}
+
+static void add_reference(fp_extrapolation *result, const fp_match *match, const aim *target,
+                          const aim *held_out)
+{
+  const fp_runs *runs = &result->runs;
+  fp_arena scratch = {0};
+  fp_reference_model model =
+      fp_model_reference(runs, &target->axis, match, &result->machine, &scratch);
+  fp_outlook outlook = fp_outlook_at(&model, &target->axis, target->lines, &scratch);
+  fp_reference_model smaller =
+      fp_model_reference(runs, &held_out->axis, match, &result->machine, &scratch);
+  fp_outlook check = fp_outlook_at(&smaller, &held_out->axis, held_out->lines, &scratch);
+
+  const fp_growth *all = &outlook.forecast.all;
+  fp_reference_estimate reference = {
+      .site = match->site,
+      .object = match->object,
+      .estimate = {.accesses = all->value, .accesses_error = all->value * all->doubt},
+      .forecast = summary_of(&outlook.forecast, &result->arena),
+      .misfit = misfit_of(&outlook.forecast)};
+  for (unsigned k = 0; k < runs->count; k++)
+    reference.runs += match->cells[k].count > 0;
+  for (unsigned level = 0; level < result->machine.cache_count && !scratch.failed; level++) {
+    reference.estimate.caches[level] = outlook.caches[level];
+    reference.estimate.checks[level] =
+        (fp_check){.measured = (double)model.measured[runs->count - 1][level].misses,
+                   .predicted = check.caches[level].misses};
+  }
+  add_estimate(&result->total, &reference.estimate);
+  add_to_curves(result, &model, &outlook.forecast, &scratch);
+  if (match->cells[runs->count - 1].count)
+    FP_PUSH(&result->arena, result->references, reference);
+  result->arena.failed |= scratch.failed;
+  fp_arena_clear(&scratch);
+}
+
+/* Doubts cover only the laws that were tried. The check shows what they all get wrong. */
+static void widen_errors(fp_estimate *estimate, unsigned levels)
+{
+  estimate->accesses_error = fmax(1, hypot(estimate->accesses_error, 0.005 * estimate->accesses));
+  for (unsigned level = 0; level < levels; level++) {
+    fp_expected_misses *expected = &estimate->caches[level];
+    const fp_check *check = &estimate->checks[level];
+    double missed =
+        fabs(check->predicted - check->measured) / fmax(1, fmax(check->predicted, check->measured));
+    expected->error = fmax(1, hypot(expected->error, (0.02 + missed) * expected->misses));
+    expected->write_back_error =
+        hypot(expected->write_back_error, (0.02 + missed) * expected->write_backs);
+  }
+}
+
+/* Only a reference that matters to some cache can fit badly. */
+static bool fits_badly(const fp_extrapolation *result, const fp_reference_estimate *reference)
+{
+  for (unsigned level = 0; level < result->machine.cache_count; level++) {
+    const fp_expected_misses *expected = &reference->estimate.caches[level];
+    bool is_doubtful =
+        expected->error > 0.2 * expected->misses || reference->misfit > 0.05 || reference->runs < 3;
+    if (is_doubtful &&
+        expected->misses + expected->error > 0.02 * result->total.caches[level].misses)
+      return true;
+  }
+  return false;
+}
+
+static int compare_references(const void *left, const void *right)
+{
+  const fp_reference_estimate *a = left, *b = right;
+  double more = 0;
+  for (unsigned level = 0; level < FP_MAX_CACHES; level++)
+    more += b->estimate.caches[level].misses - a->estimate.caches[level].misses;
+  if (more != 0)
+    return more > 0 ? 1 : -1;
+  const fp_code_place *p = &a->site->place, *q = &b->site->place;
+  return p->line != q->line ? (p->line > q->line) - (p->line < q->line)
+                            : (p->column > q->column) - (p->column < q->column);
+}
+
+static void add_notes(fp_extrapolation *result, const fp_axis *axis)
+{
+  const fp_runs *runs = &result->runs;
+  unsigned last = runs->count - 1;
+  double span = axis->sizes[last] - axis->sizes[0];
+  if (fmax(axis->target - axis->sizes[last], axis->sizes[0] - axis->target) > 3 * span)
+    FP_PUSH(&result->arena, result->notes,
+            "the target is far from the runs, for how little they differ: spread their sizes out");
+  for (unsigned k = 0; k < last; k++)
+    if (runs->items[k].profile->threads != runs->items[last].profile->threads) {
+      FP_PUSH(&result->arena, result->notes,
+              "the runs have different numbers of threads, which the model takes for growth");
+      break;
+    }
+  for (unsigned level = 0; level < result->machine.cache_count; level++) {
+    const fp_expected_misses *expected = &result->total.caches[level];
+    if (expected->conflict > 0.1 * expected->misses && !expected->is_modelled)
+      FP_PUSH(&result->arena, result->notes,
+              fp_arena_printf(&result->arena,
+                              "many of %s's misses are conflicts, which depend on the exact size",
+                              result->machine.caches[level].name));
+  }
+}
+
+static void plan_size_curve(fp_extrapolation *result)
+{
+  const fp_runs *runs = &result->runs;
+  double low = fmin(runs->items[0].size, runs->target);
+  double high = fmax(runs->items[runs->count - 1].size, runs->target);
+  for (int i = 0; i <= SIZE_POINTS; i++)
+    FP_PUSH(&result->arena, result->size_curve,
+            (fp_size_point){.size = low * pow(high / low, (double)i / SIZE_POINTS)});
+}
+
+bool fp_extrapolate(fp_extrapolation *result, const fp_options *options, fp_error *error)
+{
+  fp_runs *runs = &result->runs;
+  fp_matches matches = {0};
+  if (!fp_runs_arrange(runs, options, error) ||
+      !fp_match_sites(&matches, runs, &result->arena, error))
+    return false;
+  const fp_run *largest = &runs->items[runs->count - 1];
+  if (!fp_profile_machine(&result->machine, NULL, largest->profile, options, error))
+    return false;
+  aim target = aim_at(runs, runs->count, runs->target);
+  aim held_out = aim_at(runs, runs->count - 1, largest->size);
+  if (!(fabs(target.axis.target - target.axis.sizes[runs->count - 1]) < log(1e12)))
+    return fp_fail(error, FP_BAD_USAGE, "the target's data is over 10^12 times from the runs'");
+  result->scale = fp_runs_scale(runs, runs->count);
+  result->data_bytes = target.lines * (double)largest->profile->line;
+  if (options->curves || options->format == FP_FORMAT_HTML)
+    plan_size_curve(result);
+
+  for (size_t i = 0; i < matches.count && !result->arena.failed; i++)
+    add_reference(result, &matches.items[i], &target, &held_out);
+  if (!(result->total.accesses + result->total.accesses_error < most_accesses))
+    return fp_fail(error, FP_BAD_USAGE, "the target would make over 10^30 accesses");
+  for (unsigned level = 0; level < result->machine.cache_count; level++) {
+    fp_profile_misses measured =
+        fp_cell_misses(largest->profile, &largest->profile->total, &result->machine.caches[level]);
+    result->total.checks[level].measured = (double)measured.misses;
+    result->total.checks[level].is_exact = measured.is_exact;
+  }
+  widen_errors(&result->total, result->machine.cache_count);
+  for (size_t i = 0; i < result->references.count; i++) {
+    fp_reference_estimate *reference = &result->references.items[i];
+    widen_errors(&reference->estimate, result->machine.cache_count);
+    reference->fits_badly = fits_badly(result, reference);
+  }
+  if (result->references.count)
+    qsort(result->references.items, result->references.count, sizeof(fp_reference_estimate),
+          compare_references);
+  add_notes(result, &target.axis);
+  return !result->arena.failed || fp_fail_memory(error);
+}

@@ -1,0 +1,190 @@
+/* The laws are size^p for the powers that loops and geometry give, alone, with a lower term, or
+ * with a logarithm; and a free power. Three runs cannot tell all of those apart, so each law gets a
+ * weight, from its residual and from how far the data's slope is from its leading power. The answer
+ * is their weighted mean, and their disagreement is the doubt. */
+#include "extrapolate/growth.h"
+
+#include "support/arena.h"
+
+#include <math.h>
+
+static const struct {
+  double power, rarity; /* minus the logarithm of a prior weight */
+} powers[] = {{-1, 0},       {-0.5, 1}, {0, 0},        {1. / 3, 0.7}, {0.5, 0},
+              {2. / 3, 0.7}, {1, 0},    {4. / 3, 1.5}, {1.5, 0.3},    {5. / 3, 2},
+              {2, 0.3},      {2.5, 2},  {3, 0.5},      {4, 1}};
+
+/* By how much the second term's power is lower; 0 stands for a logarithm. */
+static const double drops[] = {0, 1. / 3, 0.5, 1};
+
+typedef struct {
+  fp_law law;
+  double log_value, misfit, cost;
+} candidate;
+
+typedef struct {
+  fp_axis axis; /* the largest size is 1 */
+  const double *values;
+  double weights[FP_MAX_RUNS]; /* they add up to 1 */
+  double slope, noise;
+  double steepest;  /* that is likely */
+  unsigned nearest; /* the run nearest to the target, through which every law is made to pass */
+  candidate candidates[FP_LENGTH(powers) * (FP_LENGTH(drops) + 2) + 1];
+  unsigned count;
+} fitting;
+
+fp_axis fp_axis_from(const fp_axis *axis, unsigned first)
+{
+  fp_axis rest = {.count = axis->count - first, .target = axis->target};
+  for (unsigned k = 0; k < rest.count; k++)
+    rest.sizes[k] = axis->sizes[first + k];
+  return rest;
+}
+
+static bool is_possible(double power, fp_growing kind)
+{
+  return kind == FP_GROWING_COUNT || (power >= 0 && power <= 1);
+}
+
+static double second_term(double drop, double size)
+{
+  return drop ? exp(-drop * size) : size;
+}
+
+/* Fit values / size^power = a + b * second term. A negative "drop" leaves that term out. */
+static void try_law(fitting *f, double power, double drop, double rarity, unsigned parameters)
+{
+  const fp_axis *axis = &f->axis;
+  double ratios[FP_MAX_RUNS], terms[FP_MAX_RUNS], sum = 0, t = 0, tt = 0, y = 0, ty = 0;
+  for (unsigned k = 0; k < axis->count; k++) {
+    ratios[k] = f->values[k] / f->values[axis->count - 1] * exp(-power * axis->sizes[k]);
+    terms[k] = drop < 0 ? 0 : second_term(drop, axis->sizes[k]);
+    double weight = f->weights[k] / (ratios[k] * ratios[k]);
+    sum += weight;
+    t += weight * terms[k];
+    tt += weight * terms[k] * terms[k];
+    y += weight * ratios[k];
+    ty += weight * terms[k] * ratios[k];
+  }
+  double b = drop < 0 ? 0 : (sum * ty - t * y) / (sum * tt - t * t), a = (y - b * t) / sum;
+  double at_target = a + (drop < 0 ? 0 : b * second_term(drop, axis->target));
+  double at_nearest = a + b * terms[f->nearest];
+  if (!(a > 0 && at_target > 0 && at_nearest > 0))
+    return;
+
+  double squares = 0;
+  for (unsigned k = 0; k < axis->count; k++) {
+    double residual = (a + b * terms[k]) / ratios[k] - 1;
+    squares += f->weights[k] * residual * residual;
+  }
+  candidate *c = &f->candidates[f->count++];
+  c->misfit = sqrt(squares);
+  c->law = (fp_law){power, drop == 0 && b > 0.02 * a};
+  c->log_value = log(f->values[f->nearest] * at_target / at_nearest) +
+                 power * (axis->target - axis->sizes[f->nearest]);
+  /* A law that falls off by a logarithm is noise more often than not. */
+  double apart = fabs(f->slope - power);
+  c->cost = rarity + (drop == 0 && b < 0 ? 2 : 0) + (c->law.has_log ? 3 : 4) * apart +
+            (power > f->steepest + 0.05 ? 7 : 0) +
+            1.5 * (axis->count - parameters) * log((c->misfit + f->noise) / 0.1);
+}
+
+static void try_laws(fitting *f, fp_growing kind)
+{
+  for (unsigned i = 0; i < FP_LENGTH(powers); i++) {
+    double power = powers[i].power, rarity = powers[i].rarity;
+    if (!is_possible(power, kind) || fabs(power - f->slope) > 1)
+      continue;
+    try_law(f, power, -1, rarity, 1);
+    bool has_constant = power <= 0;
+    for (unsigned j = 0; j < FP_LENGTH(drops); j++) {
+      bool is_constant = drops[j] == power && power > 0;
+      has_constant |= is_constant;
+      bool is_usual = is_constant || (drops[j] == 0 && kind == FP_GROWING_COUNT && power == 1);
+      if (drops[j] > 0 || power == floor(power))
+        try_law(f, power, drops[j], rarity + (is_usual ? 0.5 : 1.2), 2);
+    }
+    if (!has_constant)
+      try_law(f, power, power, rarity + 1, 2);
+  }
+  double free_power = kind == FP_GROWING_COUNT ? f->slope : fmin(fmax(f->slope, 0), 1);
+  try_law(f, free_power, -1, 2, 2);
+}
+
+static fp_growth combine(const fitting *f)
+{
+  const candidate *best = f->candidates;
+  for (unsigned i = 0; i < f->count; i++)
+    if (f->candidates[i].cost < best->cost)
+      best = &f->candidates[i];
+  /* The mean squares the weights, so that a law that fits exactly is hardly disturbed. */
+  double sharp = 0, shift = 0, sum = 0, squares = 0;
+  for (unsigned i = 0; i < f->count; i++) {
+    double weight = exp(best->cost - f->candidates[i].cost);
+    double apart = f->candidates[i].log_value - best->log_value;
+    sharp += weight * weight;
+    shift += weight * weight * apart;
+    sum += weight;
+    squares += weight * apart * apart;
+  }
+  double reach = fabs(f->axis.target - f->axis.sizes[f->nearest]) / -f->axis.sizes[0];
+  return (fp_growth){.value = exp(best->log_value + shift / sharp),
+                     .doubt = sqrt(squares / sum) + best->misfit * reach,
+                     .misfit = best->misfit,
+                     .law = best->law};
+}
+
+static fp_growth fit(const fp_axis *axis, const double *values, fp_growing kind, double steepest)
+{
+  unsigned first = axis->count, last = axis->count - 1;
+  while (first && values[first - 1] > 0)
+    first--;
+  if (first > last)
+    return (fp_growth){0};
+  if (first == last) /* Nothing is known; most things grow as the data does. */
+    return (fp_growth){values[last] * exp(axis->target - axis->sizes[last]), 1, 1, {1, false}};
+
+  fitting f = {.axis = fp_axis_from(axis, first), .values = values + first, .steepest = steepest};
+  f.axis.target -= axis->sizes[last];
+  double sum = 0;
+  for (unsigned k = 0; k < f.axis.count; k++) {
+    f.axis.sizes[k] -= axis->sizes[last];
+    /* The smallest runs are the furthest from the law that holds in the end. */
+    sum += f.weights[k] = exp(f.axis.sizes[k] / 3);
+    if (fabs(f.axis.sizes[k] - f.axis.target) < fabs(f.axis.sizes[f.nearest] - f.axis.target))
+      f.nearest = k;
+  }
+  for (unsigned k = 0; k < f.axis.count; k++)
+    f.weights[k] /= sum;
+  f.slope = log(values[first] / values[last]) / f.axis.sizes[0];
+  f.noise =
+      kind == FP_GROWING_COUNT ? 0.0005 + 0.3 / sqrt(values[first]) : 0.004 + 0.3 / values[first];
+  try_laws(&f, kind);
+  if (!f.count)
+    return (fp_growth){values[last], 1, 1, {0, false}};
+  return combine(&f);
+}
+
+fp_growth fp_growth_fit(const fp_axis *axis, const double *values, fp_growing kind)
+{
+  return fit(axis, values, kind, INFINITY);
+}
+
+fp_growth fp_growth_fit_part(const fp_axis *axis, const double *values, fp_law whole)
+{
+  return fit(axis, values, FP_GROWING_COUNT, whole.power);
+}
+
+double fp_growth_roughness(const fp_axis *axis, const double *values, fp_growing kind)
+{
+  unsigned last = axis->count - 1;
+  double range = axis->sizes[last] - axis->sizes[0];
+  double slope = log(values[last] / values[0]) / range, bend = 0, nearest = INFINITY;
+  for (unsigned k = 1; k < last; k++)
+    bend += fabs(log(values[k] / values[0]) - slope * (axis->sizes[k] - axis->sizes[0]));
+  for (unsigned i = 0; i < FP_LENGTH(powers); i++)
+    if (is_possible(powers[i].power, kind))
+      nearest = fmin(nearest, fabs(slope - powers[i].power) + 0.03 * powers[i].rarity);
+  bool is_impossible = !is_possible(slope, kind);
+  return (last > 1 ? bend / (last - 1) : 0) + (is_impossible ? 0.6 : 0.2) * nearest * range;
+}
