@@ -48,6 +48,10 @@ char *fp_annotate_file(const fp_files *files, const fp_options *options, fp_erro
 /* Return the report on a file that "footprint profile" wrote, in the same way. */
 char *fp_report_profile(const char *path, const fp_options *options, fp_error *error);
 
+/* From three or more such files, estimate the run that "param", "scale" or "data-size" names. */
+char *fp_predict_from_profiles(const char *const *paths, int count, const fp_options *options,
+                               fp_error *error);
+
 /* Shared caches. A path is a C file, "FILE:FUNCTION" or a profile, and stands for one program. */
 
 /* For one program, which arrays to put in a cache's second sector. For several, how to divide the

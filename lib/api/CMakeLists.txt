@@ -1,6 +1,6 @@
 # The public C API. The command links it directly, and so runs without the shared library.
 add_library(footprint-api OBJECT footprint.c machine.c rewrites.c)
-target_sources(footprint-api PRIVATE report.c sharing.c workloads.c)
+target_sources(footprint-api PRIVATE predict.c report.c sharing.c workloads.c)
 target_link_libraries(footprint-api PUBLIC footprint-emit footprint-source footprint-core)
 
 add_library(footprint SHARED)

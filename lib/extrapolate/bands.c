@@ -14,6 +14,9 @@
 static const double cut_powers[] = {0, 1. / 3, 0.5, 2. / 3, 1};
 static const double band_cost = 0.003; /* keeps noise from being cut up */
 static const double worst_roughness = 1;
+/* Reuses on the two sides of a gap are of different kinds, even if their shares hardly change. At a
+ * gap, distances jump by "gap_ratio" in every run, within "gap_margin" of a rank. */
+static const double gap_cost = 0.15, gap_ratio = 1.5, gap_margin = 0.03;
 enum { FEWEST_QUANTILES = 3, MOST_QUANTILES = 24 };
 
 typedef struct node {
@@ -24,14 +27,16 @@ typedef struct node {
 } node;
 
 typedef struct {
-  const fp_axis *axis;
+  const fp_size_axis *axis;
   const fp_spectrum *spectra;
+  double totals[FP_MAX_RUNS];
   double floors[FP_MAX_RUNS]; /* added to ranks, so that a few stray reuses weigh little */
   FP_LIST(node) nodes;
+  FP_LIST(double) gaps; /* their heights */
   fp_arena arena;
 } search;
 
-void fp_band_distances(const fp_axis *axis, const fp_spectrum *spectra, const fp_cut *from,
+void fp_band_distances(const fp_size_axis *axis, const fp_spectrum *spectra, const fp_cut *from,
                        const fp_cut *to, double share, double *distances)
 {
   for (unsigned k = 0; k < axis->count; k++) {
@@ -43,7 +48,7 @@ void fp_band_distances(const fp_axis *axis, const fp_spectrum *spectra, const fp
 static void add_node(search *s, double distance, double power)
 {
   node added = {.cost = INFINITY};
-  const fp_axis *axis = s->axis;
+  const fp_size_axis *axis = s->axis;
   for (unsigned k = 0; k < axis->count; k++) {
     double there = distance * exp(power * (axis->sizes[k] - axis->sizes[axis->count - 1]));
     added.cut.ranks[k] = fp_spectrum_beyond(&s->spectra[k], round(there));
@@ -78,10 +83,29 @@ static void list_nodes(search *s)
   s->nodes.count = kept;
 }
 
+static bool is_at_gap(const search *s, const node *n)
+{
+  for (unsigned k = 0; k < s->axis->count; k++) {
+    double rank = n->cut.ranks[k], margin = gap_margin * (rank + s->floors[k]);
+    if (fp_spectrum_distance(&s->spectra[k], rank - margin) + 4 <
+        gap_ratio * (fp_spectrum_distance(&s->spectra[k], rank + margin) + 4))
+      return false;
+  }
+  return true;
+}
+
+static void list_gaps(search *s)
+{
+  for (const node *n = s->nodes.items; n < s->nodes.items + s->nodes.count; n++)
+    if ((!s->gaps.count || n->height > s->gaps.items[s->gaps.count - 1] + 2 * gap_margin) &&
+        is_at_gap(s, n))
+      FP_PUSH(&s->arena, s->gaps, n->height);
+}
+
 /* Return the cost of a band, or anything from "limit" up if it is that high. */
 static double cost_of(const search *s, const node *from, const node *to, double limit)
 {
-  const fp_axis *axis = s->axis;
+  const fp_size_axis *axis = s->axis;
   double values[FP_MAX_RUNS] = {0};
   for (unsigned k = 0; k < axis->count; k++) {
     values[k] = to->cut.ranks[k] - from->cut.ranks[k];
@@ -90,8 +114,14 @@ static double cost_of(const search *s, const node *from, const node *to, double 
   }
   double weight = to->height - from->height;
   double cost = band_cost + weight * fp_growth_roughness(axis, values, FP_GROWING_COUNT);
-
+  /* Only a logarithm makes a band's share grow much, and not for long. */
   unsigned last = axis->count - 1;
+  double gain = log(values[last] / values[0] * s->totals[0] / s->totals[last]);
+  cost += weight * fmax(0, gain - 0.5 * (axis->sizes[last] - axis->sizes[0]));
+  for (size_t i = 0; i < s->gaps.count; i++)
+    if (from->height + gap_margin < s->gaps.items[i] && s->gaps.items[i] < to->height - gap_margin)
+      cost += gap_cost;
+
   double start = from->cut.ranks[last] + s->floors[last], count = values[last];
   double extent = log1p(count / start);
   unsigned quantiles = (unsigned)fmin(FEWEST_QUANTILES + 8 * weight, MOST_QUANTILES);
@@ -124,12 +154,15 @@ static void find_shortest_paths(const search *s)
     }
 }
 
-fp_cuts fp_find_bands(const fp_axis *axis, const fp_spectrum *spectra, fp_arena *arena)
+fp_cuts fp_find_bands(const fp_size_axis *axis, const fp_spectrum *spectra, fp_arena *arena)
 {
   search s = {.axis = axis, .spectra = spectra};
-  for (unsigned k = 0; k < axis->count; k++)
-    s.floors[k] = 10 + 1e-4 * fp_spectrum_beyond(&spectra[k], 0);
+  for (unsigned k = 0; k < axis->count; k++) {
+    s.totals[k] = fp_spectrum_beyond(&spectra[k], 0);
+    s.floors[k] = 10 + 1e-4 * s.totals[k];
+  }
   list_nodes(&s);
+  list_gaps(&s);
   fp_cuts cuts = {0};
   if (s.arena.failed) {
     arena->failed = true;

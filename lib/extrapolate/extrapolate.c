@@ -8,18 +8,15 @@
 enum { SIZE_POINTS = 24 };
 static const double most_accesses = 1e30;
 
-/* A size to predict. */
-typedef struct {
-  fp_axis axis;
-  double lines;
-} aim;
-
-static aim aim_at(const fp_runs *runs, unsigned count, double size)
+static fp_aim aim_at(const fp_runs *runs, unsigned count, double size)
 {
-  aim at = {.axis = fp_runs_axis(runs, count, size)};
-  double bytes[FP_MAX_RUNS] = {0};
-  for (unsigned k = 0; k < count; k++)
+  fp_aim at = {.axis = fp_runs_axis(runs, count, size)};
+  double bytes[FP_MAX_RUNS] = {0}, accesses[FP_MAX_RUNS] = {0};
+  for (unsigned k = 0; k < count; k++) {
     bytes[k] = fp_data_bytes(runs->items[k].profile);
+    accesses[k] = (double)runs->items[k].profile->total.accesses;
+  }
+  at.accesses = fp_growth_fit(&at.axis, accesses, FP_GROWING_COUNT).law;
   at.lines = runs->name ? fp_growth_fit(&at.axis, bytes, FP_GROWING_COUNT).value : size;
   at.lines = fmax(1, at.lines / (double)runs->items[0].profile->line);
   return at;
@@ -30,8 +27,9 @@ double fp_curve_lines(unsigned point)
   return ldexp(4 + point % 4, (int)(point / 4));
 }
 
-static void add_estimate(fp_estimate *sum, const fp_estimate *part)
+static void add_estimate(fp_expectation *sum, const fp_expectation *part)
 {
+  sum->measured_accesses += part->measured_accesses;
   sum->accesses += part->accesses;
   sum->accesses_error += part->accesses_error;
   for (unsigned level = 0; level < FP_MAX_CACHES; level++) {
@@ -44,7 +42,7 @@ static double misfit_of(const fp_forecast *forecast)
 {
   double misfit = forecast->all.misfit;
   for (size_t i = 0; i < forecast->bands.count; i++) {
-    const fp_band *band = &forecast->bands.items[i];
+    const fp_reuse_band *band = &forecast->bands.items[i];
     if (band->count >= 0.05 * forecast->all.value && band->distance.value > FP_SHORTEST_WINDOW)
       misfit = fmax(misfit, band->distance.misfit);
   }
@@ -68,31 +66,33 @@ static void add_to_curves(fp_extrapolation *result, const fp_reference_model *mo
         forecast->always.value + fp_pieces_beyond(&forecast->likely, fp_curve_lines(i));
   for (size_t i = 0; i < result->size_curve.count; i++) {
     fp_size_point *point = &result->size_curve.items[i];
-    aim at = aim_at(&result->runs, result->runs.count, point->size);
-    fp_outlook outlook = fp_outlook_at(model, &at.axis, at.lines, scratch);
+    fp_aim at = aim_at(&result->runs, result->runs.count, point->size);
+    fp_outlook outlook = fp_outlook_at(model, &at, scratch);
     point->accesses += outlook.forecast.all.value;
     for (unsigned level = 0; level < result->machine.cache_count; level++)
       point->misses[level] += outlook.caches[level].misses;
   }
 }
 
-static void add_reference(fp_extrapolation *result, const fp_match *match, const aim *target,
-                          const aim *held_out)
+static void add_reference(fp_extrapolation *result, const fp_match *match, const fp_aim *target,
+                          const fp_aim *held_out)
 {
   const fp_runs *runs = &result->runs;
   fp_arena scratch = {0};
   fp_reference_model model =
       fp_model_reference(runs, &target->axis, match, &result->machine, &scratch);
-  fp_outlook outlook = fp_outlook_at(&model, &target->axis, target->lines, &scratch);
+  fp_outlook outlook = fp_outlook_at(&model, target, &scratch);
   fp_reference_model smaller =
       fp_model_reference(runs, &held_out->axis, match, &result->machine, &scratch);
-  fp_outlook check = fp_outlook_at(&smaller, &held_out->axis, held_out->lines, &scratch);
+  fp_outlook check = fp_outlook_at(&smaller, held_out, &scratch);
 
   const fp_growth *all = &outlook.forecast.all;
-  fp_reference_estimate reference = {
+  fp_expected_reference reference = {
       .site = match->site,
       .object = match->object,
-      .estimate = {.accesses = all->value, .accesses_error = all->value * all->doubt},
+      .estimate = {.accesses = all->value,
+                   .accesses_error = all->value * all->doubt,
+                   .measured_accesses = fp_cells_accesses(&match->cells[runs->count - 1])},
       .forecast = summary_of(&outlook.forecast, &result->arena),
       .misfit = misfit_of(&outlook.forecast)};
   for (unsigned k = 0; k < runs->count; k++)
@@ -112,14 +112,18 @@ static void add_reference(fp_extrapolation *result, const fp_match *match, const
 }
 
 /* Doubts cover only the laws that were tried. The check shows what they all get wrong. */
-static void widen_errors(fp_estimate *estimate, unsigned levels)
+static void widen_errors(fp_expectation *estimate, unsigned levels)
 {
   estimate->accesses_error = fmax(1, hypot(estimate->accesses_error, 0.005 * estimate->accesses));
   for (unsigned level = 0; level < levels; level++) {
     fp_expected_misses *expected = &estimate->caches[level];
     const fp_check *check = &estimate->checks[level];
-    double missed =
-        fabs(check->predicted - check->measured) / fmax(1, fmax(check->predicted, check->measured));
+    double off = fabs(check->predicted - check->measured);
+    /* As a share of the misses or of the accesses, whichever is less: past a cliff, an error in the
+     * few misses before it hardly matters. */
+    double missed = fmin(off / fmax(1, fmax(check->predicted, check->measured)),
+                         off / fmax(1, estimate->measured_accesses) * estimate->accesses /
+                             fmax(1, expected->misses));
     expected->error = fmax(1, hypot(expected->error, (0.02 + missed) * expected->misses));
     expected->write_back_error =
         hypot(expected->write_back_error, (0.02 + missed) * expected->write_backs);
@@ -127,12 +131,12 @@ static void widen_errors(fp_estimate *estimate, unsigned levels)
 }
 
 /* Only a reference that matters to some cache can fit badly. */
-static bool fits_badly(const fp_extrapolation *result, const fp_reference_estimate *reference)
+static bool fits_badly(const fp_extrapolation *result, const fp_expected_reference *reference)
 {
   for (unsigned level = 0; level < result->machine.cache_count; level++) {
     const fp_expected_misses *expected = &reference->estimate.caches[level];
     bool is_doubtful =
-        expected->error > 0.2 * expected->misses || reference->misfit > 0.05 || reference->runs < 3;
+        expected->error > 0.2 * expected->misses || reference->misfit > 0.1 || reference->runs < 3;
     if (is_doubtful &&
         expected->misses + expected->error > 0.02 * result->total.caches[level].misses)
       return true;
@@ -142,7 +146,7 @@ static bool fits_badly(const fp_extrapolation *result, const fp_reference_estima
 
 static int compare_references(const void *left, const void *right)
 {
-  const fp_reference_estimate *a = left, *b = right;
+  const fp_expected_reference *a = left, *b = right;
   double more = 0;
   for (unsigned level = 0; level < FP_MAX_CACHES; level++)
     more += b->estimate.caches[level].misses - a->estimate.caches[level].misses;
@@ -153,7 +157,7 @@ static int compare_references(const void *left, const void *right)
                             : (p->column > q->column) - (p->column < q->column);
 }
 
-static void add_notes(fp_extrapolation *result, const fp_axis *axis)
+static void add_notes(fp_extrapolation *result, const fp_size_axis *axis)
 {
   const fp_runs *runs = &result->runs;
   unsigned last = runs->count - 1;
@@ -169,6 +173,12 @@ static void add_notes(fp_extrapolation *result, const fp_axis *axis)
     }
   for (unsigned level = 0; level < result->machine.cache_count; level++) {
     const fp_expected_misses *expected = &result->total.caches[level];
+    if (expected->error > 0.25 * expected->misses)
+      FP_PUSH(&result->arena, result->notes,
+              fp_arena_printf(&result->arena,
+                              "%s's misses are uncertain: the runs grow unevenly, or the target is "
+                              "near a cliff; a larger run would help",
+                              result->machine.caches[level].name));
     if (expected->conflict > 0.1 * expected->misses && !expected->is_modelled)
       FP_PUSH(&result->arena, result->notes,
               fp_arena_printf(&result->arena,
@@ -197,8 +207,8 @@ bool fp_extrapolate(fp_extrapolation *result, const fp_options *options, fp_erro
   const fp_run *largest = &runs->items[runs->count - 1];
   if (!fp_profile_machine(&result->machine, NULL, largest->profile, options, error))
     return false;
-  aim target = aim_at(runs, runs->count, runs->target);
-  aim held_out = aim_at(runs, runs->count - 1, largest->size);
+  fp_aim target = aim_at(runs, runs->count, runs->target);
+  fp_aim held_out = aim_at(runs, runs->count - 1, largest->size);
   if (!(fabs(target.axis.target - target.axis.sizes[runs->count - 1]) < log(1e12)))
     return fp_fail(error, FP_BAD_USAGE, "the target's data is over 10^12 times from the runs'");
   result->scale = fp_runs_scale(runs, runs->count);
@@ -218,12 +228,12 @@ bool fp_extrapolate(fp_extrapolation *result, const fp_options *options, fp_erro
   }
   widen_errors(&result->total, result->machine.cache_count);
   for (size_t i = 0; i < result->references.count; i++) {
-    fp_reference_estimate *reference = &result->references.items[i];
+    fp_expected_reference *reference = &result->references.items[i];
     widen_errors(&reference->estimate, result->machine.cache_count);
     reference->fits_badly = fits_badly(result, reference);
   }
   if (result->references.count)
-    qsort(result->references.items, result->references.count, sizeof(fp_reference_estimate),
+    qsort(result->references.items, result->references.count, sizeof(fp_expected_reference),
           compare_references);
   add_notes(result, &target.axis);
   return !result->arena.failed || fp_fail_memory(error);

@@ -12,19 +12,20 @@ typedef struct {
 
 typedef struct {
   double accesses, accesses_error;
+  double measured_accesses; /* of the largest run */
   fp_expected_misses caches[FP_MAX_CACHES];
   fp_check checks[FP_MAX_CACHES];
-} fp_estimate;
+} fp_expectation;
 
 typedef struct {
   const fp_access_site *site;
   const fp_object *object; /* NULL if there are several */
-  fp_estimate estimate;
+  fp_expectation estimate;
   fp_forecast forecast; /* without its pieces */
   unsigned runs;        /* that have it */
   double misfit;        /* the worst of its main counts and distances */
   bool fits_badly;
-} fp_reference_estimate;
+} fp_expected_reference;
 
 typedef struct {
   double size, accesses, misses[FP_MAX_CACHES];
@@ -37,11 +38,11 @@ double fp_curve_lines(unsigned point);
 typedef struct {
   fp_arena arena;
   fp_runs runs;
-  fp_scale scale;
+  fp_data_growth scale;
   fp_machine machine;
   double data_bytes;
-  fp_estimate total;
-  FP_LIST(fp_reference_estimate) references; /* those with the most misses first */
+  fp_expectation total;
+  FP_LIST(fp_expected_reference) references; /* those with the most misses first */
   double miss_curve[FP_MISS_CURVE_POINTS];
   FP_LIST(fp_size_point) size_curve; /* through the runs to the target, for charts and --curves */
   FP_LIST(const char *) notes;

@@ -23,9 +23,10 @@ typedef struct {
 } candidate;
 
 typedef struct {
-  fp_axis axis; /* the largest size is 1 */
+  fp_size_axis axis; /* the largest size is 1 */
   const double *values;
   double weights[FP_MAX_RUNS]; /* they add up to 1 */
+  fp_growing kind;
   double slope, noise;
   double steepest;  /* that is likely */
   unsigned nearest; /* the run nearest to the target, through which every law is made to pass */
@@ -33,9 +34,9 @@ typedef struct {
   unsigned count;
 } fitting;
 
-fp_axis fp_axis_from(const fp_axis *axis, unsigned first)
+fp_size_axis fp_axis_from(const fp_size_axis *axis, unsigned first)
 {
-  fp_axis rest = {.count = axis->count - first, .target = axis->target};
+  fp_size_axis rest = {.count = axis->count - first, .target = axis->target};
   for (unsigned k = 0; k < rest.count; k++)
     rest.sizes[k] = axis->sizes[first + k];
   return rest;
@@ -54,7 +55,7 @@ static double second_term(double drop, double size)
 /* Fit values / size^power = a + b * second term. A negative "drop" leaves that term out. */
 static void try_law(fitting *f, double power, double drop, double rarity, unsigned parameters)
 {
-  const fp_axis *axis = &f->axis;
+  const fp_size_axis *axis = &f->axis;
   double ratios[FP_MAX_RUNS], terms[FP_MAX_RUNS], sum = 0, t = 0, tt = 0, y = 0, ty = 0;
   for (unsigned k = 0; k < axis->count; k++) {
     ratios[k] = f->values[k] / f->values[axis->count - 1] * exp(-power * axis->sizes[k]);
@@ -84,13 +85,16 @@ static void try_law(fitting *f, double power, double drop, double rarity, unsign
                  power * (axis->target - axis->sizes[f->nearest]);
   /* A law that falls off by a logarithm is noise more often than not. */
   double apart = fabs(f->slope - power);
+  /* Some steep law with a huge constant passes through any three noisy counts. */
+  apart += f->kind == FP_GROWING_COUNT ? 2 * apart * apart : 0;
   c->cost = rarity + (drop == 0 && b < 0 ? 2 : 0) + (c->law.has_log ? 3 : 4) * apart +
             (power > f->steepest + 0.05 ? 7 : 0) +
             1.5 * (axis->count - parameters) * log((c->misfit + f->noise) / 0.1);
 }
 
-static void try_laws(fitting *f, fp_growing kind)
+static void try_laws(fitting *f)
 {
+  fp_growing kind = f->kind;
   for (unsigned i = 0; i < FP_LENGTH(powers); i++) {
     double power = powers[i].power, rarity = powers[i].rarity;
     if (!is_possible(power, kind) || fabs(power - f->slope) > 1)
@@ -128,13 +132,15 @@ static fp_growth combine(const fitting *f)
     squares += weight * apart * apart;
   }
   double reach = fabs(f->axis.target - f->axis.sizes[f->nearest]) / -f->axis.sizes[0];
+  double excess = fmax(0, best->law.power - f->steepest) * reach * -f->axis.sizes[0];
   return (fp_growth){.value = exp(best->log_value + shift / sharp),
-                     .doubt = sqrt(squares / sum) + best->misfit * reach,
+                     .doubt = sqrt(squares / sum) + best->misfit * reach + excess / 2,
                      .misfit = best->misfit,
                      .law = best->law};
 }
 
-static fp_growth fit(const fp_axis *axis, const double *values, fp_growing kind, double steepest)
+static fp_growth fit(const fp_size_axis *axis, const double *values, fp_growing kind,
+                     double steepest)
 {
   unsigned first = axis->count, last = axis->count - 1;
   while (first && values[first - 1] > 0)
@@ -144,7 +150,10 @@ static fp_growth fit(const fp_axis *axis, const double *values, fp_growing kind,
   if (first == last) /* Nothing is known; most things grow as the data does. */
     return (fp_growth){values[last] * exp(axis->target - axis->sizes[last]), 1, 1, {1, false}};
 
-  fitting f = {.axis = fp_axis_from(axis, first), .values = values + first, .steepest = steepest};
+  fitting f = {.axis = fp_axis_from(axis, first),
+               .values = values + first,
+               .kind = kind,
+               .steepest = steepest};
   f.axis.target -= axis->sizes[last];
   double sum = 0;
   for (unsigned k = 0; k < f.axis.count; k++) {
@@ -159,23 +168,23 @@ static fp_growth fit(const fp_axis *axis, const double *values, fp_growing kind,
   f.slope = log(values[first] / values[last]) / f.axis.sizes[0];
   f.noise =
       kind == FP_GROWING_COUNT ? 0.0005 + 0.3 / sqrt(values[first]) : 0.004 + 0.3 / values[first];
-  try_laws(&f, kind);
+  try_laws(&f);
   if (!f.count)
     return (fp_growth){values[last], 1, 1, {0, false}};
   return combine(&f);
 }
 
-fp_growth fp_growth_fit(const fp_axis *axis, const double *values, fp_growing kind)
+fp_growth fp_growth_fit(const fp_size_axis *axis, const double *values, fp_growing kind)
 {
   return fit(axis, values, kind, INFINITY);
 }
 
-fp_growth fp_growth_fit_part(const fp_axis *axis, const double *values, fp_law whole)
+fp_growth fp_growth_fit_part(const fp_size_axis *axis, const double *values, fp_law whole)
 {
   return fit(axis, values, FP_GROWING_COUNT, whole.power);
 }
 
-double fp_growth_roughness(const fp_axis *axis, const double *values, fp_growing kind)
+double fp_growth_roughness(const fp_size_axis *axis, const double *values, fp_growing kind)
 {
   unsigned last = axis->count - 1;
   double range = axis->sizes[last] - axis->sizes[0];

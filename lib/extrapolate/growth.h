@@ -10,7 +10,7 @@ enum { FP_MAX_RUNS = 32 };
 typedef struct {
   unsigned count;
   double sizes[FP_MAX_RUNS], target;
-} fp_axis;
+} fp_size_axis;
 
 /* Distances never shrink, or grow faster than the data. */
 typedef enum { FP_GROWING_COUNT, FP_GROWING_DISTANCE } fp_growing;
@@ -29,15 +29,15 @@ typedef struct {
 } fp_growth;
 
 /* Extrapolate one value for each run. Runs up to the last whose value is 0 are left out. */
-fp_growth fp_growth_fit(const fp_axis *axis, const double *values, fp_growing kind);
+fp_growth fp_growth_fit(const fp_size_axis *axis, const double *values, fp_growing kind);
 
 /* The same for part of a count that grows by "whole", and so cannot outgrow that for ever. */
-fp_growth fp_growth_fit_part(const fp_axis *axis, const double *values, fp_law whole);
+fp_growth fp_growth_fit_part(const fp_size_axis *axis, const double *values, fp_law whole);
 
 /* A quick measure of how far positive values are from a simple law, in the units of "misfit". */
-double fp_growth_roughness(const fp_axis *axis, const double *values, fp_growing kind);
+double fp_growth_roughness(const fp_size_axis *axis, const double *values, fp_growing kind);
 
 /* "axis" without its "first" smallest runs. */
-fp_axis fp_axis_from(const fp_axis *axis, unsigned first);
+fp_size_axis fp_axis_from(const fp_size_axis *axis, unsigned first);
 
 #endif

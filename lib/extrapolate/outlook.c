@@ -51,7 +51,7 @@ static fp_spectrum spectrum_of(const fp_profile *profile, const fp_cell_list *ce
                         of_writes ? &all->write_distances : &all->distances, arena);
 }
 
-static fp_trend trend_of(const fp_reference_model *model, const fp_axis *axis,
+static fp_trend trend_of(const fp_reference_model *model, const fp_size_axis *axis,
                          const fp_cache *cache, bool of_writes, fp_arena *arena)
 {
   fp_spectrum *spectra = FP_NEW_ARRAY(arena, fp_spectrum, axis->count);
@@ -63,7 +63,7 @@ static fp_trend trend_of(const fp_reference_model *model, const fp_axis *axis,
   return fp_trend_of(axis, spectra, arena);
 }
 
-fp_reference_model fp_model_reference(const fp_runs *runs, const fp_axis *axis,
+fp_reference_model fp_model_reference(const fp_runs *runs, const fp_size_axis *axis,
                                       const fp_match *match, const fp_machine *machine,
                                       fp_arena *arena)
 {
@@ -95,11 +95,11 @@ static double ramp_area(double distance, double edge, double blur)
   return past >= blur ? past : (past + blur) * (past + blur) / (4 * blur);
 }
 
-static double beyond_edge(const fp_pieces *pieces, double edge, double blur)
+static double beyond_edge(const fp_reuse_pieces *pieces, double edge, double blur)
 {
   double count = 0;
   for (size_t i = 0; i < pieces->count; i++) {
-    const fp_piece *p = &pieces->items[i];
+    const fp_reuse_piece *p = &pieces->items[i];
     if (p->low >= edge + blur)
       count += p->count;
     else if (p->high > p->low)
@@ -109,25 +109,25 @@ static double beyond_edge(const fp_pieces *pieces, double edge, double blur)
   return count;
 }
 
-double fp_pieces_beyond(const fp_pieces *pieces, double lines)
+double fp_pieces_beyond(const fp_reuse_pieces *pieces, double lines)
 {
   return beyond_edge(pieces, lines, 0);
 }
 
-static double missing(const fp_pieces *pieces, const fp_cache *cache, bool at_random)
+static double missing(const fp_reuse_pieces *pieces, const fp_cache *cache, bool at_random)
 {
   double sets = (double)fp_cache_sets(cache), count = 0;
   if (sets == 1 || !at_random)
     return beyond_edge(pieces, (double)fp_cache_lines(cache), sets > 1 ? sets : 0);
   for (size_t i = 0; i < pieces->count; i++) {
-    const fp_piece *p = &pieces->items[i];
+    const fp_reuse_piece *p = &pieces->items[i];
     count += p->count * fp_miss_chance((p->low + p->high + 1) / 2, cache);
   }
   return count;
 }
 
 /* The reuses that only a conflict could make miss. */
-static double exposed(const fp_pieces *pieces, const fp_cache *cache)
+static double exposed(const fp_reuse_pieces *pieces, const fp_cache *cache)
 {
   return fmax(0, fp_pieces_beyond(pieces, (double)cache->ways) - missing(pieces, cache, false));
 }
@@ -191,7 +191,7 @@ static fp_expected_misses expect(const fp_reference_model *model, const fp_forec
 
 /* Divide the misses among their kinds. */
 static void classify(fp_expected_misses *expected, const fp_reference_model *model,
-                     const fp_forecast *forecast, const fp_axis *axis, unsigned level)
+                     const fp_forecast *forecast, const fp_size_axis *axis, unsigned level)
 {
   const fp_cache *cache = &model->machine->caches[level];
   double kinds[3][FP_MAX_RUNS] = {0};
@@ -211,14 +211,14 @@ static void classify(fp_expected_misses *expected, const fp_reference_model *mod
                          fp_pieces_beyond(&forecast->likely, (double)fp_cache_lines(cache));
 }
 
-fp_outlook fp_outlook_at(const fp_reference_model *model, const fp_axis *axis, double lines,
-                         fp_arena *arena)
+fp_outlook fp_outlook_at(const fp_reference_model *model, const fp_aim *aim, fp_arena *arena)
 {
+  const fp_size_axis *axis = &aim->axis;
   fp_forecast misses[2] = {0}, write_backs[2] = {0};
   for (unsigned view = 0; view < 2 && !arena->failed; view++)
     if (model->misses[view].spectra) {
-      misses[view] = fp_trend_at(&model->misses[view], axis, lines, arena);
-      write_backs[view] = fp_trend_at(&model->write_backs[view], axis, lines, arena);
+      misses[view] = fp_trend_at(&model->misses[view], aim, arena);
+      write_backs[view] = fp_trend_at(&model->write_backs[view], aim, arena);
     }
   fp_outlook outlook = {.forecast = misses[0]};
   for (unsigned level = 0; level < model->machine->cache_count && !arena->failed; level++) {

@@ -25,7 +25,7 @@ typedef struct {
 } fp_reference_model;
 
 /* Fit to the runs on "axis", which are the smallest of "runs". "measured" covers them all. */
-fp_reference_model fp_model_reference(const fp_runs *runs, const fp_axis *axis,
+fp_reference_model fp_model_reference(const fp_runs *runs, const fp_size_axis *axis,
                                       const fp_match *match, const fp_machine *machine,
                                       fp_arena *arena);
 
@@ -34,11 +34,9 @@ typedef struct {
   fp_expected_misses caches[FP_MAX_CACHES];
 } fp_outlook;
 
-/* "lines" is all the data at the axis's target. */
-fp_outlook fp_outlook_at(const fp_reference_model *model, const fp_axis *axis, double lines,
-                         fp_arena *arena);
+fp_outlook fp_outlook_at(const fp_reference_model *model, const fp_aim *aim, fp_arena *arena);
 
 /* The reuses among "pieces" that miss in a fully associative cache. */
-double fp_pieces_beyond(const fp_pieces *pieces, double lines);
+double fp_pieces_beyond(const fp_reuse_pieces *pieces, double lines);
 
 #endif

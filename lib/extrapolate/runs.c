@@ -163,9 +163,10 @@ bool fp_runs_arrange(fp_runs *runs, const fp_options *options, fp_error *error)
   return true;
 }
 
-static fp_axis axis_on(fp_scale scale, const fp_runs *runs, unsigned count, double target)
+static fp_size_axis axis_on(fp_data_growth scale, const fp_runs *runs, unsigned count,
+                            double target)
 {
-  fp_axis axis = {.count = count};
+  fp_size_axis axis = {.count = count};
   for (unsigned k = 0; k < count; k++)
     axis.sizes[k] =
         scale.rate * (scale.is_exponential ? runs->items[k].size : log(runs->items[k].size));
@@ -173,9 +174,9 @@ static fp_axis axis_on(fp_scale scale, const fp_runs *runs, unsigned count, doub
   return axis;
 }
 
-fp_scale fp_runs_scale(const fp_runs *runs, unsigned count)
+fp_data_growth fp_runs_scale(const fp_runs *runs, unsigned count)
 {
-  fp_scale plain = {.rate = 1};
+  fp_data_growth plain = {.rate = 1};
   if (!runs->name)
     return plain;
   double bytes[FP_MAX_RUNS] = {0};
@@ -186,15 +187,15 @@ fp_scale fp_runs_scale(const fp_runs *runs, unsigned count)
   /* Steeper than any array's rank: the size is a depth, or a logarithm. */
   if (growth > 4.5 * log(most / least)) {
     double base = exp(growth / (most - least));
-    return (fp_scale){log(fabs(base / round(base) - 1) < 0.05 && base > 1.5 ? round(base) : base),
-                      true};
+    return (fp_data_growth){
+        log(fabs(base / round(base) - 1) < 0.05 && base > 1.5 ? round(base) : base), true};
   }
-  fp_axis axis = axis_on(plain, runs, count, most);
+  fp_size_axis axis = axis_on(plain, runs, count, most);
   double power = fp_growth_fit(&axis, bytes, FP_GROWING_COUNT).law.power;
-  return power > 0.3 ? (fp_scale){.rate = power} : plain;
+  return power > 0.3 ? (fp_data_growth){.rate = power} : plain;
 }
 
-fp_axis fp_runs_axis(const fp_runs *runs, unsigned count, double target)
+fp_size_axis fp_runs_axis(const fp_runs *runs, unsigned count, double target)
 {
   return axis_on(fp_runs_scale(runs, count), runs, count, target);
 }

@@ -28,10 +28,10 @@ double fp_data_bytes(const fp_profile *profile);
 typedef struct {
   double rate;
   bool is_exponential;
-} fp_scale;
+} fp_data_growth;
 
 /* These use the "count" smallest runs. */
-fp_scale fp_runs_scale(const fp_runs *runs, unsigned count);
-fp_axis fp_runs_axis(const fp_runs *runs, unsigned count, double target);
+fp_data_growth fp_runs_scale(const fp_runs *runs, unsigned count);
+fp_size_axis fp_runs_axis(const fp_runs *runs, unsigned count, double target);
 
 #endif

@@ -18,11 +18,11 @@ static void add_bin(fp_spectrum *spectrum, fp_bin bin, const fp_histogram *fine,
   for (; end < fine->count && fine->items[end].high <= bin.high; end++)
     all += (double)fine->items[end].count;
   if (all < (double)bin.count) {
-    FP_PUSH(arena, spectrum->pieces, (fp_piece){bin.low - 1, bin.high, bin.count, 0});
+    FP_PUSH(arena, spectrum->pieces, (fp_reuse_piece){bin.low - 1, bin.high, bin.count, 0});
     return;
   }
   while (*next < end) {
-    fp_piece piece = {.low = fine->items[*next].low - 1};
+    fp_reuse_piece piece = {.low = fine->items[*next].low - 1};
     do {
       piece.high = fine->items[*next].high;
       piece.count += (double)fine->items[*next].count / all * bin.count;
@@ -70,7 +70,7 @@ double fp_spectrum_beyond(const fp_spectrum *spectrum, double distance)
   }
   if (low == spectrum->pieces.count)
     return spectrum->always;
-  const fp_piece *p = &spectrum->pieces.items[low];
+  const fp_reuse_piece *p = &spectrum->pieces.items[low];
   return p->longer + p->count * fmin(1, (p->high - distance) / (p->high - p->low));
 }
 
@@ -84,6 +84,6 @@ double fp_spectrum_distance(const fp_spectrum *spectrum, double rank)
     else
       high = middle;
   }
-  const fp_piece *p = &spectrum->pieces.items[low];
+  const fp_reuse_piece *p = &spectrum->pieces.items[low];
   return p->high - (p->high - p->low) * fmax(0, fmin(1, (rank - p->longer) / p->count));
 }

@@ -9,13 +9,13 @@
 typedef struct {
   double low, high, count;
   double longer; /* the accesses of all later pieces, and those that always miss */
-} fp_piece;
+} fp_reuse_piece;
 
-typedef FP_LIST(fp_piece) fp_pieces;
+typedef FP_LIST(fp_reuse_piece) fp_reuse_pieces;
 
 typedef struct {
-  double always;    /* accesses that miss in any cache */
-  fp_pieces pieces; /* ascending */
+  double always;          /* accesses that miss in any cache */
+  fp_reuse_pieces pieces; /* ascending */
 } fp_spectrum;
 
 /* Make a spectrum of the sum of "parts". The whole run's histogram, "fine", has narrower bins, and

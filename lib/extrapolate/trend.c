@@ -8,19 +8,19 @@
 static const double largest_part = 1. / 32;
 
 typedef struct {
-  fp_axis axis;
+  fp_size_axis axis;
   const fp_spectrum *spectra;
   double lines;
   fp_forecast *forecast;
   fp_arena *arena;
 } moving;
 
-fp_trend fp_trend_of(const fp_axis *axis, fp_spectrum *spectra, fp_arena *arena)
+fp_trend fp_trend_of(const fp_size_axis *axis, fp_spectrum *spectra, fp_arena *arena)
 {
   fp_trend trend = {.spectra = spectra, .first = axis->count};
   while (trend.first && spectra[trend.first - 1].pieces.count)
     trend.first--;
-  fp_axis used = fp_axis_from(axis, trend.first);
+  fp_size_axis used = fp_axis_from(axis, trend.first);
   if (used.count > 1) {
     trend.cuts = fp_find_bands(&used, spectra + trend.first, arena);
   } else if (used.count) {
@@ -30,7 +30,7 @@ fp_trend fp_trend_of(const fp_axis *axis, fp_spectrum *spectra, fp_arena *arena)
   return trend;
 }
 
-static void add_piece(const moving *m, fp_pieces *pieces, fp_piece piece, double factor)
+static void add_piece(const moving *m, fp_reuse_pieces *pieces, fp_reuse_piece piece, double factor)
 {
   piece.high = fmin(piece.high * factor, m->lines);
   piece.low = fmin(piece.low * factor, m->lines - 1);
@@ -38,7 +38,7 @@ static void add_piece(const moving *m, fp_pieces *pieces, fp_piece piece, double
 }
 
 /* Move the reuses of "piece" whose ranks in the largest run are "low" to "high". */
-static void move_part(const moving *m, const fp_cut *cut, double count, const fp_piece *piece,
+static void move_part(const moving *m, const fp_cut *cut, double count, const fp_reuse_piece *piece,
                       double low, double high)
 {
   unsigned last = m->axis.count - 1;
@@ -49,9 +49,9 @@ static void move_part(const moving *m, const fp_cut *cut, double count, const fp
   fp_growth growth = fp_growth_fit(&m->axis, distances, FP_GROWING_DISTANCE);
   double factor = growth.value / distances[last];
   double density = (piece->high - piece->low) / piece->count;
-  fp_piece part = {.low = piece->high - (high - piece->longer) * density,
-                   .high = piece->high - (low - piece->longer) * density,
-                   .count = count * (high - low) / measured};
+  fp_reuse_piece part = {.low = piece->high - (high - piece->longer) * density,
+                         .high = piece->high - (low - piece->longer) * density,
+                         .count = count * (high - low) / measured};
   add_piece(m, &m->forecast->likely, part, factor);
   add_piece(m, &m->forecast->shorter, part, factor * exp(-growth.doubt));
   add_piece(m, &m->forecast->longer, part, factor * exp(growth.doubt));
@@ -61,8 +61,9 @@ static void move_band(const moving *m, const fp_cut *cut, double count)
 {
   unsigned last = m->axis.count - 1;
   double start = cut[0].ranks[last], end = cut[1].ranks[last];
-  const fp_pieces *pieces = &m->spectra[last].pieces;
-  for (const fp_piece *piece = pieces->items; piece < pieces->items + pieces->count; piece++) {
+  const fp_reuse_pieces *pieces = &m->spectra[last].pieces;
+  for (const fp_reuse_piece *piece = pieces->items; piece < pieces->items + pieces->count;
+       piece++) {
     double low = fmax(start, piece->longer), high = fmin(end, piece->longer + piece->count);
     double parts = high > low ? ceil((high - low) / (end - start) / largest_part) : 0;
     for (int i = 0; i < (int)parts; i++)
@@ -89,9 +90,9 @@ static double add_band(const moving *m, const fp_cut *cut, double before, bool i
   if (!is_last && doubt < end.doubt)
     end = (fp_growth){.value = before + own.value, .doubt = doubt};
 
-  fp_band band = {.count = fmax(0, fmin(end.value, forecast->all.value) - before),
-                  .doubt = end.doubt,
-                  .law = own.law};
+  fp_reuse_band band = {.count = fmax(0, fmin(end.value, forecast->all.value) - before),
+                        .doubt = end.doubt,
+                        .law = own.law};
   fp_band_distances(&m->axis, m->spectra, cut, cut + 1, 0.5, values);
   band.distance = fp_growth_fit(&m->axis, values, FP_GROWING_DISTANCE);
   band.distance.value = fmin(band.distance.value, m->lines);
@@ -100,18 +101,19 @@ static double add_band(const moving *m, const fp_cut *cut, double before, bool i
   return before + band.count;
 }
 
-fp_forecast fp_trend_at(const fp_trend *trend, const fp_axis *axis, double lines, fp_arena *arena)
+fp_forecast fp_trend_at(const fp_trend *trend, const fp_aim *aim, fp_arena *arena)
 {
+  const fp_size_axis *axis = &aim->axis;
   double all[FP_MAX_RUNS] = {0}, always[FP_MAX_RUNS] = {0};
   for (unsigned k = 0; k < axis->count; k++) {
     all[k] = fp_spectrum_beyond(&trend->spectra[k], 0);
     always[k] = trend->spectra[k].always;
   }
-  fp_forecast forecast = {.all = fp_growth_fit(axis, all, FP_GROWING_COUNT),
-                          .always = fp_growth_fit(axis, always, FP_GROWING_COUNT)};
+  fp_forecast forecast = {.all = fp_growth_fit_part(axis, all, aim->accesses),
+                          .always = fp_growth_fit_part(axis, always, aim->accesses)};
   forecast.always.value = fmin(forecast.always.value, forecast.all.value);
-  moving m = {fp_axis_from(axis, trend->first), trend->spectra + trend->first, lines, &forecast,
-              arena};
+  moving m = {fp_axis_from(axis, trend->first), trend->spectra + trend->first, aim->lines,
+              &forecast, arena};
   double before = forecast.always.value;
   for (size_t i = 0; i + 1 < trend->cuts.count; i++)
     before = add_band(&m, &trend->cuts.items[i], before, i + 2 == trend->cuts.count);

@@ -269,15 +269,19 @@ void fp_html_size_chart(fp_page *page, const json_t *region)
   double current = fp_number_field(curves, "current");
   if (current >= c.x.low && current <= c.x.high)
     draw_marker(&c, current, "axis", fp_arena_printf(&page->arena, "now: %.0f", current));
+  double largest_run = fp_number_field(curves, "largest_run");
+  if (largest_run > 0)
+    draw_marker(&c, largest_run, "axis", "largest run");
   for (size_t level = 0; level < fp_length_field(curves, "caches"); level++)
     draw_cache(&c, fp_item(curves, "caches", level), level, as_ratio);
   fp_html(page, "</svg><figcaption class=\"note\">");
   for (size_t level = 0; level < fp_length_field(curves, "caches"); level++)
     fp_html(page, "<b class=\"%s\">&#9473; %s</b> ", colour(page, level),
             fp_string_field(fp_item(curves, "caches", level), "name"));
-  fp_html(page,
-          "&ensp;Approximate, from the formulas below. Dots are cliffs: the last size at which "
-          "reused data fits.</figcaption></figure>\n");
+  fp_html(page, "&ensp;%s</figcaption></figure>\n",
+          largest_run > 0 ? "Estimated from the runs."
+                          : "Approximate, from the formulas below. Dots are cliffs: the last size "
+                            "at which reused data fits.");
 }
 
 static const char *plain_text(double value, fp_arena *arena)

@@ -6,6 +6,7 @@
 #include "profile/file.h"
 #include "profile/misses.h"
 #include "report/columns.h"
+#include "report/markup.h"
 #include "report/misses.h"
 
 /* Return the report for the caller to free, or NULL. "path" only names the profile. */
@@ -94,6 +95,9 @@ typedef struct {
   fp_columns columns;
 } fp_titled_table;
 
+void fp_print_titled_table(fp_titled_table table, fp_text *text);
+void fp_html_titled_table(fp_page *page, fp_titled_table table);
+
 fp_titled_table fp_line_table(fp_profile_report *r);
 fp_titled_table fp_object_table(fp_profile_report *r);
 fp_titled_table fp_crossing_table(fp_profile_report *r);
@@ -108,6 +112,9 @@ const char *fp_objects_text(fp_profile_report *r, const fp_indices *objects);
 
 /* "12,345 accesses by 4 threads to 2 MiB, measured exactly" */
 const char *fp_run_text(fp_profile_report *r);
+
+/* Add the invalidations of "counts" to "object", and return it. */
+json_t *fp_json_with_invalidations(fp_json_writer *w, json_t *object, const fp_counts *counts);
 
 char *fp_profile_as_text(fp_profile_report *r);
 json_t *fp_profile_as_json(fp_profile_report *r);

@@ -2,7 +2,7 @@
 #include "report/profile.h"
 #include "report/sheet.h"
 
-static void print_table(fp_page *page, fp_titled_table table)
+void fp_html_titled_table(fp_page *page, fp_titled_table table)
 {
   if (!table.columns.rows.count)
     return;
@@ -30,17 +30,18 @@ static void print_misses(fp_page *page, fp_profile_report *r)
   fp_html(page, "<section id=\"misses\"><h2>Where the misses are</h2>\n");
   fp_html_costly_lines(page, page->document);
   fp_html_misses(page, page->document);
-  print_table(page,
-              (fp_titled_table){"Critical references", fp_ranking_table(&r->misses, &r->arena)});
-  print_table(page, fp_line_table(r));
-  print_table(page, fp_object_table(r));
-  print_table(page, fp_crossing_table(r));
-  print_table(page, fp_false_sharing_table(r));
-  print_table(page, fp_affinity_table(r));
+  fp_html_titled_table(
+      page, (fp_titled_table){"Critical references", fp_ranking_table(&r->misses, &r->arena)});
+  fp_html_titled_table(page, fp_line_table(r));
+  fp_html_titled_table(page, fp_object_table(r));
+  fp_html_titled_table(page, fp_crossing_table(r));
+  fp_html_titled_table(page, fp_false_sharing_table(r));
+  fp_html_titled_table(page, fp_affinity_table(r));
   for (unsigned level = 0; r->options->details && level < r->machine.cache_count; level++)
-    print_table(page, (fp_titled_table){fp_arena_printf(&r->arena, "%s by array and reference",
-                                                        r->machine.caches[level].name),
-                                        fp_detail_table(&r->misses, level, &r->arena)});
+    fp_html_titled_table(page,
+                         (fp_titled_table){fp_arena_printf(&r->arena, "%s by array and reference",
+                                                           r->machine.caches[level].name),
+                                           fp_detail_table(&r->misses, level, &r->arena)});
   fp_html(page, "<p class=\"note\">Cost is the share of the time that all misses take, each "
                 "level's weighted by the latency of the next.</p></section>\n");
 }

@@ -9,7 +9,7 @@ static json_t *place_json(const fp_code_place *place)
                    fp_json_text(place->text));
 }
 
-static json_t *with_invalidations(fp_json_writer *w, json_t *object, const fp_counts *counts)
+json_t *fp_json_with_invalidations(fp_json_writer *w, json_t *object, const fp_counts *counts)
 {
   fp_json_put(w, object, "invalidation",
               fp_json_count(counts->truly_shared + counts->falsely_shared));
@@ -34,20 +34,21 @@ static void complete_cache(fp_json_writer *w, const fp_profile_report *r, unsign
                            json_t *cache)
 {
   const fp_cache_prediction *result = &r->counts.caches[level];
-  with_invalidations(w, cache, &result->total);
+  fp_json_with_invalidations(w, cache, &result->total);
   fp_json_put(w, cache, "shared_by", fp_json_count(r->machine.caches[level].sharers));
   fp_json_put(w, cache, "sets_modelled", json_boolean(r->is_modelled[level]));
   for (size_t i = 0; i < r->profile->cells.count; i++)
     complete_reference(
-        w, r, i, with_invalidations(w, fp_item(cache, "references", i), &result->references[i]));
+        w, r, i,
+        fp_json_with_invalidations(w, fp_item(cache, "references", i), &result->references[i]));
   for (size_t i = 0; i < r->profile->objects.count; i++)
-    with_invalidations(w, fp_item(cache, "arrays", i), &result->arrays[i]);
+    fp_json_with_invalidations(w, fp_item(cache, "arrays", i), &result->arrays[i]);
   json_t *lines = json_array();
   for (size_t i = 0; i < r->lines.count; i++) {
     const fp_cell_group *line = &r->lines.items[i];
     json_t *object = json_pack("{so}", "name", fp_json_text(line->label));
     fp_json_with_counts(w, object, &line->levels[level]);
-    fp_json_append(w, lines, with_invalidations(w, object, &line->levels[level]));
+    fp_json_append(w, lines, fp_json_with_invalidations(w, object, &line->levels[level]));
   }
   fp_json_put(w, cache, "lines", lines);
 }

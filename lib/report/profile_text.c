@@ -6,7 +6,7 @@
 
 enum { LONGEST_COMMAND = 200 };
 
-static void print_table(fp_titled_table table, fp_text *text)
+void fp_print_titled_table(fp_titled_table table, fp_text *text)
 {
   if (!table.columns.rows.count)
     return;
@@ -18,15 +18,15 @@ static void print_findings(fp_profile_report *r, fp_text *text)
 {
   fp_text_printf(text, "\n  Misses in this run\n");
   fp_print_miss_summary(&r->misses, text);
-  print_table(fp_line_table(r), text);
-  print_table(fp_object_table(r), text);
-  print_table(fp_crossing_table(r), text);
-  print_table(fp_false_sharing_table(r), text);
-  print_table(fp_affinity_table(r), text);
+  fp_print_titled_table(fp_line_table(r), text);
+  fp_print_titled_table(fp_object_table(r), text);
+  fp_print_titled_table(fp_crossing_table(r), text);
+  fp_print_titled_table(fp_false_sharing_table(r), text);
+  fp_print_titled_table(fp_affinity_table(r), text);
   fp_print_miss_details(&r->misses, r->options, text);
   if (r->options->curves) {
-    print_table(fp_time_table(r), text);
-    print_table(fp_write_table(r), text);
+    fp_print_titled_table(fp_time_table(r), text);
+    fp_print_titled_table(fp_write_table(r), text);
   }
 }
 

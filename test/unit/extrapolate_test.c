@@ -12,9 +12,9 @@
 enum { RUNS = 3, FINE_BITS = 8 };
 static const double sizes[RUNS + 1] = {1, 2.2, 4, 32};
 
-static fp_axis axis_to(double target)
+static fp_size_axis axis_to(double target)
 {
-  return (fp_axis){RUNS, {log(sizes[0]), log(sizes[1]), log(sizes[2])}, log(target)};
+  return (fp_size_axis){RUNS, {log(sizes[0]), log(sizes[1]), log(sizes[2])}, log(target)};
 }
 
 static void assert_near(double value, double expected, double tolerance)
@@ -35,7 +35,7 @@ static fp_growth fit_law(double power, double lower, double logarithm, double *e
   for (unsigned k = 0; k <= RUNS; k++)
     values[k] = 1e7 * (pow(sizes[k], power) * (1 + logarithm * log(sizes[k])) + lower);
   *expected = values[RUNS];
-  fp_axis axis = axis_to(sizes[RUNS]);
+  fp_size_axis axis = axis_to(sizes[RUNS]);
   return fp_growth_fit(&axis, values, FP_GROWING_COUNT);
 }
 
@@ -64,7 +64,7 @@ static void a_run_is_reproduced_and_nonsense_is_doubted(void **state)
 {
   (void)state;
   const double values[] = {1000, 9000, 2000};
-  fp_axis axis = axis_to(sizes[1]);
+  fp_size_axis axis = axis_to(sizes[1]);
   assert_near(fp_growth_fit(&axis, values, FP_GROWING_COUNT).value, 9000, 1e-9);
   axis = axis_to(sizes[RUNS]);
   assert_true(fp_growth_fit(&axis, values, FP_GROWING_COUNT).doubt > 0.5);
@@ -97,9 +97,10 @@ static double share_wrong(program *run, uint64_t seed)
     spectra[k] =
         fp_spectrum_of(4000 * sizes[k], &(const fp_histogram *){&coarse}, 1, &fine, &arena);
   }
-  fp_axis axis = axis_to(sizes[RUNS]);
+  fp_size_axis axis = axis_to(sizes[RUNS]);
   fp_trend trend = fp_trend_of(&axis, spectra, &arena);
-  fp_forecast forecast = fp_trend_at(&trend, &axis, 4000 * sizes[RUNS], &arena);
+  fp_forecast forecast =
+      fp_trend_at(&trend, &(fp_aim){axis, 4000 * sizes[RUNS], {2, false}}, &arena);
   assert_false(arena.failed);
   assert_near(forecast.always.value + fp_pieces_beyond(&forecast.likely, 0),
               fp_spectrum_beyond(&spectra[RUNS], 0), 0.05);

@@ -27,8 +27,8 @@ typedef struct command {
   bool forwards_arguments; /* all but its own options become the files' flags */
 } command;
 
-extern const command cc_command, cxx_command, profile_command, report_command, partition_command,
-    corun_command;
+extern const command cc_command, cxx_command, profile_command, report_command, predict_command,
+    partition_command, corun_command;
 extern const command analyze_command, simulate_command, annotate_command, optimize_command,
     machine_command;
 

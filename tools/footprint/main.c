@@ -12,10 +12,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const command *const commands[] = {&analyze_command,  &simulate_command, &annotate_command,
-                                          &optimize_command, &cc_command,       &cxx_command,
-                                          &profile_command,  &report_command,   &partition_command,
-                                          &corun_command,    &machine_command};
+static const command *const commands[] = {&analyze_command,   &simulate_command, &annotate_command,
+                                          &optimize_command,  &cc_command,       &cxx_command,
+                                          &profile_command,   &report_command,   &predict_command,
+                                          &partition_command, &corun_command,    &machine_command};
 
 /* Takes "text", which is NULL after a failure. */
 static void deliver(const char *path, char *text, fp_error *error)
