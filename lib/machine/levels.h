@@ -15,4 +15,6 @@ bool fp_add_level(fp_machine *machine, const char *name, fp_cache level, bool is
 /* Check the geometry and order of the levels. Ways of 0 mean all lines, and become that number. */
 bool fp_finish_levels(fp_machine *machine, fp_error *error);
 
+bool fp_set_latency(fp_machine *machine, const fp_latency_option *given, fp_error *error);
+
 #endif

@@ -79,7 +79,7 @@ static bool set_level(fp_machine *machine, const fp_cache_option *given, const f
   return fp_add_level(machine, given->name, level, given->is_tlb, place, error);
 }
 
-static bool set_latency(fp_machine *machine, const fp_latency_option *given, fp_error *error)
+bool fp_set_latency(fp_machine *machine, const fp_latency_option *given, fp_error *error)
 {
   fp_cache *level = fp_find_level(machine, given->name);
   if (level || strcasecmp(given->name, "memory") == 0) {
@@ -160,7 +160,7 @@ bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_
     if (!set_level(machine, &options->caches.items[i], options, line, error))
       return false;
   for (size_t i = 0; i < options->latencies.count; i++)
-    if (!set_latency(machine, &options->latencies.items[i], error))
+    if (!fp_set_latency(machine, &options->latencies.items[i], error))
       return false;
   machine->align = options->align ? options->align : machine->caches[0].line;
   /* Measurements hold only for the caches that they were taken on. */

@@ -2,13 +2,17 @@
  * run's own simulation if it had that cache, and otherwise from Hill and Smith's model. */
 #include "profile/misses.h"
 
+#include "machine/levels.h"
+
 #include <inttypes.h>
 #include <math.h>
-#include <stdio.h>
 #include <string.h>
 
 /* An error from sampling is this many standard deviations. */
 enum { DEVIATIONS = 3 };
+
+/* The most of a modelled count that is taken as certain. */
+static const double trust = 0.99;
 
 typedef struct {
   double least, likely, most;
@@ -108,9 +112,8 @@ static double modelled(const fp_histogram *histogram, const fp_cache *cache)
   return misses;
 }
 
-/* The misses among some reuses. With sets, no more is certain than that a reuse hits if its
- * distance is within the ways, and so the range is of what is usual. Contiguous data fills the sets
- * evenly, and stays between the two models; strides crowd a few sets, which only simulation shows.
+/* The misses among some reuses. With sets, a stride can make any reuse miss whose distance exceeds
+ * the ways. One of twice the cache's size seldom hits, but that is no proof, and some doubt stays.
  */
 static range missing(const fp_profile *profile, const fp_histogram *histogram,
                      const fp_cache *cache)
@@ -120,27 +123,27 @@ static range missing(const fp_profile *profile, const fp_histogram *histogram,
   if (fp_cache_sets(cache) == 1)
     return full;
   double likely = modelled(histogram, cache);
-  return (range){fmin(likely, beyond(profile, histogram, 2 * lines).least), likely,
+  return (range){fmin(trust * likely, beyond(profile, histogram, 2 * lines).least), likely,
                  fmax(likely, beyond(profile, histogram, (double)cache->ways).most)};
 }
 
 /* A count from sampled lines varies as the number of those does. One from bursts varies as a ratio
- * over so many stretches of the run, whose own ratios are taken to differ by a quarter of the most
- * that they could. */
+ * over so many stretches of the run. The two constants cover what was seen beside exact runs. */
 static double sampling_error(const fp_profile *profile, const fp_cell *cell, const fp_cache *cache,
                              int64_t estimate)
 {
   if (profile->mode != FP_MEASURE_SAMPLED)
     return 0;
+  const double steadiness = 64, least_deviation = 0.005;
   double rate = (double)profile->sampling_rate;
   double count = fmax(1, (double)estimate);
   double lines = fmax(1, (double)profile->total.shared.first_touches / rate);
-  double in_bursts =
-      count * fmax(0, (double)cell->accesses - count) / fmax(1, (double)profile->bursts) / 16;
+  double in_bursts = count * fmax(0, (double)cell->accesses - count) /
+                     fmax(1, (double)profile->bursts) / steadiness;
   double variance =
       (count * rate) +
       (fp_cache_lines(cache) <= profile->burst_lines ? in_bursts : count * count / lines);
-  return DEVIATIONS * sqrt(variance);
+  return DEVIATIONS * hypot(sqrt(variance), least_deviation * count);
 }
 
 static double error_of(range r)
@@ -155,23 +158,23 @@ static bool includes(const fp_cache *large, const fp_cache *small)
   return large->ways >= small->ways && fp_cache_sets(large) % fp_cache_sets(small) == 0;
 }
 
+/* "certain" of the misses happen in any cache. */
 static range within_simulated(const fp_profile *profile, const fp_cell *cell, const fp_cache *cache,
-                              range misses)
+                              range misses, double certain)
 {
+  double least = certain;
+  double most = misses.most;
   for (unsigned i = 0; i < profile->level_count; i++) {
     const fp_cache *level = &profile->levels[i];
     double known = (double)cell->levels[i].misses;
     if (is_private(profile, level) != is_private(profile, cache) ||
         !is_simulation_sound(profile, level))
       continue;
-    if (includes(cache, level))
-      misses =
-          (range){fmin(misses.least, known), fmin(misses.likely, known), fmin(misses.most, known)};
-    if (includes(level, cache))
-      misses =
-          (range){fmax(misses.least, known), fmax(misses.likely, known), fmax(misses.most, known)};
+    most = includes(cache, level) ? fmin(most, known) : most;
+    least = includes(level, cache) ? fmax(least, known) : least;
   }
-  return misses;
+  double likely = fmax(least, fmin(misses.likely, most));
+  return (range){fmax(least, fmin(misses.least, trust * likely)), likely, fmax(likely, most)};
 }
 
 /* The reuses that a fully associative cache of that size misses, even without other threads. */
@@ -199,7 +202,7 @@ static fp_profile_misses from_histograms(const fp_profile *profile, const fp_cel
   misses = (range){certain + misses.least, certain + misses.likely, certain + misses.most};
   bool has_sets = fp_cache_sets(cache) > 1;
   if (has_sets)
-    misses = within_simulated(profile, cell, cache, misses);
+    misses = within_simulated(profile, cell, cache, misses, certain);
   range evicted_true = missing(profile, &reuses->truly_shared, cache);
   range evicted_false = missing(profile, &reuses->falsely_shared, cache);
   range written = missing(profile, &reuses->write_distances, cache);
@@ -278,6 +281,9 @@ bool fp_profile_machine(fp_machine *machine, bool *has_tlbs, const fp_profile *p
                             .level_count = profile->level_count,
                             .align = profile->line};
     memcpy(machine->caches, profile->levels, sizeof profile->levels);
+    for (size_t i = 0; i < options->latencies.count; i++)
+      if (!fp_set_latency(machine, &options->latencies.items[i], error))
+        return false;
   }
   if (has_tlbs)
     *has_tlbs = machine->level_count > machine->cache_count;

@@ -123,7 +123,8 @@ fp_columns fp_ranking_table(const fp_miss_report *report, fp_arena *arena)
   const fp_reference_list *references = &p->report->region->references;
   size_t *order = FP_NEW_ARRAY(p->arena, size_t, references->count);
   bool *is_listed = FP_NEW_ARRAY(p->arena, bool, references->count);
-  fp_columns columns = {p->arena, "lrrrrrrrr", {0}};
+  fp_columns columns = {
+      arena, fp_arena_printf(arena, "l%.*s", (int)p->machine->level_count, "rrrrrrrr"), {0}};
   fp_text_row heading = {{"references behind 95% of the misses"}};
   for (unsigned level = 0; level < p->machine->level_count; level++)
     heading.cells[1 + level] = p->machine->caches[level].name;

@@ -60,6 +60,7 @@ typedef struct {
   const fp_options *options;
   fp_arena arena;
   fp_machine machine;
+  FP_LIST(const char *) files;
   fp_region names;
   fp_prediction counts;
   fp_miss_report misses; /* of those three */

@@ -33,15 +33,21 @@ static const char *brief(fp_profile_report *r, const char *text, size_t most)
   return fp_brief_text(&r->arena, text, strlen(text), most);
 }
 
+static void note_file(fp_profile_report *r, const char *file)
+{
+  for (size_t i = r->files.count; i-- > 0;)
+    if (strcmp(r->files.items[i], file) == 0)
+      return;
+  FP_PUSH(&r->arena, r->files, file);
+}
+
 /* The folders are left out unless another file has the same name. */
-static const char *short_file(const fp_profile *profile, const char *file)
+static const char *short_file(const fp_profile_report *r, const char *file)
 {
   const char *name = basename(file);
-  for (size_t i = 0; name != file && i < profile->sites.count; i++) {
-    const char *other = profile->sites.items[i].place.file;
-    if (strcmp(other, file) != 0 && strcmp(basename(other), name) == 0)
+  for (size_t i = 0; name != file && i < r->files.count; i++)
+    if (strcmp(basename(r->files.items[i]), name) == 0 && strcmp(r->files.items[i], file) != 0)
       return file;
-  }
   return name;
 }
 
@@ -49,8 +55,8 @@ const char *fp_line_label(fp_profile_report *r, const fp_code_place *place)
 {
   if (!place->line)
     return *place->function ? brief(r, place->function, LONGEST_NAME) : "(unknown)";
-  return fp_arena_printf(&r->arena, "%s:%u",
-                         brief(r, short_file(r->profile, place->file), LONGEST_PATH), place->line);
+  return fp_arena_printf(&r->arena, "%s:%u", brief(r, short_file(r, place->file), LONGEST_PATH),
+                         place->line);
 }
 
 static bool is_same_line(const fp_code_place *a, const fp_code_place *b)
@@ -92,6 +98,8 @@ static bool starts_with_name(const char *text, const char *name)
 static const char *label_of(fp_profile_report *r, const fp_reference *reference, const char *line)
 {
   const char *kind = reference->kind == FP_WRITE ? "write" : "read";
+  if (r->profile->is_trace && reference->text == reference->array->name)
+    return fp_arena_printf(&r->arena, "all %ss", kind);
   if (r->profile->is_trace)
     return fp_arena_printf(&r->arena, "%s (%s)", reference->text, kind);
   if (starts_with_name(reference->text, reference->array->name))
@@ -122,6 +130,11 @@ static fp_reference reference_of(fp_profile_report *r, size_t index, fp_array *a
 void fp_name_cells(fp_profile_report *r)
 {
   const fp_profile *profile = r->profile;
+  for (size_t i = 0; i < profile->sites.count; i++)
+    note_file(r, profile->sites.items[i].place.file);
+  for (size_t i = 0; i < profile->objects.count; i++)
+    for (size_t call = 0; call < profile->objects.items[i].path.count; call++)
+      note_file(r, profile->objects.items[i].path.items[call].file);
   fp_array *arrays = FP_NEW_ARRAY(&r->arena, fp_array, profile->objects.count);
   fp_reference *references = FP_NEW_ARRAY(&r->arena, fp_reference, profile->cells.count);
   const char **labels = FP_NEW_ARRAY(&r->arena, const char *, profile->cells.count);

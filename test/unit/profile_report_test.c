@@ -142,6 +142,25 @@ static void its_error_covers_strides_and_narrows_by_simulated_levels(void **stat
   free_run(r);
 }
 
+/* The model is all but sure that these miss, yet the others could all lie in other sets. */
+static void the_model_is_never_exact_where_it_could_be_wrong(void **state)
+{
+  (void)state;
+  fp_bin far = {1 << 20, 1 << 20, 1000};
+  fp_profile profile = {.line = LINE,
+                        .total = {.accesses = 1000, .shared.distances = {&far, 1, 1}}};
+  fp_cache cache = cache_of(64, 8);
+  fp_profile_misses m = fp_cell_misses(&profile, &profile.total, &cache);
+  assert_true(m.misses == 1000 && !m.is_exact);
+  profile.levels[profile.level_count++] = cache_of(64, 4);
+  profile.total.levels[0].misses = 500;
+  m = fp_cell_misses(&profile, &profile.total, &cache);
+  assert_true(m.misses == 500 && !m.is_exact);
+  profile.levels[profile.level_count++] = cache_of(128, 8);
+  profile.total.levels[1].misses = 500;
+  assert_true(fp_cell_misses(&profile, &profile.total, &cache).is_exact);
+}
+
 static void private_caches_see_invalidations(void **state)
 {
   (void)state;
@@ -216,6 +235,7 @@ int main(void)
       cmocka_unit_test(approximate_distances_keep_their_bound),
       cmocka_unit_test(the_model_of_sets_fits_random_lines),
       cmocka_unit_test(its_error_covers_strides_and_narrows_by_simulated_levels),
+      cmocka_unit_test(the_model_is_never_exact_where_it_could_be_wrong),
       cmocka_unit_test(private_caches_see_invalidations),
       cmocka_unit_test(references_are_spelt_as_in_the_source),
       cmocka_unit_test(other_encodings_are_written_byte_for_byte)};
