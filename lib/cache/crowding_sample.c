@@ -8,9 +8,9 @@
 
 #include <math.h>
 
-enum { FIRST_ROUNDS = 4, SECOND_ROUNDS = 16, PROBES = 9, ROW_GROUPS = 8, SCAN_WORK = 30000 };
+enum { FIRST_ROUNDS = 4, SECOND_ROUNDS = 16, PROBES = 9 };
 /* In the unit of fp_memory.work. A sample has costs that it does not see. */
-enum { FULL_WORK = 60000000, WORK_PER_SAMPLE = 60 };
+enum { FULL_WORK = 54000000, WORK_PER_SAMPLE = 20, WORK_PER_REFERENCE = 12 };
 
 _Static_assert((int)FP_REPLICAS == (int)FP_SEQUENCES, "each sequence is a replica");
 
@@ -45,26 +45,18 @@ static unsigned study_window(fp_judge *judge, int64_t line, const fp_window *win
 {
   sampler *s = judge->user;
   unsigned arrays = s->memory.nest->region->arrays.count;
+  int64_t references = (int64_t)s->memory.nest->region->references.count;
   fp_crowd crowds[FP_SLOTS];
   fp_crowded_reuse reuse = {0};
   for (unsigned slot = 0; slot <= slot_of(arrays - 1); slot++) {
     fp_family own = {slot, slot + 1 < FP_SLOTS ? slot + 1 : arrays};
-    fp_scan scan = {.stretches = window->items,
-                    .count = window->count,
-                    .first_array = own.first_array,
-                    .array_end = own.array_end,
-                    .groups = fp_cache_sets(s->cache) > 1 ? 2 : ROW_GROUPS,
-                    .work_limit = SCAN_WORK};
-    fp_scan_result all = fp_scan_lines(&s->memory, &scan);
-    double lines = all.lines;
-    reuse.distance += lines;
-    if (fp_cache_sets(s->cache) > 1 && (lines > 0 || !all.is_exact))
-      lines = round(fp_lines_in_set(judge, window, line, s->cache, own));
-    if (lines > 0)
-      crowds[reuse.crowd_count++] = (fp_crowd){slot, (float)lines};
+    fp_window_lines lines = fp_count_window(judge, window, line, s->cache, own);
+    reuse.distance += lines.in_all;
+    if (lines.in_set > 0)
+      crowds[reuse.crowd_count++] = (fp_crowd){slot, (float)lines.in_set};
   }
   fp_keep_crowds(&reuse, crowds, s->arena);
-  s->memory.work += WORK_PER_SAMPLE;
+  s->memory.work += WORK_PER_SAMPLE + ((WORK_PER_REFERENCE + (int64_t)arrays / 4) * references);
   FP_PUSH(&s->scratch, s->studied, reuse);
   return s->studied.count - 1;
 }
@@ -95,7 +87,8 @@ static void extend(sampler *s, stratum *t, int64_t rounds)
   }
 }
 
-/* Add to each stratum's gain its part in one point's deviation, unless that is small enough. */
+/* Add to each stratum's gain its part in one point's deviation, unless that is small enough. The
+ * fourth power makes the worst points count most. */
 static void weigh_point(const sampler *s, size_t probe, unsigned step)
 {
   double misses = s->first_touches;
@@ -105,7 +98,7 @@ static void weigh_point(const sampler *s, size_t probe, unsigned step)
     variance += s->strata[i].curves[probe].variances[step];
   }
   for (size_t i = 0; sqrt(variance) > goal * misses && i < s->count; i++)
-    s->strata[i].gain += s->strata[i].curves[probe].variances[step] / (misses * sqrt(variance));
+    s->strata[i].gain += s->strata[i].curves[probe].variances[step] * variance / pow(misses, 4);
 }
 
 /* Return false once nothing is left to gain. */

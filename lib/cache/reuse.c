@@ -13,6 +13,7 @@ enum { ALL_ROWS = INT32_MAX, SCAN_WORK = 30000, EXACT_WORK = 3000000 };
 typedef struct {
   int64_t line, sets, ways;
   double found;
+  bool is_spoilt;
 } set_count;
 
 static bool count_in_set(int64_t first, int64_t last, double weight, void *user)
@@ -82,11 +83,11 @@ static void try_lines_of_set(fp_memory *memory, const fp_window *window, int64_t
 
 /* Scanning the window is cheap if it is small, and trying the set's lines if they are few. The scan
  * goes first, until it has cost as much as the other way would. */
-double fp_lines_in_set(fp_judge *judge, const fp_window *window, int64_t line,
+static double lines_in_set(fp_judge *judge, const fp_window *window, int64_t line,
                        const fp_cache *cache, fp_family arrays)
 {
   fp_memory *memory = judge->memory;
-  set_count set = {line, fp_cache_sets(cache), cache->ways, 0};
+  set_count set = {line, fp_cache_sets(cache), cache->ways, 0, false};
   int64_t first =
       arrays.first_array ? memory->places[arrays.first_array].begin >> memory->line_bits : 0;
   int64_t end = ((memory->places[arrays.array_end - 1].end - 1) >> memory->line_bits) + 1;
@@ -107,6 +108,31 @@ double fp_lines_in_set(fp_judge *judge, const fp_window *window, int64_t line,
   return set.found;
 }
 
+/* Rows that stand for others say nothing of those others' sets, and spoil the count. */
+static bool count_visited_in_set(int64_t first, int64_t last, double weight, void *user)
+{
+  count_in_set(first, last, weight, user);
+  ((set_count *)user)->is_spoilt |= weight != 1;
+  return true;
+}
+
+fp_window_lines fp_count_window(fp_judge *judge, const fp_window *window, int64_t line,
+                                const fp_cache *cache, fp_family arrays)
+{
+  set_count set = {line, fp_cache_sets(cache), cache->ways, 0, false};
+  fp_scan scan = scan_of(judge, window, set.sets > 1 ? 2 : 8);
+  scan.first_array = arrays.first_array;
+  scan.array_end = arrays.array_end;
+  scan.visit = count_visited_in_set;
+  scan.user = &set;
+  fp_scan_result all = fp_scan_lines(judge->memory, &scan);
+  if (set.sets == 1)
+    return (fp_window_lines){all.lines, all.lines};
+  if (set.is_spoilt || !all.is_exact)
+    set.found = round(lines_in_set(judge, window, line, cache, arrays));
+  return (fp_window_lines){all.lines, fmin(set.found, (double)set.ways + 1)};
+}
+
 /* Fill in the distance, and the misses among the caches "asked". */
 static void judge_window(fp_judge *judge, int64_t line, const fp_window *window, unsigned asked,
                          fp_verdict *verdict)
@@ -120,7 +146,7 @@ static void judge_window(fp_judge *judge, int64_t line, const fp_window *window,
     verdict->capacity_misses |= misses << c;
     fp_family all = {0, judge->memory->nest->region->arrays.count};
     if (fp_cache_sets(cache) > 1 && verdict->distance > (double)cache->ways)
-      misses = fp_lines_in_set(judge, window, line, cache, all) > (double)cache->ways;
+      misses = lines_in_set(judge, window, line, cache, all) > (double)cache->ways;
     verdict->misses |= misses << c;
   }
 }

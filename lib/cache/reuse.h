@@ -45,9 +45,13 @@ typedef struct {
 fp_verdict fp_judge_access(fp_judge *judge, int64_t line, const fp_moment *before,
                            const fp_moment *now);
 
-/* Count the lines of "arrays" that the window touches in the set of "line". The count stops once it
- * exceeds the ways. */
-double fp_lines_in_set(fp_judge *judge, const fp_window *window, int64_t line,
-                       const fp_cache *cache, fp_family arrays);
+typedef struct {
+  double in_all; /* an estimate */
+  double in_set; /* counted only until they exceed the ways */
+} fp_window_lines;
+
+/* Count the lines of "arrays" that the window touches, in all and in the set of "line". */
+fp_window_lines fp_count_window(fp_judge *judge, const fp_window *window, int64_t line,
+                                const fp_cache *cache, fp_family arrays);
 
 #endif

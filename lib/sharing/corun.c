@@ -260,6 +260,7 @@ void fp_predict_corun(const fp_tenant *const *group, size_t count, fp_tenancy *r
     fp_estimate added = with_doubt(added_ratio, c);
     result->alone = group[own]->by_steps[steps];
     result->share = with_doubt(share_of, c);
+    result->share.error += footprint_doubt * result->share.value * (1 - result->share.value);
     fp_estimate in_share = group[own]->by_steps[(unsigned)fmax(1, result->share.value * steps)];
     result->together = (fp_estimate){fmin(1, result->alone.value + added.value),
                                      added.error + (doubt * added.value) + fmax(result->alone.error, in_share.error)};
