@@ -4,6 +4,8 @@
  *   footprint partition --machine k-computer multigrid.c
  *
  * The nine points form a cross, so each grid needs five of its rows in the cache. */
+#include <stdio.h>
+
 #ifndef ROWS
 #define ROWS 256
 #endif
@@ -15,14 +17,22 @@
   ((m)[(i) - 2][j] + (m)[(i) - 1][j] + (m)[i][(j) - 2] + (m)[i][(j) - 1] + (m)[i][j] +             \
    (m)[i][(j) + 1] + (m)[i][(j) + 2] + (m)[(i) + 1][j] + (m)[(i) + 2][j])
 
-double m1[ROWS / 4][COLUMNS / 4];
-double m2[ROWS / 2][COLUMNS / 2];
-double m3[ROWS][COLUMNS];
-double result[ROWS][COLUMNS];
+static double m1[ROWS / 4][COLUMNS / 4];
+static double m2[ROWS / 2][COLUMNS / 2];
+static double m3[ROWS][COLUMNS];
+static double result[ROWS][COLUMNS];
 
-void stencil(void)
+static void stencil(void)
 {
   for (int i = 8; i < ROWS - 8; i++)
     for (int j = 8; j < COLUMNS - 8; j++)
       result[i][j] = CROSS(m1, i / 4, j / 4) + CROSS(m2, i / 2, j / 2) + CROSS(m3, i, j);
+}
+
+int main(int argc, char **argv)
+{
+  m1[2][2] = m2[4][4] = m3[8][8] = argc;
+  stencil();
+  printf("%s: %g\n", argv[0], result[8 + argc][8]);
+  return 0;
 }

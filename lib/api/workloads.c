@@ -1,6 +1,7 @@
 #include "api/workloads.h"
 
 #include "api/files.h"
+#include "api/project.h"
 #include "profile/file.h"
 #include "profile/misses.h"
 #include "region/bind.h"
@@ -17,19 +18,22 @@
 /* A program needs one curve, where sectors need many. */
 static const double program_effort = 0.25;
 
+const char *fp_operand_path(const char *word, fp_arena *arena)
+{
+  const char *colon = access(word, F_OK) == 0 ? NULL : strrchr(word, ':');
+  return colon ? fp_arena_printf(arena, "%.*s", (int)(colon - word), word) : word;
+}
+
 static bool open_operand(fp_sharing_inputs *in, fp_operand *operand, const char *word,
                          fp_error *error)
 {
-  const char *colon = access(word, F_OK) == 0 ? NULL : strrchr(word, ':');
-  *operand = (fp_operand){.name = word, .path = word, .function = in->study.options->function};
-  if (colon) {
-    operand->path = fp_arena_printf(&in->arena, "%.*s", (int)(colon - word), word);
-    operand->function = colon + 1;
-  }
+  *operand = (fp_operand){.name = word, .path = fp_operand_path(word, &in->arena)};
+  bool has_function = operand->path != word;
+  operand->function = has_function ? strrchr(word, ':') + 1 : in->study.options->function;
   operand->is_profile = fp_is_profile(operand->path);
   if (!operand->is_profile)
     return true;
-  if (colon || (operand->function && in->files->path_count == 1))
+  if (has_function || (operand->function && in->files->path_count == 1))
     return fp_fail(error, FP_BAD_USAGE,
                    "%s is a profile: choose its function when you run 'footprint profile'",
                    operand->path);
@@ -62,8 +66,10 @@ static bool choose_cache(fp_sharing_inputs *in, fp_error *error)
   fp_sharing_study *study = &in->study;
   const fp_operand *first = NULL;
   for (const fp_operand *o = in->operands; o < in->operands + in->files->path_count; o++) {
-    first = first || !o->is_profile ? first : o;
-    if (o->is_profile && o->profile.line != first->profile.line)
+    if (!o->is_profile)
+      continue;
+    first = first ? first : o;
+    if (o->profile.line != first->profile.line)
       return fp_fail(error, FP_BAD_INPUT,
                      "%s was measured in lines of %" PRId64 " bytes, and %s in lines of %" PRId64
                      ": profile both with the same --line",

@@ -84,7 +84,7 @@ static void try_lines_of_set(fp_memory *memory, const fp_window *window, int64_t
 /* Scanning the window is cheap if it is small, and trying the set's lines if they are few. The scan
  * goes first, until it has cost as much as the other way would. */
 static double lines_in_set(fp_judge *judge, const fp_window *window, int64_t line,
-                       const fp_cache *cache, fp_family arrays)
+                           const fp_cache *cache, fp_family arrays)
 {
   fp_memory *memory = judge->memory;
   set_count set = {line, fp_cache_sets(cache), cache->ways, 0, false};

@@ -9,8 +9,8 @@
 
 enum { CLASSES_PER_OCTAVE = 16, CLASSES = 101 * CLASSES_PER_OCTAVE, BISECTIONS = 60 };
 
-/* What the stated error allows for. A footprint is a mean, and a window may hold more or less; reuse
- * times are estimates; and a phase may be too short for the sampled windows to meet. */
+/* What the stated error allows for. A footprint is a mean, and a window may hold more or less;
+ * reuse times are estimates; and a phase may be too short for the sampled windows to meet. */
 static const double footprint_doubt = 0.2;
 static const double time_doubt = 0.05;
 static const double phase_doubt = 0.05;
@@ -151,7 +151,8 @@ static bool add_measured(chances *sum, const fp_filling *filling, double window,
       continue;
     double part = (window - high[-1].window) / (high->window - high[-1].window);
     for (unsigned step = 0; step <= sum->steps; step++)
-      sum->of[step] += weight * ((part * high->chances[step]) + ((1 - part) * high[-1].chances[step]));
+      sum->of[step] +=
+          weight * ((part * high->chances[step]) + ((1 - part) * high[-1].chances[step]));
     return true;
   }
   return false;
@@ -263,7 +264,8 @@ void fp_predict_corun(const fp_tenant *const *group, size_t count, fp_tenancy *r
     result->share.error += footprint_doubt * result->share.value * (1 - result->share.value);
     fp_estimate in_share = group[own]->by_steps[(unsigned)fmax(1, result->share.value * steps)];
     result->together = (fp_estimate){fmin(1, result->alone.value + added.value),
-                                     added.error + (doubt * added.value) + fmax(result->alone.error, in_share.error)};
+                                     added.error + (doubt * added.value) +
+                                         fmax(result->alone.error, in_share.error)};
     result->defensiveness = fmin(FP_MAX_DEFENSIVENESS, round(10 / result->share.value) / 10);
   }
 }

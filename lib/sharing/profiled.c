@@ -33,7 +33,7 @@ typedef struct {
   tally *tallies;  /* by slot */
   unsigned slot_count, bins_in_use;
   double lines, longer[FP_COARSE_BINS + 1]; /* the reuses from each bin on */
-  FP_LIST(fp_bin) times; /* descending */
+  FP_LIST(fp_bin) times;                    /* descending */
   hypothesis spread;
   unsigned short random[3];
 } converter;

@@ -121,7 +121,8 @@ static void every_split_is_close(void **state)
   for (uint64_t seed = 1; seed <= 14; seed++) {
     const fp_region *region = random_region(f, seed);
     fp_sector_plan plan = fp_plan_sectors(workload_of(f, region, true), WAYS, 4, &f->arena);
-    for (const fp_sector_row *row = plan.rows.items; row < plan.rows.items + plan.rows.count; row++) {
+    for (const fp_sector_row *row = plan.rows.items; row < plan.rows.items + plan.rows.count;
+         row++) {
       fp_sector_trial trial = {.arrays = row->arrays};
       assert_true(fp_simulate_sectors(region, &cache, LINE, &trial, 1, &(fp_error){0}));
       for (unsigned ways = 1; ways < WAYS; ways++, cells++) {

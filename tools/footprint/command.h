@@ -16,8 +16,9 @@ typedef struct command {
   bool reads_files;           /* of source, and so it takes Clang's flags */
   /* If it reads profiles, its operands in the usage line, such as "PROFILE...". */
   const char *profiles;
-  bool edits_file;     /* its output is its one input, changed, and may replace it */
-  bool ranks_projects; /* with -p, it needs no file */
+  bool names_functions; /* an operand may be FILE:FUNCTION */
+  bool edits_file;      /* its output is its one input, changed, and may replace it */
+  bool ranks_projects;  /* with -p, it needs no file */
   char *(*run)(const fp_files *files, const fp_options *options, fp_error *error);
   /* If set, the command that takes over when one C file is to be written, with -o or --diff. */
   const struct command *editor;

@@ -14,6 +14,7 @@ const command corun_command = {
         "and ranks the pairs. All make accesses at the same rate unless --rates is given.\n",
     .options = options,
     .reads_files = true,
+    .names_functions = true,
     .profiles = "PROGRAM PROGRAM... [-- CLANG-FLAGS]",
     .run = fp_corun_files,
 };

@@ -1,4 +1,5 @@
 /* The footprint command: picks the subcommand, and turns its result into output and a status. */
+#include "api/project.h"
 #include "arguments.h"
 #include "colour.h"
 #include "output.h"
@@ -61,8 +62,21 @@ static void print_warning(const char *message, void *user)
   fprintf(stderr, "%s\n", message);
 }
 
+/* The build and the check of the output know only files. */
+static bool drop_functions(fp_files *files, fp_arena *arena, fp_error *error)
+{
+  const char **paths = FP_NEW_ARRAY(arena, const char *, files->path_count);
+  for (int i = 0; paths && i < files->path_count; i++)
+    paths[i] = fp_operand_path(files->paths[i], arena);
+  files->paths = paths;
+  return !arena->failed || fp_fail_memory(error);
+}
+
 static void run_parsed(const command *subcommand, arguments *parsed, fp_error *error)
 {
+  const char *const *operands = parsed->files.paths;
+  if (subcommand->names_functions && !drop_functions(&parsed->files, &parsed->options.arena, error))
+    return;
   if (parsed->build_folder && !apply_database(parsed, error))
     return;
   bool has_input = subcommand->reads_files || subcommand->profiles;
@@ -73,6 +87,7 @@ static void run_parsed(const command *subcommand, arguments *parsed, fp_error *e
   if (!check_output(parsed->output, &spared, machine_file, error) ||
       !check_output(parsed->output, &(fp_files){0}, parsed->build.path, error))
     return;
+  parsed->files.paths = subcommand->names_functions ? operands : parsed->files.paths;
   char *text = parsed->is_whole_project ? analyze_project(parsed, error)
                                         : subcommand->run(&parsed->files, &parsed->options, error);
   bool is_coloured = !parsed->output && wants_colour();

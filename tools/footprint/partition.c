@@ -17,7 +17,8 @@ static char *insert(const fp_files *files, const fp_options *given, fp_error *er
   return text;
 }
 
-static const command editor = {.reads_files = true, .edits_file = true, .run = insert};
+static const command editor = {
+    .reads_files = true, .names_functions = true, .edits_file = true, .run = insert};
 
 const command partition_command = {
     .name = "partition",
@@ -30,6 +31,7 @@ const command partition_command = {
         "For several, divides the ways among them, and prints lines for Linux's resctrl.\n",
     .options = options,
     .reads_files = true,
+    .names_functions = true,
     .profiles = "PROGRAM... [-- CLANG-FLAGS]",
     .run = fp_partition_files,
     .editor = &editor,

@@ -3,6 +3,7 @@
 #include "api/project.h"
 #include "flags.h"
 #include "machine/machine.h"
+#include "profile/file.h"
 #include "progress.h"
 #include "report/json.h"
 #include "report/project.h"
@@ -28,6 +29,8 @@ bool apply_database(arguments *parsed, fp_error *error)
   }
   fp_flags *flags = FP_NEW_ARRAY(arena, fp_flags, files->path_count);
   for (int i = 0; flags && i < files->path_count; i++) {
+    if (fp_is_profile(files->paths[i]))
+      continue;
     const compilation *file = find_compilation(&parsed->build, files->paths[i], error);
     if (!file)
       return false;

@@ -32,8 +32,9 @@ class Bench:
 
     def profile(self, kernel: Kernel) -> str:
         """Build the file's function "kernel" into a program, and return the path of its profile."""
-        program = self.scratch / str(self.kernels.index(kernel))
-        build = ["cc", "-O1", *self.flags, kernel.path, HERE / "sharing-main.c", "-o", program]
+        program = str(self.scratch / str(self.kernels.index(kernel)))
+        sources = [str(kernel.path), str(HERE / "sharing-main.c")]
+        build = ["cc", "-O1", *self.flags, *sources, "-o", program]
         run = ["profile", self.cache, "-o", f"{program}.profile", "--", program]
         for words in (build, run):
             done = subprocess.run([self.options.footprint, *words], capture_output=True, text=True)
