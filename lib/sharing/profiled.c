@@ -317,7 +317,7 @@ static hypothesis choose_spread(converter *c, fp_workload *workload, fp_arena *a
     fp_arena_clear(&scratch);
   }
   workload->doubt = checked_doubt + least + (known.error / misses);
-  if (least > unchecked_doubt)
+  if (known.misses && least > unchecked_doubt + (known.error / misses))
     FP_PUSH(arena, workload->notes,
             fp_arena_printf(arena,
                             "the run's own simulation had %.0f misses, which distances do not "
