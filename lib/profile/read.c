@@ -2,7 +2,6 @@
 #include "profile/file.h"
 #include "profile/schema.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <jansson.h>
 #include <limits.h>
@@ -185,20 +184,33 @@ static bool read_root(fp_profile *profile, const json_t *root, fp_error *error)
          fp_profile_check(profile, error) && (!profile->arena.failed || fp_fail_memory(error));
 }
 
-/* Pass over a byte order mark, and return the next byte, which is left in the stream. */
+static bool skip_byte(FILE *stream, int wanted, int *next)
+{
+  if (*next != wanted)
+    return false;
+  *next = getc(stream);
+  return true;
+}
+
+/* Read past a byte order mark, and return the byte after it. */
 static int first_byte(FILE *stream)
 {
-  int byte = getc(stream);
-  if (byte == 0xEF && getc(stream) == 0xBB && getc(stream) == 0xBF)
-    byte = getc(stream);
-  return ungetc(byte, stream);
+  int next = getc(stream);
+  if (skip_byte(stream, 0xEF, &next) && skip_byte(stream, 0xBB, &next))
+    skip_byte(stream, 0xBF, &next);
+  return next;
+}
+
+static bool is_blank(int byte)
+{
+  return byte == ' ' || byte == '\t' || byte == '\r' || byte == '\n';
 }
 
 static json_t *parse(FILE *stream, const char *path, fp_error *error)
 {
   int first = first_byte(stream);
   json_error_t problem = {0};
-  bool may_be_json = first == '{' || isspace(first);
+  bool may_be_json = (first == '{' || is_blank(first)) && ungetc(first, stream) == first;
   json_t *root = may_be_json ? json_loadf(stream, JSON_REJECT_DUPLICATES, &problem) : NULL;
   if (root)
     return root;
@@ -237,7 +249,7 @@ bool fp_is_profile(const char *path)
   if (!stream)
     return false;
   int byte = first_byte(stream);
-  while (isspace(byte))
+  while (is_blank(byte))
     byte = getc(stream);
   fclose(stream);
   return byte == '{';

@@ -71,15 +71,24 @@ static const char *postfix_start(const char *line, const char *end)
   return end && end > line && end[-1] == ']' && *end == '(' ? postfix_start(line, end) : end;
 }
 
-/* The end of a name or a parenthesis with its subscripts, and with "is_whole" its members. */
-static const char *postfix_end(const char *at, bool is_whole)
+static const char *name_end(const char *at)
 {
   while (is_in_name(*at))
     at++;
+  return at;
+}
+
+/* The end of a name or a parenthesis with its members, up to the last subscript unless "is_whole".
+ */
+static const char *postfix_end(const char *at, bool is_whole)
+{
+  at = name_end(at);
   while (at && is_one_of(*at, "[("))
     at = after_group(at);
-  if (at && is_whole && (*at == '.' || !strncmp(at, "->", 2)))
-    return postfix_end(at + (*at == '.' ? 1 : 2), true);
+  if (at && (*at == '.' || !strncmp(at, "->", 2))) {
+    const char *end = postfix_end(at + (*at == '.' ? 1 : 2), is_whole);
+    return is_whole || !end || end[-1] == ']' ? end : at;
+  }
   return at && is_whole && is_step(at) ? at + 2 : at;
 }
 
@@ -129,6 +138,8 @@ fp_spelling fp_access_spelling(const fp_code_place *place)
   if (isdigit((unsigned char)*at) || (!is_in_name(*at) && *at != '('))
     return (fp_spelling){0};
   size_t joint = joint_before(line, at);
+  if (joint)
+    return between(postfix_start(line, at - joint), name_end(at));
   const char *end = postfix_end(at, false);
-  return end ? between(joint ? postfix_start(line, at - joint) : at, end) : (fp_spelling){0};
+  return end ? between(at, end) : (fp_spelling){0};
 }

@@ -9,7 +9,8 @@ typedef struct {
   size_t length;     /* 0 if the line does not show it */
 } fp_spelling;
 
-/* Clang places a load at its array or last member, and a store or an update at its operator. */
+/* Clang places the load of an element at its start, that of a member at its name, and a store or an
+ * update at its operator. */
 fp_spelling fp_access_spelling(const fp_code_place *place);
 
 #endif

@@ -35,19 +35,47 @@ static const fp_access_site *site_of(const fp_profile_report *r, size_t cell)
   return &r->profile->sites.items[r->profile->cells.items[cell].site];
 }
 
-typedef enum { ANY_SITE, DIRECT, INDIRECT } site_kind;
+/* A walk in order misses once a line at most. */
+static bool is_scattered(const fp_profile_report *r, size_t cell)
+{
+  const fp_counts *counts = &r->counts.caches[0].references[cell];
+  double in_order = (double)counts->accesses * site_of(r, cell)->bytes / (double)r->profile->line;
+  return site_of(r, cell)->is_indirect || (double)counts->misses > 1.5 * in_order;
+}
+
+/* A function that is handed &p[index[i]] shows no sign of it. So where an object is often reached
+ * indirectly, its other scattered references are taken to be indirect too. */
+static const bool *find_indirect_cells(fp_profile_report *r)
+{
+  bool *is_indirect = FP_NEW_ARRAY(&r->arena, bool, r->profile->cells.count);
+  for (size_t o = 0; is_indirect && o < r->objects.count; o++) {
+    const fp_cell_group *object = &r->objects.items[o];
+    double share = 0;
+    for (size_t i = 0; i < object->cells.count; i++)
+      share += site_of(r, object->cells.items[i])->is_indirect
+                   ? fp_cell_share(r, object->cells.items[i])
+                   : 0;
+    bool is_often = share > FP_SHARE_WORTH_A_LOOK * object->share;
+    for (size_t i = 0; i < object->cells.count; i++) {
+      size_t cell = object->cells.items[i];
+      is_indirect[cell] = is_often ? is_scattered(r, cell) : site_of(r, cell)->is_indirect;
+    }
+  }
+  return is_indirect;
+}
 
 typedef struct {
   double share;
   size_t worst; /* a cell, if the share is positive */
 } finding;
 
-static finding find(const fp_profile_report *r, cause why, site_kind kind)
+/* Among all cells or, with "marks", those whose mark is "wanted". */
+static finding find(const fp_profile_report *r, cause why, const bool *marks, bool wanted)
 {
   finding found = {0};
   double most = 0;
   for (size_t cell = 0; cell < r->profile->cells.count; cell++) {
-    if (kind != ANY_SITE && site_of(r, cell)->is_indirect != (kind == INDIRECT))
+    if (marks && marks[cell] != wanted)
       continue;
     double share = share_of(r, cell, why);
     found.share += share;
@@ -111,17 +139,13 @@ static double affinity_with(const fp_profile *profile, const fp_indices *members
   return least;
 }
 
-/* A walk in order misses once a line however the arrays lie. Only the others gain from a group. */
+/* Only scattered references gain from a group. */
 static double scattered_share(const fp_profile_report *r, const fp_cell_group *object)
 {
   double share = 0;
-  for (size_t i = 0; i < object->cells.count; i++) {
-    size_t cell = object->cells.items[i];
-    const fp_counts *counts = &r->counts.caches[0].references[cell];
-    double in_order = (double)counts->accesses * site_of(r, cell)->bytes / (double)r->profile->line;
-    if (site_of(r, cell)->is_indirect || (double)counts->misses > 1.5 * in_order)
-      share += share_of(r, cell, EVICTIONS);
-  }
+  for (size_t i = 0; i < object->cells.count; i++)
+    if (is_scattered(r, object->cells.items[i]))
+      share += share_of(r, object->cells.items[i], EVICTIONS);
   return share;
 }
 
@@ -176,7 +200,7 @@ static void suggest_for_threads(fp_profile_report *r)
                   found->object->label, fp_lines_text(r, &found->missing), r->profile->line),
               NULL);
   }
-  finding shared = find(r, TRUE_SHARING, ANY_SITE);
+  finding shared = find(r, TRUE_SHARING, NULL, true);
   if (shared.share >= FP_SHARE_WORTH_A_LOOK)
     suggest(r, "true_sharing", shared.share,
             fp_arena_printf(&r->arena,
@@ -199,7 +223,8 @@ static const char *command_for(fp_profile_report *r, const char *name, size_t ce
 
 static void suggest_for_evictions(fp_profile_report *r)
 {
-  finding indirect = find(r, EVICTIONS, INDIRECT);
+  const bool *is_indirect = find_indirect_cells(r);
+  finding indirect = find(r, EVICTIONS, is_indirect, true);
   if (indirect.share > dominant_share)
     suggest(r, "reorder", indirect.share,
             fp_arena_printf(&r->arena,
@@ -208,7 +233,7 @@ static void suggest_for_evictions(fp_profile_report *r)
                             "<footprint/reorder.h>, by first touch or along a Hilbert curve.",
                             r->misses.labels[indirect.worst]),
             NULL);
-  finding conflicts = find(r, CONFLICTS, ANY_SITE);
+  finding conflicts = find(r, CONFLICTS, NULL, true);
   if (conflicts.share >= FP_SHARE_WORTH_A_LOOK)
     suggest(r, "conflict", conflicts.share,
             fp_arena_printf(
@@ -217,7 +242,7 @@ static void suggest_for_evictions(fp_profile_report *r)
                 "the gaps between arrays, so that they are not multiples of a large power of two.",
                 r->misses.labels[conflicts.worst]),
             command_for(r, "analyze", conflicts.worst));
-  finding capacity = find(r, CAPACITY, DIRECT);
+  finding capacity = find(r, CAPACITY, is_indirect, false);
   if (capacity.share >= FP_SHARE_WORTH_A_LOOK && indirect.share <= dominant_share)
     suggest(r, "capacity", capacity.share,
             fp_arena_printf(&r->arena,

@@ -70,9 +70,36 @@ static double threads(int apart)
   return 0;
 }
 
+struct cloud {
+  struct particle {
+    double at[8];
+  } *all;
+};
+
+static double height(const struct particle *particle)
+{
+  return particle->at[1];
+}
+
+static double helper(void)
+{
+  struct cloud cloud = {calloc(N, sizeof *cloud.all)};
+  int *idx = malloc(N * sizeof *idx);
+  for (int i = 0; i < N; i++)
+    idx[i] = (int)(i * 2654435761U >> 18);
+  double sum = 0;
+  for (int i = 0; i < N; i++)
+    sum += cloud.all[idx[i]].at[0];
+  for (int i = 0; i < 3 * N; i++)
+    sum += height(&cloud.all[idx[i % N]]);
+  return sum;
+}
+
 int main(int argc, char **argv)
 {
   int cause = argc > 1 ? *argv[1] : 0;
+  if (cause == 'h')
+    return (int)helper();
   if (cause == 'f' || cause == 't')
     return (int)threads(cause == 'f');
   printf("%g\n", cause == 'g' ? gather() : cause == 'c' ? columns() : sweeps());
