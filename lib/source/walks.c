@@ -48,7 +48,7 @@ static fp_walk after_update(const tracer *t, fp_walk walk, const fp_syntax *node
     return lost;
   bool subtracts = value->binary == CXBinaryOperator_Sub;
   if ((subtracts || value->binary == CXBinaryOperator_Add) && names(t, value->children.items[0]) &&
-      !fp_writes(value, t->variable))
+      !fp_names_variable(value->children.items[1], t->variable))
     return step(t, walk, value->children.items[1], subtracts);
   return at_rest(t->b, value);
 }
