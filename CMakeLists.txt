@@ -23,9 +23,15 @@ option(FOOTPRINT_INSTALL "Add the rules to install and package Footprint" ${PROJ
 add_compile_options(-Wall -Wextra $<$<BOOL:${FOOTPRINT_WERROR}>:-Werror>)
 
 include(cmake/Dependencies.cmake)
+include(cmake/Sanitizers.cmake)
 
 add_subdirectory(lib)
-add_subdirectory(passes)
+if(FOOTPRINT_SANITIZE)
+  footprint_add_sanitized_plugin()
+else()
+  add_subdirectory(passes)
+  include(cmake/PluginObjects.cmake)
+endif()
 add_subdirectory(tools/footprint)
 include(cmake/Targets.cmake)
 if(FOOTPRINT_INSTALL)

@@ -1,6 +1,7 @@
 #include "Scops.h"
 
 #include "Assumptions.h"
+#include "Limits.h"
 #include "LoopProperties.h"
 #include "Pragmas.h"
 #include "Subscripts.h"
@@ -141,6 +142,8 @@ std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
   polly::PollyInvariantLoadHoisting = For == Purpose::Rewrite || !Context.RequiredILS.empty();
   ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  if (std::optional<Rejection> TooLarge = checkLimits(R, Loops))
+    return TooLarge;
   if (!carryRows(Context, SE, Loops))
     return Rejection{"the rows of an array cannot be told from its columns",
                      "use sums of iterators and sizes as subscripts"};

@@ -10,7 +10,7 @@ suite: Any = globals()["config"]
 suite.name = "Footprint"
 suite.test_format = lit.formats.ShTest(execute_external=True)
 suite.suffixes = [".c", ".cpp", ".ll", ".test"]
-suite.excludes = ["Inputs", "unit"]
+suite.excludes = ["Inputs", "fuzz", "unit"]
 suite.test_source_root = os.path.dirname(__file__)
 suite.test_exec_root = os.path.join(suite.footprint_build, "test")
 
@@ -21,6 +21,14 @@ suite.environment["PATH"] = os.pathsep.join(
 # Flang is too large to ask for, and one of another release cannot load the plugin.
 if shutil.which("flang", path=suite.llvm_tools):
     suite.available_features.add("flang")
+if suite.is_sanitized:
+    suite.available_features.add("sanitizers")
+    # A report must not pass for the exit status 1 that "not" expects. Recording where each of isl's
+    # small objects was allocated would double the time.
+    suite.environment["ASAN_OPTIONS"] = (
+        "abort_on_error=1:malloc_context_size=0:quarantine_size_mb=16:verify_asan_link_order=0"
+    )
+    suite.environment["UBSAN_OPTIONS"] = "abort_on_error=1:print_stacktrace=1"
 suite.substitutions += [
     ("%plugin", os.path.join(suite.footprint_build, "lib", "footprint.so")),
     ("%build", suite.footprint_build),

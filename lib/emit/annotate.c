@@ -5,6 +5,7 @@
 #include "report/prose.h"
 #include "report/reuse.h"
 #include "source/origin.h"
+#include "support/watchdog.h"
 
 #include <string.h>
 
@@ -50,6 +51,14 @@ static void move_down(fp_region *region, unsigned lines)
     region->references.items[i]->position.line += lines;
 }
 
+static unsigned line_count(const char *text)
+{
+  unsigned count = 0;
+  for (; text && *text; text++)
+    count += *text == '\n';
+  return count;
+}
+
 /* The comment gives line numbers as they will be, so it is written once to learn its length.
  * "added" counts the lines of the comments so far. */
 static const char *annotation(fp_edit_job *job, fp_region *region, size_t offset,
@@ -57,15 +66,19 @@ static const char *annotation(fp_edit_job *job, fp_region *region, size_t offset
 {
   fp_reuse_analysis reuse;
   const char *text = NULL;
+  fp_watchdog *watchdog = fp_watchdog_start(region->isl, options, 1);
   if (fp_analyze_reuse(&reuse, region, options)) {
     fp_miss_report misses = fp_miss_report_make(region, &job->machine, &reuse.arena);
     text = findings(job, offset, &reuse, &misses, options);
-    for (const char *c = text; c && *c; c++)
-      *added += *c == '\n';
-    move_down(region, *added);
+    move_down(region, *added + line_count(text));
     text = text ? findings(job, offset, &reuse, &misses, options) : NULL;
   }
   fp_reuse_analysis_clear(&reuse);
+  const char *excess = fp_watchdog_stop(watchdog);
+  if (excess)
+    text = comment(job, offset,
+                   fp_arena_printf(&job->arena, "\nnot analysed: %s; " FP_WATCHDOG_HINT, excess));
+  *added += line_count(text);
   return text;
 }
 

@@ -1,6 +1,7 @@
 /* "footprint optimize": each nest is checked, planned and written, or left alone with a reason. */
 #include "emit/rewriter.h"
 #include "source/run.h"
+#include "support/watchdog.h"
 #include "transform/request.h"
 
 #include <string.h>
@@ -74,10 +75,15 @@ void fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, const f
   FP_PUSH(&job->arena, job->edits, (fp_edit){nest->pragmas.begin, nest->span.end, text});
   fp_rewriter_report(self, region->position,
                      fp_arena_printf(&job->arena, "rewritten: %s", plan->decisions.items[0].text));
-  if (!job->arena.failed)
-    fp_text_printf(&job->summary, "%s",
-                   fp_compare_misses(region, plan, &job->machine, &job->arena,
-                                     &job->findings.items[job->findings.count - 1]));
+  if (!job->arena.failed) {
+    fp_finding *finding = &job->findings.items[job->findings.count - 1], before = *finding;
+    fp_watchdog *watchdog = fp_watchdog_start(region->isl, self->listing.file->options, 1);
+    const char *misses = fp_compare_misses(region, plan, &job->machine, &job->arena, finding);
+    if (fp_watchdog_stop(watchdog))
+      *finding = before;
+    else
+      fp_text_printf(&job->summary, "%s", misses);
+  }
   for (size_t i = 0; i < region->body.count; i++)
     self->rewritten += region->body.items[i].loop != NULL;
 }

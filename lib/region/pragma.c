@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NESTING_LIMIT = 64, EXPANSION_LIMIT = 1000, PRODUCT = 3 };
+enum { NESTING_LIMIT = 64, EXPANSION_LIMIT = 1000, LONGEST_EXPANSION = 8192, PRODUCT = 3 };
 
 typedef struct {
   const char *at;
@@ -81,6 +81,10 @@ static bool expand(parser *p)
   const char *body = p->macros ? p->macros->body(name, p->macros->user) : NULL;
   if (!body || ++p->expansions > EXPANSION_LIMIT)
     return fp_fail(p->error, FP_BAD_INPUT, "'%s' is not an integer, or a macro for one", name);
+  /* Each expansion copies the rest of the line. */
+  if (strlen(body) + strlen(p->at) > LONGEST_EXPANSION)
+    return fp_fail(p->error, FP_BAD_INPUT, "with '%s' expanded, it is over %d bytes long", name,
+                   LONGEST_EXPANSION);
   p->at = fp_arena_printf(p->arena, "%s %s", body, p->at);
   return true;
 }

@@ -198,6 +198,14 @@ bool fp_region_finish(fp_region *region)
   return done && !region->arena.failed;
 }
 
+size_t fp_region_nest_count(const fp_region *region)
+{
+  size_t count = 0;
+  for (size_t i = 0; i < region->body.count; i++)
+    count += region->body.items[i].loop != NULL;
+  return count;
+}
+
 bool fp_region_has_symbolic_step(const fp_region *region)
 {
   for (size_t i = 0; i < region->loops.count; i++)

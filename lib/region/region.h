@@ -7,13 +7,12 @@
 #define FP_REGION_REGION_H
 
 #include "support/arena.h"
+#include "support/limits.h"
 
 #include <isl/aff.h>
 #include <isl/map.h>
 #include <isl/set.h>
 #include <stdint.h>
-
-enum { FP_MAX_DEPTH = 16, FP_MAX_RANK = 8 };
 
 /* Lines and columns start at 1; 0 means unknown. */
 typedef struct {
@@ -182,6 +181,7 @@ bool fp_region_finish(fp_region *region);
 fp_parameter *fp_region_find_parameter(const fp_region *region, const char *name);
 isl_space *fp_region_parameter_space(const fp_region *region);
 bool fp_region_has_symbolic_step(const fp_region *region);
+size_t fp_region_nest_count(const fp_region *region);
 
 /* Return a view of the nodes of the body from "first" up to "end", with just their statements and
  * references. It owns nothing, and indices stay the region's. */

@@ -11,7 +11,38 @@
 #include "report/regimes.h"
 #include "report/reuse.h"
 #include "report/timing.h"
+#include "support/watchdog.h"
 #include "time/predict.h"
+
+#include <stdlib.h>
+
+static fp_watchdog *watch(const fp_region *region, const fp_options *options)
+{
+  return fp_watchdog_start(region->isl, options, fp_region_nest_count(region));
+}
+
+/* Return a view of "unit" whose list of skipped loops can grow, in an arena of its own. */
+static fp_unit view_of(const fp_unit *unit)
+{
+  fp_unit view = *unit;
+  view.arena = (fp_arena){0};
+  view.skipped.items = NULL;
+  view.skipped.count = view.skipped.capacity = 0;
+  for (size_t i = 0; i < unit->skipped.count; i++)
+    FP_PUSH(&view.arena, view.skipped, unit->skipped.items[i]);
+  return view;
+}
+
+/* Stop the watchdog. If it cut the region short, that joins the skipped loops. */
+static bool is_cut_short(fp_watchdog *watchdog, const fp_region *region, fp_unit *view)
+{
+  const char *excess = fp_watchdog_stop(watchdog);
+  if (excess)
+    FP_PUSH(
+        &view->arena, view->skipped,
+        (fp_skipped){region->function, region->file, region->position, excess, FP_WATCHDOG_HINT});
+  return excess != NULL;
+}
 
 static bool add_analysis(json_t *object, const fp_miss_report *misses, const fp_options *options)
 {
@@ -31,22 +62,31 @@ json_t *fp_analysis_document(const fp_unit *unit, const fp_machine *machine,
                              const fp_options *options, bool with_costs)
 {
   json_t *regions = json_array();
+  fp_unit view = view_of(unit);
   bool done = true;
   for (size_t i = 0; done && i < unit->regions.count; i++) {
     fp_arena arena = {0};
+    fp_watchdog *watchdog = watch(unit->regions.items[i], options);
     fp_miss_report misses = fp_miss_report_make(unit->regions.items[i], machine, &arena);
     json_t *object = fp_json_region(misses.region);
     done = (options->format == FP_FORMAT_TEXT || add_analysis(object, &misses, options)) &&
            (!with_costs || fp_json_add_cost(object, &misses));
-    done &= json_array_append_new(regions, object) == 0 && !arena.failed;
+    if (is_cut_short(watchdog, unit->regions.items[i], &view))
+      done = true;
+    else
+      done &= json_array_append(regions, object) == 0 && !arena.failed;
+    json_decref(object);
     fp_arena_clear(&arena);
   }
-  if (done)
-    return fp_json_document(regions,
-                            fp_json_layouts(unit, machine, options->format == FP_FORMAT_HTML),
-                            unit->skipped.items, unit->skipped.count);
-  json_decref(regions);
-  return NULL;
+  json_t *document = NULL;
+  if (done && !view.arena.failed)
+    document =
+        fp_json_document(regions, fp_json_layouts(unit, machine, options->format == FP_FORMAT_HTML),
+                         view.skipped.items, view.skipped.count);
+  else
+    json_decref(regions);
+  fp_arena_clear(&view.arena);
+  return document;
 }
 
 char *fp_render_document(json_t *document, const fp_machine *machine, const fp_options *options)
@@ -78,15 +118,29 @@ static char *as_text(const fp_unit *unit, const fp_machine *machine, const fp_op
 {
   fp_text text = {0};
   fp_advice advice = {0};
-  for (size_t i = 0; i < unit->regions.count && !text.failed; i++)
-    print_region(unit->regions.items[i], machine, options, &advice, &text);
+  fp_unit view = view_of(unit);
+  for (size_t i = 0; i < unit->regions.count && !text.failed; i++) {
+    const fp_region *region = unit->regions.items[i];
+    fp_text own = {0};
+    fp_advice before = advice;
+    fp_watchdog *watchdog = watch(region, options);
+    print_region(region, machine, options, &advice, &own);
+    if (is_cut_short(watchdog, region, &view)) {
+      advice = before;
+      free(fp_text_finish(&own));
+    } else {
+      fp_text_adopt(&text, fp_text_finish(&own));
+    }
+  }
   if (unit->regions.count || unit->skipped.count)
-    fp_print_skipped(unit->skipped.items, unit->skipped.count, &text);
+    fp_print_skipped(view.skipped.items, view.skipped.count, &text);
   else
     fp_text_printf(&text, "no loops over arrays were found\n");
   fp_print_layouts(unit, machine, &text);
   if (with_advice)
-    fp_print_advice(&advice, unit, &text);
+    fp_print_advice(&advice, &view, &text);
+  text.failed |= view.arena.failed;
+  fp_arena_clear(&view.arena);
   return fp_text_finish(&text);
 }
 

@@ -14,9 +14,6 @@
 #include <isl/val.h>
 
 enum {
-  FP_MAX_STATEMENTS = 1000,
-  FP_MAX_REFERENCES = 4000,
-  FP_MAX_PARAMETERS = 64,
   FP_MAX_TERMS_READ = 200000, /* temporaries and calls are read again at each use */
   FP_MAX_TERMS = 8,
   FP_MAX_FACTORS = FP_MAX_RANK,

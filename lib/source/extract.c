@@ -3,6 +3,9 @@
 #include "source/reasons.h"
 #include "source/walks.h"
 #include "support/budget.h"
+#include "support/watchdog.h"
+
+#include <stdio.h>
 
 /* isl operations for one attempt: some to start with, and more for each node of syntax. */
 enum { BASE_BUDGET = 1000000, BUDGET_PER_NODE = 100, MAX_BUDGET = 3000000 };
@@ -67,9 +70,18 @@ static bool build(fp_builder *b, fp_syntax *const *statements, size_t count)
 static bool attempt(fp_builder *b, fp_syntax *const *statements, size_t count)
 {
   size_t budget = BASE_BUDGET + (BUDGET_PER_NODE * (b->last - b->first));
+  fp_watchdog *watchdog = fp_watchdog_start(b->isl, b->file->options, 1);
   fp_budget_begin(b->isl, budget < MAX_BUDGET ? budget : MAX_BUDGET);
   bool done = b->region && build(b, statements, count) && !b->arena.failed;
   bool clean = fp_budget_end(b->isl);
+  const char *excess = fp_watchdog_stop(watchdog);
+  if (excess) {
+    *b->refusal =
+        (fp_refusal){.hint = FP_WATCHDOG_HINT, .is_past_limit = true, .is_cut_short = true};
+    snprintf(b->refusal->reason, sizeof b->refusal->reason, "%s", excess);
+    b->pinned_more = false;
+    return false;
+  }
   /* Once isl has failed, any other reason may be an effect of that. */
   if (!clean)
     b->refusal->hint = NULL;

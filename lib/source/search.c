@@ -82,6 +82,10 @@ static void skip(search *s, const fp_syntax *loop, const fp_refusal *refusal)
                                                           .position = fp_position_of(s->file, loop),
                                                           .reason = refusal->reason,
                                                           .hint = refusal->hint});
+  /* Comments go only above regions, so this is the one place to say it. */
+  if (s->file->reading_for == FP_FOR_COMMENTS && refusal->is_past_limit)
+    fp_unit_warn(s->unit, s->file->path, fp_position_of(s->file, loop),
+                 fp_arena_printf(&s->file->arena, "not analysed: %s", refusal->reason));
 }
 
 static void search_inside(search *s, const fp_syntax *node);
@@ -96,7 +100,9 @@ static void search_refused(search *s, const fp_syntax *node, const fp_refusal *r
     fp_note_obstacle(s->file, node, refusal->reason);
     s->around = refusal;
   }
-  search_inside(s, node);
+  /* Each loop inside might take as long again. */
+  if (!refusal->is_cut_short || !fp_is_loop(node))
+    search_inside(s, node);
   s->around = around;
 }
 

@@ -8,8 +8,6 @@
 
 #include <clang-c/Index.h>
 
-enum { FP_MAX_NESTING = 1000 };
-
 typedef enum {
   FP_TYPE_OTHER,
   FP_TYPE_INTEGER,

@@ -2,6 +2,7 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -173,6 +174,18 @@ static bool set_defensiveness(fp_options *options, const char *value, fp_error *
     return fp_fail(error, FP_BAD_USAGE, "defensiveness '%s': expected a number from 1 to %d", value,
                    FP_MAX_DEFENSIVENESS);
   options->defensiveness = parts;
+  return true;
+}
+
+static bool set_time_limit(fp_options *options, const char *value, fp_error *error)
+{
+  char *end = NULL;
+  double seconds = strtod(value, &end);
+  bool is_positive = seconds > 0;
+  if (strcmp(value, "none") != 0 && (*end || !is_positive))
+    return fp_fail(error, FP_BAD_USAGE, "time-limit '%s': expected seconds above 0, or none",
+                   value);
+  options->time_limit = is_positive ? seconds : INFINITY;
   return true;
 }
 
@@ -425,6 +438,8 @@ const fp_option *fp_option_table(void)
       {"shrink", "auto|off|force", "shrink the temporary arrays of fused loops", set_shrink},
       {"regroup", "auto|off|force", "interleave arrays that are used together", set_regroup},
       {"pad", "auto|off|force", "pad arrays against conflict misses", set_pad},
+      {"time-limit", "SECONDS|none", "give up on a nest after this much work (default: 5)",
+       set_time_limit},
       {"format", "text|json|html", "the form of the report (html: analyze and report)", set_format},
       {"diff", NULL, "write a patch in place of the new source", set_diff},
       {"pairs", NULL, "show reuse pairs as polytopes, with exact distances and times", set_pairs},

@@ -56,6 +56,7 @@ struct fp_options {
   FP_LIST(fp_latency_option) latencies;
   int64_t line, align;
   double defensiveness; /* 0 stands for 1 */
+  double time_limit;    /* seconds; 0 stands for the default, infinity for none */
   fp_choice fuse, shrink, regroup, pad;
   fp_format format;
   bool pairs, diff;

@@ -2,8 +2,10 @@
  * becomes a schedule, which is checked. Whatever fails or runs out of budget stays as it is. */
 #include "transform/plan.h"
 
+#include "region/pragma.h"
 #include "region/relations.h"
 #include "support/budget.h"
+#include "support/watchdog.h"
 #include "transform/block.h"
 #include "transform/defend.h"
 #include "transform/guard.h"
@@ -189,8 +191,8 @@ static bool finish(fp_attempt *attempts, size_t count, fp_plan *plan)
   return !has_failed && !plan->arena.failed;
 }
 
-fp_plan *fp_plan_region(const fp_region *region, const fp_machine *machine,
-                        const fp_options *options, const fp_back_end *back_end)
+static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machine,
+                                const fp_options *options, const fp_back_end *back_end)
 {
   const fp_machine defended = fp_defended_machine(machine, options);
   size_t count = region->body.count;
@@ -221,6 +223,37 @@ fp_plan *fp_plan_region(const fp_region *region, const fp_machine *machine,
     return plan;
   fp_plan_free(plan);
   return NULL;
+}
+
+static fp_plan *leave_all_alone(const fp_region *region, const char *reason)
+{
+  fp_plan *plan = calloc(1, sizeof *plan);
+  for (size_t i = 0; plan && i < region->body.count; i++) {
+    const fp_loop *nest = region->body.items[i].loop;
+    if (!nest)
+      continue;
+    fp_decision decision = {.nest = nest, .first = i, .end = i + 1, .position = nest->position};
+    decision.text = fp_arena_printf(&plan->arena, "left alone: %s; " FP_WATCHDOG_HINT, reason);
+    decision.refused = fp_first_tile_request(nest);
+    decision.warning = decision.refused ? fp_not_applied(&plan->arena, "tile", reason) : NULL;
+    FP_PUSH(&plan->arena, plan->decisions, decision);
+  }
+  if (!plan || !plan->arena.failed)
+    return plan;
+  fp_plan_free(plan);
+  return NULL;
+}
+
+fp_plan *fp_plan_region(const fp_region *region, const fp_machine *machine,
+                        const fp_options *options, const fp_back_end *back_end)
+{
+  fp_watchdog *watchdog = fp_watchdog_start(region->isl, options, fp_region_nest_count(region));
+  fp_plan *plan = search_for_plan(region, machine, options, back_end);
+  const char *excess = fp_watchdog_stop(watchdog);
+  if (!excess)
+    return plan;
+  fp_plan_free(plan);
+  return leave_all_alone(region, excess);
 }
 
 void fp_plan_free(fp_plan *plan)

@@ -7,9 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size); /* NOLINT(readability-identifier-naming) */
+int LLVMFuzzerTestOneInput(const uint8_t *data,
+                           size_t size); /* NOLINT(readability-identifier-naming) */
 
-#define REQUIRE(condition) ((condition) ? (void)0 : (fputs("not so: " #condition "\n", stderr), abort()))
+#define REQUIRE(condition)                                                                         \
+  ((condition) ? (void)0 : (fputs("not so: " #condition "\n", stderr), abort()))
 
 /* A parser succeeds, or says why it did not. */
 static inline bool is_accepted(bool done, const fp_error *error)

@@ -32,7 +32,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
   fp_arena arena = {0};
   fp_pragma pragma = {0};
   fp_error error = {0};
-  while (rest && is_accepted(fp_pragma_parse(&pragma, strsep(&rest, "\n"), &macros, &arena, &error), &error))
+  while (rest && is_accepted(fp_pragma_parse(&pragma, strsep(&rest, "\n"), &macros, &arena, &error),
+                             &error))
     require_sound(&pragma);
   fp_arena_clear(&arena);
   free(text);

@@ -3,8 +3,8 @@
 #include <stddef.h>
 
 static const char *const options[] = {
-    "function", "param",      MACHINE_OPTIONS, "align", "format", "pairs",   "details", "curves",
-    "tiles",    "tile-order", "regroup",       "pad",   "time",   "threads", NULL};
+    "function", "param", "time-limit", MACHINE_OPTIONS, "align", "format", "pairs",   "details",
+    "curves",   "tiles", "tile-order", "regroup",       "pad",   "time",   "threads", NULL};
 
 const command analyze_command = {
     .name = "analyze",

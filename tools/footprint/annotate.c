@@ -2,8 +2,8 @@
 
 #include <stddef.h>
 
-static const char *const options[] = {"function", "param", MACHINE_OPTIONS, "align", "details",
-                                      "diff",     NULL};
+static const char *const options[] = {"function", "param",   "time-limit", MACHINE_OPTIONS,
+                                      "align",    "details", "diff",       NULL};
 
 const command annotate_command = {
     .name = "annotate",

@@ -7,6 +7,7 @@
 #include "project.h"
 #include "support/text.h"
 
+#include <clang-c/Index.h>
 #include <fnmatch.h>
 #include <signal.h>
 #include <stdio.h>
@@ -72,11 +73,30 @@ static bool drop_functions(fp_files *files, fp_arena *arena, fp_error *error)
   return !arena->failed || fp_fail_memory(error);
 }
 
+/* libclang recovers from a crash in its parser, but from a full stack only if its handler has
+ * another. That is set up for this thread, so the parser must run here. */
+static void survive_deep_syntax(void)
+{
+  static char spare[1 << 17];
+  struct sigaction action;
+  clang_toggleCrashRecovery(1);
+  stack_t stack;
+  if (sigaltstack(NULL, &stack) != 0 || sigaction(SIGSEGV, NULL, &action) != 0)
+    return;
+  if (stack.ss_flags & SS_DISABLE)
+    sigaltstack(&(stack_t){.ss_sp = spare, .ss_size = sizeof spare}, NULL);
+  action.sa_flags |= SA_ONSTACK;
+  sigaction(SIGSEGV, &action, NULL);
+  setenv("LIBCLANG_NOTHREADS", "1", 1);
+}
+
 static void run_parsed(const command *subcommand, arguments *parsed, fp_error *error)
 {
   const char *const *operands = parsed->files.paths;
   if (subcommand->names_functions && !drop_functions(&parsed->files, &parsed->options.arena, error))
     return;
+  if (subcommand->reads_files)
+    survive_deep_syntax();
   if (parsed->build_folder && !apply_database(parsed, error))
     return;
   bool has_input = subcommand->reads_files || subcommand->profiles;

@@ -3,9 +3,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-static const char *const options[] = {"function", "param",  MACHINE_OPTIONS, "defensiveness",
-                                      "fuse",     "shrink", "regroup",       "pad",
-                                      "diff",     NULL};
+static const char *const options[] = {"function",      "param", "time-limit", MACHINE_OPTIONS,
+                                      "defensiveness", "fuse",  "shrink",     "regroup",
+                                      "pad",           "diff",  NULL};
 
 static char *run(const fp_files *files, const fp_options *given, fp_error *error)
 {

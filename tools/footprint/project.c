@@ -7,10 +7,14 @@
 #include "progress.h"
 #include "report/json.h"
 #include "report/project.h"
+#include "support/watchdog.h"
 #include "time/predict.h"
 #include "workers.h"
 
 #include <stdio.h>
+
+/* A whole file may take this many times what one nest may. */
+enum { LIMITS_A_FILE = 24 };
 
 bool apply_database(arguments *parsed, fp_error *error)
 {
@@ -99,7 +103,9 @@ char *analyze_project(arguments *parsed, fp_error *error)
   if (!run.results)
     return NULL;
   show_progress(0, count);
-  bool done = run_tasks(&(task_list){count, parsed->jobs, analyze_one, finish_one, &run}, error);
+  double seconds = LIMITS_A_FILE * fp_time_limit(&parsed->options);
+  bool done =
+      run_tasks(&(task_list){count, parsed->jobs, seconds, analyze_one, finish_one, &run}, error);
   clear_progress();
   fp_project project = {.build = parsed->build_folder,
                         .other_languages = parsed->build.other_languages};

@@ -2,7 +2,7 @@
 
 #include <stddef.h>
 
-static const char *const options[] = {"function", "param",  MACHINE_OPTIONS,
+static const char *const options[] = {"function", "param",  "time-limit", MACHINE_OPTIONS,
                                       "align",    "format", NULL};
 
 const command simulate_command = {

@@ -4,12 +4,14 @@
 #include "support/error.h"
 
 #include <errno.h>
+#include <math.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -25,10 +27,28 @@ static unsigned core_count(void)
   return sched_getaffinity(0, sizeof cores, &cores) == 0 ? CPU_COUNT(&cores) : 1;
 }
 
+/* Processor time is the fairer measure. The wall clock, with room for a busy machine, catches a
+ * task that waits for ever, as on an #include of a pipe. */
+static void limit_time(double seconds, unsigned jobs)
+{
+  enum { PATIENCE = 4, LONGEST = 1000000 };
+  double waiting = seconds * PATIENCE * ceil((double)jobs / core_count());
+  if (waiting > LONGEST)
+    return;
+  sigset_t none;
+  sigemptyset(&none);
+  sigprocmask(SIG_SETMASK, &none, NULL);
+  signal(SIGPROF, SIG_DFL);
+  signal(SIGALRM, SIG_DFL);
+  setitimer(ITIMER_PROF, &(struct itimerval){.it_value.tv_sec = (time_t)ceil(seconds)}, NULL);
+  alarm((unsigned)ceil(waiting));
+}
+
 static _Noreturn void work(const task_list *tasks, const worker *self, pid_t parent)
 {
   if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
     _exit(EXIT_FAILURE);
+  limit_time(tasks->seconds, tasks->jobs ? tasks->jobs : 1);
   /* What libclang prints as it crashes would run through the progress bar. */
   FILE *stream = freopen("/dev/null", "w", stderr) ? fdopen(self->result, "w") : NULL;
   json_t *result = stream ? tasks->run(self->task, tasks->user) : NULL;
@@ -50,6 +70,15 @@ static bool start(const task_list *tasks, size_t task, worker *self)
   return self->process > 0;
 }
 
+static const char *cause_of(int status, fp_arena *arena)
+{
+  if (!WIFSIGNALED(status))
+    return "the analysis ended without a result";
+  if (WTERMSIG(status) == SIGPROF || WTERMSIG(status) == SIGALRM)
+    return "the analysis took too long; analyse this file by itself, or raise --time-limit";
+  return fp_arena_printf(arena, "the analysis crashed (%s)", strsignal(WTERMSIG(status)));
+}
+
 static void collect(const task_list *tasks, const worker *self, int status, fp_arena *arena)
 {
   FILE *stream = fdopen(self->result, "r");
@@ -59,10 +88,7 @@ static void collect(const task_list *tasks, const worker *self, int status, fp_a
     fclose(stream);
   else
     close(self->result);
-  const char *cause = WIFSIGNALED(status) ? fp_arena_printf(arena, "the analysis crashed (%s)",
-                                                            strsignal(WTERMSIG(status)))
-                                          : "the analysis ended without a result";
-  tasks->finish(self->task, result, result ? NULL : cause, tasks->user);
+  tasks->finish(self->task, result, result ? NULL : cause_of(status, arena), tasks->user);
 }
 
 bool run_tasks(const task_list *tasks, fp_error *error)

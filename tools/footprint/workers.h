@@ -8,7 +8,8 @@
 
 typedef struct {
   size_t count;
-  unsigned jobs; /* at once; 0 for one a core */
+  unsigned jobs;  /* at once; 0 for one a core */
+  double seconds; /* that a task may work, or wait, before it is stopped; infinity for no limit */
   /* In the task's process. Return its result. */
   json_t *(*run)(size_t task, void *user);
   /* In this one, as each ends. It takes "result", or gets NULL and the "cause". */
