@@ -3,6 +3,7 @@
 #include "support/error.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,7 +33,9 @@ static bool write_and_close(FILE *stream, const char *text)
 {
   if (!stream)
     return false;
-  bool written = fputs(text, stream) >= 0;
+  /* Some file systems report a full disk only on fsync, which pipes and devices refuse. */
+  bool written = fputs(text, stream) >= 0 && fflush(stream) == 0 &&
+                 (fsync(fileno(stream)) == 0 || errno == EINVAL || errno == EROFS);
   return fclose(stream) == 0 && written;
 }
 
@@ -54,15 +57,35 @@ static bool replace(const char *path, mode_t mode, const char *text)
   return done;
 }
 
+/* Return where a link points, or else a copy of "path". */
+static char *follow_link(const char *path)
+{
+  char target[PATH_MAX], *joined = NULL;
+  ssize_t length = readlink(path, target, sizeof target);
+  if (length <= 0)
+    return strdup(path);
+  int folder = *target == '/' ? 0 : (int)(basename(path) - path);
+  return asprintf(&joined, "%.*s%.*s", folder, path, (int)length, target) < 0 ? NULL : joined;
+}
+
+/* A link to a file that does not exist yet stays a link too. */
+static bool create(const char *path, const char *text)
+{
+  char *target = follow_link(path);
+  mode_t mask = umask(0);
+  umask(mask);
+  bool done = target && (strcmp(target, path) != 0 ? create(target, text)
+                                                   : replace(path, DEFFILEMODE & ~mask, text));
+  free(target);
+  return done;
+}
+
 /* A file keeps its permissions and the links to it. Devices and pipes cannot be replaced. */
 static bool write_file(const char *path, const char *text)
 {
   struct stat old;
-  if (stat(path, &old) != 0) {
-    mode_t mask = umask(0);
-    umask(mask);
-    return replace(path, DEFFILEMODE & ~mask, text);
-  }
+  if (stat(path, &old) != 0)
+    return errno == ENOENT && create(path, text);
   if (!S_ISREG(old.st_mode))
     return write_and_close(fopen(path, "w"), text);
   char *target = realpath(path, NULL);

@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from suite import LLVM
+
 HERE = Path(__file__).resolve().parent
 PARTS = HERE / "matrix"
 KERNELS = {path.stem: path for path in sorted((PARTS / "kernels").glob("*.c"))}
@@ -67,7 +69,7 @@ def add_common_options(parser: argparse.ArgumentParser, kernels: list[str]) -> N
 
 def add_build_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--rounds", type=positive, default=5, help="timed runs of each program")
-    parser.add_argument("--clang", default="clang-22")
+    parser.add_argument("--clang", default=f"clang-{LLVM}")
     parser.add_argument(
         "--build", type=lambda text: Path(os.path.abspath(text)), default=HERE.parents[1] / "build"
     )

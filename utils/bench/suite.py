@@ -16,6 +16,8 @@ from typing import Any
 
 Json = dict[str, Any]
 
+LLVM = (Path(__file__).resolve().parents[2] / "cmake/llvm-version").read_text().strip()
+
 COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 # A name, its parameters with up to two inner levels of parentheses, and a body.
 DEFINITION = re.compile(r"\b(\w+)\s*\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\)\s*\{")
