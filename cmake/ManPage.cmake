@@ -7,7 +7,7 @@ function(read_help variable)
 endfunction()
 
 read_help(overview)
-string(REGEX MATCHALL "\n  [a-z]+" names "${overview}")
+string(REGEX MATCHALL "\n  [a-z+]+" names "${overview}")
 foreach(name ${names})
   string(STRIP ${name} name)
   read_help(help ${name})
