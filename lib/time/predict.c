@@ -85,7 +85,7 @@ static bool add_steps(fp_team_time *team, const fp_timed_region *timed,
   return true;
 }
 
-static bool add_team(fp_time_prediction *prediction, const fp_timed_region *timed, unsigned size,
+static bool add_team(fp_time_prediction *prediction, fp_timed_region *timed, unsigned size,
                      bool heeds_chunks)
 {
   fp_thread_time threads[EXAMINED] = {0};
@@ -95,7 +95,8 @@ static bool add_team(fp_time_prediction *prediction, const fp_timed_region *time
   for (unsigned t = 0; t < count; t++) {
     if (!fp_time_thread(&threads[t], timed, examined[t], size, heeds_chunks))
       return false;
-    if (!threads[t].knows_states)
+    timed->skips_states |= !threads[t].knows_states;
+    if (timed->skips_states)
       note(prediction,
            "The lines that threads exchange were too intricate to follow, and are left out.",
            timed->arena);
@@ -110,7 +111,7 @@ static bool add_team(fp_time_prediction *prediction, const fp_timed_region *time
   return add_steps(&team, timed, threads, count) && FP_PUSH(timed->arena, prediction->teams, team);
 }
 
-static void add_larger_teams(fp_time_prediction *prediction, const fp_timed_region *timed,
+static void add_larger_teams(fp_time_prediction *prediction, fp_timed_region *timed,
                              unsigned most_threads)
 {
   const fp_calibration *calibration = &timed->machine->calibration;

@@ -243,7 +243,7 @@ bool fp_time_thread(fp_thread_time *result, const fp_timed_region *timed, unsign
   if (arena->failed)
     return false;
   bool done = find_instances(&m, thread, heeds_chunks) && predict_misses(&m);
-  result->knows_states = done && (threads == 1 || follow_states(&m));
+  result->knows_states = done && (threads == 1 || (!timed->skips_states && follow_states(&m)));
   if (!result->knows_states)
     m.cold = m.warm = NULL;
   done = done && time_bodies(result, &m);

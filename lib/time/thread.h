@@ -11,6 +11,7 @@ typedef struct {
   const fp_machine *machine;
   FP_LIST(fp_loop_body) bodies;
   fp_arena *arena;
+  bool skips_states; /* they were too much work for another thread */
 } fp_timed_region;
 
 typedef struct {

@@ -6,14 +6,15 @@
 
 /* What can limit speed. FP_BOUND_LEVEL + i is the supply of data by cache i, where the first means
  * loads and stores, and memory follows the last. */
-typedef enum {
+typedef unsigned fp_resource;
+enum {
   FP_BOUND_ARITHMETIC,
   FP_BOUND_DEPENDENCES,
   FP_BOUND_COHERENCE,
   FP_BOUND_FORK_JOIN,
-  FP_BOUND_LEVEL,
-  FP_BOUNDS = FP_BOUND_LEVEL + FP_MAX_CACHES + 1
-} fp_resource;
+  FP_BOUND_LEVEL
+};
+enum { FP_BOUNDS = FP_BOUND_LEVEL + FP_MAX_CACHES + 1 };
 
 /* Every time is an estimate. */
 typedef struct {
@@ -22,7 +23,8 @@ typedef struct {
   double limited[FP_BOUNDS]; /* "seconds", by the resource that limits them */
 } fp_time;
 
-/* What one thread does. Only the first three fields are needed; 0 is unknown for the others. */
+/* What one thread does. Any field may be 0: with only misses and write-backs, the time is that of
+ * memory and the outer caches. */
 typedef struct {
   double misses[FP_MAX_CACHES], write_backs[FP_MAX_CACHES]; /* of each data cache, in its lines */
   double accesses;      /* of 8 bytes, taken to be scalar loads */
