@@ -129,7 +129,17 @@ static double read_cycles(const fp_machine *machine, unsigned level, unsigned st
          machine->calibration.gigahertz.value;
 }
 
-/* The planner adds up the costs of the levels that a line passes, so each has only its own part. */
+static fp_miss_cost typical_cost(const fp_machine *machine, unsigned level)
+{
+  static const fp_miss_cost to_second = {1.5, 3}, to_outer = {3, 10}, to_memory = {16, 30};
+  if (level + 1 == machine->cache_count)
+    return to_memory;
+  return level == 0 ? to_second : to_outer;
+}
+
+/* The planner adds up the costs of the levels that a line passes, so each has only its own part. A
+ * prefetcher follows the one stride of a probe better than a tile's runs, so it can only raise
+ * their cost. */
 static void derive_miss_costs(fp_machine *machine)
 {
   static const double least = 0.25;
@@ -140,8 +150,8 @@ static void derive_miss_costs(fp_machine *machine)
   for (unsigned level = 0; level < machine->cache_count; level++) {
     double line = read_cycles(machine, level + 1, 1);
     double run = read_cycles(machine, level + 1, far) - line;
-    machine->miss_costs[level] =
-        (fp_miss_cost){fmax(least, line - inner.line), fmax(least, run - inner.run)};
+    machine->miss_costs[level] = (fp_miss_cost){
+        fmax(least, line - inner.line), fmax(typical_cost(machine, level).run, run - inner.run)};
     inner = (fp_miss_cost){line, run};
   }
 }
@@ -173,10 +183,6 @@ bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_
 
 fp_miss_cost fp_cost_of_missing(const fp_machine *machine, unsigned level)
 {
-  static const fp_miss_cost to_second = {1.5, 3}, to_outer = {3, 10}, to_memory = {16, 30};
-  if (fp_is_calibrated(machine) && level < machine->cache_count)
-    return machine->miss_costs[level];
-  if (level + 1 == machine->cache_count)
-    return to_memory;
-  return level == 0 ? to_second : to_outer;
+  return fp_is_calibrated(machine) && level < machine->cache_count ? machine->miss_costs[level]
+                                                                   : typical_cost(machine, level);
 }

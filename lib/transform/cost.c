@@ -32,17 +32,31 @@ static const double EXPOSED_SHARE = 0.3;
  * is small, as its weights are loaded outside. */
 enum { WHOLE_UNROLL = 32, WHOLE_WINDOW = 49 };
 
+/* A core does a whole number of instructions a cycle, or takes whole cycles for one. Rounding to
+ * that keeps noise from deciding between close variants. Noise only adds time, so it starts from
+ * the lower quartile. */
+static double whole_cycles(fp_measured cycles)
+{
+  double quiet = cycles.value * fmax(0.5, 1 - (cycles.spread / 2));
+  return quiet < 1 ? 1 / round(1 / quiet) : round(quiet);
+}
+
+/* Vectors narrower than those measured go at the rate of scalars. */
+static double cycles_of(const fp_machine *machine, fp_operation operation, double lanes)
+{
+  const fp_operation_cost *cost = &machine->calibration.operations[operation];
+  bool is_wide = lanes > 1 && machine->vector_bytes >= machine->calibration.vector_bytes;
+  return whole_cycles(is_wide ? cost->vector : cost->scalar);
+}
+
 static speeds speeds_of(const fp_machine *machine, double lanes)
 {
-  const fp_calibration *measured = &machine->calibration;
   if (!fp_is_calibrated(machine))
     return TYPICAL;
-  double bytes = lanes > 1 ? machine->vector_bytes : 0;
-  return (speeds){fp_operation_cycles(measured, FP_OP_LOAD, bytes),
-                  fp_operation_cycles(measured, FP_OP_STORE, bytes),
-                  fp_operation_cycles(measured, FP_OP_MULTIPLY_ADD, bytes),
-                  fp_operation_cycles(measured, FP_OP_INTEGER_ADD, 0),
-                  measured->operations[FP_OP_MULTIPLY_ADD].latency.value};
+  return (speeds){cycles_of(machine, FP_OP_LOAD, lanes), cycles_of(machine, FP_OP_STORE, lanes),
+                  cycles_of(machine, FP_OP_MULTIPLY_ADD, lanes),
+                  cycles_of(machine, FP_OP_INTEGER_ADD, 1),
+                  whole_cycles(machine->calibration.operations[FP_OP_MULTIPLY_ADD].latency)};
 }
 
 /* Return the copies of the body in a register tile, counting only "loops". */
