@@ -23,7 +23,7 @@ static const double STRADDLING_STORES = 2;
 static const double WEIGHT_CYCLES = 2;
 /* Each lane of a strided vector is moved and shuffled by itself. */
 static const double ACCESSES_A_STRIDED_LANE = 2;
-static const double COPY_CYCLES = 4;
+static const double COPY_CYCLES = 4, PREFETCHED_ROWS = 32;
 /* Iterations overlap less, the longer the chain of updates to one element within each. */
 static const double SLOWDOWN_A_LINK = 0.03;
 /* The share of the shorter of computing and waiting that the longer does not hide. */
@@ -226,10 +226,38 @@ double fp_overlapped(double core, double traffic)
   return fmax(core, traffic) + EXPOSED_SHARE * fmin(core, traffic);
 }
 
+/* Cycles an instance to first fetch the arrays whose columns the innermost loop walks down. Their
+ * rows are long runs, but come a line at a time from more rows than a prefetcher follows. Typical
+ * costs of a line are high enough to cover that, and measured ones are not. */
+static double column_cycles(const fp_band *band, const fp_variant *variant)
+{
+  const fp_machine *machine = band->machine;
+  unsigned inner = fp_variant_inner(band, variant);
+  double rows = band->loops[inner].span, line = (double)machine->caches[0].line, cycles = 0;
+  rows = variant->is_tiled ? fmin(rows, (double)variant->tiles[inner]) : rows;
+  if (!fp_is_calibrated(machine) || rows <= PREFETCHED_ROWS)
+    return 0;
+  for (size_t i = 0; i < band->streams.count; i++) {
+    const fp_stream *stream = &band->streams.items[i];
+    if (!stream->is_leader || fp_variant_packs(variant, stream) ||
+        fabs(stream->shape->strides[inner]) < line)
+      continue;
+    double bytes = stream->shape->reference->array->element_bytes, instances = 1;
+    for (unsigned d = 0; d < band->depth; d++) {
+      bytes *= stream->shape->loops >> d & 1 ? band->loops[d].trips : 1;
+      instances *= band->loops[d].trips;
+    }
+    for (unsigned level = 1;
+         level < machine->cache_count && bytes > (double)machine->caches[level].bytes; level++)
+      cycles += fp_cost_of_missing(machine, level).run * bytes / line / instances;
+  }
+  return cycles;
+}
+
 double fp_variant_cycles(const fp_band *band, const fp_variant *variant)
 {
   double core = fp_core_cycles(band, variant), traffic = fp_traffic_cycles(band, variant);
-  return band->instances * fp_overlapped(core, traffic);
+  return band->instances * fp_overlapped(core, traffic + column_cycles(band, variant));
 }
 
 static bool depends_only_through_scalars(const fp_band *band)
