@@ -50,7 +50,7 @@ static void add_node(search *s, double distance, double power)
   node added = {.cost = INFINITY};
   const fp_size_axis *axis = s->axis;
   for (unsigned k = 0; k < axis->count; k++) {
-    double there = distance * exp(power * (axis->sizes[k] - axis->sizes[axis->count - 1]));
+    double there = distance * exp(power * (axis->sizes[k] - axis->sizes[fp_last_run(axis->count)]));
     added.cut.ranks[k] = fp_spectrum_beyond(&s->spectra[k], round(there));
     added.height += log(added.cut.ranks[k] + s->floors[k]) / axis->count;
   }
@@ -66,7 +66,7 @@ static int compare_heights(const void *left, const void *right)
 /* List the distinct candidates, from the longest distances to the shortest. */
 static void list_nodes(search *s)
 {
-  const fp_spectrum *largest = &s->spectra[s->axis->count - 1];
+  const fp_spectrum *largest = &s->spectra[fp_last_run(s->axis->count)];
   double longest = largest->pieces.items[largest->pieces.count - 1].high;
   add_node(s, 0, 0);
   add_node(s, INFINITY, 0);
@@ -115,7 +115,7 @@ static double cost_of(const search *s, const node *from, const node *to, double 
   double weight = to->height - from->height;
   double cost = band_cost + weight * fp_growth_roughness(axis, values, FP_GROWING_COUNT);
   /* Only a logarithm makes a band's share grow much, and not for long. */
-  unsigned last = axis->count - 1;
+  unsigned last = fp_last_run(axis->count);
   double gain = log(values[last] / values[0] * s->totals[0] / s->totals[last]);
   cost += weight * fmax(0, gain - 0.5 * (axis->sizes[last] - axis->sizes[0]));
   for (size_t i = 0; i < s->gaps.count; i++)

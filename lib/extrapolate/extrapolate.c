@@ -92,7 +92,7 @@ static void add_reference(fp_extrapolation *result, const fp_match *match, const
       .object = match->object,
       .estimate = {.accesses = all->value,
                    .accesses_error = all->value * all->doubt,
-                   .measured_accesses = fp_cells_accesses(&match->cells[runs->count - 1])},
+                   .measured_accesses = fp_cells_accesses(&match->cells[fp_last_run(runs->count)])},
       .forecast = summary_of(&outlook.forecast, &result->arena),
       .misfit = misfit_of(&outlook.forecast)};
   for (unsigned k = 0; k < runs->count; k++)
@@ -100,15 +100,44 @@ static void add_reference(fp_extrapolation *result, const fp_match *match, const
   for (unsigned level = 0; level < result->machine.cache_count && !scratch.failed; level++) {
     reference.estimate.caches[level] = outlook.caches[level];
     reference.estimate.checks[level] =
-        (fp_check){.measured = (double)model.measured[runs->count - 1][level].misses,
+        (fp_check){.measured = (double)model.measured[fp_last_run(runs->count)][level].misses,
                    .predicted = check.caches[level].misses};
   }
   add_estimate(&result->total, &reference.estimate);
   add_to_curves(result, &model, &outlook.forecast, &scratch);
-  if (match->cells[runs->count - 1].count)
+  if (match->cells[fp_last_run(runs->count)].count)
     FP_PUSH(&result->arena, result->references, reference);
   result->arena.failed |= scratch.failed;
   fp_arena_clear(&scratch);
+}
+
+/* Each line is touched first once, and the data's size is better known than any reference's part
+ * of it. That does not hold where threads have caches of their own. */
+static void share_out_first_touches(fp_extrapolation *result, double lines)
+{
+  const fp_profile *largest = result->runs.items[fp_last_run(result->runs.count)].profile;
+  double added = 0;
+  for (unsigned level = 0; level < result->machine.cache_count; level++) {
+    fp_expected_misses *total = &result->total.caches[level];
+    if (total->compulsory <= 0 ||
+        fp_cell_reuses(largest, &largest->total, &result->machine.caches[level]) !=
+            &largest->total.shared)
+      continue;
+    double gain = lines / total->compulsory - 1;
+    added = 0;
+    for (size_t i = 0; i < result->references.count; i++) {
+      fp_expectation *reference = &result->references.items[i].estimate;
+      fp_expected_misses *part = &reference->caches[level];
+      double more = fmin(gain * part->compulsory, reference->accesses - part->misses);
+      part->compulsory += more;
+      part->misses += more;
+      added += more;
+    }
+    total->compulsory += added;
+    total->misses += added;
+  }
+  for (unsigned i = 0; i < FP_MISS_CURVE_POINTS; i++)
+    result->miss_curve[i] += added;
 }
 
 /* Doubts cover only the laws that were tried. The check shows what they all get wrong. */
@@ -160,7 +189,7 @@ static int compare_references(const void *left, const void *right)
 static void add_notes(fp_extrapolation *result, const fp_size_axis *axis)
 {
   const fp_runs *runs = &result->runs;
-  unsigned last = runs->count - 1;
+  unsigned last = fp_last_run(runs->count);
   double span = axis->sizes[last] - axis->sizes[0];
   if (fmax(axis->target - axis->sizes[last], axis->sizes[0] - axis->target) > 3 * span)
     FP_PUSH(&result->arena, result->notes,
@@ -191,7 +220,7 @@ static void plan_size_curve(fp_extrapolation *result)
 {
   const fp_runs *runs = &result->runs;
   double low = fmin(runs->items[0].size, runs->target);
-  double high = fmax(runs->items[runs->count - 1].size, runs->target);
+  double high = fmax(runs->items[fp_last_run(runs->count)].size, runs->target);
   for (int i = 0; i <= SIZE_POINTS; i++)
     FP_PUSH(&result->arena, result->size_curve,
             (fp_size_point){.size = low * pow(high / low, (double)i / SIZE_POINTS)});
@@ -204,12 +233,12 @@ bool fp_extrapolate(fp_extrapolation *result, const fp_options *options, fp_erro
   if (!fp_runs_arrange(runs, options, error) ||
       !fp_match_sites(&matches, runs, &result->arena, error))
     return false;
-  const fp_run *largest = &runs->items[runs->count - 1];
+  const fp_run *largest = &runs->items[fp_last_run(runs->count)];
   if (!fp_profile_machine(&result->machine, NULL, largest->profile, options, error))
     return false;
   fp_aim target = aim_at(runs, runs->count, runs->target);
-  fp_aim held_out = aim_at(runs, runs->count - 1, largest->size);
-  if (!(fabs(target.axis.target - target.axis.sizes[runs->count - 1]) < log(1e12)))
+  fp_aim held_out = aim_at(runs, fp_last_run(runs->count), largest->size);
+  if (!(fabs(target.axis.target - target.axis.sizes[fp_last_run(runs->count)]) < log(1e12)))
     return fp_fail(error, FP_BAD_USAGE, "the target's data is over 10^12 times from the runs'");
   result->scale = fp_runs_scale(runs, runs->count);
   result->data_bytes = target.lines * (double)largest->profile->line;
@@ -226,6 +255,7 @@ bool fp_extrapolate(fp_extrapolation *result, const fp_options *options, fp_erro
     result->total.checks[level].measured = (double)measured.misses;
     result->total.checks[level].is_exact = measured.is_exact;
   }
+  share_out_first_touches(result, target.lines);
   widen_errors(&result->total, result->machine.cache_count);
   for (size_t i = 0; i < result->references.count; i++) {
     fp_expected_reference *reference = &result->references.items[i];

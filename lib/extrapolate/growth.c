@@ -56,9 +56,10 @@ static double second_term(double drop, double size)
 static void try_law(fitting *f, double power, double drop, double rarity, unsigned parameters)
 {
   const fp_size_axis *axis = &f->axis;
-  double ratios[FP_MAX_RUNS], terms[FP_MAX_RUNS], sum = 0, t = 0, tt = 0, y = 0, ty = 0;
+  double ratios[FP_MAX_RUNS] = {0}, terms[FP_MAX_RUNS] = {0};
+  double sum = 0, t = 0, tt = 0, y = 0, ty = 0;
   for (unsigned k = 0; k < axis->count; k++) {
-    ratios[k] = f->values[k] / f->values[axis->count - 1] * exp(-power * axis->sizes[k]);
+    ratios[k] = f->values[k] / f->values[fp_last_run(axis->count)] * exp(-power * axis->sizes[k]);
     terms[k] = drop < 0 ? 0 : second_term(drop, axis->sizes[k]);
     double weight = f->weights[k] / (ratios[k] * ratios[k]);
     sum += weight;
@@ -142,7 +143,7 @@ static fp_growth combine(const fitting *f)
 static fp_growth fit(const fp_size_axis *axis, const double *values, fp_growing kind,
                      double steepest)
 {
-  unsigned first = axis->count, last = axis->count - 1;
+  unsigned first = axis->count, last = fp_last_run(axis->count);
   while (first && values[first - 1] > 0)
     first--;
   if (first > last)
@@ -186,7 +187,7 @@ fp_growth fp_growth_fit_part(const fp_size_axis *axis, const double *values, fp_
 
 double fp_growth_roughness(const fp_size_axis *axis, const double *values, fp_growing kind)
 {
-  unsigned last = axis->count - 1;
+  unsigned last = fp_last_run(axis->count);
   double range = axis->sizes[last] - axis->sizes[0];
   double slope = log(values[last] / values[0]) / range, bend = 0, nearest = INFINITY;
   for (unsigned k = 1; k < last; k++)

@@ -6,6 +6,12 @@
 
 enum { FP_MAX_RUNS = 32 };
 
+/* The index of the largest of "count" runs, which is in range whatever the count. */
+static inline unsigned fp_last_run(unsigned count)
+{
+  return count >= 1 && count <= FP_MAX_RUNS ? count - 1 : 0;
+}
+
 /* The logarithms of the runs' sizes, ascending, and of the size to predict. */
 typedef struct {
   unsigned count;

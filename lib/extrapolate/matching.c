@@ -150,7 +150,7 @@ static void split_off(fp_matches *matches, size_t rest, const fp_object *object,
 /* Objects grow in their own ways, and one's alignment may change with the size. */
 static void split_by_object(fp_matches *matches, const fp_runs *runs, fp_arena *arena)
 {
-  unsigned last = runs->count - 1;
+  unsigned last = fp_last_run(runs->count);
   for (size_t m = 0, sites = matches->count; m < sites; m++) {
     fp_cell_list cells = matches->items[m].cells[last];
     double least = least_share * fp_cells_accesses(&cells);
@@ -166,7 +166,7 @@ static void split_by_object(fp_matches *matches, const fp_runs *runs, fp_arena *
 bool fp_match_sites(fp_matches *matches, const fp_runs *runs, fp_arena *arena, fp_error *error)
 {
   group(matches, runs, arena);
-  unsigned last = runs->count - 1;
+  unsigned last = fp_last_run(runs->count);
   for (unsigned run = 0; run < last && !arena->failed; run++) {
     double theirs = shared_part(matches, runs, run, last);
     double ours = shared_part(matches, runs, last, run);

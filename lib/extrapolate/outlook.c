@@ -20,7 +20,7 @@ void fp_expected_add(fp_expected_misses *sum, const fp_expected_misses *part)
 
 static unsigned view_of(const fp_reference_model *model, unsigned level)
 {
-  const fp_profile *profile = model->runs->items[model->runs->count - 1].profile;
+  const fp_profile *profile = model->runs->items[fp_last_run(model->runs->count)].profile;
   const fp_cache *caches = model->machine->caches;
   return fp_cell_reuses(profile, &profile->total, &caches[level]) !=
          fp_cell_reuses(profile, &profile->total, &caches[0]);
@@ -139,7 +139,7 @@ static void find_conflicts(const fp_reference_model *model, const fp_trend *tren
   const fp_cache *cache = &model->machine->caches[level];
   shares[0] = INFINITY;
   shares[1] = 0;
-  for (unsigned k = count - 2; k < count; k++) {
+  for (unsigned k = count - 2; trend->spectra && k < count; k++) {
     const fp_spectrum *spectrum = &trend->spectra[k];
     const fp_profile_misses *measured = &model->measured[k][level];
     double excess = (double)(of_writes ? measured->write_backs : measured->misses) -

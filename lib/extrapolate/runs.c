@@ -85,7 +85,7 @@ static bool check_follower(const fp_runs *runs, const char *name, const fp_optio
   if (!read_values(runs, name, values, &(fp_error){0}) || !varies(runs, values))
     return true;
   const fp_size_option *asked = find_size(options->sizes.items, options->sizes.count, name);
-  unsigned last = runs->count - 1;
+  unsigned last = fp_last_run(runs->count);
   double largest = runs->items[last].size;
   double power = log((double)values[0] / (double)values[last]) / log(runs->items[0].size / largest);
   for (unsigned k = 0; k < runs->count + (asked != NULL); k++) {
@@ -154,7 +154,7 @@ bool fp_runs_arrange(fp_runs *runs, const fp_options *options, fp_error *error)
   if (!check_steps(runs, error))
     return false;
 
-  const fp_run *largest = &runs->items[runs->count - 1];
+  const fp_run *largest = &runs->items[fp_last_run(runs->count)];
   if (!runs->name)
     runs->target = options->data_size ? (double)options->data_size : options->scale * largest->size;
   for (size_t i = 0; runs->name && i < largest->profile->sizes.count; i++)
@@ -182,8 +182,8 @@ fp_data_growth fp_runs_scale(const fp_runs *runs, unsigned count)
   double bytes[FP_MAX_RUNS] = {0};
   for (unsigned k = 0; k < count; k++)
     bytes[k] = fp_data_bytes(runs->items[k].profile);
-  double least = runs->items[0].size, most = runs->items[count - 1].size;
-  double growth = log(bytes[count - 1] / bytes[0]);
+  double least = runs->items[0].size, most = runs->items[fp_last_run(count)].size;
+  double growth = log(bytes[fp_last_run(count)] / bytes[0]);
   /* Steeper than any array's rank: the size is a depth, or a logarithm. */
   if (growth > 4.5 * log(most / least)) {
     double base = exp(growth / (most - least));

@@ -37,38 +37,92 @@ static void add_piece(const moving *m, fp_reuse_pieces *pieces, fp_reuse_piece p
   FP_PUSH(m->arena, *pieces, piece);
 }
 
-/* Move the reuses of "piece" whose ranks in the largest run are "low" to "high". */
-static void move_part(const moving *m, const fp_cut *cut, double count, const fp_reuse_piece *piece,
-                      double low, double high)
+/* Some reuses of the largest run, and the logarithm of the distance that they go to. */
+typedef struct {
+  fp_reuse_piece piece;
+  double goal, doubt;
+} part;
+
+typedef FP_LIST(part) parts;
+
+static double middle_of(const fp_reuse_piece *piece)
 {
-  unsigned last = m->axis.count - 1;
+  return (piece->low + piece->high) / 2 + 0.5;
+}
+
+/* The reuses of "piece" whose ranks are "low" to "high". Its count is a share of the band. */
+static part part_of(const moving *m, const fp_cut *cut, const fp_reuse_piece *piece, double low,
+                    double high)
+{
+  unsigned last = fp_last_run(m->axis.count);
   double start = cut[0].ranks[last], measured = cut[1].ranks[last] - start;
   double distances[FP_MAX_RUNS];
   fp_band_distances(&m->axis, m->spectra, cut, cut + 1, ((low + high) / 2 - start) / measured,
                     distances);
   fp_growth growth = fp_growth_fit(&m->axis, distances, FP_GROWING_DISTANCE);
-  double factor = growth.value / distances[last];
   double density = (piece->high - piece->low) / piece->count;
-  fp_reuse_piece part = {.low = piece->high - (high - piece->longer) * density,
-                         .high = piece->high - (low - piece->longer) * density,
-                         .count = count * (high - low) / measured};
-  add_piece(m, &m->forecast->likely, part, factor);
-  add_piece(m, &m->forecast->shorter, part, factor * exp(-growth.doubt));
-  add_piece(m, &m->forecast->longer, part, factor * exp(growth.doubt));
+  return (part){.piece = {.low = piece->high - (high - piece->longer) * density,
+                          .high = piece->high - (low - piece->longer) * density,
+                          .count = (high - low) / measured},
+                .goal = log(growth.value),
+                .doubt = growth.doubt};
+}
+
+/* From the shortest distances to the longest. */
+static parts parts_of(const moving *m, const fp_cut *cut)
+{
+  parts list = {0};
+  unsigned last = fp_last_run(m->axis.count);
+  double start = cut[0].ranks[last], end = cut[1].ranks[last];
+  const fp_reuse_pieces *pieces = &m->spectra[last].pieces;
+  for (const fp_reuse_piece *p = pieces->items; p < pieces->items + pieces->count; p++) {
+    double low = fmax(start, p->longer), high = fmin(end, p->longer + p->count);
+    double count = high > low ? ceil((high - low) / (end - start) / largest_part) : 0;
+    double step = count > 0 ? (high - low) / count : 0;
+    for (int i = (int)count; i--;)
+      FP_PUSH(m->arena, list, part_of(m, cut, p, low + step * i, low + step * (i + 1)));
+  }
+  return list;
+}
+
+/* A quantile that lies on either side of a step in different runs seems to grow wildly. Quantiles
+ * cannot overtake each other, so those that would are pooled, at their weighted mean. */
+static void keep_order(parts *list, fp_arena *arena)
+{
+  typedef struct {
+    size_t first;
+    double weight, goal;
+  } pool;
+  pool *pools = FP_NEW_ARRAY(arena, pool, list->count);
+  size_t count = 0;
+  for (size_t i = 0; pools && i < list->count; i++) {
+    const part *p = &list->items[i];
+    pool added = {i, (p->piece.count + 1e-12) / pow(0.02 + p->doubt, 2), p->goal};
+    for (; count && pools[count - 1].goal > added.goal; count--) {
+      const pool *before = &pools[count - 1];
+      double weight = before->weight + added.weight;
+      added = (pool){before->first, weight,
+                     (before->goal * before->weight + added.goal * added.weight) / weight};
+    }
+    pools[count++] = added;
+  }
+  for (size_t i = list->count; count && i--;) {
+    list->items[i].goal = pools[count - 1].goal;
+    count -= pools[count - 1].first == i;
+  }
 }
 
 static void move_band(const moving *m, const fp_cut *cut, double count)
 {
-  unsigned last = m->axis.count - 1;
-  double start = cut[0].ranks[last], end = cut[1].ranks[last];
-  const fp_reuse_pieces *pieces = &m->spectra[last].pieces;
-  for (const fp_reuse_piece *piece = pieces->items; piece < pieces->items + pieces->count;
-       piece++) {
-    double low = fmax(start, piece->longer), high = fmin(end, piece->longer + piece->count);
-    double parts = high > low ? ceil((high - low) / (end - start) / largest_part) : 0;
-    for (int i = 0; i < (int)parts; i++)
-      move_part(m, cut, count, piece, low + (high - low) * i / parts,
-                low + (high - low) * (i + 1) / parts);
+  parts list = parts_of(m, cut);
+  keep_order(&list, m->arena);
+  for (size_t i = 0; i < list.count; i++) {
+    part p = list.items[i];
+    double factor = exp(p.goal) / middle_of(&p.piece);
+    p.piece.count *= count;
+    add_piece(m, &m->forecast->likely, p.piece, factor);
+    add_piece(m, &m->forecast->shorter, p.piece, factor * exp(-p.doubt));
+    add_piece(m, &m->forecast->longer, p.piece, factor * exp(p.doubt));
   }
 }
 

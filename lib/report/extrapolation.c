@@ -99,7 +99,7 @@ static const char *extent(fp_extrapolation_report *r)
 {
   const fp_extrapolation *result = r->result;
   const fp_expectation *total = &result->total;
-  double largest = fp_data_bytes(result->runs.items[result->runs.count - 1].profile);
+  double largest = fp_data_bytes(result->runs.items[fp_last_run(result->runs.count)].profile);
   return fp_arena_printf(
       &r->arena, "%s accesses (%s) to about %s, %.3g times the largest run's data",
       about(r, total->accesses), error_text(r, total->accesses_error, total->accesses),
@@ -109,7 +109,7 @@ static const char *extent(fp_extrapolation_report *r)
 static fp_titled_table level_table(fp_extrapolation_report *r)
 {
   const fp_extrapolation *result = r->result;
-  bool has_threads = result->runs.items[result->runs.count - 1].profile->threads > 1;
+  bool has_threads = result->runs.items[fp_last_run(result->runs.count)].profile->threads > 1;
   fp_titled_table table = {"Misses", {&r->arena, "lrlrrrrrr", {0}}};
   FP_COLUMNS_ROW(&table.columns, "cache", "misses", NULL, "ratio", "compulsory", "capacity",
                  "conflict", has_threads ? "invalidation" : NULL, "write-backs");
@@ -175,9 +175,9 @@ static fp_titled_table reference_table(fp_extrapolation_report *r)
 static fp_titled_table check_table(fp_extrapolation_report *r)
 {
   const fp_extrapolation *result = r->result;
-  const char *title =
-      fp_arena_printf(&r->arena, "Fit: the run at %s = %s, predicted from the smaller ones",
-                      size_name(r), size_text(r, result->runs.items[result->runs.count - 1].size));
+  const char *title = fp_arena_printf(
+      &r->arena, "Fit: the run at %s = %s, predicted from the smaller ones", size_name(r),
+      size_text(r, result->runs.items[fp_last_run(result->runs.count)].size));
   fp_titled_table table = {title, {&r->arena, "lrrr", {0}}};
   FP_COLUMNS_ROW(&table.columns, "cache", "measured", "predicted", "error");
   for (unsigned level = 0; level < result->machine.cache_count; level++) {

@@ -150,7 +150,7 @@ static json_t *size_curves_json(const fp_extrapolation *result, fp_json_writer *
   const fp_runs *runs = &result->runs;
   return json_pack("{so sb sf so}", "label",
                    fp_json_text(runs->name ? runs->name : "bytes of data"), "exact", false,
-                   "largest_run", runs->items[runs->count - 1].size, "caches", caches);
+                   "largest_run", runs->items[fp_last_run(runs->count)].size, "caches", caches);
 }
 
 json_t *fp_extrapolation_json(fp_extrapolation_report *r)

@@ -142,6 +142,21 @@ static void recursion(tally *t, double size, uint64_t seed)
     add(t, pow(4000 * size, uniform(&seed)), 10);
 }
 
+/* The share of the longer distance creeps up, so some quantiles step from one to the other. */
+static void two_columns(tally *t, double size, uint64_t seed)
+{
+  double share = 0.6 - 0.1 / sqrt(size), distance = (100 + 50 * uniform(&seed)) * sqrt(size);
+  add(t, distance, 1e7 * size * (1 - share));
+  add(t, 1.45 * distance, 1e7 * size * share);
+}
+
+static void a_step_makes_no_long_distances(void **state)
+{
+  (void)state;
+  for (uint64_t seed = 1; seed <= 5; seed++)
+    assert_true(share_wrong(two_columns, seed * 7919) < 0.03);
+}
+
 static void shrinking_shares_are_followed(void **state)
 {
   (void)state;
@@ -163,6 +178,7 @@ int main(void)
   const struct CMUnitTest tests[] = {
       cmocka_unit_test(laws_are_recovered),
       cmocka_unit_test(a_run_is_reproduced_and_nonsense_is_doubted),
+      cmocka_unit_test(a_step_makes_no_long_distances),
       cmocka_unit_test(shrinking_shares_are_followed),
       cmocka_unit_test(spread_distances_are_followed),
   };

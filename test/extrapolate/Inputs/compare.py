@@ -13,5 +13,6 @@ for mine, real in zip(guess["caches"], truth["caches"]):
     assert abs(mine["misses"] - real["misses"]) <= mine["error"] < 0.5 * real["misses"]
     for field in ("misses", "compulsory", "write_backs"):
         assert abs(mine[field] / real[field] - 1) < 0.1, field
+    assert abs(mine["compulsory"] * mine["line_bytes"] / guess["data_bytes_estimate"] - 1) < 0.001
     kinds = ("compulsory", "capacity", "conflict", "invalidation")
     assert sum(mine[kind] for kind in kinds) == mine["misses"]
