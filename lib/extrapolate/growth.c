@@ -1,7 +1,7 @@
-/* The laws are size^p for the powers that loops and geometry give, alone, with a lower term, or
- * with a logarithm; and a free power. Three runs cannot tell all of those apart, so each law gets a
- * weight, from its residual and from how far the data's slope is from its leading power. The answer
- * is their weighted mean, and their disagreement is the doubt. */
+/* The laws are size^p for the powers that loops and geometry give, alone, with a lower term,
+ * shifted, or with a logarithm; and a free power. Three runs cannot tell all of those apart, so
+ * each law gets a weight, from its residual and from how far the data's slope is from its leading
+ * power. The answer is their weighted mean, and their disagreement is the doubt. */
 #include "extrapolate/growth.h"
 
 #include "support/arena.h"
@@ -30,7 +30,7 @@ typedef struct {
   double slope, noise;
   double steepest;  /* that is likely */
   unsigned nearest; /* the run nearest to the target, through which every law is made to pass */
-  candidate candidates[FP_LENGTH(powers) * (FP_LENGTH(drops) + 2) + 1];
+  candidate candidates[FP_LENGTH(powers) * (2 * FP_LENGTH(drops) + 2) + 1];
   unsigned count;
 } fitting;
 
@@ -52,14 +52,20 @@ static double second_term(double drop, double size)
   return drop ? exp(-drop * size) : size;
 }
 
-/* Fit values / size^power = a + b * second term. A negative "drop" leaves that term out. */
-static void try_law(fitting *f, double power, double drop, double rarity, unsigned parameters)
+/* size^power * (a + b * second term)^degree. A negative "drop" leaves that term out. */
+typedef struct {
+  double power, drop, degree;
+} form;
+
+static void try_law(fitting *f, form tried, double rarity, unsigned parameters)
 {
+  double power = tried.power, drop = tried.drop;
   const fp_size_axis *axis = &f->axis;
   double ratios[FP_MAX_RUNS] = {0}, terms[FP_MAX_RUNS] = {0};
   double sum = 0, t = 0, tt = 0, y = 0, ty = 0;
   for (unsigned k = 0; k < axis->count; k++) {
     ratios[k] = f->values[k] / f->values[fp_last_run(axis->count)] * exp(-power * axis->sizes[k]);
+    ratios[k] = pow(ratios[k], 1 / tried.degree);
     terms[k] = drop < 0 ? 0 : second_term(drop, axis->sizes[k]);
     double weight = f->weights[k] / (ratios[k] * ratios[k]);
     sum += weight;
@@ -76,13 +82,13 @@ static void try_law(fitting *f, double power, double drop, double rarity, unsign
 
   double squares = 0;
   for (unsigned k = 0; k < axis->count; k++) {
-    double residual = (a + b * terms[k]) / ratios[k] - 1;
+    double residual = tried.degree * ((a + b * terms[k]) / ratios[k] - 1);
     squares += f->weights[k] * residual * residual;
   }
   candidate *c = &f->candidates[f->count++];
   c->misfit = sqrt(squares);
   c->law = (fp_law){power, drop == 0 && b > 0.02 * a};
-  c->log_value = log(f->values[f->nearest] * at_target / at_nearest) +
+  c->log_value = log(f->values[f->nearest]) + tried.degree * log(at_target / at_nearest) +
                  power * (axis->target - axis->sizes[f->nearest]);
   /* A law that falls off by a logarithm is noise more often than not. */
   double apart = fabs(f->slope - power);
@@ -100,20 +106,24 @@ static void try_laws(fitting *f)
     double power = powers[i].power, rarity = powers[i].rarity;
     if (!is_possible(power, kind) || fabs(power - f->slope) > 1)
       continue;
-    try_law(f, power, -1, rarity, 1);
+    try_law(f, (form){power, -1, 1}, rarity, 1);
     bool has_constant = power <= 0;
     for (unsigned j = 0; j < FP_LENGTH(drops); j++) {
       bool is_constant = drops[j] == power && power > 0;
       has_constant |= is_constant;
       bool is_usual = is_constant || (drops[j] == 0 && kind == FP_GROWING_COUNT && power == 1);
       if (drops[j] > 0 || power == floor(power))
-        try_law(f, power, drops[j], rarity + (is_usual ? 0.5 : 1.2), 2);
+        try_law(f, (form){power, drops[j], 1}, rarity + (is_usual ? 0.5 : 1.2), 2);
+      /* Loops that leave out a border, such as (n - 2)^3. */
+      double depth = drops[j] > 0 ? power / drops[j] : 0;
+      if (kind == FP_GROWING_COUNT && depth > 1.5 && fabs(depth - round(depth)) < 1e-9)
+        try_law(f, (form){power, drops[j], depth}, rarity + 1, 2);
     }
     if (!has_constant)
-      try_law(f, power, power, rarity + 1, 2);
+      try_law(f, (form){power, power, 1}, rarity + 1, 2);
   }
   double free_power = kind == FP_GROWING_COUNT ? f->slope : fmin(fmax(f->slope, 0), 1);
-  try_law(f, free_power, -1, 2, 2);
+  try_law(f, (form){free_power, -1, 1}, 2, 2);
 }
 
 static fp_growth combine(const fitting *f)

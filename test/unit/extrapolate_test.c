@@ -56,6 +56,12 @@ static void laws_are_recovered(void **state)
   fp_growth growth = fit_law(1, 0, 0.1, &expected);
   assert_near(growth.value, expected, 0.02);
   assert_true(growth.law.power == 1 && growth.law.has_log);
+  fp_size_axis cubes = {RUNS, {3 * log(17), 3 * log(22), 3 * log(29)}, 3 * log(1000)};
+  growth =
+      fp_growth_fit(&cubes, (double[]){8e3 * 15 * 15 * 15, 8e3 * 20 * 20 * 20, 8e3 * 27 * 27 * 27},
+                    FP_GROWING_COUNT);
+  assert_near(growth.value, 8e3 * 998 * 998 * 998, 0.03);
+  assert_true(growth.law.power == 1 && !growth.law.has_log);
   growth = fit_law(log2(7) / 2, 0, 0, &expected);
   assert_near(growth.value, expected, 0.06);
 }
