@@ -28,7 +28,7 @@ typedef struct {
   double weights[FP_MAX_RUNS]; /* they add up to 1 */
   fp_growing kind;
   double slope, noise;
-  double steepest;  /* that is likely */
+  fp_law steepest;  /* that is likely */
   unsigned nearest; /* the run nearest to the target, through which every law is made to pass */
   candidate candidates[FP_LENGTH(powers) * (2 * FP_LENGTH(drops) + 2) + 1];
   unsigned count;
@@ -50,6 +50,13 @@ static bool is_possible(double power, fp_growing kind)
 static double second_term(double drop, double size)
 {
   return drop ? exp(-drop * size) : size;
+}
+
+static double outgrowing_cost(fp_law part, fp_law whole)
+{
+  if (part.power > whole.power + 0.05)
+    return 7;
+  return part.power > whole.power - 0.05 && part.has_log && !whole.has_log ? 2.5 : 0;
 }
 
 /* size^power * (a + b * second term)^degree. A negative "drop" leaves that term out. */
@@ -95,7 +102,7 @@ static void try_law(fitting *f, form tried, double rarity, unsigned parameters)
   /* Some steep law with a huge constant passes through any three noisy counts. */
   apart += f->kind == FP_GROWING_COUNT ? 2 * apart * apart : 0;
   c->cost = rarity + (drop == 0 && b < 0 ? 2 : 0) + (c->law.has_log ? 3 : 4) * apart +
-            (power > f->steepest + 0.05 ? 7 : 0) +
+            outgrowing_cost(c->law, f->steepest) +
             1.5 * (axis->count - parameters) * log((c->misfit + f->noise) / 0.1);
 }
 
@@ -143,7 +150,7 @@ static fp_growth combine(const fitting *f)
     squares += weight * apart * apart;
   }
   double reach = fabs(f->axis.target - f->axis.sizes[f->nearest]) / -f->axis.sizes[0];
-  double excess = fmax(0, best->law.power - f->steepest) * reach * -f->axis.sizes[0];
+  double excess = fmax(0, best->law.power - f->steepest.power) * reach * -f->axis.sizes[0];
   return (fp_growth){.value = exp(best->log_value + shift / sharp),
                      .doubt = sqrt(squares / sum) + best->misfit * reach + excess / 2,
                      .misfit = best->misfit,
@@ -151,7 +158,7 @@ static fp_growth combine(const fitting *f)
 }
 
 static fp_growth fit(const fp_size_axis *axis, const double *values, fp_growing kind,
-                     double steepest)
+                     fp_law steepest)
 {
   unsigned first = axis->count, last = fp_last_run(axis->count);
   while (first && values[first - 1] > 0)
@@ -187,12 +194,12 @@ static fp_growth fit(const fp_size_axis *axis, const double *values, fp_growing 
 
 fp_growth fp_growth_fit(const fp_size_axis *axis, const double *values, fp_growing kind)
 {
-  return fit(axis, values, kind, INFINITY);
+  return fit(axis, values, kind, (fp_law){.power = INFINITY});
 }
 
 fp_growth fp_growth_fit_part(const fp_size_axis *axis, const double *values, fp_law whole)
 {
-  return fit(axis, values, FP_GROWING_COUNT, whole.power);
+  return fit(axis, values, FP_GROWING_COUNT, whole);
 }
 
 double fp_growth_roughness(const fp_size_axis *axis, const double *values, fp_growing kind)

@@ -149,22 +149,28 @@ static bool matters(const fp_extrapolation *result, const fp_expectation *estima
   return false;
 }
 
+/* Three columns, and then one of "what" for each cache. */
+static void add_headings(fp_extrapolation_report *r, fp_titled_table *table, fp_text_row row,
+                         const char *what)
+{
+  const fp_machine *machine = &r->result->machine;
+  for (unsigned level = 0; level < machine->cache_count; level++)
+    row.cells[3 + level] = fp_arena_printf(&r->arena, "%s %s", machine->caches[level].name, what);
+  FP_PUSH(&r->arena, table->columns.rows, row);
+}
+
 static fp_titled_table reference_table(fp_extrapolation_report *r)
 {
   const fp_extrapolation *result = r->result;
   fp_titled_table table = {"How the references grow", {&r->arena, "lllrrrrrrrr", {0}}};
-  fp_text_row row = {{"reference", "accesses", "long reuses"}};
-  for (unsigned level = 0; level < result->machine.cache_count; level++)
-    row.cells[3 + level] =
-        fp_arena_printf(&r->arena, "%s misses", result->machine.caches[level].name);
-  FP_PUSH(&r->arena, table.columns.rows, row);
+  add_headings(r, &table, (fp_text_row){{"reference", "accesses", "long reuses"}}, "misses");
   for (size_t i = 0; i < result->references.count; i++) {
     const fp_expected_reference *reference = &result->references.items[i];
     if (!r->options->details &&
         (table.columns.rows.count > MOST_ROWS || !matters(result, &reference->estimate)))
       continue;
-    row = (fp_text_row){{reference_label(r, reference), fp_law_text(r, reference->forecast.all.law),
-                         distances_text(r, &reference->forecast)}};
+    fp_text_row row = {{reference_label(r, reference), fp_law_text(r, reference->forecast.all.law),
+                        distances_text(r, &reference->forecast)}};
     for (unsigned level = 0; level < result->machine.cache_count; level++)
       row.cells[3 + level] = about(r, reference->estimate.caches[level].misses);
     FP_PUSH(&r->arena, table.columns.rows, row);
@@ -193,21 +199,17 @@ static fp_titled_table doubt_table(fp_extrapolation_report *r)
 {
   const fp_extrapolation *result = r->result;
   fp_titled_table table = {"References that fit badly", {&r->arena, "lrrrrrrrrrr", {0}}};
-  fp_text_row row = {{"reference", "runs", "misfit"}};
-  for (unsigned level = 0; level < result->machine.cache_count; level++)
-    row.cells[3 + level] =
-        fp_arena_printf(&r->arena, "%s error", result->machine.caches[level].name);
-  FP_PUSH(&r->arena, table.columns.rows, row);
+  add_headings(r, &table, (fp_text_row){{"reference", "runs", "misfit"}}, "error");
   for (size_t i = 0; i < result->references.count; i++) {
     const fp_expected_reference *reference = &result->references.items[i];
     if (!reference->fits_badly || (table.columns.rows.count > MOST_ROWS && !r->options->details))
       continue;
-    row = (fp_text_row){{reference_label(r, reference),
-                         fp_arena_printf(&r->arena, "%u", reference->runs),
-                         fp_arena_printf(&r->arena, "%.1f%%", 100 * reference->misfit)}};
+    fp_text_row row = {{reference_label(r, reference),
+                        fp_arena_printf(&r->arena, "%u", reference->runs),
+                        fp_arena_printf(&r->arena, "%.1f%%", 100 * reference->misfit)}};
     for (unsigned level = 0; level < result->machine.cache_count; level++)
-      row.cells[3 + level] =
-          fp_arena_printf(&r->arena, "+-%s", about(r, reference->estimate.caches[level].error) + 1);
+      row.cells[3 + level] = fp_arena_printf(
+          &r->arena, "+-%s", fp_rough_text(reference->estimate.caches[level].error, &r->arena));
     FP_PUSH(&r->arena, table.columns.rows, row);
   }
   if (table.columns.rows.count == 1)
