@@ -88,17 +88,22 @@ static int size_of(fp_slot_set arrays)
   return __builtin_popcountll(arrays);
 }
 
+/* Directly, or by giving sector 1 the other arrays. */
+static bool can_have(const search *s, unsigned ways)
+{
+  return ways <= s->most_ways || (s->is_symmetric && s->ways - ways <= s->most_ways);
+}
+
 /* Of the ways that tie, take those that are furthest from a cliff. */
 static choice best_split(const search *s, fp_slot_set arrays, const double *misses)
 {
-  unsigned last = s->is_symmetric || s->most_ways >= s->ways ? s->ways - 1 : s->most_ways;
   double least = INFINITY;
-  for (unsigned w = 1; w <= last; w++)
-    least = fmin(least, misses[w]);
+  for (unsigned w = 1; w < s->ways; w++)
+    least = can_have(s, w) ? fmin(least, misses[w]) : least;
   choice best = {.nearby = INFINITY};
-  for (unsigned w = 1; w <= last; w++) {
+  for (unsigned w = 1; w < s->ways; w++) {
     double nearby = misses[w > 1 ? w - 1 : w] + misses[w + 1 < s->ways ? w + 1 : w];
-    if (misses[w] <= (1 + tie) * least && nearby < best.nearby)
+    if (can_have(s, w) && misses[w] <= (1 + tie) * least && nearby < best.nearby)
       best = (choice){arrays, w, misses[w], nearby};
   }
   return best;

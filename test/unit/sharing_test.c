@@ -161,9 +161,11 @@ static void many_arrays_are_divided_by_kind(void **state)
   assert_int_equal(plan.streaming, (UINT64_C(1) << ARRAYS) - 1 - vectors);
 
   /* With a limit on sector 1, the other arrays go there. */
-  plan = fp_plan_sectors(workload, WAYS / 2, 1, &f->arena);
-  assert_int_equal(plan.rows.items[0].arrays, plan.streaming);
-  assert_in_range(plan.ways, 1, WAYS / 2);
+  for (unsigned most = 1; most <= WAYS / 2; most += 3) {
+    plan = fp_plan_sectors(workload, most, 1, &f->arena);
+    assert_int_equal(plan.rows.items[0].arrays, plan.streaming);
+    assert_in_range(plan.ways, 1, most);
+  }
 }
 
 /* Sweeps over ever more of the cache, at different rates, and triangular among them. */
