@@ -12,7 +12,6 @@
 #include "report/reuse.h"
 #include "report/timing.h"
 #include "support/watchdog.h"
-#include "time/predict.h"
 
 #include <stdlib.h>
 
@@ -147,8 +146,6 @@ static char *as_text(const fp_unit *unit, const fp_machine *machine, const fp_op
 static char *report(const fp_unit *unit, const fp_machine *machine, const fp_options *options,
                     bool with_advice, fp_error *error)
 {
-  if (!fp_check_time_options(machine, options, error))
-    return NULL;
   char *text = NULL;
   if (options->format == FP_FORMAT_TEXT) {
     text = as_text(unit, machine, options, with_advice);
@@ -166,7 +163,14 @@ static char *report(const fp_unit *unit, const fp_machine *machine, const fp_opt
 char *fp_report_analysis(const fp_unit *unit, const fp_machine *machine, const fp_options *options,
                          fp_error *error)
 {
-  return report(unit, machine, options, false, error);
+  if (options->time || options->threads) {
+    fp_fail(error, FP_BAD_USAGE, "time is predicted from C source: run 'footprint analyze --time'");
+    return NULL;
+  }
+  /* Regions from IR do not show their divisions, their chains of scalars or their schedules. */
+  fp_machine untimed = *machine;
+  untimed.calibration.team_count = 0;
+  return report(unit, &untimed, options, false, error);
 }
 
 char *fp_report_with_advice(const fp_unit *unit, const fp_machine *machine,

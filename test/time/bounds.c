@@ -109,3 +109,11 @@ void column(double a[32768][512], double *x)
 // HOW-NEXT: status 1
 // RUN: %{status} --machine "%S/../machine/Inputs/calibrated.json" --threads 5 | FileCheck "%s" --check-prefix MANY
 // MANY: threads '5': machine 'round numbers' was calibrated with at most 4
+
+// IR hides too much for a time.
+// RUN: clang -S -emit-llvm -g -w "%s" -o "%t.ll" && cp "%S/../machine/Inputs/calibrated.json" "%t.json"
+// DEFINE: %{opt} = opt -load-pass-plugin "%plugin" -disable-output "%t.ll"
+// RUN: %{opt} -passes="print<footprint;function=third;machine=%t.json>" | FileCheck "%s" --check-prefix IR --implicit-check-not "estimated time"
+// IR: Misses at these sizes
+// RUN: not %{opt} -passes="print<footprint;time>" 2>&1 | FileCheck "%s" --check-prefix IR-TIME
+// IR-TIME: time is predicted from C source
