@@ -9,8 +9,9 @@ install(TARGETS footprint footprint-command footprint-optimize footprint-reorder
 install(TARGETS footprint-plugin EXPORT Footprint LIBRARY DESTINATION ${FOOTPRINT_PLUGIN_DIR})
 install(FILES ${PROJECT_BINARY_DIR}/wrong-compiler.h DESTINATION ${FOOTPRINT_PLUGIN_DIR})
 # "footprint cc" finds these from its own place.
-install(TARGETS footprint-instrument footprint-runtime DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint)
-install(FILES lib/runtime/cc.cfg DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint)
+install(TARGETS footprint-instrument footprint-runtime footprint-shared-runtime
+        DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint)
+install(DIRECTORY lib/runtime/ DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint FILES_MATCHING PATTERN *.cfg)
 install(DIRECTORY include/footprint TYPE INCLUDE)
 
 set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/footprint)

@@ -26,6 +26,18 @@ static void set_limits(fp_options *given)
            fp_arena_printf(&given->arena, "%u-%u", given->lines.first, given->lines.last), 1);
 }
 
+/* Each kind gets the runtime in its own way. */
+static const char *product_of(const fp_files *words)
+{
+  static const char *const products[][2] = {
+      {"-shared", "library"}, {"--shared", "library"}, {"-r", "object"}, {"-static-pie", "static"}};
+  for (int i = 0; i < words->flag_count; i++)
+    for (size_t kind = 0; kind < FP_LENGTH(products); kind++)
+      if (strcmp(words->flags[i], products[kind][0]) == 0)
+        return products[kind][1];
+  return "program";
+}
+
 static int become(const char *compiler, arguments *parsed, fp_error *error)
 {
   fp_arena *arena = &parsed->options.arena;
@@ -34,7 +46,8 @@ static int become(const char *compiler, arguments *parsed, fp_error *error)
   if (!self || !words)
     return fp_fail_memory(error);
   words[0] = compiler;
-  words[1] = fp_arena_printf(arena, "--config=%s/../lib/footprint/cc.cfg", dirname((char *)self));
+  words[1] = fp_arena_printf(arena, "--config=%s/../lib/footprint/%s.cfg", dirname((char *)self),
+                             product_of(&parsed->files));
   memcpy(&words[2], parsed->files.flags, parsed->files.flag_count * sizeof *words);
   set_limits(&parsed->options);
   signal(SIGXFSZ, SIG_DFL);
