@@ -1,5 +1,5 @@
 # A plugin of its own, so that profiling a program does not also optimise it.
-add_library(footprint-instrument MODULE Mark.cpp Plugin.cpp Record.cpp)
+add_library(footprint-instrument MODULE Indirection.cpp Mark.cpp Plugin.cpp Record.cpp)
 set_target_properties(footprint-instrument PROPERTIES PREFIX ""
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/footprint)
 target_include_directories(footprint-instrument PRIVATE ${PROJECT_SOURCE_DIR}/lib)

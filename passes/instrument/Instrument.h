@@ -4,6 +4,7 @@
 #define FP_PASSES_INSTRUMENT_INSTRUMENT_H
 
 #include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Support/JSON.h>
 
@@ -29,6 +30,23 @@ llvm::json::Value asText(llvm::StringRef Bytes);
 
 /// [file, function, line, column]
 llvm::json::Value describePlace(const llvm::DIScope *Scope, unsigned Line, unsigned Column);
+
+/// A variable or a member that is named directly is a register, as it is to the model.
+bool isScalar(const llvm::Value *Address);
+
+class Indirection
+{
+public:
+  /// As in x[index[i]], or in p->value after p = p->next.
+  bool isIndirect(const llvm::Value *Address);
+
+private:
+  bool isIterator(const llvm::Value *Variable);
+  bool isChased(const llvm::Value *Variable);
+  llvm::SmallVector<const llvm::LoadInst *> origins(const llvm::Value *From);
+
+  llvm::DenseMap<const llvm::Value *, bool> Iterators, Chased;
+};
 
 void markAccesses(llvm::Module &M, Description &Entries);
 void recordMarks(llvm::Module &M, Description &Entries);

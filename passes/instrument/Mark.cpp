@@ -64,8 +64,7 @@ static bool holdsArray(const Type *T)
   return T->isArrayTy() || (T->isStructTy() && any_of(T->subtypes(), holdsArray));
 }
 
-/// A variable or a member that is named directly is a register, as it is to the model.
-static bool isScalar(const Value *Address)
+bool isScalar(const Value *Address)
 {
   const Value *Base = Address->stripInBoundsConstantOffsets();
   if (const auto *Call = dyn_cast<IntrinsicInst>(Base);
@@ -77,66 +76,8 @@ static bool isScalar(const Value *Address)
   return Global && !holdsArray(Global->getValueType());
 }
 
-static SmallVector<const Value *> valuesAssigned(const Value *Variable)
-{
-  SmallVector<const Value *> Values;
-  if (isa<AllocaInst>(Variable))
-    for (const User *Use : Variable->users())
-      if (const auto *Store = dyn_cast<StoreInst>(Use); Store && Store->getOperand(1) == Variable)
-        Values.push_back(Store->getValueOperand());
-  return Values;
-}
-
-/// The loads that "From" is computed from, through the variables that "IsFollowed" allows.
-static SmallVector<const LoadInst *> sources(const Value *From,
-                                             function_ref<bool(const Value *)> IsFollowed)
-{
-  constexpr unsigned MostValues = 64;
-  SmallVector<const LoadInst *> Loads;
-  SmallSetVector<const Value *, 16> Seen;
-  Seen.insert(From);
-  for (unsigned Next = 0; Next < std::min<size_t>(Seen.size(), MostValues); Next++) {
-    const auto *I = dyn_cast<Instruction>(Seen[Next]);
-    const auto *Load = dyn_cast_or_null<LoadInst>(I);
-    if (Load)
-      Loads.push_back(Load);
-    if (Load && isScalar(Load->getPointerOperand()) && IsFollowed(Load->getPointerOperand()))
-      Seen.insert_range(valuesAssigned(Load->getPointerOperand()));
-    else if (I && !isa<AllocaInst>(I))
-      Seen.insert_range(I->operand_values());
-  }
-  return Loads;
-}
-
-static bool isComputedFrom(const Value *Result, const Value *Variable)
-{
-  return any_of(sources(Result, [](const Value *) { return false; }),
-                [&](const LoadInst *Load) { return Load->getPointerOperand() == Variable; });
-}
-
-static bool isIterator(const Value *Variable)
-{
-  return any_of(valuesAssigned(Variable),
-                [&](const Value *Next) { return isComputedFrom(Next, Variable); });
-}
-
-/// As in x[index[i]], or in p->value after p = p->next.
-static bool isIndirect(const Value *Address)
-{
-  auto Sources = [](const Value *V) { return sources(V, std::not_fn(isIterator)); };
-  return any_of(Sources(Address), [&](const LoadInst *Load) {
-    const Value *From = Load->getPointerOperand();
-    if (Load->getType()->isPointerTy())
-      return any_of(valuesAssigned(From), [&](const Value *Next) {
-        return isa<LoadInst>(Next) && isComputedFrom(Next, From);
-      });
-    return !isScalar(From) && any_of(Sources(From), [](const LoadInst *Subscript) {
-      return isIterator(Subscript->getPointerOperand());
-    });
-  });
-}
-
 /// The optimiser must keep marks and their order, but may move the program's memory past them.
+/// It must not merge those of two branches, for the census needs to know each one's index.
 static void mark(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Arguments)
 {
   SmallVector<Type *> Types;
@@ -149,13 +90,14 @@ static void mark(IRBuilder<> &Builder, StringRef Name, ArrayRef<Value *> Argumen
   Mark->setOnlyAccessesInaccessibleMemory();
   Mark->setDoesNotThrow();
   Mark->setWillReturn();
+  Mark->addFnAttr(Attribute::NoMerge);
   Mark->addParamAttr(0, Attribute::getWithCaptureInfo(M.getContext(), CaptureInfo::none()));
   Builder.CreateCall(Mark, Arguments);
 }
 
 /// "Length" is given for a copy or a fill.
 static void markAccess(Instruction &I, Value *Address, Type *Element, Value *Length, bool IsWrite,
-                       Description &Entries)
+                       Description &Entries, Indirection &Judge)
 {
   if (Address->getType()->getPointerAddressSpace() != 0 || Address->isSwiftError() ||
       (isScalar(Address) && !I.isVolatile() && !I.isAtomic()))
@@ -171,25 +113,44 @@ static void markAccess(Instruction &I, Value *Address, Type *Element, Value *Len
                              : describePlace(nullptr, 0, 0)},
                    {"bytes", Bytes},
                    {"write", IsWrite},
-                   {"indirect", isIndirect(Address)}}));
+                   {"indirect", Judge.isIndirect(Address)}}));
   if (Length)
     mark(Builder, RangeMark, {Address, Builder.CreateZExt(Length, Builder.getInt64Ty()), Id});
   else
     mark(Builder, AccessMark, {Address, Id});
 }
 
-static void markInstruction(Instruction &I, Description &Entries)
+/// Under _FORTIFY_SOURCE or -fno-builtin, copies and fills are calls and not intrinsics.
+static bool callsOneOf(const Instruction &I, ArrayRef<StringRef> Names)
 {
+  const auto *Call = dyn_cast<CallBase>(&I);
+  const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (!Callee || !Callee->isDeclaration() || Call->arg_size() < 3 ||
+      !Call->getArgOperand(0)->getType()->isPointerTy() ||
+      !Call->getArgOperand(2)->getType()->isIntegerTy())
+    return false;
+  StringRef Name = Callee->getName();
+  if (Name.consume_back("_chk"))
+    Name.consume_front("__");
+  return is_contained(Names, Name);
+}
+
+static void markInstruction(Instruction &I, Description &Entries, Indirection &Judge)
+{
+  auto Mark = [&](Value *Address, Type *Element, Value *Length, bool IsWrite) {
+    markAccess(I, Address, Element, Length, IsWrite, Entries, Judge);
+  };
+  bool IsCopy = isa<MemTransferInst>(I) || callsOneOf(I, {"memcpy", "memmove"});
   if (auto *Load = dyn_cast<LoadInst>(&I)) {
-    markAccess(I, Load->getPointerOperand(), Load->getType(), nullptr, false, Entries);
+    Mark(Load->getPointerOperand(), Load->getType(), nullptr, false);
   } else if (auto *Store = dyn_cast<StoreInst>(&I)) {
-    markAccess(I, Store->getPointerOperand(), Store->getAccessType(), nullptr, true, Entries);
+    Mark(Store->getPointerOperand(), Store->getAccessType(), nullptr, true);
   } else if (isa<AtomicRMWInst, AtomicCmpXchgInst>(I)) {
-    markAccess(I, I.getOperand(0), I.getOperand(1)->getType(), nullptr, true, Entries);
-  } else if (auto *Block = dyn_cast<MemIntrinsic>(&I)) {
-    if (auto *Copy = dyn_cast<MemTransferInst>(Block))
-      markAccess(I, Copy->getRawSource(), nullptr, Copy->getLength(), false, Entries);
-    markAccess(I, Block->getRawDest(), nullptr, Block->getLength(), true, Entries);
+    Mark(I.getOperand(0), I.getOperand(1)->getType(), nullptr, true);
+  } else if (IsCopy || isa<MemIntrinsic>(I) || callsOneOf(I, {"memset"})) {
+    if (IsCopy && I.getOperand(1)->getType()->isPointerTy())
+      Mark(I.getOperand(1), nullptr, I.getOperand(2), false);
+    Mark(I.getOperand(0), nullptr, I.getOperand(2), true);
   }
 }
 
@@ -233,11 +194,12 @@ void markAccesses(Module &M, Description &Entries)
     // A resolver runs before there are thread-local variables.
     if (F.hasFnAttribute(Attribute::Naked) || any_of(F.users(), IsaPred<GlobalIFunc>))
       continue;
+    Indirection Judge;
     for (Instruction *I : to_vector(make_pointer_range(instructions(F))))
       if (auto *Local = dyn_cast<AllocaInst>(I))
         markVariable(*Local, Entries);
       else if (I->mayReadOrWriteMemory() && isChosen(F) && isChosen(I->getDebugLoc()))
-        markInstruction(*I, Entries);
+        markInstruction(*I, Entries, Judge);
   }
 }
 

@@ -30,14 +30,45 @@ static bool isOrdering(StringRef Name)
   return any_of(Starts, [&](StringRef Start) { return Name.starts_with(Start); });
 }
 
-/// The places of a call, through whatever was inlined. Those in system headers tell users nothing.
+/// Such places tell users nothing.
+static bool isInSystemHeader(const DILocation &At)
+{
+  return At.getFilename().starts_with("/usr/") && At.getFilename().contains("/include/");
+}
+
+/// The places of a call, through whatever was inlined.
 static json::Array describeCall(const CallBase &Call)
 {
   json::Array Places;
   for (const DILocation *At = Call.getDebugLoc(); At; At = At->getInlinedAt())
-    if (!At->getFilename().starts_with("/usr/") || !At->getFilename().contains("/include/"))
+    if (!isInSystemHeader(*At))
       Places.push_back(describePlace(At->getScope(), At->getLine(), At->getColumn()));
   return Places;
+}
+
+/// The argument that has a size, and perhaps one that multiplies it.
+using SizeArguments = std::pair<unsigned, std::optional<unsigned>>;
+
+/// Of a call that returns new memory. Under -fno-builtin, even malloc lacks the attribute.
+static std::optional<SizeArguments> sizeArguments(const CallBase &Call)
+{
+  if (Call.hasFnAttr(Attribute::AllocSize))
+    return Call.getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
+  auto Is = [&](ArrayRef<StringRef> Names, unsigned Size) {
+    return is_contained(Names, calleeName(Call)) && Size < Call.arg_size() &&
+           Call.getArgOperand(Size)->getType()->isIntegerTy();
+  };
+  if (Is({"malloc", "valloc"}, 0))
+    return SizeArguments{0, {}};
+  if (Is({"realloc", "aligned_alloc", "memalign", "mmap", "mmap64"}, 1))
+    return SizeArguments{1, {}};
+  if (Is({"mremap"}, 2))
+    return SizeArguments{2, {}};
+  if (Is({"calloc"}, 0) && Is({"calloc"}, 1))
+    return SizeArguments{0, 1};
+  if (Is({"reallocarray"}, 1) && Is({"reallocarray"}, 2))
+    return SizeArguments{1, 2};
+  return std::nullopt;
 }
 
 /// Null where code after the call would stop it from being a jump, and so deepen the stack.
@@ -53,7 +84,7 @@ static Instruction *pointAfter(CallBase &Call)
   Instruction *End = Next;
   if (auto *Jump = dyn_cast<BranchInst>(Next); Jump && Jump->isUnconditional())
     End = &*Jump->getSuccessor(0)->getFirstNonPHIIt();
-  bool MayReturnHere = Call.hasFnAttr(Attribute::AllocSize) || isOrdering(calleeName(Call));
+  bool MayReturnHere = sizeArguments(Call) || isOrdering(calleeName(Call));
   bool IsJump = Call.isTailCall() && isa<ReturnInst>(End) && !MayReturnHere;
   return IsJump || Call.isMustTailCall() ? nullptr : Next;
 }
@@ -81,6 +112,8 @@ public:
       auto *Call = dyn_cast<CallBase>(&I);
       bool IsAccess = calleeName(I) == AccessMark;
       bool MayRecord = Call && !IsAccess && !isa<IntrinsicInst>(I) && !Call->isInlineAsm();
+      if (IsAccess || calleeName(I) == RangeMark)
+        moveToUsersLine(*Call);
       if (IsAccess)
         Runs.back().push_back(Call);
       if (MayRecord)
@@ -131,6 +164,25 @@ private:
         Global.getAddressSpace() != 0 || (Global.hasComdat() && Global.hasLocalLinkage()))
       return nullptr;
     return Variables[0]->getVariable()->getName().empty() ? nullptr : Variables[0]->getVariable();
+  }
+
+  /// An access that was inlined from a system header belongs to the line that made the call.
+  void moveToUsersLine(CallBase &Mark)
+  {
+    Use &Operand = Mark.getArgOperandUse(Mark.arg_size() - 1);
+    const auto *Index = dyn_cast<ConstantInt>(Operand);
+    const DILocation *At = Mark.getDebugLoc();
+    while (At && isInSystemHeader(*At))
+      At = At->getInlinedAt();
+    if (!Index || Index->getZExtValue() >= Entries.size() || !At || At == Mark.getDebugLoc())
+      return;
+    auto [Known, IsNew] = Moved.try_emplace({Index, At});
+    if (IsNew) {
+      json::Object Entry = *Entries[Index->getZExtValue()].getAsObject();
+      Entry["at"] = describePlace(At->getScope(), At->getLine(), At->getColumn());
+      Known->second = describe(Entries, std::move(Entry));
+    }
+    Operand = Builder.getInt32(Known->second);
   }
 
   Value *call(StringRef Name, Type *Result, ArrayRef<Value *> Arguments)
@@ -240,11 +292,10 @@ private:
               Argument(2)};
     if (Call.getType() != Builder.getPtrTy())
       return {};
-    if ((Name == "mmap" || Name == "mmap64") && Call.arg_size() == 6)
-      return {&Call, Argument(1)};
-    if (!Call.hasFnAttr(Attribute::AllocSize))
+    std::optional<SizeArguments> Sizes = sizeArguments(Call);
+    if (!Sizes)
       return {};
-    auto [Size, Count] = Call.getFnAttr(Attribute::AllocSize).getAllocSizeArgs();
+    auto [Size, Count] = *Sizes;
     return {&Call, Count ? Builder.CreateMul(Argument(Size), Argument(*Count)) : Argument(Size)};
   }
 
@@ -295,6 +346,7 @@ private:
   Description &Entries;
   IRBuilder<> Builder;
   GlobalVariable *FirstId;
+  DenseMap<std::pair<const ConstantInt *, const DILocation *>, unsigned> Moved;
 };
 
 } // namespace
