@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
@@ -189,10 +190,23 @@ static void interleave(fp_collector *collector, thread **active, size_t count, u
   }
 }
 
-static void count_last_skipped(fp_collector *collector, const fp_lane *lane)
+static void count_last_skipped(fp_collector *collector, thread *t)
 {
-  if (collector->profiler->sampling && lane->state == FP_LANE_OPEN)
-    collector->profiler->accesses += fp_skipped_accesses(lane);
+  if (t->reader.lane)
+    fp_profile_records(collector->profiler,
+                       &(fp_record){fp_skipped_accesses(t->reader.lane), FP_EVENT_SKIPPED}, 1,
+                       &t->stream);
+}
+
+/* A process that nobody has waited for still takes signals, but has no program. */
+static bool has_ended(const fp_lane *lane, bool is_needed)
+{
+  if (tgkill(lane->process, lane->thread, 0) != 0)
+    return errno == ESRCH;
+  char program[sizeof "/proc/-2147483648/exe"];
+  snprintf(program, sizeof program, "/proc/%d/exe", lane->process);
+  return is_needed && lane->thread == lane->process &&
+         readlink(program, &(char){0}, 1) < 0 && errno == ENOENT;
 }
 
 /* Return whether the lane has anything to read. A lane is freed once its thread is known to be gone
@@ -214,13 +228,13 @@ static bool look(fp_collector *collector, size_t index)
   if (fp_unread_records(&t->reader, &records) || t->ticket != NO_TICKET)
     return true;
   if (t->is_gone) {
-    count_last_skipped(collector, lane);
+    count_last_skipped(collector, t);
     leave_core(collector, t);
     t->reader.lane = NULL;
     lane->state = FP_LANE_FREE;
   } else if (collector->rounds % ROUNDS_A_SWEEP == 0 ||
              collector->channel->lanes_used == FP_LANES) {
-    t->is_gone = tgkill(lane->process, lane->thread, 0) != 0 && errno == ESRCH;
+    t->is_gone = has_ended(lane, collector->channel->full_rounds > 0);
   }
   return false;
 }
@@ -231,9 +245,16 @@ static void run_round(fp_collector *collector)
   size_t lanes_used = collector->channel->lanes_used;
   thread *active[FP_LANES];
   size_t count = 0;
-  for (size_t index = 0; index < lanes_used && index < FP_LANES; index++)
+  size_t taken = 0;
+  for (size_t index = 0; index < lanes_used && index < FP_LANES; index++) {
     if (look(collector, index))
       active[count++] = &collector->threads[index];
+    taken += collector->threads[index].reader.lane != NULL;
+  }
+  if (taken == FP_LANES)
+    collector->channel->full_rounds++;
+  else if (collector->channel->full_rounds)
+    collector->channel->full_rounds = 0;
   interleave(collector, active, count, issued);
   collector->rounds++;
 }
@@ -257,7 +278,7 @@ bool fp_finish_collecting(fp_collector *collector, const char *program, fp_error
   channel->is_closed = true;
   run_round(collector);
   for (size_t index = 0; index < channel->lanes_used && index < FP_LANES; index++)
-    count_last_skipped(collector, &channel->lanes[index]);
+    count_last_skipped(collector, &collector->threads[index]);
   profile->threads = collector->thread_count ? collector->thread_count : 1;
   profile->lost_threads = channel->lost_threads;
   if (channel->has_stranger)

@@ -91,6 +91,13 @@ static void probe_affinity(fp_profiler *profiler, const fp_record *records, size
   }
 }
 
+static void begin_skipping(fp_profiler *profiler)
+{
+  if (!profiler->sampling->has_skipped)
+    fp_limit_windows(&profiler->meter.windows, FP_BURST_LINES);
+  profiler->sampling->has_skipped = true;
+}
+
 static size_t take_accesses(fp_profiler *profiler, const fp_record *records, size_t count,
                             const fp_stream *stream)
 {
@@ -99,10 +106,8 @@ static size_t take_accesses(fp_profiler *profiler, const fp_record *records, siz
   if (sampling) {
     count = fp_sample_lines(sampling, records, count, stream->actor, profiler->accesses + 1);
     sampling->in_bursts += stream->weight > 0 ? (int64_t)count : 0;
-    if (stream->weight != 1 && !sampling->has_skipped) {
-      fp_limit_windows(&profiler->meter.windows, FP_BURST_LINES);
-      sampling->has_skipped = true;
-    }
+    if (stream->weight != 1)
+      begin_skipping(profiler);
   }
   if (stream->weight != FP_BETWEEN_BURSTS) {
     if (profiler->accesses - profiler->bursts_end >= FP_BURST)
@@ -120,8 +125,11 @@ static void note_sifting(fp_profiler *profiler, fp_record event, fp_stream *stre
 {
   if (event.id == FP_EVENT_WEIGHT && profiler->sampling)
     stream->weight = (int32_t)event.address;
-  if (event.id == FP_EVENT_SKIPPED)
+  /* In a burst, they are accesses that a thread counted ahead but was stopped from making. */
+  if (event.id == FP_EVENT_SKIPPED && profiler->sampling && stream->weight == FP_BETWEEN_BURSTS) {
+    begin_skipping(profiler);
     profiler->accesses += event.address;
+  }
   if (event.id == FP_EVENT_CENSUS && (uint32_t)event.address < profiler->catalogue.entries.count)
     profiler->catalogue.entries.items[(uint32_t)event.address].count +=
         (int64_t)(event.address >> 32);

@@ -19,7 +19,8 @@
 
 /* NOLINTBEGIN(*-non-const-global-variables) */
 
-enum { LANE_ATTEMPTS = 200, WORTH_STREAMING = 32, PUBLISHED_TOGETHER = 4096, TICK = 2048 };
+enum { LANE_ATTEMPTS = 200, ROUNDS_TO_FREE = 4 };
+enum { WORTH_STREAMING = 32, PUBLISHED_TOGETHER = 4096, TICK = 2048 };
 #define FOREVER (INT64_MAX / 2)
 
 static const struct timespec patience = {.tv_nsec = 10000000};
@@ -109,13 +110,20 @@ static fp_lane *claim_free_lane(void)
   return NULL;
 }
 
-/* The collector frees the lanes of ended threads, so one may come free soon. */
+/* The collector frees the lanes of ended threads, within a few rounds that may each be long. Once
+ * a thread has waited in vain, nothing is exact, and later ones need not hold the program up. */
+static bool is_wait_in_vain(int attempts)
+{
+  return channel->full_rounds >= ROUNDS_TO_FREE &&
+         (attempts >= LANE_ATTEMPTS || channel->lost_threads);
+}
+
 static void enter_lane(void)
 {
   int saved_errno = errno;
   shut();
   for (int attempt = 0; is_collected() && !(lane = claim_free_lane()); attempt++) {
-    if (attempt == LANE_ATTEMPTS) {
+    if (is_wait_in_vain(attempt)) {
       channel->lost_threads++;
       break;
     }
