@@ -231,9 +231,10 @@ static bool load_profile(fp_sharing_inputs *in, int index, fp_error *error)
                    "sampled",
                    operand->name);
   fp_workload *workload = add_workload(in, index);
-  if (workload)
-    fp_workload_from_profile(workload, profile, &in->study.machine.caches[in->study.level],
-                             &in->arena);
+  const fp_cache *cache = &in->study.machine.caches[in->study.level];
+  if (workload &&
+      (has_one_program(in) || !fp_workload_from_depths(workload, profile, cache, &in->arena)))
+    fp_workload_from_profile(workload, profile, cache, &in->arena);
   return true;
 }
 

@@ -44,7 +44,7 @@ static void add_sector(fp_split_curve *curve, const needs *n, const fp_reuse_gro
     for (unsigned r = 0; r < FP_REPLICAS; r++)
       squares += ((FP_REPLICAS * beyond[r]) - misses) * ((FP_REPLICAS * beyond[r]) - misses);
     /* Samples that all agree may still have passed over a part about as large as one of them. */
-    double grain = n->total / n->samples;
+    double grain = group->is_counted ? 0 : n->total / n->samples;
     double ways = (double)cache->ways * given / steps;
     double unseen = given < n->most ? 1 : fmin(1, n->samples * chance_of_crowd(group, cache, ways));
     unsigned at = is_second ? given : steps - given;

@@ -30,7 +30,8 @@ typedef struct {
 /* Reuses that were sampled together. */
 typedef struct {
   FP_LIST(fp_crowded_reuse) reuses;
-  double reach; /* about the longest distance that one not sampled may have */
+  double reach;    /* about the longest distance that one not sampled may have */
+  bool is_counted; /* not sampled, so that nothing is unseen */
 } fp_reuse_group;
 
 /* The chances that a window of so many accesses fills each number of steps of a set. The last

@@ -145,6 +145,10 @@ bool fp_profile_check(const fp_profile *profile, fp_error *error)
   require(&c, profile->mode != FP_MEASURE_SAMPLED || profile->sampling_rate > 0,
           "sampling_rate: a sampled profile needs one");
   check_bins(&c, "", "times", &profile->times);
+  for (size_t i = 0; i < profile->depths.count; i++) {
+    check_bins(&c, "depths.", "ages", &profile->depths.items[i].ages);
+    check_bins(&c, "depths.", "reuse_times", &profile->depths.items[i].reuse_times);
+  }
   check_levels(&c);
   check_cells(&c);
   check_samples(&c);

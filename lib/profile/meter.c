@@ -31,6 +31,21 @@ bool fp_meter_start(fp_meter *meter, fp_catalogue *catalogue, const fp_cache lev
   return meter->shared.totals && start_view(meter, &meter->all.view);
 }
 
+bool fp_meter_sample_sets(fp_meter *meter)
+{
+  fp_view *view = &meter->all.view;
+  const fp_view_level *last =
+      view->set_level_count ? &view->levels[view->set_level_count - 1] : NULL;
+  if (!last || last->sets.ways > FP_SAMPLED_WAYS)
+    return true;
+  view->set_sample = FP_NEW(meter->arena, fp_set_sample);
+  if (!view->set_sample)
+    return false;
+  view->set_sample->sets = &last->sets;
+  view->set_sample->level = last->index;
+  return true;
+}
+
 void fp_meter_clear(fp_meter *meter)
 {
   fp_view_clear(&meter->all.view);
@@ -162,6 +177,8 @@ size_t fp_meter_feed(fp_meter *meter, const fp_record *records, size_t count, fp
                      &meter->all.view, &meter->shared);
   meter->shared.weight = weight;
   fp_view_measure(&meter->all.view, count, &meter->shared);
+  if (meter->all.view.set_sample)
+    fp_look_at_sets(meter->all.view.set_sample, meter->all.view.now);
   if (meter->own.totals)
     meter->arena->failed |= !feed_core(meter, records, count, actor);
   return count;

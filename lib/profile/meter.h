@@ -35,6 +35,9 @@ typedef struct {
 bool fp_meter_start(fp_meter *meter, fp_catalogue *catalogue, const fp_cache levels[FP_MAX_CACHES],
                     fp_distance_method method, unsigned scale_bits);
 
+/* Look into the sets of the last level that has them. The meter must be given every access. */
+bool fp_meter_sample_sets(fp_meter *meter);
+
 /* Take at most FP_BATCH records, each of which counts "weight" times, up to the first that is not
  * an access. Return how many. A failure shows in the catalogue's arena. */
 size_t fp_meter_feed(fp_meter *meter, const fp_record *records, size_t count, fp_actor actor,

@@ -95,6 +95,14 @@ typedef struct {
   int64_t probes, together;
 } fp_affinity;
 
+/* One place in the order of use of a cache's sets. Shorter reuse times are left out. */
+typedef struct {
+  fp_histogram ages;        /* of the lines there, out of "depth_looks" */
+  fp_histogram reuse_times; /* of the reuses that found their line there; estimates */
+} fp_depth;
+
+enum { FP_LEAST_DEPTH_TIME = 64 };
+
 /* A zeroed profile is empty. Everything is in its arena. */
 typedef struct {
   fp_arena arena;
@@ -126,6 +134,12 @@ typedef struct {
   FP_LIST(fp_window_footprint) footprints; /* ascending, up to the whole run */
   FP_LIST(fp_reuse_window) windows;        /* none in approximate mode */
   FP_LIST(fp_affinity) affinities;
+
+  /* Of the level "depth_level": each way, the newest first, and then the misses. None if sampled.
+   */
+  FP_LIST(fp_depth) depths;
+  unsigned depth_level;
+  int64_t depth_looks;
 } fp_profile;
 
 #endif

@@ -54,6 +54,7 @@ fp_profiler *fp_profiler_new(fp_profile *profile, const fp_options *options, fp_
         fp_table_start(&profiler->affinity.pairs, sizeof(int64_t), arena) &&
         fp_meter_start(&profiler->meter, &profiler->catalogue, profile->levels,
                        profile->relative_error ? FP_BY_RANGES : FP_BY_STACK, 0) &&
+        (profile->mode == FP_MEASURE_SAMPLED || fp_meter_sample_sets(&profiler->meter)) &&
         (profile->mode != FP_MEASURE_SAMPLED ||
          (profiler->sampling = fp_sampling_new(&profiler->catalogue, profile->levels))))
       return profiler;

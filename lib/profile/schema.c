@@ -73,6 +73,11 @@ static const fp_stored_record affinity = TUPLE(PLAIN(UNSIGNED, object), PLAIN(UN
                                                PLAIN(COUNT, probes), PLAIN(COUNT, together));
 #undef TYPE
 
+#define TYPE fp_depth
+static const fp_stored_record depth =
+    RECORD(NESTED(LIST, ages, bin), NESTED(LIST, reuse_times, bin));
+#undef TYPE
+
 #define TYPE fp_size_option
 static const fp_stored_record size = RECORD(PLAIN(TEXT, name), PLAIN(INTEGER, value));
 #undef TYPE
@@ -91,5 +96,6 @@ const fp_stored_record fp_profile_schema = RECORD(
     PLAIN(UNSIGNED, threads), PLAIN(UNSIGNED, lost_threads), NESTED(LEVELS, levels, level),
     NESTED(LIST, sites, site), NESTED(LIST, objects, object), NESTED(LIST, cells, cell),
     NESTED(RECORD, total, cell), NESTED(LIST, times, bin), NESTED(LIST, footprints, footprint),
-    NESTED(LIST, windows, window), NESTED(LIST, affinities, affinity));
+    NESTED(LIST, windows, window), NESTED(LIST, affinities, affinity), NESTED(LIST, depths, depth),
+    PLAIN(UNSIGNED, depth_level), PLAIN(COUNT, depth_looks));
 #undef TYPE

@@ -190,6 +190,8 @@ static void store_samples(storing *s)
   int64_t accesses = (int64_t)s->profiler->accesses;
   fp_store_affinities(&s->profiler->affinity, profile);
   fp_store_windows(&meter->windows, 1, 0, s->sampling ? FP_BURST_LINES : INT64_MAX, profile);
+  if (meter->all.view.set_sample)
+    fp_store_set_sample(meter->all.view.set_sample, profile);
   fp_store_footprints(meter, s->sampling, accesses, profile);
   if (!s->sampling)
     return;

@@ -176,6 +176,9 @@ APART void measure_slowly(fp_view *view, const fp_line_access *access, uint64_t 
     r.distance = __builtin_popcountll(recent) + fp_ranges_take(&view->ranges, state->last);
   else if (state->last)
     r.distance = 1;
+  if (view->set_sample && state->last && gap >= FP_LEAST_DEPTH_TIME &&
+      view->set_sample->countdown-- == 0)
+    fp_take_depth(view->set_sample, state, gap);
   visit_levels(view, &r);
   if (!state->last)
     r.tally->first_touches += r.weight;

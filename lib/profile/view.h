@@ -7,7 +7,7 @@
 #define FP_PROFILE_VIEW_H
 
 #include "profile/ranges.h"
-#include "profile/sets.h"
+#include "profile/set_sample.h"
 #include "profile/tally.h"
 #include "profile/windows.h"
 #include "runtime/records.h"
@@ -37,8 +37,9 @@ typedef struct {
   fp_ranges ranges;
   fp_view_level levels[FP_MAX_CACHES]; /* those with sets first */
   unsigned level_count, set_level_count;
-  unsigned compared_levels; /* a bit for each whose size every distance is compared with */
-  uint32_t fewest_lines;    /* of any level */
+  unsigned compared_levels;  /* a bit for each whose size every distance is compared with */
+  uint32_t fewest_lines;     /* of any level */
+  fp_set_sample *set_sample; /* may be NULL */
   bool is_private;
   uint64_t parts[FP_BATCH]; /* if so, the 64ths of its line that each new access covers */
   /* The last accesses, of which "history_count" have been measured. */

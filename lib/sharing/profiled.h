@@ -10,4 +10,8 @@
 void fp_workload_from_profile(fp_workload *workload, const fp_profile *profile,
                               const fp_cache *cache, fp_arena *arena);
 
+/* The same without arrays, and closer. False unless the run looked into the sets of this cache. */
+bool fp_workload_from_depths(fp_workload *workload, const fp_profile *profile,
+                             const fp_cache *cache, fp_arena *arena);
+
 #endif
