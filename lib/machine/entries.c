@@ -1,6 +1,8 @@
 #include "machine/entries.h"
 
 #include <ctype.h>
+#include "support/options.h"
+
 #include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
@@ -55,6 +57,10 @@ int64_t fp_read_count(const fp_entries *f, const char *key, int64_t most, int64_
   const json_t *value = fp_entry(f, key);
   if (fp_is_whole(value, most))
     return (int64_t)json_number_value(value);
+  int64_t bytes = 0;
+  if (json_is_string(value) && strstr(key, "bytes") &&
+      fp_parse_bytes(json_string_value(value), &bytes) && bytes <= most)
+    return bytes;
   if (!value && fallback)
     return fallback;
   char what[64];

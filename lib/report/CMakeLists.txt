@@ -10,5 +10,5 @@ target_sources(footprint-core PRIVATE html.c html_charts.c html_rewrites.c html_
 target_sources(footprint-core PRIVATE corun_json.c corun_text.c sectors_json.c sectors_text.c sharing.c sheet.c)
 target_sources(footprint-core PRIVATE html_time.c timing_json.c timing_text.c)
 target_sources(footprint-core PRIVATE profile.c profile_counts.c profile_html.c profile_json.c
-                                      profile_names.c profile_steps.c profile_tables.c profile_text.c)
+                                      profile_names.c profile_steps.c profile_tables.c profile_text.c profile_time.c)
 target_sources(footprint-core PRIVATE extrapolation.c extrapolation_json.c)

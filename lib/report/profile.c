@@ -1,5 +1,7 @@
 #include "report/profile.h"
 
+#include "time/predict.h"
+
 #include <inttypes.h>
 #include <stdlib.h>
 
@@ -68,6 +70,8 @@ char *fp_render_profile(const fp_profile *profile, const char *path, const fp_op
   bool has_tlbs = false;
   if (!fp_profile_machine(&r.machine, &has_tlbs, profile, options, error))
     return NULL;
+  if (!fp_check_time_options(&r.machine, options, error))
+    return NULL;
   r.misses = (fp_miss_report){.region = &r.names,
                               .machine = &r.machine,
                               .prediction = &r.counts,
@@ -79,6 +83,8 @@ char *fp_render_profile(const fp_profile *profile, const char *path, const fp_op
   if (!r.arena.failed)
     fp_find_next_steps(&r);
   find_notes(&r, has_tlbs);
+  if (!r.arena.failed)
+    fp_time_transfers(&r);
   char *text = r.arena.failed ? NULL : render(&r);
   if (!text || r.arena.failed) {
     free(text);

@@ -8,6 +8,7 @@
 #include "report/columns.h"
 #include "report/markup.h"
 #include "report/misses.h"
+#include "time/traffic.h"
 
 /* Return the report for the caller to free, or NULL. "path" only names the profile. */
 char *fp_render_profile(const fp_profile *profile, const char *path, const fp_options *options,
@@ -65,7 +66,8 @@ typedef struct {
   fp_prediction counts;
   fp_miss_report misses; /* of those three */
   bool is_modelled[FP_MAX_CACHES];
-  double cycles; /* that all misses cost */
+  double cycles;     /* that all misses cost */
+  fp_time transfers; /* on a calibrated machine */
   fp_cell_groups lines, objects;
   size_t *line_of; /* each cell's place in "lines" */
   fp_octaves times, write_distances;
@@ -79,6 +81,7 @@ typedef struct {
 void fp_name_cells(fp_profile_report *r);
 void fp_count_cells(fp_profile_report *r);
 void fp_find_next_steps(fp_profile_report *r);
+void fp_time_transfers(fp_profile_report *r);
 
 /* "main.c:12", or a trace's instruction. */
 const char *fp_line_label(fp_profile_report *r, const fp_code_place *place);

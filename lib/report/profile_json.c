@@ -1,6 +1,7 @@
 /* The fields of a region's misses, and a profile's own beside and among them. */
 #include "report/fields.h"
 #include "report/profile.h"
+#include "report/timing.h"
 
 static json_t *place_json(const fp_code_place *place)
 {
@@ -173,6 +174,8 @@ json_t *fp_profile_as_json(fp_profile_report *r)
   fp_json_put(&w, document, "lines", lines_json(&w, r));
   fp_json_put(&w, document, "objects", objects_json(&w, r));
   put_findings(&w, r, document);
+  if (r->transfers.seconds > 0)
+    fp_json_put(&w, document, "transfer_time", fp_json_time(&r->transfers, &r->machine));
   if (fp_json_finish(&w))
     return document;
   json_decref(document);

@@ -17,8 +17,7 @@ static bool parse_integer(const char *text, int64_t *value)
   return end != text && !*end && !errno;
 }
 
-/* Read a positive size such as 32768, 32K, 32kb, 32KiB or 1.25M. Units are powers of 1024. */
-static bool parse_bytes(const char *text, int64_t *bytes)
+bool fp_parse_bytes(const char *text, int64_t *bytes)
 {
   static const char units[] = "kmg";
   char *end;
@@ -73,7 +72,7 @@ static bool set_machine(fp_options *options, const char *value, fp_error *error)
 
 static bool is_line_size(const char *text, int64_t *bytes)
 {
-  return parse_bytes(text, bytes) && !(*bytes & (*bytes - 1)) && *bytes <= FP_MAX_LINE;
+  return fp_parse_bytes(text, bytes) && !(*bytes & (*bytes - 1)) && *bytes <= FP_MAX_LINE;
 }
 
 /* Read "rest", the "WAYS[:LINE]" at the end of "value", and check the name. */
@@ -108,7 +107,7 @@ static bool set_cache(fp_options *options, const char *value, fp_error *error)
     return fp_fail(error, FP_BAD_USAGE,
                    "cache '%s': expected NAME=SIZE:WAYS[:LINE], such as L1=32K:8 or L1=32K:full",
                    value);
-  if (!parse_bytes(size, &cache.bytes))
+  if (!fp_parse_bytes(size, &cache.bytes))
     return fp_fail(error, FP_BAD_USAGE, "cache '%s': '%s' is not a size such as 32768, 32K or 1M",
                    value, size);
   cache.is_tlb = strncasecmp(cache.name, "TLB", strlen("TLB")) == 0;
@@ -338,7 +337,7 @@ static bool set_lines(fp_options *options, const char *value, fp_error *error)
 
 static bool set_data_size(fp_options *options, const char *value, fp_error *error)
 {
-  return parse_bytes(value, &options->data_size) ||
+  return fp_parse_bytes(value, &options->data_size) ||
          fp_fail(error, FP_BAD_USAGE, "data-size '%s': expected a size such as 64M", value);
 }
 

@@ -84,6 +84,9 @@ typedef struct {
   bool (*set)(fp_options *options, const char *value, fp_error *error);
 } fp_option;
 
+/* Read a positive size such as 32768, 32K, 32kb, 32KiB or 1.25M. Units are powers of 1024. */
+bool fp_parse_bytes(const char *text, int64_t *bytes);
+
 /* Return the table; an entry with no name ends it. */
 const fp_option *fp_option_table(void);
 

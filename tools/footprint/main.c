@@ -79,7 +79,7 @@ static void survive_deep_syntax(void)
 {
   static char spare[1 << 17];
   struct sigaction action;
-  clang_toggleCrashRecovery(1);
+  clang_disposeIndex(clang_createIndex(0, 0)); /* installs the handler */
   stack_t stack;
   if (sigaltstack(NULL, &stack) != 0 || sigaction(SIGSEGV, NULL, &action) != 0)
     return;

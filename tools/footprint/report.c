@@ -3,8 +3,8 @@
 
 #include <stddef.h>
 
-static const char *const options[] = {"machine", "cache",   "line",   "latency",
-                                      "format",  "details", "curves", NULL};
+static const char *const options[] = {"machine", "cache",  "line", "latency", "format",
+                                      "details", "curves", "time", NULL};
 
 static char *run(const fp_files *files, const fp_options *given, fp_error *error)
 {
