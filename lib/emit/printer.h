@@ -12,7 +12,7 @@
 
 #include <isl/ast_build.h>
 
-enum { FP_MAX_NEW_LOOPS = 4 * FP_MAX_DEPTH, FP_MAX_SIZE = 1 << 30 };
+enum { FP_MAX_NEW_LOOPS = 4 * FP_MAX_DEPTH };
 
 /* How tightly an expression binds. */
 typedef enum { FP_CHOICE, FP_OR, FP_AND, FP_COMPARISON, FP_SUM, FP_PRODUCT, FP_ATOM } fp_binding;

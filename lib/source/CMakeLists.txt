@@ -4,7 +4,7 @@ add_library(footprint-source STATIC
   extract.c header.c
   index.c loops.c macros.c markers.c parameters.c reasons.c references.c search.c shapes.c source.c
   spelling.c statements.c syntax.c values.c variables.c walks.c)
-target_sources(footprint-source PRIVATE bindings.c copies.c derived.c distances.c flow.c trips.c)
+target_sources(footprint-source PRIVATE bindings.c copies.c derived.c distances.c flow.c trips.c unseen.c)
 target_sources(footprint-source PRIVATE directives.c pragmas.c)
 target_sources(footprint-source PRIVATE allocations.c apart.c declarators.c hidden.c members.c mentions.c
                                         storage.c sweeps.c)

@@ -1,4 +1,5 @@
 /* Arrays: their shapes as declared, and the maps of their references once all are known. */
+#include "source/flow.h"
 #include "source/reasons.h"
 
 #include <stdlib.h>
@@ -140,11 +141,27 @@ const fp_symbol *fp_storage_behind(const fp_symbol *variable)
   return variable;
 }
 
+/* Also follow the pointers that move, from where they stand before the region. Rewritten code
+ * checks those when it runs. */
+static const fp_symbol *storage_at_entry(const fp_builder *b, const fp_symbol *variable)
+{
+  size_t later = b->first;
+  while (b->file->reading_for != FP_FOR_REWRITING) {
+    const fp_syntax *value = fp_entry_value(b->function, variable, b->first);
+    const fp_symbol *source = value && value->first < later ? source_of(value) : NULL;
+    if (!source)
+      break;
+    later = value->first;
+    variable = source;
+  }
+  return fp_storage_behind(variable);
+}
+
 static bool check_distinct(fp_builder *b, const fp_syntax *name, const fp_symbol *variable)
 {
-  const fp_symbol *storage = fp_storage_behind(variable);
+  const fp_symbol *storage = storage_at_entry(b, variable);
   for (size_t i = 0; i < b->arrays.count; i++)
-    if (fp_storage_behind(b->arrays.items[i]->symbol) == storage)
+    if (storage_at_entry(b, b->arrays.items[i]->symbol) == storage)
       return fp_refuse_alias(b, name, b->arrays.items[i]->symbol);
   return true;
 }

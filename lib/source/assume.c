@@ -17,17 +17,21 @@ static isl_pw_aff *constant_like(isl_pw_aff *keep, isl_val *take)
 }
 
 /* Would "take" happen with sizes that are known or modest? Every sum overflows with huge ones, and
- * saying so for a wide type would bury the conditions that matter. */
+ * saying so for a wide type would bury the conditions that matter. Rewritten loops must be right
+ * for all the sizes that they admit. */
 static bool is_within_reach(fp_builder *b, isl_set *take)
 {
   isl_set *set = isl_set_intersect(take, isl_set_copy(b->domain));
+  bool is_rewriting = b->file->reading_for == FP_FOR_REWRITING;
+  int most = is_rewriting ? FP_MAX_SIZE : MODEST_SIZE;
   for (int i = 0; i < isl_set_dim(set, isl_dim_param); i++) {
     fp_symbol *size = fp_parameter_named(b, isl_set_get_dim_name(set, isl_dim_param, i));
-    if (size && fp_symbol_value(b->file, size).origin == FP_VALUE_UNKNOWN)
-      set = isl_set_lower_bound_si(isl_set_upper_bound_si(set, isl_dim_param, i, MODEST_SIZE),
-                                   isl_dim_param, i, -MODEST_SIZE);
+    if (size && (is_rewriting || fp_symbol_value(b->file, size).origin == FP_VALUE_UNKNOWN))
+      set = isl_set_lower_bound_si(isl_set_upper_bound_si(set, isl_dim_param, i, most),
+                                   isl_dim_param, i, -most);
   }
-  set = fp_at_known_sizes(b, set);
+  if (!is_rewriting)
+    set = fp_at_known_sizes(b, set);
   bool possible = !fp_is_empty(set);
   isl_set_free(set);
   return possible;

@@ -234,6 +234,8 @@ bool fp_add_accessor(fp_builder *b, const fp_syntax *call);
 /* Add an access to each field of the structure at a place. */
 bool fp_add_structure(fp_builder *b, const fp_syntax *node, const fp_place *whole,
                       fp_access_kind kind);
+/* Could a subscript or a pointer reach a part of a variable of this type? */
+bool fp_has_reachable_part(fp_file *file, CXType type);
 /* Is it a call such as memcpy, where that can be modelled as a loop? */
 bool fp_is_block_call(const fp_builder *b, const fp_syntax *node);
 bool fp_add_block_call(fp_builder *b, const fp_syntax *call);

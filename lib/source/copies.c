@@ -74,6 +74,29 @@ bool fp_add_structure(fp_builder *b, const fp_syntax *node, const fp_place *whol
   return true;
 }
 
+typedef struct {
+  fp_file *file;
+  bool is_found;
+} part_search;
+
+static enum CXVisitorResult find_reachable(CXCursor field, CXClientData data)
+{
+  part_search *search = data;
+  const fp_symbol *symbol = fp_symbol_of(search->file, field);
+  search->is_found = !symbol || symbol->is_address_taken || symbol->type.kind == FP_TYPE_ARRAY ||
+                     fp_has_reachable_part(search->file, clang_getCursorType(field));
+  return search->is_found ? CXVisit_Break : CXVisit_Continue;
+}
+
+bool fp_has_reachable_part(fp_file *file, CXType type)
+{
+  part_search search = {file, false};
+  type = clang_getCanonicalType(type);
+  if (type.kind == CXType_Record && !clang_isConstQualifiedType(type))
+    clang_Type_visitFields(type, find_reachable, &search);
+  return search.is_found;
+}
+
 /* The library's copies. */
 
 static bool calls(const fp_syntax *node, const char *name)

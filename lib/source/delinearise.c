@@ -25,6 +25,26 @@ static bool is_universe(isl_set *keep)
   return isl_set_plain_is_universe(keep) == isl_bool_true;
 }
 
+static isl_pw_aff *scaled(fp_builder *b, isl_pw_aff *take, int64_t scale)
+{
+  return isl_pw_aff_scale_val(take, isl_val_int_from_si(b->isl, scale));
+}
+
+/* The size "whole" stands for a product, so it is at least twice each size in "factor". */
+static isl_set *above_factors(fp_builder *b, isl_set *take, fp_symbol *whole,
+                              const fp_syntax *factor)
+{
+  factor = fp_without_casts(factor);
+  if (factor->binary == CXBinaryOperator_Mul)
+    return above_factors(b, above_factors(b, take, whole, factor->children.items[0]), whole,
+                         factor->children.items[1]);
+  fp_symbol *part = factor->field ? fp_member_named(b, factor) : factor->symbol;
+  if (!part || factor == whole->definition || !fp_use_of(b, part)->parameter)
+    return take;
+  isl_set *above = isl_pw_aff_ge_set(fp_size(b, whole), scaled(b, fp_size(b, part), 2));
+  return isl_set_intersect_params(take, isl_set_params(above));
+}
+
 /* Could the program be meant for these sizes? Not if they make a loop run at most once. */
 static bool is_plausible(fp_builder *b, isl_set *keep)
 {
@@ -34,12 +54,12 @@ static bool is_plausible(fp_builder *b, isl_set *keep)
     if (size && fp_symbol_value(b->file, size).origin == FP_VALUE_UNKNOWN)
       sizes = isl_set_lower_bound_si(sizes, isl_dim_param, i, 2);
   }
+  for (size_t i = 0; i < b->parameters.count; i++) {
+    fp_symbol *size = b->parameters.items[i];
+    if (size->is_derived && size->definition)
+      sizes = above_factors(b, sizes, size, size->definition);
+  }
   return isl_set_is_empty(fp_keep_set(b, fp_at_known_sizes(b, sizes))) == isl_bool_false;
-}
-
-static isl_pw_aff *scaled(fp_builder *b, isl_pw_aff *take, int64_t scale)
-{
-  return isl_pw_aff_scale_val(take, isl_val_int_from_si(b->isl, scale));
 }
 
 static parts carry(fp_builder *b, parts p, isl_pw_aff *extent, int rows)

@@ -1,5 +1,7 @@
 #include "source/flow.h"
 
+#include <limits.h>
+
 /* Loops. */
 
 /* libclang leaves out the empty parts of a header, so find its two semicolons. */
@@ -99,6 +101,7 @@ typedef struct {
   const fp_symbol *variable;
   size_t first;
   size_t until; /* the last node that may run between the assignment and the region */
+  unsigned end; /* no text from this offset on may */
   const fp_syntax *value;
 } entry_search;
 
@@ -118,8 +121,10 @@ static const fp_syntax *assigned_value(const fp_syntax *node, const fp_symbol *v
 /* Return true if the search must go on before "node". */
 static bool search_back(entry_search *s, const fp_syntax *node)
 {
-  if (node->first == s->first)
+  if (node->first == s->first) {
+    s->end = fp_offset_of(node);
     return true;
+  }
   size_t own = 0;
   while (own < node->children.count && node->children.items[own]->last < s->first)
     own++;
@@ -127,6 +132,7 @@ static bool search_back(entry_search *s, const fp_syntax *node)
     return false;
   if (fp_is_loop(node)) {
     s->until = node->last;
+    s->end = UINT_MAX;
     return !fp_writes(node, s->variable) && !fp_has_entry_point(node);
   }
   if (node->kind != CXCursor_CompoundStmt)
@@ -143,14 +149,23 @@ static bool search_back(entry_search *s, const fp_syntax *node)
   return true;
 }
 
-/* Is it arithmetic on names that nothing changes from node "first" to "last"? */
-static bool is_stable(const fp_syntax *node, size_t first, size_t last)
+/* Could a later build, with other flags, change the variable between the value and the region? */
+static bool may_change_unseen(const entry_search *s, const fp_symbol *variable)
+{
+  for (size_t i = 0; i < variable->unseen.count; i++)
+    if (variable->unseen.items[i] > fp_offset_of(s->value) && variable->unseen.items[i] < s->end)
+      return true;
+  return false;
+}
+
+/* Is it arithmetic on names that nothing changes between the value and the region? */
+static bool is_stable(const entry_search *s, const fp_syntax *node)
 {
   const fp_symbol *variable = fp_named_variable(node);
   if (variable)
     return (fp_is_private(variable) || fp_is_fixed(variable) ||
             (variable->type.kind == FP_TYPE_ARRAY && !variable->function)) &&
-           !fp_is_written(variable, first, last);
+           !fp_is_written(variable, s->value->first, s->until) && !may_change_unseen(s, variable);
   if (node->unary == CXUnaryOperator_AddrOf &&
       node->children.items[0]->kind == CXCursor_ArraySubscriptExpr)
     node = node->children.items[0];
@@ -158,7 +173,7 @@ static bool is_stable(const fp_syntax *node, size_t first, size_t last)
            (node->kind == CXCursor_ArraySubscriptExpr && node->type.kind != FP_TYPE_ARRAY))
     return false;
   for (size_t i = 0; i < node->children.count; i++)
-    if (!is_stable(node->children.items[i], first, last))
+    if (!is_stable(s, node->children.items[i]))
       return false;
   return true;
 }
@@ -168,7 +183,7 @@ const fp_syntax *fp_entry_value(const fp_symbol *function, const fp_symbol *vari
   entry_search s = {.variable = variable, .first = first, .until = first - 1};
   if (fp_is_private(variable))
     search_back(&s, function->definition);
-  return s.value && is_stable(s.value, s.value->first, s.until) ? s.value : NULL;
+  return s.value && is_stable(&s, s.value) && !may_change_unseen(&s, variable) ? s.value : NULL;
 }
 
 /* The value after it. */
@@ -247,6 +262,6 @@ static first_use first_use_after(const fp_syntax *node, const fp_syntax *stateme
 bool fp_is_live_after(const fp_symbol *function, const fp_symbol *variable,
                       const fp_syntax *statement)
 {
-  return function->has_goto || function->has_threads ||
+  return function->has_goto || function->has_threads || fp_may_be_read_unseen(variable) ||
          first_use_after(function->definition, statement, variable) == READS;
 }

@@ -87,11 +87,18 @@ static bool may_read(const fp_syntax *node, const fp_symbol *variable, const fp_
          (node->kind == CXCursor_UnexposedExpr && node->cursor.kind == CXCursor_UnaryExpr);
 }
 
+bool fp_may_be_read_unseen(const fp_symbol *variable)
+{
+  /* The attribute may be "cleanup", which passes the variable to a function. */
+  return variable->unseen.count || clang_Cursor_hasAttrs(variable->cursor);
+}
+
 bool fp_may_be_read_after(const fp_symbol *iterator, const fp_syntax *nest,
                           const fp_symbol *function)
 {
   return !fp_is_declared_in(iterator, nest) &&
-         (iterator->is_static || may_read(function->definition, iterator, nest));
+         (iterator->is_static || fp_may_be_read_unseen(iterator) ||
+          may_read(function->definition, iterator, nest));
 }
 
 bool fp_starts_in_macro(const fp_syntax *node)

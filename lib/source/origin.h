@@ -6,6 +6,9 @@
 #include "region/pragma.h"
 #include "source/syntax.h"
 
+/* Rewritten loops run for no size beyond this, in either direction. */
+enum { FP_MAX_SIZE = 1 << 30 };
+
 typedef FP_LIST(fp_symbol *) fp_symbol_list;
 
 /* The original code is sure to follow "pointer" at the sizes in one of the region's origin_sets. */
@@ -62,6 +65,8 @@ bool fp_syntax_contains(const fp_syntax *outer, const fp_syntax *inner);
 bool fp_is_declared_in(const fp_symbol *variable, const fp_syntax *node);
 /* Does it hold a label, or a case of a switch? */
 bool fp_has_entry_point(const fp_syntax *node);
+/* Could code that is not in the syntax tree read it? */
+bool fp_may_be_read_unseen(const fp_symbol *variable);
 /* Could the value that "nest" leaves in "iterator" be read? */
 bool fp_may_be_read_after(const fp_symbol *iterator, const fp_syntax *nest,
                           const fp_symbol *function);

@@ -370,7 +370,9 @@ bool fp_add_scalar(fp_builder *b, const fp_syntax *name, fp_access_kind kind)
   if (is_local_structure(b, variable))
     return true;
   /* The check before rewritten loops covers only the members that they name. */
-  bool is_unchecked = b->file->reading_for == FP_FOR_REWRITING && !fp_is_private(variable);
+  bool is_unchecked = b->file->reading_for == FP_FOR_REWRITING &&
+                      (!fp_is_private(variable) ||
+                       fp_has_reachable_part(b->file, clang_getCursorType(variable->cursor)));
   if (variable->type.kind == FP_TYPE_OTHER && (kind == FP_WRITE || is_unchecked))
     return fp_refuse_aggregate(b, name);
   if (variable->kind != FP_VARIABLE || use->loop || use->is_temporary || fp_is_constant(variable) ||

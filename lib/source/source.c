@@ -5,6 +5,7 @@
 #include "source/pragmas.h"
 #include "source/search.h"
 #include "source/threads.h"
+#include "source/unseen.h"
 
 #include <errno.h>
 #include <string.h>
@@ -73,23 +74,29 @@ static bool check_diagnostics(fp_file *file, fp_error *error)
   return true;
 }
 
-static void mark_threads(fp_file *file)
+/* Add to the syntax tree what only the tokens show. */
+static void read_tokens(fp_file *file)
 {
   size_t size = 0;
   const char *text = clang_getFileContents(file->unit, file->main, &size);
-  if (!text || !strstr(text, "pragma") || !strstr(text, "omp"))
+  bool is_rewriting = file->reading_for == FP_FOR_REWRITING;
+  if (!text || !(is_rewriting || (strstr(text, "pragma") && strstr(text, "omp"))))
     return;
   fp_listing listing = fp_listing_read(file);
-  for (size_t i = 0; !file->arena.failed && i < file->functions.count; i++)
-    if (file->reading_for == FP_FOR_REWRITING)
-      fp_mark_threaded_loops(&listing, file->functions.items[i]);
-    else
-      fp_read_threading(&listing, file->functions.items[i]->definition);
+  for (size_t i = 0; !file->arena.failed && i < file->functions.count; i++) {
+    fp_symbol *function = file->functions.items[i];
+    if (is_rewriting) {
+      fp_mark_threaded_loops(&listing, function);
+      fp_mark_unseen_names(&listing, function);
+    } else {
+      fp_read_threading(&listing, function->definition);
+    }
+  }
 }
 
 static bool search_functions(isl_ctx *isl, fp_file *file, fp_unit *unit, bool *found_function)
 {
-  mark_threads(file);
+  read_tokens(file);
   const char *wanted = file->options->function;
   for (size_t i = 0; i < file->functions.count; i++) {
     fp_symbol *function = file->functions.items[i];

@@ -75,7 +75,8 @@ struct fp_symbol {
   bool is_shared;        /* another file may write it */
   bool is_iterator;
   bool is_address_taken;
-  FP_LIST(size_t) writes; /* ascending; taking the address counts, the initialiser does not */
+  FP_LIST(unsigned) unseen; /* offsets, as in unseen.h; only for rewriting */
+  FP_LIST(size_t) writes;   /* ascending; taking the address counts, the initialiser does not */
 
   fp_syntax_list sizes; /* of an array, once asked for */
   bool has_sizes;

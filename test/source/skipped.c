@@ -216,3 +216,8 @@ KERNEL(chunks) { while (n > 0) a[0] += n, n -= *p; }
 // CHECK: "reason": "{{.*}}the call to '__builtin_memset' may not cover whole numbers
 // CHECK-NEXT: "hint": "{{.+}}"
 KERNEL(bytes) { for (int i = 0; i < n; i++) __builtin_memset(a + i, 0, 3); }
+
+// CHECK: "line": [[@LINE+3]],
+// CHECK: "reason": "{{.*}}'a' and 'q' are the same memory
+// CHECK-NEXT: "hint": "{{.+}}"
+KERNEL(behind) { double *q = a + 1; use(p); for (int i = 0; i < n; i++) *q++ = a[i]; }

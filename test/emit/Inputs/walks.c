@@ -156,6 +156,72 @@ void unknown(int n, double *a, const double *b)
   show(__func__, p, 0);
 }
 
+/* Only the size of a type reads the counter, and only a check that is off reads the pointer. */
+void unseen(int n, double *a, const double *b)
+{
+  int k = 1;
+  for (int j = 0; j < n; j++, b++) {
+    k = 1;
+    for (int i = 0; i < n; i++)
+      a[i * n + j] += b[k++];
+  }
+  show(__func__, *((double (*)[k])a + 1), 0);
+#ifndef QUIET
+  show(__func__, b, 0);
+#endif
+}
+
+static void leave(const int *counter)
+{
+  show(__func__, base, *counter);
+}
+
+/* Another build starts the counter elsewhere, and the end of its scope reads it. */
+void scoped(int n, double *a, const double *b)
+{
+  __attribute__((cleanup(leave))) int i = 0;
+  int k = 0;
+#ifndef QUIET
+  k = 2;
+#endif
+  for (int j = 0; j < n; j++, k++)
+    for (i = 0; i < n; i++)
+      a[i * n + j] += b[k];
+}
+
+/* The phase wraps around after 8192 samples. */
+void phase(int n, int samples, double *a, const double *b)
+{
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < samples; i++)
+      if (i * 0x80000U < 0x4000000U)
+        a[i % 128 * n + j] += b[i];
+}
+
+typedef struct {
+  double v[2];
+} pair;
+
+/* What is copied changes through a subscript or a pointer, so the nests must stay. */
+void copied(int n, pair *pairs, point *points)
+{
+  pair both = {{1, 2}};
+  for (int j = 0; j < n; j++) {
+    both.v[0] = j;
+    for (int i = 0; i < n; i++)
+      pairs[i * n + j] = both;
+  }
+  point at = {1, 2};
+  double *y = &at.y;
+  show(__func__, pairs->v, (long)pairs->v[0]);
+  for (int j = 0; j < n; j++) {
+    *y = j;
+    for (int i = 0; i < n; i++)
+      points[i * n + j] = at;
+  }
+  show(__func__, &points->y, (long)points->y);
+}
+
 /* The arguments are the size, and how far "b" starts after "a", or -1 for no overlap. */
 int main(int argc, char **argv)
 {
@@ -178,6 +244,13 @@ int main(int argc, char **argv)
   torus(n, a, b);
   tiled(n, a, b);
   unknown(n, a, b);
+  unseen(n, a, b);
+  scoped(n, a, b);
+  if (n > 128) {
+    phase(n, 200, a, b);
+    phase(n, 8300, a, b);
+  }
+  copied(n, (pair *)c, (point *)c);
   fwrite(a, sizeof(double), count, stdout);
   free(a);
 }

@@ -1,0 +1,11 @@
+/* Names that the syntax tree does not show: in the size of a type, as in "(double (*)[k])a", in an
+ * OpenMP clause, or in text that these flags leave out, such as an assertion or a branch of #if. */
+#ifndef FP_SOURCE_UNSEEN_H
+#define FP_SOURCE_UNSEEN_H
+
+#include "source/tokens.h"
+
+/* Add each such name to "unseen" of the local variables of "function" that it could mean. */
+void fp_mark_unseen_names(const fp_listing *listing, const fp_symbol *function);
+
+#endif
