@@ -1,6 +1,7 @@
 #include "profile/sampling.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { FEWEST_SETS = 4 * FP_RATE, FOR_LINES = 1, FOR_SETS = 2 };
 
@@ -170,11 +171,39 @@ static fp_level_counts level_from_distances(const fp_cell_tally *estimate, int64
   return counts;
 }
 
-/* A few lines can make all the invalidations, so those are not left to the sampled sets. */
-static void add_conflicts(fp_level_counts *counts, fp_level_counts sets)
+static int64_t evictions(fp_level_counts counts)
 {
-  counts->misses += sets.misses - sets.truly_shared - sets.falsely_shared - counts->full_misses;
-  counts->write_backs = sets.write_backs;
+  return counts.misses - counts.truly_shared - counts.falsely_shared;
+}
+
+/* A long stride uses few sets, of which the sample has too many or none. The margin allows for the
+ * census, which looks at one access in about FP_CENSUS_STEP. */
+static bool has_fair_share(const fp_cell_tally *sets, int64_t accesses)
+{
+  const double most_unfair = 0.03, deviations = 3;
+  return (double)llabs(fp_accesses_beyond(sets, 0) - accesses) <=
+         (most_unfair * (double)accesses) + (deviations * sqrt((double)accesses * FP_CENSUS_STEP));
+}
+
+/* Bursts see every set, and the conflicts between accesses that are close in time. What they know
+ * of capacity is less than "counts" does. */
+static fp_level_counts sets_from_bursts(fp_level_counts counts, fp_level_counts bursts, double scale)
+{
+  int64_t seen = scaled(evictions(bursts), scale);
+  int64_t conflicts = seen - scaled(bursts.full_misses, scale);
+  int64_t room = seen - counts.full_misses;
+  conflicts = conflicts > 0 && room > 0 ? take(conflicts, &room) : 0;
+  double dirty = conflicts ? (double)bursts.write_backs / (double)bursts.misses : 0;
+  return (fp_level_counts){.misses = counts.full_misses + conflicts,
+                           .write_backs = counts.write_backs + scaled(conflicts, dirty)};
+}
+
+/* A few lines can make all the invalidations, so those are not left to the sampled sets. */
+static void add_conflicts(fp_level_counts *counts, fp_level_counts sets, int64_t accesses)
+{
+  counts->misses += evictions(sets) - counts->full_misses;
+  counts->misses = counts->misses < accesses ? counts->misses : accesses;
+  counts->write_backs = sets.write_backs < accesses ? sets.write_backs : accesses;
 }
 
 void fp_estimate_cell(fp_cell_tally *estimate, const fp_cell_tally *bursts, double scale,
@@ -187,15 +216,20 @@ void fp_estimate_cell(fp_cell_tally *estimate, const fp_cell_tally *bursts, doub
     join(accesses_of(estimate), accesses_of(&long_ones), scale);
     join(writes_of(estimate), writes_of(&long_ones), scale);
   }
+  int64_t accesses = fp_accesses_beyond(estimate, 0);
+  bool trusts_sets = !bursts || has_fair_share(sets, accesses);
   for (unsigned i = 0; i < FP_MAX_CACHES; i++) {
     fp_level_counts *counts = &estimate->levels[i];
     if (levels[i].bytes && (!bursts || is_large(&levels[i]))) {
       *counts = level_from_distances(estimate, fp_cache_lines(&levels[i]));
       if (is_large(&levels[i]))
-        add_conflicts(counts, sets->levels[i]);
+        add_conflicts(counts,
+                      trusts_sets ? sets->levels[i]
+                                  : sets_from_bursts(*counts, bursts->levels[i], scale),
+                      accesses);
       continue;
     }
-    int64_t others = counts->misses - counts->truly_shared - counts->falsely_shared;
+    int64_t others = evictions(*counts);
     *counts = (fp_level_counts){
         0, scaled(counts->full_misses, scale), scaled(counts->write_backs, scale),
         scaled(counts->truly_shared, scale), scaled(counts->falsely_shared, scale)};

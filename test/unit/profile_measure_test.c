@@ -245,6 +245,26 @@ static void sampled_miss_ratios_are_close(void **state)
   free(trace);
 }
 
+/* At one offset the sample has four times its share of the sets in use, and at the other none. */
+static void sampling_finds_the_conflicts_of_a_long_stride(void **state)
+{
+  (void)state;
+  enum { ROWS = 2048, ROUNDS = 4000, STRIDE = 4096 };
+  static fp_record column[ROWS];
+  for (uint64_t offset = 0; offset <= LINE; offset += LINE) {
+    for (uint64_t row = 0; row < ROWS; row++)
+      column[row] = (fp_record){(row * STRIDE) + offset, STORE};
+    run r;
+    start(&r, (const char *[]){"cache=L2=1M:16", "mode=sampled", NULL});
+    for (int round = 0; round < ROUNDS; round++)
+      fp_profile_accesses(r.profiler, column, ROWS, (fp_actor){0});
+    finish(&r);
+    assert_in_range(r.profile.total.levels[0].misses, ROWS * ROUNDS / 100 * 99, ROWS * ROUNDS);
+    assert_in_range(r.profile.total.levels[0].write_backs, ROWS * ROUNDS / 100 * 99, ROWS * ROUNDS);
+    fp_arena_clear(&r.profile.arena);
+  }
+}
+
 static void windows_divide_distances_among_objects(void **state)
 {
   (void)state;
@@ -341,6 +361,7 @@ int main(void)
                                      cmocka_unit_test(footprints_and_times_equal_counting),
                                      cmocka_unit_test(every_approximate_distance_keeps_its_bound),
                                      cmocka_unit_test(sampled_miss_ratios_are_close),
+cmocka_unit_test(sampling_finds_the_conflicts_of_a_long_stride),
                                      cmocka_unit_test(windows_divide_distances_among_objects),
                                      cmocka_unit_test(invalidations_tell_true_from_false_sharing),
                                      cmocka_unit_test(a_new_block_replaces_what_it_overlaps)};
