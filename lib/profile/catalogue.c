@@ -3,6 +3,8 @@
 #include "profile/windows.h"
 #include "runtime/records.h"
 
+#include <stdlib.h>
+
 static bool add_object(fp_catalogue *catalogue, fp_object object)
 {
   return FP_PUSH(&catalogue->profile->arena, catalogue->profile->objects, object) &&
@@ -51,8 +53,24 @@ bool fp_add_module(fp_catalogue *catalogue, uint32_t first_id, const char *descr
     entry->description = json_array_get(entries, i);
     entry->bytes = json_integer_value(json_object_get(entry->description, "bytes"));
     entry->is_write = json_is_true(json_object_get(entry->description, "write"));
+    entry->is_for_caller = json_is_true(json_object_get(entry->description, "for_caller"));
   }
   return true;
+}
+
+bool fp_add_moved_access(fp_catalogue *catalogue, uint32_t new_id, uint32_t id, uint32_t caller)
+{
+  const fp_entry *entries = catalogue->entries.items;
+  const json_t *call = caller < catalogue->entries.count ? entries[caller].description : NULL;
+  json_t *at = json_array_get(json_object_get(call, "call"), 0);
+  json_t *module = json_pack("[o]", json_copy(entries[id].description));
+  json_t *moved = json_array_get(module, 0);
+  json_object_del(moved, "for_caller");
+  char *text = !at || json_object_set(moved, "at", at) == 0 ? json_dumps(module, 0) : NULL;
+  bool done = text && fp_add_module(catalogue, new_id, text);
+  free(text);
+  json_decref(module);
+  return done;
 }
 
 static const char *text_of(fp_catalogue *catalogue, const json_t *string)

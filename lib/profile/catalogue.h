@@ -14,7 +14,7 @@ typedef struct {
   const fp_block *block;
   uint32_t object, cell;
   uint32_t bytes;
-  bool is_write;
+  bool is_write, is_for_caller;
   uint32_t site, variable; /* the profile's site or object, once it is needed */
   int64_t count;           /* of accesses, by the census of sampled mode */
   json_t *description;
@@ -45,6 +45,9 @@ void fp_catalogue_clear(fp_catalogue *catalogue);
 
 /* "description" is the pass's JSON. */
 bool fp_add_module(fp_catalogue *catalogue, uint32_t first_id, const char *description);
+
+/* Describe "new_id" as the access "id", but at the place of the call "caller". */
+bool fp_add_moved_access(fp_catalogue *catalogue, uint32_t new_id, uint32_t id, uint32_t caller);
 
 bool fp_add_variable(fp_catalogue *catalogue, uint64_t id, uint64_t start, uint64_t bytes);
 

@@ -24,6 +24,7 @@ typedef struct {
   fp_lane_reader reader; /* its lane is NULL until the thread is met */
   fp_stream stream;
   bool has_core, is_counted, is_gone;
+  uint32_t caller; /* of the system header's code that it runs, or 0 */
   uint64_t ticket; /* at which it waits */
   FP_LIST(uint64_t) arguments;
 } thread;
@@ -34,6 +35,7 @@ struct fp_collector {
   fp_channel *channel;
   const char *path;
   thread threads[FP_LANES];
+  fp_hash_table moved_ids; /* by the access's id and the caller's */
   uint64_t busy_cores, next_ticket, rounds, records;
   unsigned thread_count;
   long nap;
@@ -43,7 +45,7 @@ fp_collector *fp_collector_new(fp_profiler *profiler, fp_error *error)
 {
   fp_collector *collector = FP_NEW(&profiler->arena, fp_collector);
   int file = collector ? memfd_create("footprint", MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
-  bool is_ready = file >= 0 && ftruncate(file, sizeof(fp_channel)) == 0 &&
+  bool is_ready = file >= 0 && fp_table_start(&collector->moved_ids, sizeof(uint32_t), &profiler->arena) && ftruncate(file, sizeof(fp_channel)) == 0 &&
                   fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) == 0;
   fp_channel *channel =
       is_ready ? mmap(NULL, sizeof(fp_channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
@@ -102,6 +104,40 @@ static void leave_core(fp_collector *collector, thread *t)
   t->has_core = false;
 }
 
+/* An access in a system header gets an id for each call that leads to it. */
+static uint32_t id_for_caller(fp_collector *collector, const thread *t, uint32_t id)
+{
+  fp_catalogue *catalogue = &collector->profiler->catalogue;
+  if (!t->caller || id >= catalogue->entries.count || !catalogue->entries.items[id].is_for_caller)
+    return id;
+  uint32_t *moved = fp_table_get(&collector->moved_ids, (uint64_t)id << 32 | t->caller);
+  if (moved && !*moved) {
+    *moved = collector->channel->next_id++;
+    catalogue->arena->failed |= !fp_add_moved_access(catalogue, *moved, id, t->caller);
+  }
+  return moved ? *moved : id;
+}
+
+/* The first record is an access. Return how many were taken. */
+static size_t take_accesses(fp_collector *collector, thread *t, const fp_record *records,
+                            size_t count)
+{
+  if (!t->caller)
+    return fp_profile_records(collector->profiler, records, count, stream_of(collector, t));
+  fp_record moved[FP_BATCH];
+  size_t done = 0;
+  for (; done < count && done < FP_BATCH && records[done].id < FP_EVENT_ARGUMENT; done++)
+    moved[done] = (fp_record){records[done].address, id_for_caller(collector, t, records[done].id)};
+  return fp_profile_records(collector->profiler, moved, done, stream_of(collector, t));
+}
+
+static void take_sieve_event(fp_collector *collector, thread *t, fp_record event)
+{
+  if (event.id == FP_EVENT_CENSUS)
+    event.address = (event.address >> 32 << 32) | id_for_caller(collector, t, event.address);
+  fp_profile_records(collector->profiler, &event, 1, &t->stream);
+}
+
 /* A signal's handler can break into an event, so one with the wrong arguments is dropped. */
 static bool act_on(fp_collector *collector, thread *t, fp_record event)
 {
@@ -124,8 +160,10 @@ static bool act_on(fp_collector *collector, thread *t, fp_record event)
     return fp_add_allocation(catalogue, &arguments[1], 1 + FP_PATH_CALLS, arguments[0], bytes);
   }
   if (event.id == FP_EVENT_RANGE && count == 2)
-    fp_profile_range(profiler, (fp_record){arguments[0], event.address}, arguments[1],
+    fp_profile_range(profiler, (fp_record){arguments[0], id_for_caller(collector, t, event.address)}, arguments[1],
                      stream_of(collector, t));
+  if (event.id == FP_EVENT_CALLER)
+    t->caller = event.address;
   if (event.id == FP_EVENT_TICKET)
     t->ticket = event.address;
   if (event.id == FP_EVENT_EXIT)
@@ -144,9 +182,9 @@ static bool take_turn(fp_collector *collector, thread *t, size_t most)
   while (done < count && t->ticket == NO_TICKET) {
     uint32_t id = records[done].id;
     if (id < FP_EVENT_ARGUMENT)
-      done += fp_profile_records(profiler, &records[done], count - done, stream_of(collector, t));
+      done += take_accesses(collector, t, &records[done], count - done);
     else if (id >= FP_EVENT_WEIGHT)
-      done += fp_profile_records(profiler, &records[done], 1, &t->stream);
+      take_sieve_event(collector, t, records[done++]);
     else
       profiler->arena.failed |= !act_on(collector, t, records[done++]);
   }
@@ -193,9 +231,7 @@ static void interleave(fp_collector *collector, thread **active, size_t count, u
 static void count_last_skipped(fp_collector *collector, thread *t)
 {
   if (t->reader.lane)
-    fp_profile_records(collector->profiler,
-                       &(fp_record){fp_skipped_accesses(t->reader.lane), FP_EVENT_SKIPPED}, 1,
-                       &t->stream);
+    take_sieve_event(collector, t, (fp_record){fp_skipped_accesses(t->reader.lane), FP_EVENT_SKIPPED});
 }
 
 /* A process that nobody has waited for still takes signals, but has no program. */

@@ -21,6 +21,7 @@ typedef struct {
   _Alignas(128) fp_gate gate;
   int64_t granted, recorded; /* since the last tick: the countdown's start, and the accesses sent */
   uint32_t in_chunk, written;
+  uint32_t caller; /* the last that was sent */
   _Alignas(128) _Atomic uint32_t state;
   int32_t process, thread;
   _Atomic uint32_t published; /* those of "written" that other cores are sure to see */

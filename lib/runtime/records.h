@@ -36,6 +36,7 @@ typedef enum {
   FP_EVENT_VARIABLE, /* [id]: address, bytes */
   FP_EVENT_ALLOCATE, /* [id]: address, bytes, and the ids of the callers */
   FP_EVENT_RANGE,    /* [id]: address, bytes */
+  FP_EVENT_CALLER,   /* [id] of the call that the accesses in system headers now belong to */
   FP_EVENT_EXIT,     /* of the thread */
   /* The sieve's, which take no arguments and leave others' alone. */
   FP_EVENT_WEIGHT,  /* [fp_burst_weight] of the accesses that follow */

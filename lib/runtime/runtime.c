@@ -20,7 +20,7 @@
 /* NOLINTBEGIN(*-non-const-global-variables) */
 
 enum { LANE_ATTEMPTS = 200, ROUNDS_TO_FREE = 4 };
-enum { WORTH_STREAMING = 32, PUBLISHED_TOGETHER = 4096, TICK = 2048 };
+enum { WORTH_STREAMING = 32, PUBLISHED_TOGETHER = 4096 };
 #define FOREVER (INT64_MAX / 2)
 
 static const struct timespec patience = {.tv_nsec = 10000000};
@@ -97,7 +97,7 @@ static fp_lane *claim_free_lane(void)
       continue;
     candidate->granted = channel->is_sampled ? 0 : FOREVER;
     candidate->gate = (fp_gate){candidate->granted, &everything, 0};
-    candidate->recorded = candidate->in_chunk = 0;
+    candidate->recorded = candidate->in_chunk = candidate->caller = 0;
     candidate->written = candidate->published = candidate->consumed = 0;
     candidate->process = getpid();
     candidate->thread = gettid();
@@ -229,6 +229,18 @@ void footprint_rt_record(const void *address, uint32_t id)
   append(own, (uintptr_t)address, id);
 }
 
+static void name_caller(fp_lane *own)
+{
+  if (own && own->caller != footprint_rt_path[0])
+    append(own, own->caller = footprint_rt_path[0], FP_EVENT_CALLER);
+}
+
+void footprint_rt_record_for_caller(const void *address, uint32_t id)
+{
+  name_caller(lane);
+  footprint_rt_record(address, id);
+}
+
 /* Ticks come at random, so the access at which one falls is a fair sample of the sites. */
 void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_id)
 {
@@ -242,9 +254,11 @@ void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_i
   int32_t weight = footprint_rt_burst_weight(position);
   send(fp_skipped_accesses(own), FP_EVENT_SKIPPED);
   send((uint32_t)weight, FP_EVENT_WEIGHT);
+  if (own->caller)
+    name_caller(lane);
   send(passed << 32 | (first_id + indices[(uint64_t)own->gate.countdown % count]), FP_EVENT_CENSUS);
   own->recorded = 0;
-  own->granted = (TICK / 2) + (int64_t)(fp_scrambled(position) % TICK);
+  own->granted = (FP_CENSUS_STEP / 2) + (int64_t)(fp_scrambled(position) % FP_CENSUS_STEP);
   own->gate = weight == FP_BETWEEN_BURSTS
                   ? (fp_gate){own->granted - count, channel->wanted, FP_WANTED_BYTES - 1}
                   : (fp_gate){own->granted - count, &everything, 0};
@@ -302,6 +316,12 @@ void footprint_rt_variable(const void *address, size_t bytes, uint32_t id)
 void footprint_rt_range(const void *address, size_t bytes, uint32_t id)
 {
   send_block(FP_EVENT_RANGE, address, bytes, id);
+}
+
+void footprint_rt_range_for_caller(const void *address, size_t bytes, uint32_t id)
+{
+  name_caller(own_lane());
+  footprint_rt_range(address, bytes, id);
 }
 
 void footprint_rt_allocate(const void *address, size_t bytes, uint32_t id)

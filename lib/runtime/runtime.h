@@ -20,6 +20,10 @@ void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_i
 
 void footprint_rt_record(const void *address, uint32_t id);
 
+/* The same for accesses in system headers, which belong to the nearest call in the path. */
+void footprint_rt_record_for_caller(const void *address, uint32_t id);
+void footprint_rt_range_for_caller(const void *address, size_t bytes, uint32_t id);
+
 /* Return the first of the module's "count" ids. */
 uint32_t footprint_rt_module(const char *description, uint32_t count);
 

@@ -166,7 +166,8 @@ private:
     return Variables[0]->getVariable()->getName().empty() ? nullptr : Variables[0]->getVariable();
   }
 
-  /// An access that was inlined from a system header belongs to the line that made the call.
+  /// An access in a system header belongs to the line that made the call. If that was not inlined,
+  /// the runtime knows it.
   void moveToUsersLine(CallBase &Mark)
   {
     Use &Operand = Mark.getArgOperandUse(Mark.arg_size() - 1);
@@ -174,15 +175,20 @@ private:
     const DILocation *At = Mark.getDebugLoc();
     while (At && isInSystemHeader(*At))
       At = At->getInlinedAt();
-    if (!Index || Index->getZExtValue() >= Entries.size() || !At || At == Mark.getDebugLoc())
+    if (!Index || Index->getZExtValue() >= Entries.size() || At == Mark.getDebugLoc())
       return;
     auto [Known, IsNew] = Moved.try_emplace({Index, At});
     if (IsNew) {
       json::Object Entry = *Entries[Index->getZExtValue()].getAsObject();
-      Entry["at"] = describePlace(At->getScope(), At->getLine(), At->getColumn());
+      if (At)
+        Entry["at"] = describePlace(At->getScope(), At->getLine(), At->getColumn());
+      else
+        Entry["for_caller"] = true;
       Known->second = describe(Entries, std::move(Entry));
     }
     Operand = Builder.getInt32(Known->second);
+    if (!At)
+      ForCaller.insert(&Mark);
   }
 
   Value *call(StringRef Name, Type *Result, ArrayRef<Value *> Arguments)
@@ -258,7 +264,7 @@ private:
       Value *Place = Builder.CreateAnd(Builder.CreateLShr(Bits, FP_WANTED_SHIFT), Mask);
       Value *Byte = Builder.CreateLoad(Builder.getInt8Ty(), Builder.CreatePtrAdd(Wanted, Place));
       enterIf(Builder.CreateIsNotNull(Byte), Mark, 100);
-      call("footprint_rt_record", Builder.getVoidTy(), {Address, id(Mark->getArgOperand(1))});
+      call(ForCaller.erase(Mark) ? "footprint_rt_record_for_caller" : "footprint_rt_record", Builder.getVoidTy(), {Address, id(Mark->getArgOperand(1))});
       Mark->eraseFromParent();
     }
   }
@@ -312,6 +318,9 @@ private:
       Builder.SetInsertPoint(Call);
       if (calleeName(*Call) == RangeMark || calleeName(*Call) == VariableMark) {
         Call->setArgOperand(2, id(Call->getArgOperand(2)));
+        if (ForCaller.erase(Call))
+          Call->setCalledFunction(
+              M.getOrInsertFunction("footprint_rt_range_for_caller", Call->getFunctionType()));
         continue;
       }
       if (Call->getCalledFunction() == &F)
@@ -347,6 +356,7 @@ private:
   IRBuilder<> Builder;
   GlobalVariable *FirstId;
   DenseMap<std::pair<const ConstantInt *, const DILocation *>, unsigned> Moved;
+  DenseSet<const CallBase *> ForCaller; ///< marks that are yet to be recorded
 };
 
 } // namespace

@@ -1,5 +1,5 @@
 // What a system header does is put down to the line that called it, and chains count as indirect.
-// RUN: for flags in -O2 '-O2 -D_FORTIFY_SOURCE=2' '-O2 -fno-builtin'; do \
+// RUN: for flags in -O0 '-O2 -D_FORTIFY_SOURCE=2' '-O2 -fno-builtin'; do \
 // RUN:   footprint c++ $flags %s -o %t && footprint profile -o %t.profile -- %t && \
 // RUN:   footprint report %t.profile --format json | python3 %S/Inputs/field.py \
 // RUN:   "sorted({(x['line'], r['objects'][x['array_id']]['name'], x['indirect']) for x in r['caches'][0]['references'] if x['accesses'] > 200})" \
