@@ -70,7 +70,7 @@ static Measures measure(const Region &R, const LoopInfo &Loops)
     for (const Instruction &I : *Block)
       if (const Value *Address = getLoadStorePointerOperand(&I)) {
         Found.Statements += isa<StoreInst>(I);
-        if (++Found.References <= FP_MAX_REFERENCES)
+        if (++Found.References <= FP_MAX_IR_REFERENCES)
           measureExpression(Address, R, Found);
       }
     const Instruction *End = Block->getTerminator();
@@ -89,7 +89,7 @@ std::optional<Rejection> checkLimits(const Region &R, const LoopInfo &Loops)
   const std::tuple<size_t, size_t, const char *> Limits[] = {
       {Found.Depth, FP_MAX_DEPTH, "nested loops"},
       {Found.Statements, FP_MAX_STATEMENTS, "statements"},
-      {Found.References, FP_MAX_REFERENCES, "references"},
+      {Found.References, FP_MAX_IR_REFERENCES, "references"},
       {Found.Sizes.size(), FP_MAX_PARAMETERS, "sizes"},
       {Found.Conditions, FP_MAX_BRANCHES, "branches"},
       {Found.Divisions, FP_MAX_DIVISIONS, "divisions in a subscript or a condition"},
@@ -100,6 +100,16 @@ std::optional<Rejection> checkLimits(const Region &R, const LoopInfo &Loops)
       return Rejection{("it has more than " + Twine(Limit) + " " + Things).str(),
                        "split it, or move some of it into a function that is not inlined"};
   return std::nullopt;
+}
+
+int overlapBudget(const Region &R)
+{
+  constexpr int Usual = 800'000;
+  constexpr int ForAPair = 16;
+  int References = 0;
+  for (const BasicBlock *Block : R.blocks())
+    References += count_if(*Block, IsaPred<LoadInst, StoreInst>);
+  return Usual + (ForAPair * References * References);
 }
 
 } // namespace footprint

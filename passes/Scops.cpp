@@ -147,12 +147,14 @@ std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
   if (!carryRows(Context, SE, Loops))
     return Rejection{"the rows of an array cannot be told from its columns",
                      "use sums of iterators and sizes as subscripts"};
+  int Budget = exchangeLimit("polly-analysis-computeout", overlapBudget(R));
   std::unique_ptr<polly::Scop> S =
       polly::ScopBuilder(&Context.CurRegion, FAM.getResult<AssumptionAnalysis>(F),
                          FAM.getResult<AAManager>(F), F.getDataLayout(),
                          FAM.getResult<DominatorTreeAnalysis>(F), Loops, Detection, SE,
                          FAM.getResult<OptimizationRemarkEmitterAnalysis>(F))
           .getScop();
+  exchangeLimit("polly-analysis-computeout", Budget);
   if (!S)
     return explainDismissal(Context, SE, Loops);
   assumeGuards(*S);

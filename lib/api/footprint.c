@@ -67,6 +67,9 @@ static name_list parameter_names(fp_unit *unit)
     for (size_t p = 0; p < region->parameters.count; p++)
       if (!contains(&names, region->parameters.items[p].name))
         (void)FP_PUSH(&unit->arena, names, region->parameters.items[p].name);
+    for (size_t p = 0; p < region->fixed.count; p++)
+      if (!contains(&names, region->fixed.items[p].name))
+        (void)FP_PUSH(&unit->arena, names, region->fixed.items[p].name);
   }
   return names;
 }

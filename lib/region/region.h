@@ -145,7 +145,8 @@ typedef struct {
   isl_set *context;
   fp_body body;
   FP_LIST(fp_parameter) parameters;
-  FP_LIST(fp_array *) arrays; /* in declaration order */
+  FP_LIST(fp_parameter) fixed; /* sizes that were given, and went into the model as numbers */
+  FP_LIST(fp_array *) arrays;  /* in declaration order */
   FP_LIST(fp_array *) scalars;
   FP_LIST(fp_loop *) loops; /* in source order, like statements and references */
   FP_LIST(fp_statement *) statements;

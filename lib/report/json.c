@@ -28,18 +28,24 @@ json_t *fp_json_count(fp_wide count)
   return json_string(fp_wide_text(count, digits));
 }
 
+static json_t *sizes_json(const fp_parameter *sizes, size_t count)
+{
+  json_t *object = json_object();
+  for (const fp_parameter *size = sizes; count--; size++)
+    json_object_set_new(object, size->name,
+                        size->origin == FP_VALUE_UNKNOWN ? json_null()
+                                                         : fp_json_count(size->value));
+  return object;
+}
+
 json_t *fp_json_region(const fp_region *region)
 {
-  json_t *parameters = json_object();
-  for (size_t i = 0; i < region->parameters.count; i++) {
-    const fp_parameter *parameter = &region->parameters.items[i];
-    json_object_set_new(parameters, parameter->name,
-                        parameter->origin == FP_VALUE_UNKNOWN ? json_null()
-                                                              : fp_json_count(parameter->value));
-  }
-  return json_pack("{so so si si so}", "function", fp_json_text(region->function), "file",
-                   fp_json_text(region->file), "line", region->position.line, "column",
-                   region->position.column, "parameters", parameters);
+  return json_pack(
+      "{so so si si so so*}", "function", fp_json_text(region->function), "file",
+      fp_json_text(region->file), "line", region->position.line, "column", region->position.column,
+      "parameters", sizes_json(region->parameters.items, region->parameters.count),
+      "fixed_parameters",
+      region->fixed.count ? sizes_json(region->fixed.items, region->fixed.count) : NULL);
 }
 
 json_t *fp_json_reference(const fp_reference *reference)

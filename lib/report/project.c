@@ -69,9 +69,11 @@ static bool check_names(const json_t *document, const fp_options *options, fp_er
   for (size_t i = 0; count && i < options->sizes.count; i++) {
     const char *name = options->sizes.items[i].name;
     bool is_used = false;
-    for (size_t r = 0; r < count; r++)
-      is_used |= json_object_get(json_object_get(fp_item(document, "regions", r), "parameters"),
-                                 name) != NULL;
+    for (size_t r = 0; r < count; r++) {
+      const json_t *region = fp_item(document, "regions", r);
+      is_used |= json_object_get(json_object_get(region, "parameters"), name) ||
+                 json_object_get(json_object_get(region, "fixed_parameters"), name);
+    }
     if (!is_used)
       return fp_fail(error, FP_BAD_INPUT, "no region has a parameter '%s'", name);
   }

@@ -220,6 +220,21 @@ static bool writes_integers_through_pointer(const fp_builder *b)
   return false;
 }
 
+static bool declare_fixed(fp_builder *b)
+{
+  fp_arena *arena = &b->region->arena;
+  for (size_t i = 0; i < b->origin->pinned.count; i++) {
+    fp_symbol *symbol = b->origin->pinned.items[i];
+    fp_value value = fp_symbol_value(b->file, symbol);
+    if (value.origin == FP_VALUE_GIVEN)
+      FP_PUSH(arena, b->region->fixed,
+              (fp_parameter){.name = fp_arena_printf(arena, "%s", fp_identifier(symbol)),
+                             .origin = value.origin,
+                             .value = value.value});
+  }
+  return !arena->failed;
+}
+
 bool fp_declare_parameters(fp_builder *b)
 {
   trim_region(b);
@@ -244,5 +259,5 @@ bool fp_declare_parameters(fp_builder *b)
       fp_note(b, fp_arena_printf(&b->arena, "No store through a pointer is assumed to change %s.",
                                  symbol->name));
   }
-  return true;
+  return declare_fixed(b);
 }
