@@ -293,6 +293,8 @@ static void run_round(fp_collector *collector)
     collector->channel->full_rounds = 0;
   interleave(collector, active, count, issued);
   collector->rounds++;
+  if (collector->profiler->sampling)
+    collector->channel->halvings = fp_extra_halvings(&collector->profiler->sampling->unevenness);
 }
 
 void fp_collect(fp_collector *collector)

@@ -3,6 +3,7 @@
 #include "profile/misses.h"
 
 #include "machine/levels.h"
+#include "profile/unevenness.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -134,12 +135,12 @@ static double sampling_error(const fp_profile *profile, const fp_cell *cell, con
 {
   if (profile->mode != FP_MEASURE_SAMPLED)
     return 0;
-  const double steadiness = 64, least_deviation = 0.005;
+  const double least_deviation = 0.005;
   double rate = (double)profile->sampling_rate;
   double count = fmax(1, (double)estimate);
   double lines = fmax(1, (double)profile->total.shared.first_touches / rate);
   double in_bursts = count * fmax(0, (double)cell->accesses - count) /
-                     fmax(1, (double)profile->bursts) / steadiness;
+                     fmax(1, (double)profile->bursts) / FP_STEADINESS;
   double variance =
       (count * rate) +
       (fp_cache_lines(cache) <= profile->burst_lines ? in_bursts : count * count / lines);

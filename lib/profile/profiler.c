@@ -106,7 +106,6 @@ static size_t take_accesses(fp_profiler *profiler, const fp_record *records, siz
   count = count < FP_BATCH ? count : FP_BATCH;
   if (sampling) {
     count = fp_sample_lines(sampling, records, count, stream->actor, profiler->accesses + 1);
-    sampling->in_bursts += stream->weight > 0 ? (int64_t)count : 0;
     if (stream->weight != 1)
       begin_skipping(profiler);
   }
@@ -115,6 +114,8 @@ static size_t take_accesses(fp_profiler *profiler, const fp_record *records, siz
       profiler->arena.failed |=
           !fp_view_skip_to(&profiler->meter.all.view, profiler->accesses + FP_TIME_ZERO);
     count = fp_meter_feed(&profiler->meter, records, count, stream->actor, stream->weight);
+    if (sampling && stream->weight > 0)
+      fp_note_burst(&sampling->unevenness, &profiler->meter, count, stream->weight);
     probe_affinity(profiler, records, count, stream->actor.core);
     profiler->bursts_end = profiler->accesses + count;
   }
@@ -156,8 +157,9 @@ void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t
 {
   for (size_t next = 0; next < count; next += FP_BATCH) {
     size_t length = count - next < FP_BATCH ? count - next : FP_BATCH;
-    fp_stream stream = {actor,
-                        profiler->sampling ? footprint_rt_burst_weight(profiler->accesses) : 1};
+    fp_stream stream = {actor, 1};
+    if (profiler->sampling)
+      stream.weight = footprint_rt_burst_weight(profiler->accesses, fp_extra_halvings(&profiler->sampling->unevenness));
     uint32_t chosen = records[next + (fp_scrambled(profiler->accesses) % length)].id;
     note_sifting(profiler, (fp_record){(uint64_t)length << 32 | chosen, FP_EVENT_CENSUS}, &stream);
     fp_profile_records(profiler, &records[next], length, &stream);

@@ -2,7 +2,7 @@
 #ifndef FP_PROFILE_SAMPLING_H
 #define FP_PROFILE_SAMPLING_H
 
-#include "profile/meter.h"
+#include "profile/unevenness.h"
 #include "runtime/sieve.h"
 
 /* The longest distance that is taken from bursts. */
@@ -14,7 +14,7 @@ typedef struct {
   uint64_t line_mask;
   fp_meter lines, sets;
   fp_times times;    /* of "lines", in accesses of the whole run */
-  int64_t in_bursts; /* accesses measured */
+  fp_unevenness unevenness;
   bool has_skipped;
 } fp_sampling;
 

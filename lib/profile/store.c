@@ -197,7 +197,7 @@ static void store_samples(storing *s)
     return;
   fp_store_windows(&s->sampling->lines.windows, FP_RATE, FP_BURST_LINES + 1, INT64_MAX, profile);
   profile->burst_lines = FP_BURST_LINES;
-  profile->bursts = s->sampling->in_bursts / FP_BURST;
+  profile->bursts = fp_worth_in_bursts(&s->sampling->unevenness);
   profile->sampling_rate = FP_RATE;
 }
 

@@ -251,7 +251,7 @@ void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_i
   own->gate.countdown += has_counted ? count : 0;
   uint64_t passed = own->granted - own->gate.countdown;
   uint64_t position = atomic_fetch_add(&channel->position, passed) + passed;
-  int32_t weight = footprint_rt_burst_weight(position);
+  int32_t weight = footprint_rt_burst_weight(position, channel->halvings);
   send(fp_skipped_accesses(own), FP_EVENT_SKIPPED);
   send((uint32_t)weight, FP_EVENT_WEIGHT);
   if (own->caller)

@@ -26,7 +26,7 @@ static inline uint64_t fp_scrambled(uint64_t value)
 }
 
 /* How many accesses the one at "position" stands for in the bursts: 0 while they warm up, and
- * FP_BETWEEN_BURSTS outside them. */
-int32_t footprint_rt_burst_weight(uint64_t position);
+ * FP_BETWEEN_BURSTS outside them. An uneven run's periods are shorter by "halvings". */
+int32_t footprint_rt_burst_weight(uint64_t position, uint32_t halvings);
 
 #endif

@@ -265,6 +265,29 @@ static void sampling_finds_the_conflicts_of_a_long_stride(void **state)
   }
 }
 
+/* Stretches longer than a burst either hit or miss, at random, and at one site. */
+static void an_uneven_run_gets_more_bursts_and_a_wider_error(void **state)
+{
+  (void)state;
+  enum { LINES = 1024, STRETCH = 64, STRETCHES = 400 };
+  static fp_record sweeps[2][LINES];
+  for (uint64_t i = 0; i < LINES; i++)
+    sweeps[1][i].address = i * LINE;
+  fp_unevenness found[2];
+  for (int is_uneven = 0; is_uneven < 2; is_uneven++) {
+    run r;
+    start(&r, (const char *[]){"cache=L1=32K:8", "mode=sampled", NULL});
+    for (uint64_t i = 0; i < (uint64_t)STRETCH * STRETCHES; i++)
+      fp_profile_accesses(r.profiler, sweeps[is_uneven ? fp_scrambled(i / STRETCH) % 8 == 0 : i % 8 == 0],
+                          LINES, (fp_actor){0});
+    found[is_uneven] = r.profiler->sampling->unevenness;
+    finish(&r);
+    assert_int_equal(r.profile.bursts < found[is_uneven].measured / FP_BURST / 2, is_uneven);
+    fp_arena_clear(&r.profile.arena);
+  }
+  assert_true(found[1].measured > found[0].measured / 4 * 5);
+}
+
 static void windows_divide_distances_among_objects(void **state)
 {
   (void)state;
@@ -361,6 +384,7 @@ int main(void)
                                      cmocka_unit_test(footprints_and_times_equal_counting),
                                      cmocka_unit_test(every_approximate_distance_keeps_its_bound),
                                      cmocka_unit_test(sampled_miss_ratios_are_close),
+cmocka_unit_test(an_uneven_run_gets_more_bursts_and_a_wider_error),
 cmocka_unit_test(sampling_finds_the_conflicts_of_a_long_stride),
                                      cmocka_unit_test(windows_divide_distances_among_objects),
                                      cmocka_unit_test(invalidations_tell_true_from_false_sharing),
