@@ -177,7 +177,9 @@ void fp_profile_range(fp_profiler *profiler, fp_record start, uint64_t bytes, fp
       start.address = (start.address | (profiler->profile->line - 1)) + 1;
     }
     fp_profile_records(profiler, lines, count, stream);
-    if (start.id < profiler->catalogue.entries.count)
+    if (start.id < profiler->catalogue.entries.count) {
       profiler->catalogue.entries.items[start.id].count += (int64_t)count;
+      profiler->catalogue.entries.items[start.id].is_range = true;
+    }
   }
 }

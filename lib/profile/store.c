@@ -3,6 +3,8 @@
 #include "profile/footprints.h"
 #include "profile/naming.h"
 
+#include <math.h>
+
 enum { CENSUS_DOUBT = 20000 };
 
 typedef struct {
@@ -32,28 +34,41 @@ static int64_t accesses_in(const fp_cell_tally *tally)
   return fp_accesses_beyond(tally, 0);
 }
 
-/* Each site's count by the census, over its count by the bursts; negative if no burst met it. */
+typedef struct {
+  double by_census, by_bursts;
+  bool is_exact;
+} site_count;
+
+/* The census knows little of a site that it met only a few times. */
+static double likely_count(site_count count)
+{
+  double most = fmax(count.by_census, count.by_bursts);
+  double doubt = count.is_exact ? 0 : 1 / (1 + pow(most / CENSUS_DOUBT, 2));
+  return (doubt * count.by_bursts) + ((1 - doubt) * count.by_census);
+}
+
+/* Each site's likely count, over its count by the bursts; negative if no burst met it. */
 static bool scale_sites(storing *s)
 {
   const fp_catalogue *catalogue = &s->profiler->catalogue;
-  size_t site_count = s->profile->sites.count;
-  s->site_scales = FP_NEW_ARRAY(&s->profiler->arena, double, 2 * site_count);
-  if (!s->site_scales)
+  size_t sites = s->profile->sites.count;
+  site_count *counts = FP_NEW_ARRAY(&s->profiler->arena, site_count, sites);
+  s->site_scales = FP_NEW_ARRAY(&s->profiler->arena, double, sites);
+  if (!counts || !s->site_scales)
     return false;
-  double *in_bursts = s->site_scales + site_count;
-  for (size_t id = 0; id < catalogue->entries.count; id++)
-    if (catalogue->entries.items[id].site != FP_NO_INDEX)
-      s->site_scales[catalogue->entries.items[id].site] +=
-          (double)catalogue->entries.items[id].count;
+  for (size_t id = 0; id < catalogue->entries.count; id++) {
+    const fp_entry *entry = &catalogue->entries.items[id];
+    if (entry->site == FP_NO_INDEX)
+      continue;
+    counts[entry->site].by_census += (double)entry->count;
+    counts[entry->site].is_exact |= entry->is_range;
+  }
   for (size_t cell = 0; cell < catalogue->cells.count; cell++)
-    in_bursts[catalogue->cells.items[cell].site] +=
+    counts[catalogue->cells.items[cell].site].by_bursts +=
         (double)accesses_in(tally_of(s, &s->profiler->meter, false, cell));
-  for (size_t site = 0; site < site_count; site++)
-    if (!in_bursts[site])
-      s->site_scales[site] = -1;
-    else /* The census knows little of a site that it met only a few times. */
-      s->site_scales[site] =
-          (s->site_scales[site] + CENSUS_DOUBT) / (in_bursts[site] + CENSUS_DOUBT);
+  for (size_t site = 0; site < sites; site++)
+    s->site_scales[site] =
+        counts[site].by_bursts ? likely_count(counts[site]) / counts[site].by_bursts : -1;
   return true;
 }
 
@@ -220,8 +235,10 @@ bool fp_store_profile(fp_profiler *profiler, fp_error *error)
   else if (profiler->sampling)
     profile->mode = FP_MEASURE_EXACT;
   fold(&profiler->meter);
-  if (s->sampling)
+  if (s->sampling) {
     fold(&s->sampling->lines);
+    fold(&s->sampling->sets);
+  }
   if (s->sampling && !scale_sites(s))
     return fp_fail_memory(error);
   keep_known_levels(s);

@@ -249,7 +249,7 @@ static void sampled_miss_ratios_are_close(void **state)
 static void sampling_finds_the_conflicts_of_a_long_stride(void **state)
 {
   (void)state;
-  enum { ROWS = 2048, ROUNDS = 4000, STRIDE = 4096 };
+  enum { ROWS = 2048, ROUNDS = 2500, STRIDE = 4096 };
   static fp_record column[ROWS];
   for (uint64_t offset = 0; offset <= LINE; offset += LINE) {
     for (uint64_t row = 0; row < ROWS; row++)
@@ -263,6 +263,24 @@ static void sampling_finds_the_conflicts_of_a_long_stride(void **state)
     assert_in_range(r.profile.total.levels[0].write_backs, ROWS * ROUNDS / 100 * 99, ROWS * ROUNDS);
     fp_arena_clear(&r.profile.arena);
   }
+}
+
+/* A sweep that overflows an eighth of the sets misses only in those. */
+static void sampled_sets_soften_the_cliff_of_capacity(void **state)
+{
+  (void)state;
+  enum { LINES = 16384 + 128, ROUNDS = 300, MISSES = 128 * 17 * ROUNDS };
+  static fp_record sweep[LINES];
+  for (uint64_t i = 0; i < LINES; i++)
+    sweep[i].address = i * LINE;
+  run r;
+  start(&r, (const char *[]){"cache=L2=1M:16", "mode=sampled", NULL});
+  for (int round = 0; round < ROUNDS; round++)
+    fp_profile_accesses(r.profiler, sweep, LINES, (fp_actor){0});
+  finish(&r);
+  assert_int_equal(r.profile.mode, FP_MEASURE_SAMPLED);
+  assert_in_range(r.profile.total.levels[0].misses, MISSES, MISSES + (LINES * ROUNDS / 100));
+  fp_arena_clear(&r.profile.arena);
 }
 
 /* Stretches longer than a burst either hit or miss, at random, and at one site. */
@@ -384,6 +402,7 @@ int main(void)
                                      cmocka_unit_test(footprints_and_times_equal_counting),
                                      cmocka_unit_test(every_approximate_distance_keeps_its_bound),
                                      cmocka_unit_test(sampled_miss_ratios_are_close),
+cmocka_unit_test(sampled_sets_soften_the_cliff_of_capacity),
 cmocka_unit_test(an_uneven_run_gets_more_bursts_and_a_wider_error),
 cmocka_unit_test(sampling_finds_the_conflicts_of_a_long_stride),
                                      cmocka_unit_test(windows_divide_distances_among_objects),
