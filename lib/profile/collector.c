@@ -267,7 +267,7 @@ static bool look(fp_collector *collector, size_t index)
     count_last_skipped(collector, t);
     leave_core(collector, t);
     t->reader.lane = NULL;
-    lane->state = FP_LANE_FREE;
+    fp_free_lane(collector->channel, lane);
   } else if (collector->rounds % ROUNDS_A_SWEEP == 0 ||
              collector->channel->lanes_used == FP_LANES) {
     t->is_gone = has_ended(lane, collector->channel->full_rounds > 0);

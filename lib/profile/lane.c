@@ -45,3 +45,10 @@ void fp_pass_records(fp_lane_reader *reader, size_t count)
     syscall(SYS_futex, &lane->consumed, FUTEX_WAKE, 1, NULL, NULL, 0);
   }
 }
+
+void fp_free_lane(fp_channel *channel, fp_lane *lane)
+{
+  lane->state = FP_LANE_FREE;
+  channel->freed_lanes++;
+  syscall(SYS_futex, &channel->freed_lanes, FUTEX_WAKE, 1, NULL, NULL, 0);
+}

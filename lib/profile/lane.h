@@ -18,4 +18,7 @@ size_t fp_unread_records(const fp_lane_reader *reader, const fp_record **records
 
 void fp_pass_records(fp_lane_reader *reader, size_t count);
 
+/* Give the lane to a thread that waits for one, or to the next that comes. */
+void fp_free_lane(fp_channel *channel, fp_lane *lane);
+
 #endif

@@ -47,6 +47,7 @@ typedef struct {
   bool is_sampled;
   _Atomic uint32_t is_closed, lanes_used, lost_threads, next_id;
   _Atomic uint32_t halvings; /* of the periods between bursts */
+  _Atomic uint32_t freed_lanes; /* threads without one wait for this to change */
   _Atomic uint32_t full_rounds; /* the collector's, since it last saw or made a free lane */
   _Alignas(128) _Atomic uint64_t next_ticket;
   _Alignas(128) _Atomic uint64_t position;       /* of all threads, so that their bursts coincide */

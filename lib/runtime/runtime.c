@@ -19,7 +19,7 @@
 
 /* NOLINTBEGIN(*-non-const-global-variables) */
 
-enum { LANE_ATTEMPTS = 200, ROUNDS_TO_FREE = 4 };
+enum { SECONDS_FOR_A_LANE = 2, ROUNDS_TO_FREE = 4 };
 enum { WORTH_STREAMING = 32, PUBLISHED_TOGETHER = 4096 };
 #define FOREVER (INT64_MAX / 2)
 
@@ -93,7 +93,7 @@ static fp_lane *claim_free_lane(void)
   for (uint32_t index = 0; index < FP_LANES; index++) {
     fp_lane *candidate = &channel->lanes[index];
     uint32_t expected = FP_LANE_FREE;
-    if (!atomic_compare_exchange_strong(&candidate->state, &expected, FP_LANE_CLAIMED))
+    if (candidate->state != expected || !atomic_compare_exchange_strong(&candidate->state, &expected, FP_LANE_CLAIMED))
       continue;
     candidate->granted = channel->is_sampled ? 0 : FOREVER;
     candidate->gate = (fp_gate){candidate->granted, &everything, 0};
@@ -111,24 +111,31 @@ static fp_lane *claim_free_lane(void)
 }
 
 /* The collector frees the lanes of ended threads, within a few rounds that may each be long. Once
- * a thread has waited in vain, nothing is exact, and later ones need not hold the program up. */
-static bool is_wait_in_vain(int attempts)
+ * a thread has waited in vain, nothing is exact, and later ones need not hold the program up.
+ * Thousands may wait, so they sleep until they are woken. */
+static fp_lane *wait_for_lane(void)
 {
-  return channel->full_rounds >= ROUNDS_TO_FREE &&
-         (attempts >= LANE_ATTEMPTS || channel->lost_threads);
+  for (int idle_seconds = 0; is_collected();) {
+    uint32_t freed = channel->freed_lanes;
+    fp_lane *claimed = claim_free_lane();
+    if (claimed)
+      return claimed;
+    if (channel->full_rounds >= ROUNDS_TO_FREE &&
+        (idle_seconds >= SECONDS_FOR_A_LANE || channel->lost_threads)) {
+      channel->lost_threads++;
+      break;
+    }
+    syscall(SYS_futex, &channel->freed_lanes, FUTEX_WAIT, freed, &(struct timespec){.tv_sec = 1}, NULL, 0);
+    idle_seconds = freed == channel->freed_lanes ? idle_seconds + 1 : 0;
+  }
+  return NULL;
 }
 
 static void enter_lane(void)
 {
   int saved_errno = errno;
   shut();
-  for (int attempt = 0; is_collected() && !(lane = claim_free_lane()); attempt++) {
-    if (is_wait_in_vain(attempt)) {
-      channel->lost_threads++;
-      break;
-    }
-    syscall(SYS_nanosleep, &patience, NULL);
-  }
+  lane = wait_for_lane();
   if (lane) {
     footprint_rt_gate = &lane->gate;
     pthread_setspecific(exit_key, lane);

@@ -6,6 +6,10 @@
 // RUN: footprint profile --cache L1=4K:2 -o %t.profile -- %t zombies
 // RUN: %{field} "r['lost_threads']" "r['accesses']" | grep -x '0 1201'
 
+// Threads that come faster than they can be measured wait their turn.
+// RUN: footprint profile --cache L1=4K:2 -o %t.profile -- %t brief
+// RUN: %{field} "r['lost_threads']" "r['accesses']" | grep -x '0 300001'
+
 // Only the first thread without a lane waits for one.
 // RUN: timeout 60 footprint profile --cache L1=4K:2 -o %t.profile -- %t parked
 // RUN: %{field} "r['lost_threads']" "r['caches'][0]['exact']" | grep -x '89 False'
@@ -31,6 +35,14 @@ static void *park(void *unused)
   return unused;
 }
 
+static void *pass(void *unused)
+{
+  for (int i = 0; i < 200; i++)
+    (void)data[0];
+  sem_post(&started);
+  return unused;
+}
+
 int main(int argc, char **argv)
 {
   const char *kind = argv[1];
@@ -45,6 +57,13 @@ int main(int argc, char **argv)
     if (pthread_create(&thread, NULL, park, NULL) || sem_wait(&started))
       return 1;
   }
+  for (int i = 0; i < 1500 && strcmp(kind, "brief") == 0; i++) {
+    pthread_t thread;
+    if (pthread_create(&thread, NULL, pass, NULL) || pthread_detach(thread))
+      return 1;
+  }
+  for (int i = 0; i < 1500 && strcmp(kind, "brief") == 0; i++)
+    sem_wait(&started);
   if (strcmp(kind, "crash") == 0) {
     *(volatile int *)(intptr_t)argc = 1;
     data[0] = data[1];
