@@ -15,7 +15,7 @@ typedef struct {
   uint32_t object, cell;
   uint32_t bytes;
   bool is_write, is_for_caller;
-  bool is_range; /* so "count" is exact */
+  bool is_range;           /* so "count" is exact */
   uint32_t site, variable; /* the profile's site or object, once it is needed */
   int64_t count;           /* of accesses, by the census of sampled mode */
   json_t *description;

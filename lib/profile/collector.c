@@ -45,8 +45,9 @@ fp_collector *fp_collector_new(fp_profiler *profiler, fp_error *error)
 {
   fp_collector *collector = FP_NEW(&profiler->arena, fp_collector);
   int file = collector ? memfd_create("footprint", MFD_CLOEXEC | MFD_ALLOW_SEALING) : -1;
-  bool is_ready = file >= 0 && fp_table_start(&collector->moved_ids, sizeof(uint32_t), &profiler->arena) && ftruncate(file, sizeof(fp_channel)) == 0 &&
-                  fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) == 0;
+  bool is_ready =
+      file >= 0 && fp_table_start(&collector->moved_ids, sizeof(uint32_t), &profiler->arena) &&
+      ftruncate(file, sizeof(fp_channel)) == 0 && fcntl(file, F_ADD_SEALS, F_SEAL_SHRINK) == 0;
   fp_channel *channel =
       is_ready ? mmap(NULL, sizeof(fp_channel), PROT_READ | PROT_WRITE, MAP_SHARED, file, 0)
                : MAP_FAILED;
@@ -160,8 +161,9 @@ static bool act_on(fp_collector *collector, thread *t, fp_record event)
     return fp_add_allocation(catalogue, &arguments[1], 1 + FP_PATH_CALLS, arguments[0], bytes);
   }
   if (event.id == FP_EVENT_RANGE && count == 2)
-    fp_profile_range(profiler, (fp_record){arguments[0], id_for_caller(collector, t, event.address)}, arguments[1],
-                     stream_of(collector, t));
+    fp_profile_range(profiler,
+                     (fp_record){arguments[0], id_for_caller(collector, t, event.address)},
+                     arguments[1], stream_of(collector, t));
   if (event.id == FP_EVENT_CALLER)
     t->caller = event.address;
   if (event.id == FP_EVENT_TICKET)
@@ -231,7 +233,8 @@ static void interleave(fp_collector *collector, thread **active, size_t count, u
 static void count_last_skipped(fp_collector *collector, thread *t)
 {
   if (t->reader.lane)
-    take_sieve_event(collector, t, (fp_record){fp_skipped_accesses(t->reader.lane), FP_EVENT_SKIPPED});
+    take_sieve_event(collector, t,
+                     (fp_record){fp_skipped_accesses(t->reader.lane), FP_EVENT_SKIPPED});
 }
 
 /* A process that nobody has waited for still takes signals, but has no program. */
@@ -241,8 +244,8 @@ static bool has_ended(const fp_lane *lane, bool is_needed)
     return errno == ESRCH;
   char program[sizeof "/proc/-2147483648/exe"];
   snprintf(program, sizeof program, "/proc/%d/exe", lane->process);
-  return is_needed && lane->thread == lane->process &&
-         readlink(program, &(char){0}, 1) < 0 && errno == ENOENT;
+  return is_needed && lane->thread == lane->process && readlink(program, &(char){0}, 1) < 0 &&
+         errno == ENOENT;
 }
 
 /* Return whether the lane has anything to read. A lane is freed once its thread is known to be gone

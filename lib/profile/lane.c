@@ -9,7 +9,8 @@ enum { GIVEN_BACK_TOGETHER = 4096 };
 void fp_look_at_lane(fp_lane_reader *reader, bool is_gone)
 {
   uint32_t end = is_gone ? reader->lane->written : reader->lane->published;
-  /* A signal's handler can move the end back, or overfill the ring. Its thread then waits for us. */
+  /* A signal's handler can move the end back, or overfill the ring. Its thread then waits for us.
+   */
   if ((int32_t)(end - reader->next) >= 0)
     reader->end = end;
   if (is_gone)

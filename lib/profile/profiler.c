@@ -159,7 +159,8 @@ void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t
     size_t length = count - next < FP_BATCH ? count - next : FP_BATCH;
     fp_stream stream = {actor, 1};
     if (profiler->sampling)
-      stream.weight = footprint_rt_burst_weight(profiler->accesses, fp_extra_halvings(&profiler->sampling->unevenness));
+      stream.weight = footprint_rt_burst_weight(profiler->accesses,
+                                                fp_extra_halvings(&profiler->sampling->unevenness));
     uint32_t chosen = records[next + (fp_scrambled(profiler->accesses) % length)].id;
     note_sifting(profiler, (fp_record){(uint64_t)length << 32 | chosen, FP_EVENT_CENSUS}, &stream);
     fp_profile_records(profiler, &records[next], length, &stream);

@@ -187,7 +187,8 @@ static bool has_fair_share(const fp_cell_tally *sets, int64_t accesses)
 
 /* Bursts see every set, and the conflicts between accesses that are close in time. What they know
  * of capacity is less than "counts" does. */
-static fp_level_counts sets_from_bursts(fp_level_counts counts, fp_level_counts bursts, double scale)
+static fp_level_counts sets_from_bursts(fp_level_counts counts, fp_level_counts bursts,
+                                        double scale)
 {
   int64_t seen = scaled(evictions(bursts), scale);
   int64_t conflicts = seen - scaled(bursts.full_misses, scale);

@@ -13,7 +13,7 @@ typedef struct {
   uint8_t *uses; /* by a line's low bits: which of the two meters take it */
   uint64_t line_mask;
   fp_meter lines, sets;
-  fp_times times;    /* of "lines", in accesses of the whole run */
+  fp_times times; /* of "lines", in accesses of the whole run */
   fp_unevenness unevenness;
   bool has_skipped;
 } fp_sampling;

@@ -24,7 +24,8 @@ void fp_note_burst(fp_unevenness *u, const fp_meter *meter, size_t count, int64_
 /* For footprint_rt_burst_weight. */
 uint32_t fp_extra_halvings(const fp_unevenness *u);
 
-/* The bursts of a steady run that would be as precise, or all that there were if those are fewer. */
+/* The bursts of a steady run that would be as precise, or all that there were if those are fewer.
+ */
 int64_t fp_worth_in_bursts(const fp_unevenness *u);
 
 #endif

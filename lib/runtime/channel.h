@@ -12,7 +12,7 @@
 /* It holds the path of the channel. */
 #define FP_CHANNEL_VARIABLE "FOOTPRINT_CHANNEL"
 
-enum { FP_CHANNEL_VERSION = 1, FP_LANES = 512, FP_CHUNK_RECORDS = 1024, FP_RING_RECORDS = 1 << 16 };
+enum { FP_CHANNEL_VERSION = 2, FP_LANES = 512, FP_CHUNK_RECORDS = 1024, FP_RING_RECORDS = 1 << 16 };
 
 typedef enum { FP_LANE_FREE, FP_LANE_CLAIMED, FP_LANE_OPEN } fp_lane_state;
 
@@ -46,7 +46,7 @@ typedef struct {
   int32_t collector;
   bool is_sampled;
   _Atomic uint32_t is_closed, lanes_used, lost_threads, next_id;
-  _Atomic uint32_t halvings; /* of the periods between bursts */
+  _Atomic uint32_t halvings;    /* of the periods between bursts */
   _Atomic uint32_t freed_lanes; /* threads without one wait for this to change */
   _Atomic uint32_t full_rounds; /* the collector's, since it last saw or made a free lane */
   _Alignas(128) _Atomic uint64_t next_ticket;

@@ -93,7 +93,8 @@ static fp_lane *claim_free_lane(void)
   for (uint32_t index = 0; index < FP_LANES; index++) {
     fp_lane *candidate = &channel->lanes[index];
     uint32_t expected = FP_LANE_FREE;
-    if (candidate->state != expected || !atomic_compare_exchange_strong(&candidate->state, &expected, FP_LANE_CLAIMED))
+    if (candidate->state != expected ||
+        !atomic_compare_exchange_strong(&candidate->state, &expected, FP_LANE_CLAIMED))
       continue;
     candidate->granted = channel->is_sampled ? 0 : FOREVER;
     candidate->gate = (fp_gate){candidate->granted, &everything, 0};
@@ -125,7 +126,8 @@ static fp_lane *wait_for_lane(void)
       channel->lost_threads++;
       break;
     }
-    syscall(SYS_futex, &channel->freed_lanes, FUTEX_WAIT, freed, &(struct timespec){.tv_sec = 1}, NULL, 0);
+    syscall(SYS_futex, &channel->freed_lanes, FUTEX_WAIT, freed, &(struct timespec){.tv_sec = 1},
+            NULL, 0);
     idle_seconds = freed == channel->freed_lanes ? idle_seconds + 1 : 0;
   }
   return NULL;

@@ -12,7 +12,7 @@
 enum {
   FP_RATE_BITS = 6,
   FP_RATE = 1 << FP_RATE_BITS,
-  FP_BURST = 1 << 15, /* accesses measured, after as many that warm the caches */
+  FP_BURST = 1 << 15,    /* accesses measured, after as many that warm the caches */
   FP_CENSUS_STEP = 2048, /* accesses between two ticks, on average */
   FP_BETWEEN_BURSTS = -1,
   FP_WANTED_BYTES = 1 << 16

@@ -264,7 +264,8 @@ private:
       Value *Place = Builder.CreateAnd(Builder.CreateLShr(Bits, FP_WANTED_SHIFT), Mask);
       Value *Byte = Builder.CreateLoad(Builder.getInt8Ty(), Builder.CreatePtrAdd(Wanted, Place));
       enterIf(Builder.CreateIsNotNull(Byte), Mark, 100);
-      call(ForCaller.erase(Mark) ? "footprint_rt_record_for_caller" : "footprint_rt_record", Builder.getVoidTy(), {Address, id(Mark->getArgOperand(1))});
+      call(ForCaller.erase(Mark) ? "footprint_rt_record_for_caller" : "footprint_rt_record",
+           Builder.getVoidTy(), {Address, id(Mark->getArgOperand(1))});
       Mark->eraseFromParent();
     }
   }

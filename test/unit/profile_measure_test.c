@@ -296,7 +296,8 @@ static void an_uneven_run_gets_more_bursts_and_a_wider_error(void **state)
     run r;
     start(&r, (const char *[]){"cache=L1=32K:8", "mode=sampled", NULL});
     for (uint64_t i = 0; i < (uint64_t)STRETCH * STRETCHES; i++)
-      fp_profile_accesses(r.profiler, sweeps[is_uneven ? fp_scrambled(i / STRETCH) % 8 == 0 : i % 8 == 0],
+      fp_profile_accesses(r.profiler,
+                          sweeps[is_uneven ? fp_scrambled(i / STRETCH) % 8 == 0 : i % 8 == 0],
                           LINES, (fp_actor){0});
     found[is_uneven] = r.profiler->sampling->unevenness;
     finish(&r);
@@ -397,16 +398,17 @@ static void a_new_block_replaces_what_it_overlaps(void **state)
 
 int main(void)
 {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(distances_equal_a_naive_stack),
-                                     cmocka_unit_test(levels_equal_naive_caches),
-                                     cmocka_unit_test(footprints_and_times_equal_counting),
-                                     cmocka_unit_test(every_approximate_distance_keeps_its_bound),
-                                     cmocka_unit_test(sampled_miss_ratios_are_close),
-cmocka_unit_test(sampled_sets_soften_the_cliff_of_capacity),
-cmocka_unit_test(an_uneven_run_gets_more_bursts_and_a_wider_error),
-cmocka_unit_test(sampling_finds_the_conflicts_of_a_long_stride),
-                                     cmocka_unit_test(windows_divide_distances_among_objects),
-                                     cmocka_unit_test(invalidations_tell_true_from_false_sharing),
-                                     cmocka_unit_test(a_new_block_replaces_what_it_overlaps)};
+  const struct CMUnitTest tests[] = {
+      cmocka_unit_test(distances_equal_a_naive_stack),
+      cmocka_unit_test(levels_equal_naive_caches),
+      cmocka_unit_test(footprints_and_times_equal_counting),
+      cmocka_unit_test(every_approximate_distance_keeps_its_bound),
+      cmocka_unit_test(sampled_miss_ratios_are_close),
+      cmocka_unit_test(sampled_sets_soften_the_cliff_of_capacity),
+      cmocka_unit_test(an_uneven_run_gets_more_bursts_and_a_wider_error),
+      cmocka_unit_test(sampling_finds_the_conflicts_of_a_long_stride),
+      cmocka_unit_test(windows_divide_distances_among_objects),
+      cmocka_unit_test(invalidations_tell_true_from_false_sharing),
+      cmocka_unit_test(a_new_block_replaces_what_it_overlaps)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
