@@ -101,6 +101,7 @@ public:
         FirstId(new GlobalVariable(M, Builder.getInt32Ty(), false, GlobalValue::InternalLinkage,
                                    Builder.getInt32(FP_UNANNOUNCED), "footprint.first_id"))
   {
+    Builder.SetNoSanitizeMetadata();
   }
 
   void recordFunction(Function &F)
