@@ -3,7 +3,7 @@ add_library(footprint-plugin MODULE
   Names.cpp Optimize.cpp Plugin.cpp Rejections.cpp Report.cpp Roots.cpp Scops.cpp Settings.cpp Shapes.cpp
   Sizes.cpp Subscripts.cpp WorkingCopy.cpp
   Buffers.cpp Confined.cpp Overlap.cpp Export.cpp)
-target_sources(footprint-plugin PRIVATE ClangPragmas.cpp Limits.cpp Pragmas.cpp)
+target_sources(footprint-plugin PRIVATE ClangPragmas.cpp Limits.cpp Pragmas.cpp Preloads.cpp)
 target_sources(footprint-plugin PRIVATE Layout.cpp Relayout.cpp Storage.cpp Sweeps.cpp Together.cpp)
 target_sources(footprint-plugin PRIVATE Addresses.cpp Choices.cpp Specialize.cpp version.c)
 set_target_properties(footprint-plugin PROPERTIES OUTPUT_NAME footprint PREFIX "")

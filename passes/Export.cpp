@@ -5,6 +5,7 @@
 #include "Scops.h"
 
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/InstCombine/InstCombine.h>
 #include <llvm/Transforms/Scalar/EarlyCSE.h>
 #include <llvm/Transforms/Scalar/LICM.h>
@@ -322,6 +323,21 @@ static BasicBlock *findJoin(ArrayRef<BasicBlock *> NewBlocks)
   return nullptr;
 }
 
+/// Polly removes the region's lifetime markers. If a variable kept others, as in another version of
+/// the nest, it would be dead in the new code and could share its stack slot.
+static void removeOtherLifetimeMarkers(const polly::Scop &S)
+{
+  SetVector<Instruction *> Outside;
+  for (const BasicBlock *Block : S.blocks())
+    for (const Instruction &I : *Block)
+      if (isa<LifetimeIntrinsic>(I) && isa<AllocaInst>(I.getOperand(0)))
+        for (User *Each : I.getOperand(0)->users())
+          if (auto *Marker = dyn_cast<LifetimeIntrinsic>(Each); Marker && !S.contains(Marker))
+            Outside.insert(Marker);
+  for (Instruction *Marker : Outside)
+    Marker->eraseFromParent();
+}
+
 static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo &Ast)
 {
   LoopInfo &Loops = *S.getLI();
@@ -335,6 +351,7 @@ static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo 
   // Only the plan's buffers have no address yet.
   auto Unplaced = to_vector(make_filter_range(
       S.arrays(), [](const polly::ScopArrayInfo *Array) { return !Array->getBasePtr(); }));
+  removeOtherLifetimeMarkers(S);
   if (!polly::runCodeGeneration(S, Regions, Ast))
     return false;
 

@@ -6,6 +6,7 @@
 #include "Overlap.h"
 #include "Passes.h"
 #include "Pragmas.h"
+#include "Preloads.h"
 #include "Scops.h"
 #include "Sizes.h"
 #include "Specialize.h"
@@ -63,6 +64,7 @@ private:
   std::optional<Rejection> optimize(polly::Scop &S, RegionInfo &Regions);
   void reportSkipped(const SkippedLoop &Skipped) const;
   void rememberKept() const;
+  void dropUnlessRewritten(const Versions &Both, const LoopInfo &Loops) const;
   void answerPragmas(const fp_region &Region, const fp_plan &Plan);
   void warnOfOpenPragmas(ArrayRef<SkippedLoop> Skipped) const;
 
@@ -71,8 +73,8 @@ private:
   const OptimizePass &Pass;
   const fp_machine &Machine;
   WorkingCopy Copy;
-  bool IsChanged = false;
   bool WantsRetry = false;
+  SmallVector<const Loop *> Rewritten;
   SmallVector<const Loop *> Kept;
   SmallPtrSet<const Loop *, 4> AroundRegions;
 };
@@ -109,6 +111,19 @@ void Optimizer::rememberKept() const
     if (const Loop *Original = Copy.originalOf(*L))
       markFinished(*Original);
   }
+}
+
+/// A special version costs space, and its branches cost time, so it stays only if a plan gains.
+/// Otherwise the general version takes the properties that it would have if the copy were dropped.
+void Optimizer::dropUnlessRewritten(const Versions &Both, const LoopInfo &Loops) const
+{
+  const Loop *Special = Loops.getLoopFor(cast<BasicBlock>(Both.Special));
+  if (any_of(Rewritten, [&](const Loop *L) { return Special->contains(L); }))
+    return;
+  cast<BranchInst>(Both.Fork)->setCondition(ConstantInt::getFalse(F.getContext()));
+  for (const Loop *L : Loops.getLoopFor(cast<BasicBlock>(Both.General))->getLoopsInPreorder())
+    if (const Loop *Original = Copy.originalOf(*L))
+      L->setLoopID(Original->getLoopID());
 }
 
 /// Warn of the requests that the plan refuses, and leave none for the late pass.
@@ -215,6 +230,12 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, RegionInfo &Regions
 {
   if (S.getMaxLoopDepth() < 2 && !hasOpenPragma(S) && !hasSeveralLoops(S))
     return std::nullopt;
+  if (mayPreloadThroughStaleValue(S, FAM.getResult<AAManager>(S.getFunction())))
+    return Rejection{"it reads memory through a pointer or a size that an earlier store may change",
+                     "copy the pointers and sizes into local variables before the nest"};
+  if (mayPreloadNeedlessly(S))
+    return Rejection{"it reads through a pointer that need not be valid if a loop is empty",
+                     "copy the pointers and sizes into local variables before the nest"};
   if (!completeOverlapCheck(S))
     return Rejection{"the check that its arrays do not overlap is too complex", ""};
   removeScalarDependences(S, F);
@@ -255,11 +276,8 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, RegionInfo &Regions
         remark(F, static_cast<const Loop *>(Nest->origin)->getStartLoc(), false, Declined);
   }
   remarkLoopTree(F, *Imported.Region, *Plan);
-  if (Plan->schedule)
-    IsChanged = true;
-  else
-    for (const fp_loop *Each : ArrayRef(Imported.Region->loops.items, Imported.Region->loops.count))
-      Kept.push_back(static_cast<const Loop *>(Each->origin));
+  for (const fp_loop *Each : ArrayRef(Imported.Region->loops.items, Imported.Region->loops.count))
+    (Plan->schedule ? Rewritten : Kept).push_back(static_cast<const Loop *>(Each->origin));
   return std::nullopt;
 }
 
@@ -277,8 +295,9 @@ bool Optimizer::run(Attempt Which)
 {
   Function &Body = Copy.function();
   canonicalize(Body, FAM, Purpose::Rewrite);
+  SmallVector<Versions> Made;
   if (Which == Attempt::Specialized)
-    specializeNests(Body, FAM);
+    Made = specializeNests(Body, FAM);
   {
     Scops Found(Body, FAM, Purpose::Rewrite);
     SmallVector<SkippedLoop> Skipped =
@@ -296,8 +315,10 @@ bool Optimizer::run(Attempt Which)
         reportSkipped(Each);
       warnOfOpenPragmas(Skipped);
     }
+    for (const Versions &Both : Made)
+      dropUnlessRewritten(Both, FAM.getResult<LoopAnalysis>(Body));
   }
-  if (!IsChanged)
+  if (Rewritten.empty())
     return false;
   FAM.invalidate(Body, PreservedAnalyses::none());
   Copy.commit();

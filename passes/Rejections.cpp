@@ -140,10 +140,20 @@ static bool usesRowPointers(const Loop &L)
   return false;
 }
 
+static bool declaresAliasScope(const Loop &L)
+{
+  return any_of(L.blocks(), [](const BasicBlock *Block) {
+    return any_of(*Block, IsaPred<NoAliasScopeDeclInst>);
+  });
+}
+
 static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
 {
   switch (Cause.getKind()) {
   case RejectReasonKind::FuncCall:
+    if (!findImpureCall(L) && declaresAliasScope(L))
+      return {"it calls an inlined function whose restrict parameters hold for one call only",
+              "move restrict to the function that has the whole nest"};
     return explainCall(findImpureCall(L));
   case RejectReasonKind::NonAffineAccess:
     return {"a subscript is not affine in the iterators",

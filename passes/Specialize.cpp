@@ -58,7 +58,7 @@ public:
   {
   }
 
-  void run();
+  std::optional<Versions> run();
 
 private:
   Loop &refresh();
@@ -72,8 +72,10 @@ private:
   FunctionAnalysisManager &FAM;
   BasicBlock &Header;
   BasicBlock *Preheader = nullptr;
+  BranchInst *Fork = nullptr;
   BasicBlock *General = nullptr; ///< the general version's preheader
   SmallVector<StoreInst *> Stores;
+  SmallVector<const Value *> Locals; ///< variables that live only within the nest
   SmallVector<LoadInst *> Hoisted;
   SmallVector<LoadInst *> Exposed; ///< hoisted, though a store may change them
   bool HasStored = false;
@@ -112,10 +114,10 @@ void Specializer::addGeneralVersion(Loop &Nest)
   General = Blocks.front();
   // Until there is a real test, this one keeps the general version reachable.
   Type *Bit = Type::getInt1Ty(F.getContext());
-  ReplaceInstWithInst(Before->getTerminator(),
-                      BranchInst::Create(Preheader, General,
-                                         new FreezeInst(ConstantInt::getTrue(Bit), "",
-                                                        Before->getTerminator()->getIterator())));
+  Fork = BranchInst::Create(
+      Preheader, General,
+      new FreezeInst(ConstantInt::getTrue(Bit), "", Before->getTerminator()->getIterator()));
+  ReplaceInstWithInst(Before->getTerminator(), Fork);
 }
 
 /// Go to the general version unless "Condition" holds.
@@ -134,6 +136,10 @@ void Specializer::hoist(LoadInst &Load, const Loop &Nest)
   bool IsMoved = false;
   if (!Load.getType()->isIntOrPtrTy() ||
       !Nest.makeLoopInvariant(Load.getPointerOperand(), IsMoved, Preheader->getTerminator()))
+    return;
+  if (any_of(Locals, [&](const Value *Local) {
+        return !FAM.getResult<AAManager>(F).isNoAlias(Local, Load.getPointerOperand());
+      }))
     return;
   SmallVector<AliasResult> Answers;
   for (const StoreInst *Store : Stores)
@@ -219,6 +225,8 @@ void Specializer::hoistLoads(const Loop &Nest)
     for (Instruction &I : *Block)
       if (auto *Store = dyn_cast<StoreInst>(&I))
         Stores.push_back(Store);
+      else if (isa<LifetimeIntrinsic>(I))
+        Locals.push_back(I.getOperand(0));
   for (BasicBlock *Block = &Header; Block; Block = follow(*Block, Nest))
     for (Instruction &I : make_early_inc_range(*Block)) {
       HasStored |= isa<StoreInst>(I);
@@ -230,7 +238,7 @@ void Specializer::hoistLoads(const Loop &Nest)
   EliminateUnreachableBlocks(F);
 }
 
-void Specializer::run()
+std::optional<Versions> Specializer::run()
 {
   addGeneralVersion(refresh());
   hoistLoads(refresh());
@@ -246,7 +254,7 @@ void Specializer::run()
   require(Condition ? *Condition : *ConstantInt::getFalse(F.getContext()));
   // Otherwise the special version goes, and the general one gets a reason.
   if (!Condition)
-    return;
+    return std::nullopt;
   // Remarks need a position, and Flang's loops have one only on their branches.
   if (!Header.getTerminator()->getDebugLoc())
     Header.getTerminator()->setDebugLoc(Nest.getLoopLatch()->getTerminator()->getDebugLoc());
@@ -257,6 +265,7 @@ void Specializer::run()
     markFinished(*L);
     closePragma(*L);
   }
+  return Versions{Fork, &Header, General->getSingleSuccessor()};
 }
 
 static void findNests(ArrayRef<Loop *> Loops, SmallVector<BasicBlock *> &Headers)
@@ -268,13 +277,15 @@ static void findNests(ArrayRef<Loop *> Loops, SmallVector<BasicBlock *> &Headers
       findNests(L->getSubLoops(), Headers);
 }
 
-void specializeNests(Function &F, FunctionAnalysisManager &FAM)
+SmallVector<Versions> specializeNests(Function &F, FunctionAnalysisManager &FAM)
 {
   FAM.invalidate(F, LoopSimplifyPass().run(F, FAM));
   SmallVector<BasicBlock *> Headers;
   findNests(FAM.getResult<LoopAnalysis>(F).getTopLevelLoops(), Headers);
+  SmallVector<Versions> Made;
   for (BasicBlock *Header : Headers)
-    Specializer(*Header, FAM).run();
+    if (std::optional<Versions> Both = Specializer(*Header, FAM).run())
+      Made.push_back(*Both);
   for (BasicBlock &Block : F)
     ConstantFoldTerminator(&Block);
   EliminateUnreachableBlocks(F);
@@ -284,6 +295,8 @@ void specializeNests(Function &F, FunctionAnalysisManager &FAM)
   Passes.addPass(InstSimplifyPass());
   Passes.addPass(ADCEPass());
   Passes.run(F, FAM);
+  erase_if(Made, [](const Versions &Each) { return !Each.Fork || !Each.Special || !Each.General; });
+  return Made;
 }
 
 } // namespace footprint

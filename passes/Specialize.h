@@ -3,6 +3,7 @@
 #define FP_PASSES_SPECIALIZE_H
 
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/ValueHandle.h>
 
 namespace footprint
 {
@@ -11,8 +12,15 @@ namespace footprint
 /// no loop that is finished.
 bool canSpecialize(const llvm::Loop &Nest);
 
+/// The two versions of a nest.
+struct Versions {
+  llvm::WeakVH Fork;    ///< a branch that goes on to the tests, or to the general version if false
+  llvm::WeakVH Special; ///< a header
+  llvm::WeakVH General; ///< a header
+};
+
 /// Specialise the largest nests that allow it. Their general versions are marked as finished.
-void specializeNests(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+llvm::SmallVector<Versions> specializeNests(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 } // namespace footprint
 

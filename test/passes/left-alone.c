@@ -89,3 +89,16 @@ void mixed(int n, struct cell a[n][n])
     for (int i = 0; i < n; i++)
       a[i][j].sum += a[i][j].weight;
 }
+
+static inline void halve(int n, double *restrict to, const double *restrict from)
+{
+  for (int i = 0; i < n; i++)
+    to[i] = from[i] / 2;
+}
+
+void scoped(int n, double a[n][n], double b[n][n])
+{
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: {{.*}}restrict parameters hold for one
+  for (int i = 0; i < n; i++)
+    halve(n, a[i], b[i]);
+}
