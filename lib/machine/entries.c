@@ -1,7 +1,7 @@
 #include "machine/entries.h"
 
-#include <ctype.h>
 #include "support/options.h"
+#include <ctype.h>
 
 #include <inttypes.h>
 #include <math.h>

@@ -65,8 +65,8 @@ const fp_syntax *fp_without_casts(const fp_syntax *node)
 /* "do { ... } while (0)", as macros wrap their statements. */
 static bool runs_once(const fp_syntax *node)
 {
-  const fp_syntax *test = node->children.items[1];
-  return test->kind == CXCursor_IntegerLiteral && test->value == 0;
+  const fp_syntax *test = node->children.count == 2 ? node->children.items[1] : NULL;
+  return test && test->kind == CXCursor_IntegerLiteral && test->value == 0;
 }
 
 bool fp_is_loop(const fp_syntax *node)
@@ -273,7 +273,8 @@ static bool read_parts(fp_file *file, fp_syntax *node)
   case CXCursor_CallExpr:
     if (!read_children(file, node))
       return false;
-    finish_call(file, node);
+    if (node->children.count)
+      finish_call(file, node);
     return true;
   default:
     return read_children(file, node);

@@ -12,6 +12,11 @@ enum {
 };
 
 /* For the plugin alone, since Polly's work has no budget. */
-enum { FP_MAX_IR_REFERENCES = 1000, FP_MAX_BRANCHES = 200, FP_MAX_DIVISIONS = 8, FP_MAX_DIVISORS = 3 };
+enum {
+  FP_MAX_IR_REFERENCES = 1000,
+  FP_MAX_BRANCHES = 200,
+  FP_MAX_DIVISIONS = 8,
+  FP_MAX_DIVISORS = 3
+};
 
 #endif
