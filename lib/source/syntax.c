@@ -194,7 +194,7 @@ static bool changes_value(fp_type to, fp_type from)
 /* Return what stands for "node" in the tree: itself, or its operand. */
 static fp_syntax *simplify(fp_file *file, fp_syntax *node)
 {
-  if (node->kind == CXCursor_CStyleCastExpr) {
+  if (node->kind == CXCursor_CStyleCastExpr && node->children.count) {
     node->children.items += node->children.count - 1;
     node->children.count = 1;
   }
