@@ -1,11 +1,5 @@
-add_library(footprint-plugin MODULE
-  Assumptions.cpp Canonicalize.cpp ClangPlugin.cpp Import.cpp Iterators.cpp LoopProperties.cpp
-  Names.cpp Optimize.cpp Plugin.cpp Rejections.cpp Report.cpp Roots.cpp Scops.cpp Settings.cpp Shapes.cpp
-  Sizes.cpp Subscripts.cpp WorkingCopy.cpp
-  Buffers.cpp Confined.cpp Overlap.cpp Export.cpp)
-target_sources(footprint-plugin PRIVATE ClangPragmas.cpp Limits.cpp Pragmas.cpp Preloads.cpp)
-target_sources(footprint-plugin PRIVATE Layout.cpp Relayout.cpp Storage.cpp Sweeps.cpp Together.cpp)
-target_sources(footprint-plugin PRIVATE Addresses.cpp Choices.cpp Specialize.cpp version.c)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp *.c)
+add_library(footprint-plugin MODULE ${sources})
 set_target_properties(footprint-plugin PROPERTIES OUTPUT_NAME footprint PREFIX "")
 target_link_libraries(footprint-plugin PRIVATE footprint-core ${CMAKE_DL_LIBS})
 # opt has none of the Clang functions that the pragma handler calls.

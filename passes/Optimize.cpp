@@ -10,10 +10,10 @@
 #include "Scops.h"
 #include "Sizes.h"
 #include "Specialize.h"
+#include "Target.h"
 #include "WorkingCopy.h"
 
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <llvm/IR/Module.h>
 #include <polly/DeLICM.h>
 #include <polly/ForwardOpTree.h>
 #include <polly/Simplify.h>
@@ -88,6 +88,12 @@ static void remark(const Function &F, const DebugLoc &Where, bool IsChanged, Str
     Remarks.emit(OptimizationRemark(RemarkSource, "Rewritten", Where, &F.front()) << Text);
   else
     Remarks.emit(OptimizationRemarkMissed(RemarkSource, "LeftAlone", Where, &F.front()) << Text);
+}
+
+static void remarkLeftAlone(const Function &F, const Loop &Nest, const Rejection &Why)
+{
+  remark(F, Nest.getStartLoc(), false,
+         "left alone: " + Why.Reason + (Why.Hint.empty() ? "" : "; " + Why.Hint));
 }
 
 static void remarkLoopTree(const Function &F, const fp_region &Region, const fp_plan &Plan)
@@ -286,9 +292,7 @@ void Optimizer::reportSkipped(const SkippedLoop &Skipped) const
   const Loop &Nest = *Skipped.Loop;
   if (Nest.isInnermost() || holds(Nest, isFinished))
     return;
-  Rejection Why = causeOf(Skipped);
-  remark(F, Nest.getStartLoc(), false,
-         "left alone: " + Why.Reason + (Why.Hint.empty() ? "" : "; " + Why.Hint));
+  remarkLeftAlone(F, Nest, causeOf(Skipped));
 }
 
 bool Optimizer::run(Attempt Which)
@@ -326,29 +330,14 @@ bool Optimizer::run(Attempt Which)
   return true;
 }
 
-/// The vectorisers would gather the rows of a register tile, which is slower than loading each.
-static void avoidGathers(Function &F, FunctionAnalysisManager &FAM)
-{
-  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-  if (!F.getParent()->getTargetTriple().isX86() || !Features.contains("+avx2") ||
-      Features.contains("prefer-no-gather"))
-    return;
-  F.addFnAttr("target-features", (Features + ",+prefer-no-gather,+prefer-no-scatter").str());
-  // The description of the target survives any invalidation.
-  FAM.clear(F, F.getName());
-}
-
 PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) const
 {
   if (!Given->check(F.getContext()) || !Given->selects(F) || F.size() < 3 || !canCopy(F) ||
       !hasOpenNest(FAM.getResult<LoopAnalysis>(F), Given->options()->fuse != FP_CHOICE_OFF))
     return PreservedAnalyses::all();
-  if (F.hasOptNone() || F.hasOptSize()) {
+  if (std::optional<Rejection> Obstacle = targetObstacle(F)) {
     if (When != Position::Early)
-      remark(F, FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder().front()->getStartLoc(), false,
-             F.hasOptNone() ? "left alone: the function is optnone; compile with -O1 or above, or "
-                              "with -Xclang -disable-O0-optnone"
-                            : "left alone: the function is optimised for size");
+      remarkLeftAlone(F, *FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder().front(), *Obstacle);
     return PreservedAnalyses::all();
   }
   std::optional<fp_machine> Machine = Given->machineFor(F, FAM);
@@ -363,7 +352,7 @@ PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) c
   }
   if (!IsChanged)
     return PreservedAnalyses::all();
-  avoidGathers(F, FAM);
+  finishFunction(F, FAM);
   return PreservedAnalyses::none();
 }
 

@@ -1,7 +1,4 @@
 # Apart from footprint-core, because it reads the C front end's syntax.
-add_library(footprint-emit STATIC
-  annotate.c block.c counters.c edits.c expression.c guard.c loops.c overlap.c predict.c preload.c
-  printer.c rewrite.c rows.c runs.c statement.c tree.c walkers.c)
-target_sources(footprint-emit PRIVATE declare.c layouts.c relayout.c)
-target_sources(footprint-emit PRIVATE sector_sites.c sectors.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_library(footprint-emit STATIC ${sources})
 target_link_libraries(footprint-emit PUBLIC footprint-source)

@@ -1,5 +1,6 @@
 /* The block that replaces a nest: a comment, the checks, the new loops, and the original loops for
  * when a check fails. All that is new needs GCC's dialect, so other compilers get the original. */
+#include "emit/premises.h"
 #include "emit/printer.h"
 
 #include "support/budget.h"
@@ -124,17 +125,6 @@ static void define_helpers(fp_printer *p)
   fp_line(p, "#endif");
 }
 
-static void assert_folded(fp_printer *p)
-{
-  for (size_t i = 0; i < p->nest->folded.count; i++) {
-    const fp_folded *folded = &p->nest->folded.items[i];
-    if (!folded->is_constant)
-      continue;
-    fp_line(p, "__extension__ _Static_assert((%s) == (%s),", folded->text, folded->value);
-    fp_line(p, "%s%s\"the loops below were rewritten for this value\");", p->step, p->step);
-  }
-}
-
 /* The block. */
 
 typedef struct {
@@ -206,8 +196,11 @@ static void print_loops(fp_printer *p, const char *loops)
 
 static void print_new_branch(fp_printer *p, const parts *all)
 {
+  fp_names conditions = fp_print_premises(p);
+  for (size_t i = 0; i < all->conditions.count; i++)
+    FP_PUSH(&p->arena, conditions, all->conditions.items[i]);
   fp_declare_entry_values(p);
-  fp_wrapped(p, FP_TEXT(p, "int %s = ", all->flag), all->conditions, " &&", ";");
+  fp_wrapped(p, FP_TEXT(p, "int %s = ", all->flag), conditions, " &&", ";");
   fp_text_printf(&p->out, "%s", all->overlap);
   for (size_t i = 0; i < all->allocations.count; i++)
     fp_line(p, "%s", all->allocations.items[i]);
@@ -250,7 +243,6 @@ static void print_block(fp_printer *p, const parts *all)
                         p->may_overlap ? "arrays overlap or " : ""));
   fp_line(p, "#ifdef __GNUC__");
   define_helpers(p);
-  assert_folded(p);
   print_new_branch(p, all);
   for (size_t i = 0; i < FP_HELPERS; i++)
     if (p->helpers[i])

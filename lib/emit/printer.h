@@ -6,7 +6,7 @@
 #define FP_EMIT_PRINTER_H
 
 #include "emit/emit.h"
-#include "source/written.h"
+#include "source/names.h"
 #include "support/text.h"
 #include "transform/plan.h"
 

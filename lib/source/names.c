@@ -1,5 +1,5 @@
 /* What the names in a nest mean, and what their declarations say. */
-#include "source/written.h"
+#include "source/names.h"
 
 #include <string.h>
 
@@ -257,64 +257,4 @@ const char *fp_type_text(const fp_listing *listing, const fp_symbol *variable)
   for (unsigned d = 0; d < rank; d++)
     element = TEXT(listing, "%s[0]", element);
   return TEXT(listing, is_const ? "__typeof__((__typeof__(%s))0)" : "__typeof__(%s)", element);
-}
-
-/* Overlap. */
-
-bool fp_is_pointer(const fp_symbol *variable)
-{
-  return variable->type.kind == FP_TYPE_POINTER ||
-         (variable->type.kind == FP_TYPE_ARRAY && variable->function);
-}
-
-static bool is_unchanged_argument(const fp_symbol *variable)
-{
-  return variable->function && fp_is_fixed(variable);
-}
-
-static bool is_restricted(const fp_symbol *variable)
-{
-  CXType type = declared_type(variable);
-  if (type.kind == CXType_Pointer)
-    return clang_isRestrictQualifiedType(type);
-  /* libclang gives an argument's type as it is written, and "a[restrict 8]" only as text. */
-  CXString spelling = clang_getTypeSpelling(clang_getCursorType(variable->cursor));
-  const char *bracket = strchr(clang_getCString(spelling), '[');
-  bool found = bracket && (strncmp(bracket, "[restrict ", strlen("[restrict ")) == 0 ||
-                           strncmp(bracket, "[restrict]", strlen("[restrict]")) == 0);
-  clang_disposeString(spelling);
-  return found;
-}
-
-/* Any other pointer may have been derived from the restricted one. */
-static bool restricts(const fp_symbol *a, const fp_symbol *b)
-{
-  return fp_is_pointer(a) && is_unchanged_argument(a) && is_restricted(a) &&
-         (!fp_is_pointer(b) || is_unchanged_argument(b));
-}
-
-/* An argument cannot point to a variable that did not exist before the call. */
-static bool is_older(const fp_symbol *a, const fp_symbol *b)
-{
-  return is_unchanged_argument(a) && !fp_is_pointer(b) && !b->is_static;
-}
-
-bool fp_are_disjoint(const fp_symbol *a, const fp_symbol *b)
-{
-  return (!fp_is_pointer(a) && !fp_is_pointer(b)) || restricts(a, b) || restricts(b, a) ||
-         is_older(a, b) || is_older(b, a);
-}
-
-bool fp_may_point_to(const fp_symbol *array, const fp_symbol *variable)
-{
-  return fp_is_pointer(array) &&
-         !(is_unchanged_argument(array) && (is_restricted(array) || !variable->is_static));
-}
-
-bool fp_is_exposed(const fp_symbol *variable)
-{
-  bool is_array = variable->type.kind == FP_TYPE_ARRAY && !variable->function;
-  return variable->kind == FP_VARIABLE && !is_array &&
-         (variable->is_address_taken || variable->is_static) &&
-         !clang_isConstQualifiedType(declared_type(variable));
 }

@@ -3,6 +3,7 @@
 
 #include "source/builder.h"
 #include "source/directives.h"
+#include "source/names.h"
 
 #include <string.h>
 

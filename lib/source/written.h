@@ -60,16 +60,8 @@ fp_syntax_list fp_parts_of(const fp_region_origin *origin);
 const char *fp_find_folded(fp_written_nest *nest);
 bool fp_uses_word(const fp_written_nest *nest, const char *word);
 
-/* names.c */
+/* aliasing.c */
 
-/* Return NULL if every name means the same throughout the nest, or else why not. */
-const char *fp_check_names(const fp_written_nest *nest);
-/* Would declaring "name" in the nest change or hide anything? */
-bool fp_is_name_taken(const fp_written_nest *nest, const char *name);
-/* Return how many subscripts the variable takes. */
-unsigned fp_declared_rank(const fp_symbol *variable);
-/* Return the unqualified type of a number, or of an array's elements, as the next build has it. */
-const char *fp_type_text(const fp_listing *listing, const fp_symbol *variable);
 /* Is it a pointer to memory, rather than the memory itself? */
 bool fp_is_pointer(const fp_symbol *variable);
 /* Do the declarations prove that what is written through one is not reached through the other? */

@@ -1,0 +1,16 @@
+/* What the names in a nest mean, and how to spell its types. */
+#ifndef FP_SOURCE_NAMES_H
+#define FP_SOURCE_NAMES_H
+
+#include "source/written.h"
+
+/* Return NULL if every name means the same throughout the nest, or else why not. */
+const char *fp_check_names(const fp_written_nest *nest);
+/* Would declaring "name" in the nest change or hide anything? */
+bool fp_is_name_taken(const fp_written_nest *nest, const char *name);
+/* Return how many subscripts the variable takes. */
+unsigned fp_declared_rank(const fp_symbol *variable);
+/* Return the unqualified type of a number, or of an array's elements, as the next build has it. */
+const char *fp_type_text(const fp_listing *listing, const fp_symbol *variable);
+
+#endif
