@@ -409,7 +409,7 @@ bool exportPlan(polly::Scop &S, RegionInfo &Regions, const ImportedScop &Importe
 {
   isl_ctx *Isl = S.getIslCtx().get();
   polly::DependenceAnalysis::Result Dependences = unknownDependences(S);
-  fp_budget_begin(Isl, AstOperations);
+  fp_budget Budget = fp_budget_begin(Isl, AstOperations);
   Translator ToPolly(Imported);
   isl::schedule Schedule = ToPolly.addBuffers(S, Plan)
                                ? ToPolly.schedule(S, isl::manage_copy(Plan.schedule))
@@ -427,7 +427,7 @@ bool exportPlan(polly::Scop &S, RegionInfo &Regions, const ImportedScop &Importe
     S.setContext(isl::set::universe(S.getContext().get_space()));
     Ast = polly::runIslAstGen(S, Dependences);
   }
-  return fp_budget_end(Isl) && Ast && generateCode(S, Regions, *Ast);
+  return fp_budget_end(Budget) && Ast && generateCode(S, Regions, *Ast);
 }
 
 void cleanUp(Function &F, FunctionAnalysisManager &FAM)

@@ -444,9 +444,9 @@ ImportedScop importScop(polly::Scop &S, const Function &Original, Purpose For)
   ImportedScop Result;
   Result.Region.reset(fp_region_new(Isl, functionName(Original).c_str(),
                                     fileName(Original, Start).c_str(), positionOf(Start)));
-  fp_budget_begin(Isl, ImportOperations);
+  fp_budget Budget = fp_budget_begin(Isl, ImportOperations);
   bool IsDone = Result.Region && Importer(S, For, Result).run();
-  if (!fp_budget_end(Isl) || (!IsDone && Result.Refusal.Reason.empty()))
+  if (!fp_budget_end(Budget) || (!IsDone && Result.Refusal.Reason.empty()))
     Result.Refusal = {"its bounds and subscripts are too complex",
                       "split the nest into smaller ones"};
   if (!Result.Refusal.Reason.empty())

@@ -73,7 +73,7 @@ bool completeOverlapCheck(polly::Scop &S)
   polly::Scop::MinMaxVectorTy Written;
   polly::Scop::MinMaxVectorTy ReadOnly;
   bool IsBounded = true;
-  fp_budget_begin(S.getIslCtx().get(), OverlapOperations);
+  fp_budget Budget = fp_budget_begin(S.getIslCtx().get(), OverlapOperations);
   if (hasExclusiveParts(S))
     for (const auto &[Array, Own] : touchedElements(S)) {
       if (Own.Elements.is_empty().is_true())
@@ -82,7 +82,7 @@ bool completeOverlapCheck(polly::Scop &S)
           (Own.IsWritten ? Written : ReadOnly).emplace_back(boundsOf(Own.Elements));
       IsBounded &= !First.is_null() && !End.is_null();
     }
-  if (!fp_budget_end(S.getIslCtx().get()) || !IsBounded)
+  if (!fp_budget_end(Budget) || !IsBounded)
     return false;
   if (!Written.empty())
     S.addAliasGroup(Written, ReadOnly);

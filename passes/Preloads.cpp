@@ -90,10 +90,10 @@ static bool isNeededWhenMade(polly::Scop &S, const Preload &Same)
 bool mayPreloadNeedlessly(polly::Scop &S)
 {
   constexpr unsigned long Operations = 2'000'000;
-  fp_budget_begin(S.getIslCtx().get(), Operations);
+  fp_budget Budget = fp_budget_begin(S.getIslCtx().get(), Operations);
   bool AreNeeded = all_of(S.invariantEquivClasses(),
                           [&](const Preload &Same) { return isNeededWhenMade(S, Same); });
-  return !fp_budget_end(S.getIslCtx().get()) || !AreNeeded;
+  return !fp_budget_end(Budget) || !AreNeeded;
 }
 
 bool mayPreloadThroughStaleValue(polly::Scop &S, AAResults &Aliases)

@@ -142,9 +142,9 @@ static bool for_each(compiler *c, size_t count, bool (*step)(compiler *, unsigne
 {
   bool done = true;
   for (unsigned i = 0; done && i < count; i++) {
-    fp_budget_begin(c->nest->region->isl, OPERATIONS_PER_STEP);
+    fp_budget budget = fp_budget_begin(c->nest->region->isl, OPERATIONS_PER_STEP);
     done = step(c, i);
-    done &= fp_budget_end(c->nest->region->isl);
+    done &= fp_budget_end(budget);
   }
   return done;
 }

@@ -17,13 +17,13 @@ bool fp_count_points(isl_set *take, fp_wide *points)
     return false;
   isl_ctx *isl = isl_set_get_ctx(take);
   isl_space *no_parameters = isl_space_params_alloc(isl, 0);
-  fp_budget_begin(isl, OPERATIONS_PER_COUNT);
+  fp_budget budget = fp_budget_begin(isl, OPERATIONS_PER_COUNT);
   isl_pw_qpolynomial *count = fp_count(take, isl_set_universe(isl_space_copy(no_parameters)));
   isl_val *value = isl_pw_qpolynomial_eval(count, isl_point_zero(no_parameters));
   bool counted = isl_val_is_int(value) == isl_bool_true && fp_wide_from_val(value, points) &&
                  *points >> 100 == 0;
   isl_val_free(value);
-  return fp_budget_end(isl) && counted;
+  return fp_budget_end(budget) && counted;
 }
 
 static bool count_statement(const fp_statement *statement, fp_prediction *prediction,

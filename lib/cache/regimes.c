@@ -240,11 +240,11 @@ void fp_find_regimes(fp_regimes *regimes, const fp_region *region, isl_set *size
 {
   *regimes = (fp_regimes){.region = region, .line = line};
   finder f = {.counter = {&regimes->arena, region, &regimes->scales, sizes, NULL, line}};
-  fp_budget_begin(region->isl, OPERATIONS);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS);
   f.counter.typical = fp_find_scales(&regimes->scales, region, sizes);
   bool measured = f.counter.typical && !has_modular_subscript(region) && add_level(&f, NULL, NULL);
   isl_set_free(f.counter.typical);
-  if (fp_budget_end(region->isl) && measured && !regimes->arena.failed) {
+  if (fp_budget_end(budget) && measured && !regimes->arena.failed) {
     add_stages(&f);
     drop_minor_stages(&f);
     list_regimes(&f, regimes);

@@ -263,12 +263,12 @@ const char *fp_rewritten_text(const fp_written_nest *nest, const fp_plan *plan, 
   name_variables(&p);
   fp_name_entry_values(&p);
   p.may_overlap = fp_needs_overlap_check(&p);
-  fp_budget_begin(p.region->isl, TREE_BUDGET);
+  fp_budget budget = fp_budget_begin(p.region->isl, TREE_BUDGET);
   p.sizes = fp_suitable_sizes(&p);
   p.outside = isl_ast_build_from_context(
       isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(p.sizes))));
   parts all = p.arena.failed ? (parts){0} : print_parts(&p);
-  if (!fp_budget_end(p.region->isl) || p.arena.failed)
+  if (!fp_budget_end(budget) || p.arena.failed)
     p.obstacle = "its new loops could not be generated within the budget";
   if (!p.obstacle)
     print_block(&p, &all);

@@ -165,14 +165,14 @@ static const fp_prediction *predict_plan(const fp_region *region, const fp_plan 
                                          const fp_machine *machine, fp_arena *arena,
                                          fp_error *error)
 {
-  fp_budget_begin(region->isl, REGION_BUDGET);
+  fp_budget budget = fp_budget_begin(region->isl, REGION_BUDGET);
   builder b = {region, plan, known_sizes(region),
                fp_region_new(region->isl, region->function, region->file, region->position), NULL};
   if (plan->guard && isl_set_is_subset(b.sizes, plan->guard) == isl_bool_false)
     fp_fail(error, FP_BAD_INPUT, "at these sizes the original loops run");
   bool is_built = error->status == FP_OK && b.region && add_arrays(&b) &&
                   add_node(&b, isl_schedule_get_root(plan->schedule)) && fp_region_finish(b.region);
-  if (!fp_budget_end(region->isl) || !is_built)
+  if (!fp_budget_end(budget) || !is_built)
     fp_fail(error, FP_BAD_INPUT, "the new loops are too complex");
   const fp_prediction *prediction =
       error->status == FP_OK ? fp_predict(b.region, machine, arena, error) : NULL;

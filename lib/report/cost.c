@@ -66,14 +66,14 @@ static fp_parameter *guess_sizes(const fp_region *region, json_t *guesses, fp_js
 {
   if (region->parameters.count > FP_MAX_VARIABLES)
     return NULL;
-  fp_budget_begin(region->isl, GUESS_BUDGET);
+  fp_budget budget = fp_budget_begin(region->isl, GUESS_BUDGET);
   isl_set *allowed = isl_set_intersect(fp_assumed_sizes(region), isl_set_copy(region->context));
   allowed = isl_set_intersect(allowed, fp_known_sizes(region));
   isl_set *point = fp_typical_point(region, allowed, true);
   fp_values values = fp_point_values(point);
   isl_set_free(point);
   isl_set_free(allowed);
-  fp_parameter *sizes = fp_budget_end(region->isl)
+  fp_parameter *sizes = fp_budget_end(budget)
                             ? FP_NEW_ARRAY(&w->arena, fp_parameter, region->parameters.count)
                             : NULL;
   for (size_t i = 0; sizes && i < region->parameters.count; i++) {

@@ -25,7 +25,7 @@ fp_exact_reuse fp_pair_measure(const fp_region *region, const fp_pair *pair, isl
   const fp_statement *sink = pair->to->statement;
   const fp_loop *around = fp_common_loop(pair->from->statement, sink);
   fp_span span = {0};
-  fp_budget_begin(region->isl, OPERATIONS_PER_WINDOW);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_WINDOW);
   isl_set *second =
       fp_pin_iterators(isl_set_universe(isl_set_get_space(sink->domain)), sink->parent);
   isl_set *first =
@@ -39,7 +39,7 @@ fp_exact_reuse fp_pair_measure(const fp_region *region, const fp_pair *pair, isl
   for (size_t i = 0; i < region->references.count && !span.arena.failed; i++)
     if (fp_loop_contains(around, region->references.items[i]->statement))
       add_window(&span, pair, region->references.items[i], first, second);
-  span.arena.failed |= !fp_budget_end(region->isl);
+  span.arena.failed |= !fp_budget_end(budget);
 
   fp_exact_reuse exact = {fp_span_measure(&span, FP_ELEMENTS, NULL, &scope),
                           fp_span_measure(&span, FP_VISITS, NULL, &scope)};

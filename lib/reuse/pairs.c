@@ -99,7 +99,7 @@ static bool is_shadowed(const fp_reference *source, const fp_reference *sink)
 static bool find_sources(const fp_region *region, isl_map *const *elements, fp_reference *sink,
                          fp_pairs *pairs)
 {
-  fp_budget_begin(region->isl, OPERATIONS_PER_SINK);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SINK);
   isl_map *sinks =
       isl_map_intersect_params(isl_map_copy(elements[sink->index]), isl_set_copy(region->context));
   isl_access_info *accesses =
@@ -113,7 +113,7 @@ static bool find_sources(const fp_region *region, isl_map *const *elements, fp_r
   collector c = {pairs, sink};
   bool found = isl_flow_foreach(flow, split_by_loop, &c) == isl_stat_ok;
   isl_flow_free(flow);
-  return fp_budget_end(region->isl) && found && !pairs->arena.failed;
+  return fp_budget_end(budget) && found && !pairs->arena.failed;
 }
 
 bool fp_find_pairs(const fp_region *region, fp_pairs *pairs)
@@ -122,10 +122,10 @@ bool fp_find_pairs(const fp_region *region, fp_pairs *pairs)
   isl_map **elements = FP_NEW_ARRAY(&pairs->arena, isl_map *, count);
   if (!elements)
     return false;
-  fp_budget_begin(region->isl, OPERATIONS_PER_SINK);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SINK);
   for (size_t i = 0; i < count; i++)
     elements[i] = fp_reference_by_trips(region->references.items[i]);
-  bool found = fp_budget_end(region->isl);
+  bool found = fp_budget_end(budget);
   for (size_t i = 0; found && i < count; i++)
     found = find_sources(region, elements, region->references.items[i], pairs);
   for (size_t i = 0; i < count; i++)

@@ -104,7 +104,7 @@ fp_formula fp_span_measure(const fp_span *span, fp_measure measure, const fp_arr
   isl_ctx *isl = isl_set_get_ctx(scope->context);
   fp_formula result = {NULL, isl_set_copy(scope->context), isl_set_copy(scope->typical),
                        scope->is_partial};
-  fp_budget_begin(isl, OPERATIONS_PER_COUNT);
+  fp_budget budget = fp_budget_begin(isl, OPERATIONS_PER_COUNT);
   fp_counter *counter = scope->is_partial ? fp_counter_new_near(isl_set_copy(scope->context),
                                                                 isl_set_copy(scope->typical))
                                           : fp_counter_new(isl_set_copy(scope->context));
@@ -113,7 +113,7 @@ fp_formula fp_span_measure(const fp_span *span, fp_measure measure, const fp_arr
   else
     add_data(span, measure, array, counter);
   result.value = fp_counter_finish(counter);
-  if (fp_budget_end(isl) && result.value)
+  if (fp_budget_end(budget) && result.value)
     return result;
   fp_formula_clear(&result);
   fp_formula one_case = *scope;

@@ -14,7 +14,7 @@ static fp_span body_span(const fp_region *region, const fp_loop *loop, unsigned 
 {
   fp_span span = {0};
   unsigned fixed = loop ? loop->depth + 1 : 0;
-  fp_budget_begin(region->isl, OPERATIONS_PER_SPAN);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SPAN);
   for (size_t i = 0; i < region->references.count && !span.arena.failed; i++) {
     const fp_reference *reference = region->references.items[i];
     const fp_statement *statement = reference->statement;
@@ -24,15 +24,15 @@ static fp_span body_span(const fp_region *region, const fp_loop *loop, unsigned 
     isl_set *instances = fp_pin_iterators(isl_set_copy(statement->domain), loop);
     fp_span_add_tiled(&span, reference, instances, fixed);
   }
-  span.arena.failed |= !fp_budget_end(region->isl);
+  span.arena.failed |= !fp_budget_end(budget);
   return span;
 }
 
 static fp_maximum find_maximum(const fp_region *region, const fp_formula *formula)
 {
-  fp_budget_begin(region->isl, OPERATIONS_PER_MAXIMUM);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_MAXIMUM);
   fp_maximum maximum = fp_formula_maximum(formula, region->parameters.count);
-  if (!fp_budget_end(region->isl))
+  if (!fp_budget_end(budget))
     fp_maximum_clear(&maximum);
   return maximum;
 }
@@ -56,10 +56,10 @@ static const fp_cost *add_body(fp_table *table, const fp_region *region, const f
                                unsigned first, unsigned last, isl_set *sizes)
 {
   fp_span span = body_span(region, loop, first, last);
-  fp_budget_begin(region->isl, OPERATIONS_PER_SPAN);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SPAN);
   fp_formula scope = {.context = fp_span_nonempty(&span, isl_set_copy(sizes))};
   scope.typical = fp_typical_point(region, scope.context, true);
-  span.arena.failed |= !fp_budget_end(region->isl);
+  span.arena.failed |= !fp_budget_end(budget);
   const fp_cost *cost = fp_table_add_cost(table, region, &span, &scope);
   fp_formula_clear(&scope);
   return cost;

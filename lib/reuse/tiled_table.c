@@ -191,7 +191,7 @@ static void find_typical_tile(builder *b)
 static const fp_cost *measure_level(const builder *b, unsigned level)
 {
   fp_span span = {0};
-  fp_budget_begin(b->region->isl, OPERATIONS_PER_SPAN);
+  fp_budget budget = fp_budget_begin(b->region->isl, OPERATIONS_PER_SPAN);
   for (size_t s = 0; s < b->innermost->body.count; s++) {
     const fp_statement *statement = b->innermost->body.items[s].statement;
     isl_set *instances = one_iteration(b, statement, level);
@@ -207,7 +207,7 @@ static const fp_cost *measure_level(const builder *b, unsigned level)
   int used = isl_set_dim(scope.context, isl_dim_param);
   scope.typical =
       isl_set_project_out(typical, isl_dim_param, used, isl_set_dim(typical, isl_dim_param) - used);
-  span.arena.failed |= !fp_budget_end(b->region->isl);
+  span.arena.failed |= !fp_budget_end(budget);
   const fp_cost *cost = fp_table_add_cost(&b->tiled->table, b->region, &span, &scope);
   fp_formula_clear(&scope);
   return cost;
@@ -236,9 +236,9 @@ void fp_tiled_table_build(fp_tiled_table *tiled, const fp_region *region, const 
   tiled->count = fp_tiled_depth(untiled, innermost);
   name_loops(&b);
   order_loops(tiled, order);
-  fp_budget_begin(region->isl, OPERATIONS_PER_SPAN);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SPAN);
   find_typical_tile(&b);
-  if (!fp_budget_end(region->isl))
+  if (!fp_budget_end(budget))
     b.typical = isl_set_free(b.typical);
   for (unsigned level = 2 * tiled->count; level-- > 0;)
     add_level(&b, level);

@@ -22,7 +22,7 @@ static isl_set *where_all_run(const fp_span *span, isl_set *context)
 fp_totals fp_region_totals(const fp_region *region, isl_set *sizes, fp_arena *arena)
 {
   fp_span span = {0};
-  fp_budget_begin(region->isl, OPERATIONS_PER_REGION);
+  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_REGION);
   for (size_t i = 0; i < region->references.count; i++) {
     const fp_reference *reference = region->references.items[i];
     fp_span_add_tiled(&span, reference, isl_set_copy(reference->statement->domain), 0);
@@ -38,7 +38,7 @@ fp_totals fp_region_totals(const fp_region *region, isl_set *sizes, fp_arena *ar
   scope.typical = fp_typical_point(region, usual, true);
   isl_set_free(usual);
   isl_set_free(known);
-  span.arena.failed |= !fp_budget_end(region->isl);
+  span.arena.failed |= !fp_budget_end(budget);
 
   fp_totals totals = {fp_span_measure(&span, FP_VISITS, NULL, &scope),
                       fp_span_measure(&span, FP_BYTES, NULL, &scope),

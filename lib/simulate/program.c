@@ -217,9 +217,10 @@ const fp_step *fp_program_compile(const fp_region *region, fp_arena *arena, fp_e
   if (region->parameters.count) {
     cause = "a size has no value";
   } else if (c.touches) {
-    fp_budget_begin(region->isl, operations_a_statement * (region->statements.count + 1));
+    fp_budget budget =
+        fp_budget_begin(region->isl, operations_a_statement * (region->statements.count + 1));
     const fp_step *program = compile_region(&c);
-    if (fp_budget_end(region->isl) && program)
+    if (fp_budget_end(budget) && program)
       return program;
   }
   if (arena->failed)

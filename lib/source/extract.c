@@ -69,11 +69,11 @@ static bool build(fp_builder *b, fp_syntax *const *statements, size_t count)
 
 static bool attempt(fp_builder *b, fp_syntax *const *statements, size_t count)
 {
-  size_t budget = BASE_BUDGET + (BUDGET_PER_NODE * (b->last - b->first));
+  size_t operations = BASE_BUDGET + (BUDGET_PER_NODE * (b->last - b->first));
   fp_watchdog *watchdog = fp_watchdog_start(b->isl, b->file->options, 1);
-  fp_budget_begin(b->isl, budget < MAX_BUDGET ? budget : MAX_BUDGET);
+  fp_budget budget = fp_budget_begin(b->isl, operations < MAX_BUDGET ? operations : MAX_BUDGET);
   bool done = b->region && build(b, statements, count) && !b->arena.failed;
-  bool clean = fp_budget_end(b->isl);
+  bool clean = fp_budget_end(budget);
   const char *excess = fp_watchdog_stop(watchdog);
   if (excess) {
     *b->refusal =

@@ -5,13 +5,23 @@
 #include <isl/ctx.h>
 #include <stdbool.h>
 
+typedef struct {
+  isl_ctx *isl;
+  unsigned long limit, outer_limit; /* on isl's counter; 0 for none */
+  bool had_failed;                  /* isl had an error, which is the outer budget's */
+} fp_budget;
+
 /* Return an isl context whose errors give NULL results, silently. */
 isl_ctx *fp_isl_context_new(void);
 
-/* Start a phase: once it has used "operations", every isl call fails. Phases do not nest. */
-void fp_budget_begin(isl_ctx *isl, unsigned long operations);
+/* Once "operations" are used, every isl call fails. Budgets nest, and an inner one spends the outer
+ * one's operations too. */
+fp_budget fp_budget_begin(isl_ctx *isl, unsigned long operations);
 
-/* End the phase and clear isl's error. Return false if the budget ran out or isl failed. */
-bool fp_budget_end(isl_ctx *isl);
+/* Has the innermost budget run out? */
+bool fp_budget_is_spent(isl_ctx *isl);
+
+/* Return false if the budget ran out or isl failed under it. Clear that error. */
+bool fp_budget_end(fp_budget budget);
 
 #endif

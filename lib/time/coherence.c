@@ -119,9 +119,7 @@ static double count(follower *f, isl_set *take, double weight)
     isl_set_free(take);
     return 0;
   }
-  f->failed |= !fp_budget_end(f->region->isl);
   f->failed |= !fp_count_points(take, &lines);
-  fp_budget_begin(f->region->isl, STEP_OPERATIONS);
   return weight * (double)lines;
 }
 
@@ -172,19 +170,19 @@ static void step(follower *f, fp_node node, unsigned depth, double weight)
       bool writes = reference->kind == FP_WRITE;
       if (!holds(node, reference->statement) || (pass != OTHERS && writes != (pass == WRITES)))
         continue;
-      fp_budget_begin(f->region->isl, STEP_OPERATIONS);
+      fp_budget budget = fp_budget_begin(f->region->isl, STEP_OPERATIONS);
       if (pass == OTHERS)
         include(writes ? &state->others_wrote : &state->others_read,
                 lines_of(f, reference, depth, false));
       else
         touch(f, reference, depth, weight);
-      f->failed |= !fp_budget_end(f->region->isl) || ++f->visits > MAX_VISITS;
+      f->failed |= !fp_budget_end(budget) || ++f->visits > MAX_VISITS;
     }
-  fp_budget_begin(f->region->isl, STEP_OPERATIONS);
+  fp_budget budget = fp_budget_begin(f->region->isl, STEP_OPERATIONS);
   for (size_t a = 0; a < f->region->arrays.count && !f->failed; a++)
     if (f->arrays[a].line_of)
       apply_others(&f->arrays[a]);
-  f->failed |= !fp_budget_end(f->region->isl);
+  f->failed |= !fp_budget_end(budget);
 }
 
 static bool encloses_shared_loop(const follower *f, const fp_loop *loop)
@@ -202,7 +200,7 @@ static void follow_body(follower *f, const fp_body *body, unsigned depth, double
 
 static void follow_loop(follower *f, const fp_loop *loop, double weight)
 {
-  fp_budget_begin(f->region->isl, STEP_OPERATIONS);
+  fp_budget budget = fp_budget_begin(f->region->isl, STEP_OPERATIONS);
   isl_set *values = at_iterators(f, fp_loop_iterations(f->region, loop, NULL), loop->depth);
   isl_val *low = isl_set_dim_min_val(isl_set_copy(values), (int)loop->depth);
   isl_val *high = isl_set_dim_max_val(values, (int)loop->depth);
@@ -211,7 +209,7 @@ static void follow_loop(follower *f, const fp_loop *loop, double weight)
               fp_wide_from_val(low, &from) && fp_wide_from_val(high, &to);
   isl_val_free(low);
   isl_val_free(high);
-  f->failed |= !fp_budget_end(f->region->isl);
+  f->failed |= !fp_budget_end(budget);
   int64_t trips = runs ? (int64_t)((to - from) / llabs(loop->step)) + 1 : 0;
   const int64_t followed[] = {0, (trips / 2) - 1, trips / 2, trips - 1};
   const double stands_for[] = {1, 0, (double)trips - 1, 0};

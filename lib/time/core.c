@@ -34,13 +34,13 @@ typedef struct {
 
 bool fp_measure_body(fp_loop_body *body, const fp_region *region, fp_arena *arena)
 {
-  fp_budget_begin(region->isl, SHAPE_OPERATIONS);
+  fp_budget budget = fp_budget_begin(region->isl, SHAPE_OPERATIONS);
   body->shapes = fp_measure_shapes(region, body->statements, arena);
-  if (!fp_budget_end(region->isl) || !body->shapes)
+  if (!fp_budget_end(budget) || !body->shapes)
     return false;
-  fp_budget_begin(region->isl, SHAPE_OPERATIONS);
+  budget = fp_budget_begin(region->isl, SHAPE_OPERATIONS);
   body->dependences = fp_find_dependences(body->statements, arena);
-  return fp_budget_end(region->isl);
+  return fp_budget_end(budget);
 }
 
 double fp_body_stride(const fp_loop_body *body, size_t statement, size_t reference)

@@ -26,10 +26,10 @@ double fp_loop_runs(const fp_region *region, const fp_loop *loop, isl_set *const
 {
   if (!loop || !loop->depth)
     return 1;
-  fp_budget_begin(region->isl, SHARE_OPERATIONS);
+  fp_budget budget = fp_budget_begin(region->isl, SHARE_OPERATIONS);
   isl_set *starts =
       isl_set_project_out(fp_loop_iterations(region, loop, own), isl_dim_set, loop->depth, 1);
-  fp_budget_end(region->isl);
+  fp_budget_end(budget);
   fp_wide runs = 0;
   return fp_count_points(starts, &runs) ? (double)runs : -1;
 }
@@ -39,10 +39,10 @@ static bool find_instances(const thread_model *m, unsigned thread, bool heeds_ch
   const fp_region *region = m->timed->region;
   for (size_t s = 0; s < region->statements.count; s++) {
     fp_wide count = 0;
-    fp_budget_begin(region->isl, SHARE_OPERATIONS);
+    fp_budget budget = fp_budget_begin(region->isl, SHARE_OPERATIONS);
     m->own[s] =
         fp_thread_instances(region, region->statements.items[s], thread, m->threads, heeds_chunks);
-    if (!fp_budget_end(region->isl) || !fp_count_points(isl_set_copy(m->own[s]), &count))
+    if (!fp_budget_end(budget) || !fp_count_points(isl_set_copy(m->own[s]), &count))
       return false;
     m->instances[s] = (double)count;
   }

@@ -21,12 +21,12 @@ static const double CLEAR_GAIN = 1.4;
 static void settle(const fp_nest *nest, const fp_step *step, bool is_in_block, fp_text *text)
 {
   isl_qpolynomial *working_set = NULL;
-  fp_budget_begin(nest->region->isl, TILE_BUDGET);
+  fp_budget budget = fp_budget_begin(nest->region->isl, TILE_BUDGET);
   if (step->kind == FP_STEP_BAND && step->variant->is_tiled && !is_in_block)
     working_set = fp_settle_tiles(step->band, step->variant, nest->buffer_bytes);
   fp_explain_step(text, step, working_set);
   isl_qpolynomial_free(working_set);
-  fp_budget_end(nest->region->isl);
+  fp_budget_end(budget);
   for (size_t i = 0; i < step->children.count; i++)
     settle(nest, &step->children.items[i], is_in_block || step->kind == FP_STEP_BLOCKED, text);
 }
@@ -48,10 +48,10 @@ static const char *measure(fp_nest *nest)
     return fp_arena_printf(&nest->arena, "it has more than %d statements", STATEMENT_LIMIT);
   if (!nest->machine->cache_count)
     return "the machine has no cache";
-  fp_budget_begin(region->isl, ANALYSIS_BUDGET);
+  fp_budget budget = fp_budget_begin(region->isl, ANALYSIS_BUDGET);
   nest->shapes = fp_measure_shapes(region, nest->statements, &nest->arena);
   nest->dependences = fp_find_dependences(nest->statements, &nest->arena);
-  return fp_budget_end(region->isl) && nest->shapes && !nest->arena.failed ? NULL : FP_TOO_COMPLEX;
+  return fp_budget_end(budget) && nest->shapes && !nest->arena.failed ? NULL : FP_TOO_COMPLEX;
 }
 
 const char *fp_attempt_measure(fp_attempt *self)
@@ -101,7 +101,7 @@ void fp_attempt_search(fp_attempt *self, fp_plan *plan)
 
 /* Give it the schedule of "root" if that is legal. Ends the budget. Return NULL, or why not. */
 static const char *build(fp_attempt *self, const fp_step *root, const char *if_illegal,
-                         fp_plan *plan)
+                         fp_budget budget, fp_plan *plan)
 {
   const fp_region *region = self->nest.region;
   const fp_plan before = *plan;
@@ -112,7 +112,7 @@ static const char *build(fp_attempt *self, const fp_step *root, const char *if_i
   fp_region part = fp_region_part(region, self->decision.first, self->decision.end);
   bool is_legal = buffer_bytes(plan) <= self->nest.back_end->buffer_bytes &&
                   fp_schedule_is_legal(region, &part, plan, self->schedule);
-  bool is_finished = fp_budget_end(region->isl);
+  bool is_finished = fp_budget_end(budget);
   self->decision.is_changed = is_legal && is_finished;
   if (self->decision.is_changed)
     return NULL;
@@ -131,8 +131,9 @@ const char *fp_attempt_carry_out(fp_attempt *self, const fp_step *root, double o
   fp_text_printf(&text, "predicted %.1f times as fast",
                  root->cycles > 0 ? original_cycles / root->cycles : 1);
   const char *sentence = fp_arena_adopt(&plan->arena, fp_text_finish(&text));
-  fp_budget_begin(self->nest.region->isl, SCHEDULE_BUDGET);
-  const char *failure = build(self, root, "the chosen order could not be proved legal", plan);
+  fp_budget budget = fp_budget_begin(self->nest.region->isl, SCHEDULE_BUDGET);
+  const char *failure =
+      build(self, root, "the chosen order could not be proved legal", budget, plan);
   if (!failure)
     self->decision.text = sentence;
   return failure;
@@ -142,12 +143,12 @@ const char *fp_attempt_carry_out(fp_attempt *self, const fp_step *root, double o
 static const char *carry_out_answer(fp_attempt *self, fp_plan *plan, bool is_plain)
 {
   isl_ctx *isl = self->nest.region->isl;
-  fp_budget_begin(isl, SCHEDULE_BUDGET);
+  fp_budget budget = fp_budget_begin(isl, SCHEDULE_BUDGET);
   fp_answer answer = fp_answer_requests(&self->nest, is_plain);
   const char *failure = answer.text;
   if (answer.root)
-    failure = build(self, answer.root, "the tiled order could not be proved legal", plan);
-  else if (!fp_budget_end(isl))
+    failure = build(self, answer.root, "the tiled order could not be proved legal", budget, plan);
+  else if (!fp_budget_end(budget))
     failure = FP_TOO_COMPLEX;
   if (failure)
     self->decision.refused = answer.refused;

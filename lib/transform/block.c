@@ -334,9 +334,9 @@ fp_blocking *fp_try_blocking(fp_nest *nest, fp_group statements, unsigned first,
       .nest = {.region = nest->region, .machine = nest->machine, .back_end = nest->back_end}};
   if (!find_loops(blocking))
     return NULL;
-  fp_budget_begin(nest->region->isl, BLOCKING_BUDGET);
+  fp_budget budget = fp_budget_begin(nest->region->isl, BLOCKING_BUDGET);
   bool is_built = build(blocking, is_narrow);
-  return fp_budget_end(nest->region->isl) && is_built ? blocking : NULL;
+  return fp_budget_end(budget) && is_built ? blocking : NULL;
 }
 
 static void free_accesses(fp_reference_list references)

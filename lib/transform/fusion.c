@@ -73,13 +73,13 @@ static size_t line_up(fp_fusion *self, const fp_sweep *sweeps, size_t available)
         !is_loop(self, &sweeps[i]) || fp_sweep_instances(&sweeps[i]) * LIGHT_RATIO < lead;
   }
   fp_fusion_find_renamings(self, count);
-  fp_budget_begin(self->region->isl, FUSION_BUDGET);
+  fp_budget budget = fp_budget_begin(self->region->isl, FUSION_BUDGET);
   for (int is_light = 0; is_light < 2; is_light++)
     for (size_t i = 0; i < count; i++)
       for (unsigned level = 0; self->sweeps[i].is_light == is_light && level < FP_FUSED_LEVELS;
            level++)
         fp_sweep_align(&self->sweeps[i], self->depth, level, &self->walks[level], self->arena);
-  return fp_budget_end(self->region->isl) ? count : 0;
+  return fp_budget_end(budget) ? count : 0;
 }
 
 static bool shares_with_others(const fp_fusion *self, const fp_sweep *sweep)
@@ -110,9 +110,9 @@ static const char *grow(fp_fusion *self, const fp_sweep *sweeps, size_t availabl
 {
   size_t limit = within_limits(self, sweeps, available), count = line_up(self, sweeps, limit);
   while (self->count < count) {
-    fp_budget_begin(self->region->isl, SWEEP_BUDGET);
+    fp_budget budget = fp_budget_begin(self->region->isl, SWEEP_BUDGET);
     const char *obstacle = fp_fusion_place(self, self->count++);
-    obstacle = fp_budget_end(self->region->isl) ? obstacle : FP_TOO_COMPLEX;
+    obstacle = fp_budget_end(budget) ? obstacle : FP_TOO_COMPLEX;
     if (obstacle) {
       drop_from(self, self->count - 1);
       return obstacle;
@@ -141,9 +141,9 @@ static void bring_forward(fp_fusion *self)
 static const char *weigh(fp_fusion *self)
 {
   bring_forward(self);
-  fp_budget_begin(self->region->isl, FUSION_BUDGET);
+  fp_budget budget = fp_budget_begin(self->region->isl, FUSION_BUDGET);
   fp_fusion_measure(self);
-  if (!fp_budget_end(self->region->isl) || self->arena->failed)
+  if (!fp_budget_end(budget) || self->arena->failed)
     return FP_TOO_COMPLEX;
   return self->options->fuse == FP_CHOICE_FORCE ? NULL : fp_fusion_drawback(self);
 }

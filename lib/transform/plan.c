@@ -93,9 +93,9 @@ static void carry_out_alone(fp_attempt *self, fp_plan *plan)
     fp_attempt_give_up(self, failure, plan);
     return;
   }
-  fp_budget_begin(self->nest.region->isl, GUARD_BUDGET);
+  fp_budget budget = fp_budget_begin(self->nest.region->isl, GUARD_BUDGET);
   fp_attempt_admit(self, fp_step_guard(&self->nest, root));
-  fp_budget_end(self->nest.region->isl);
+  fp_budget_end(budget);
 }
 
 /* Joining halves keeps isl from copying the first schedules once for each later one. */
@@ -122,13 +122,13 @@ static void assemble(const fp_region *region, fp_attempt *attempts, fp_plan *pla
     is_changed |= attempts[i].decision.is_changed;
   if (!is_changed)
     return;
-  fp_budget_begin(region->isl, NODE_BUDGET * count);
+  fp_budget budget = fp_budget_begin(region->isl, NODE_BUDGET * count);
   plan->schedule = in_turn(region, attempts, 0, count);
   for (size_t i = 0; i < plan->conditions.count; i++) {
     isl_set *condition = isl_set_copy(plan->conditions.items[i]);
     plan->guard = i ? isl_set_coalesce(isl_set_intersect(plan->guard, condition)) : condition;
   }
-  if (fp_budget_end(region->isl) && plan->schedule && (plan->guard || !plan->conditions.count))
+  if (fp_budget_end(budget) && plan->schedule && (plan->guard || !plan->conditions.count))
     return;
   plan->guard = isl_set_free(plan->guard);
   plan->schedule = isl_schedule_free(plan->schedule);
@@ -147,7 +147,7 @@ static void add_guard(const fp_region *region, const fp_attempt *attempts, fp_pl
   for (size_t i = 0; i < region->body.count; i++)
     if (attempts[i].decision.is_changed && !attempts[i].guard)
       return;
-  fp_budget_begin(region->isl, GUARD_BUDGET);
+  fp_budget budget = fp_budget_begin(region->isl, GUARD_BUDGET);
   isl_set *guard = isl_set_empty(fp_region_parameter_space(region));
   for (size_t i = 0; i < region->body.count; i++)
     if (attempts[i].decision.is_changed)
@@ -156,7 +156,7 @@ static void add_guard(const fp_region *region, const fp_attempt *attempts, fp_pl
     guard = isl_set_intersect(guard, isl_set_copy(plan->guard));
   guard = isl_set_coalesce(guard);
   bool is_idle = isl_set_is_subset(region->context, guard) != isl_bool_false;
-  bool is_kept = fp_budget_end(region->isl) && !is_idle;
+  bool is_kept = fp_budget_end(budget) && !is_idle;
   isl_set_free(is_kept ? plan->guard : guard);
   if (is_kept)
     plan->guard = guard;

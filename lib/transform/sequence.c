@@ -129,13 +129,13 @@ static const char *carry_out(fuser *self, fp_attempt *attempt, const fp_step *ro
     shrank |= fp_fusion_keep_arrays(self->fusions.items[i]);
   if (shrank)
     failure = fp_attempt_carry_out(attempt, root, original_cycles, self->plan);
-  fp_budget_begin(attempt->nest.region->isl, GUARD_BUDGET);
+  fp_budget budget = fp_budget_begin(attempt->nest.region->isl, GUARD_BUDGET);
   for (size_t i = 0; i < self->fusions.count; i++) {
     if (!failure)
       fp_attempt_admit(attempt, fp_fusion_guard(self->fusions.items[i]));
     fp_fusion_clear(self->fusions.items[i]);
   }
-  fp_budget_end(attempt->nest.region->isl);
+  fp_budget_end(budget);
   return failure;
 }
 
@@ -143,9 +143,9 @@ static void admit_own_gain(fp_attempt *owner, const fp_attempt *member)
 {
   if (!member->is_promising || !owner->guard)
     return;
-  fp_budget_begin(owner->nest.region->isl, GUARD_BUDGET);
+  fp_budget budget = fp_budget_begin(owner->nest.region->isl, GUARD_BUDGET);
   fp_attempt_admit(owner, fp_step_guard(&member->nest, &member->arrangement.root));
-  fp_budget_end(owner->nest.region->isl);
+  fp_budget_end(budget);
 }
 
 /* Within a loop. */

@@ -394,9 +394,9 @@ fp_skewing fp_find_time_tiling(fp_nest *nest, fp_group group, unsigned depth, do
   /* With no skew yet, the tiles are at their best. */
   if (!needs_skewing(&self) || !(original * choose_sizes(&self) < limit))
     return (fp_skewing){0};
-  fp_budget_begin(nest->region->isl, TIME_TILE_BUDGET);
+  fp_budget budget = fp_budget_begin(nest->region->isl, TIME_TILE_BUDGET);
   find_skews(&self.tiling);
-  bool is_finished = fp_budget_end(nest->region->isl);
+  bool is_finished = fp_budget_end(budget);
   double cycles = original * choose_sizes(&self);
   fp_time_tiling *best = FP_NEW(&nest->arena, fp_time_tiling);
   if (!is_finished || !best || !(cycles < limit))

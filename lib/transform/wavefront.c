@@ -225,9 +225,9 @@ fp_skewing fp_find_wavefront(fp_nest *nest, fp_group group, unsigned depth, doub
   self->rows = rows_for(&self->band);
   if (!is_even_band(nest, &self->band))
     return (fp_skewing){0};
-  fp_budget_begin(nest->region->isl, WAVEFRONT_BUDGET);
+  fp_budget budget = fp_budget_begin(nest->region->isl, WAVEFRONT_BUDGET);
   bool is_found = pays(self, limit, &nest->arena);
-  if (!fp_budget_end(nest->region->isl) || !is_found)
+  if (!fp_budget_end(budget) || !is_found)
     return (fp_skewing){0};
   return (fp_skewing){.wavefront = self,
                       .cycles = predicted_cycles(self),
