@@ -1,9 +1,9 @@
 #include "database.h"
 
 #include "flags.h"
+#include "invocation.h"
 #include "support/error.h"
 
-#include <clang-c/CXCompilationDatabase.h>
 #include <errno.h>
 #include <jansson.h>
 #include <stdlib.h>
@@ -11,13 +11,6 @@
 #include <unistd.h>
 
 static const char file_name[] = "compile_commands.json";
-
-static const char *adopt(CXString take, fp_arena *arena)
-{
-  const char *copy = fp_arena_printf(arena, "%s", clang_getCString(take));
-  clang_disposeString(take);
-  return copy;
-}
 
 static bool ends_with(const char *text, const char *end)
 {
@@ -34,33 +27,60 @@ static const char *plain_path(const char *path, fp_arena *arena)
   return is_below && real[strlen(here) + 1] != '-' ? real + strlen(here) + 1 : real;
 }
 
-static bool is_c(const char *path, word_list command)
+static word_list words_of(const json_t *entry, fp_arena *arena)
 {
-  bool answer = ends_with(path, ".c");
-  for (size_t i = 0; i < command.count; i++) {
-    const char *word = command.items[i];
-    if (strcmp(word, "--driver-mode=g++") == 0)
-      answer = false;
-    else if (strncmp(word, "-x", 2) == 0 && (word[2] || i + 1 < command.count))
-      return strcmp(word[2] ? word + 2 : command.items[i + 1], "c") == 0;
-  }
-  return answer;
+  const json_t *listed = json_object_get(entry, "arguments");
+  const char *line = json_string_value(json_object_get(entry, "command"));
+  word_list words = {0};
+  for (size_t i = 0; json_is_string(json_array_get(listed, i)); i++)
+    FP_PUSH(arena, words,
+            fp_arena_printf(arena, "%s", json_string_value(json_array_get(listed, i))));
+  return words.count || !line ? words : split_words(line, arena);
 }
 
-static void add_command(database *found, CXCompileCommand command, json_t *seen, fp_arena *arena)
+/* Return false if "entry" is no command. A relative directory starts at "base". */
+static bool add_command(database *found, const json_t *entry, const char *base, json_t *seen,
+                        fp_arena *arena)
 {
-  const char *folder = adopt(clang_CompileCommand_getDirectory(command), arena);
-  const char *name = adopt(clang_CompileCommand_getFilename(command), arena);
+  const char *directory = json_string_value(json_object_get(entry, "directory"));
+  const char *name = json_string_value(json_object_get(entry, "file"));
+  word_list words = words_of(entry, arena);
+  if (!directory || !name || !words.count)
+    return false;
+  const char *folder = fp_arena_printf(arena, "%s", path_from(base, directory, arena));
   const char *path = plain_path(path_from(folder, name, arena), arena);
-  word_list words = {0};
-  for (unsigned i = 0; i < clang_CompileCommand_getNumArgs(command); i++)
-    FP_PUSH(arena, words, adopt(clang_CompileCommand_getArg(command, i), arena));
-  if (!is_c(name, words)) {
+  invocation command = read_invocation(words, folder, arena);
+  if (!compiles_c(&command, name)) {
     found->other_languages++;
   } else if (!json_object_get(seen, path)) {
     arena->failed |= json_object_set_new_nocheck(seen, path, json_true()) != 0;
-    FP_PUSH(arena, found->files, (compilation){path, reading_flags(words, folder, arena)});
+    FP_PUSH(
+        arena, found->files,
+        (compilation){fp_arena_printf(arena, "%s", path), reading_flags(&command, folder, arena)});
   }
+  return true;
+}
+
+/* libclang's reader would prefer a compile_flags.txt in the same folder. */
+static bool add_commands(database *found, const char *base, fp_arena *arena, fp_error *error)
+{
+  json_error_t syntax;
+  json_t *entries = json_load_file(found->path, 0, &syntax);
+  if (!entries)
+    return fp_fail(error, FP_BAD_INPUT, "%s is not a compilation database: line %d: %s",
+                   found->path, syntax.line, syntax.text);
+  json_t *seen = json_object();
+  bool is_valid = json_is_array(entries);
+  for (size_t i = 0; is_valid && i < json_array_size(entries); i++)
+    is_valid = add_command(found, json_array_get(entries, i), base, seen, arena);
+  json_decref(seen);
+  json_decref(entries);
+  if (arena->failed)
+    return fp_fail_memory(error);
+  return is_valid || fp_fail(error, FP_BAD_INPUT,
+                             "%s is not a compilation database: it must list objects with a "
+                             "directory, a file and a command",
+                             found->path);
 }
 
 static int by_path(const void *first, const void *second)
@@ -80,18 +100,8 @@ bool read_database(const char *folder, database *found, fp_arena *arena, fp_erro
                    "cannot read %s: %s (CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON; "
                    "for make, use 'bear -- make')",
                    found->path, strerror(errno));
-  CXCompilationDatabase loaded = clang_CompilationDatabase_fromDirectory(folder, NULL);
-  if (!loaded)
-    return fp_fail(error, FP_BAD_INPUT, "%s is not a compilation database", found->path);
-  CXCompileCommands commands = clang_CompilationDatabase_getAllCompileCommands(loaded);
-  json_t *seen = json_object();
-  for (unsigned i = 0; i < clang_CompileCommands_getSize(commands); i++)
-    add_command(found, clang_CompileCommands_getCommand(commands, i), seen, arena);
-  json_decref(seen);
-  clang_CompileCommands_dispose(commands);
-  clang_CompilationDatabase_dispose(loaded);
-  if (arena->failed)
-    return fp_fail_memory(error);
+  if (!add_commands(found, folder, arena, error))
+    return false;
   if (!found->files.count)
     return fp_fail(error, FP_BAD_INPUT, "%s lists no C file", found->path);
   qsort(found->files.items, found->files.count, sizeof(compilation), by_path);
