@@ -69,9 +69,9 @@ static void examine(Function &F, FunctionAnalysisManager &FAM, const Settings &G
 }
 
 static void print(ArrayRef<Function *> Functions, FunctionAnalysisManager &FAM, Settings &Given,
-                  LLVMContext &Context)
+                  const Module &M)
 {
-  std::optional<fp_machine> Machine = Given.machine(Context);
+  std::optional<fp_machine> Machine = Given.machine(M);
   if (!Machine)
     return;
   Findings Found;
@@ -83,7 +83,7 @@ static void print(ArrayRef<Function *> Functions, FunctionAnalysisManager &FAM, 
   if (Report)
     outs() << Report.get();
   else
-    reportError(Context, Error.message);
+    reportError(M.getContext(), Error.message);
 }
 
 PreservedAnalyses PrintPass::run(Module &M, ModuleAnalysisManager &MAM) const
@@ -97,15 +97,14 @@ PreservedAnalyses PrintPass::run(Module &M, ModuleAnalysisManager &MAM) const
     return firstLine(*Left) < firstLine(*Right);
   });
   if (Given->checkFunction(M))
-    print(Selected, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(), *Given,
-          M.getContext());
+    print(Selected, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager(), *Given, M);
   return PreservedAnalyses::all();
 }
 
 PreservedAnalyses PrintPass::run(Function &F, FunctionAnalysisManager &FAM) const
 {
   if (Given->check(F.getContext()) && Given->selects(F))
-    print(&F, FAM, *Given, F.getContext());
+    print(&F, FAM, *Given, *F.getParent());
   return PreservedAnalyses::all();
 }
 

@@ -21,7 +21,7 @@ Settings::Settings(ArrayRef<std::string> Arguments)
     fp_options_parse(&Options, Argument.c_str(), &Error);
   // A given machine is checked at once. Asking the host takes time, so that waits for a loop nest.
   if (Options.machine || Options.caches.count || Options.latencies.count)
-    describeMachine();
+    describeMachine("");
 }
 
 Settings::~Settings()
@@ -29,10 +29,11 @@ Settings::~Settings()
   fp_options_clear(&Options);
 }
 
-void Settings::describeMachine()
+void Settings::describeMachine(const std::string &Triple)
 {
-  if (!Machine && Error.status == FP_OK)
-    fp_machine_from_options(&Machine.emplace(), &Options, &Error);
+  if ((!Machine || Triple != MachineTriple) && Error.status == FP_OK)
+    fp_machine_for_target(&Machine.emplace(), &Options, Triple.c_str(), &Error);
+  MachineTriple = Triple;
 }
 
 bool Settings::check(LLVMContext &Context)
@@ -56,15 +57,15 @@ bool Settings::selects(const Function &F) const
                                 functionName(F) == Options.function);
 }
 
-std::optional<fp_machine> Settings::machine(LLVMContext &Context)
+std::optional<fp_machine> Settings::machine(const Module &M)
 {
-  describeMachine();
-  return check(Context) ? Machine : std::nullopt;
+  describeMachine(M.getTargetTriple().str());
+  return check(M.getContext()) ? Machine : std::nullopt;
 }
 
 std::optional<fp_machine> Settings::machineFor(Function &F, FunctionAnalysisManager &FAM)
 {
-  std::optional<fp_machine> Result = machine(F.getContext());
+  std::optional<fp_machine> Result = machine(*F.getParent());
   const TargetTransformInfo &Target = FAM.getResult<TargetIRAnalysis>(F);
   unsigned Bytes =
       Target.getRegisterBitWidth(TargetTransformInfo::RGK_FixedWidthVector).getFixedValue() / 8;

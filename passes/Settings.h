@@ -28,8 +28,8 @@ public:
   /// The same, and that "M" defines the function that the options name, if they name one.
   bool checkFunction(llvm::Module &M);
   bool selects(const llvm::Function &F) const;
-  /// The caches are the options' or the host's. Reports a failure.
-  std::optional<fp_machine> machine(llvm::LLVMContext &Context);
+  /// The caches are the options', the host's, or the default for another target. Reports a failure.
+  std::optional<fp_machine> machine(const llvm::Module &M);
   /// The same, with the vector registers of F's target.
   std::optional<fp_machine> machineFor(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
@@ -39,11 +39,12 @@ public:
   }
 
 private:
-  void describeMachine();
+  void describeMachine(const std::string &Triple);
 
   fp_options Options{};
   fp_error Error{};
   std::optional<fp_machine> Machine;
+  std::string MachineTriple;
   bool IsReported = false;
 };
 

@@ -21,6 +21,8 @@ suite.environment["PATH"] = os.pathsep.join(
 # Flang is too large to ask for, and one of another release cannot load the plugin.
 if shutil.which("flang", path=suite.llvm_tools):
     suite.available_features.add("flang")
+if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
+    suite.available_features.add("aarch64")
 if suite.is_sanitized:
     suite.available_features.add("sanitizers")
     # A report must not pass for the exit status 1 that "not" expects. Recording where each of isl's

@@ -5,6 +5,7 @@
 #include "api/rewrites.h"
 #include "emit/emit.h"
 #include "layout/layout.h"
+#include "machine/target.h"
 #include "report/document.h"
 #include "report/simulation.h"
 #include "source/source.h"
@@ -29,6 +30,17 @@ void fp_select_file(fp_source *source, const fp_files *files, int index)
   source->path = files->paths[index];
   source->flags = flags.flags;
   source->flag_count = flags.flag_count;
+}
+
+/* A report is for one machine, so the first file's target decides. */
+static bool describe_machine(fp_machine *machine, const fp_files *files, const fp_options *options,
+                             fp_error *error)
+{
+  fp_source first = {0};
+  if (files->path_count > 0)
+    fp_select_file(&first, files, 0);
+  return fp_machine_for_target(machine, options, fp_target_in_flags(first.flags, first.flag_count),
+                               error);
 }
 
 /* Read each file in the manner of "source". */
@@ -122,9 +134,10 @@ static bool advise_on_layouts(fp_file *file, const fp_unit *unit, void *data, fp
   return !arena->failed || fp_fail_memory(error);
 }
 
-static bool start_study(study *self, const fp_options *options, fp_error *error)
+static bool start_study(study *self, const fp_files *files, const fp_options *options,
+                        fp_error *error)
 {
-  if (!fp_machine_from_options(&self->machine, options, error) ||
+  if (!describe_machine(&self->machine, files, options, error) ||
       !fp_check_time_options(&self->machine, options, error))
     return false;
   self->isl = fp_isl_context_new();
@@ -135,7 +148,7 @@ static bool open_study(study *self, const fp_files *files, const fp_options *opt
                        bool with_layouts, fp_error *error)
 {
   fp_source source = {.use = with_layouts ? advise_on_layouts : NULL, .data = self};
-  return start_study(self, options, error) &&
+  return start_study(self, files, options, error) &&
          read_files(self->isl, files, source, options, &self->unit, error) &&
          fp_check_sizes(&self->unit, options, error);
 }
@@ -192,7 +205,7 @@ json_t *fp_analyze_for_project(const fp_files *file, const fp_options *options, 
   fp_source source = {.use = options->format == FP_FORMAT_TEXT ? NULL : advise_on_layouts,
                       .data = &self};
   fp_select_file(&source, file, 0);
-  json_t *document = start_study(&self, options, error) &&
+  json_t *document = start_study(&self, file, options, error) &&
                              fp_source_read(self.isl, &source, options, &self.unit, NULL, error)
                          ? document_of(&self, file, options, error)
                          : NULL;
@@ -224,7 +237,7 @@ static char *edit_file(const fp_files *files, const fp_options *options, fp_sour
     fp_fail(error, FP_BAD_USAGE, "expected one input file, not %d", files->path_count);
     return NULL;
   }
-  if (!fp_machine_from_options(&job->machine, options, error) ||
+  if (!describe_machine(&job->machine, files, options, error) ||
       !fp_edit_job_open(job, files->paths[0], source.purpose, error))
     return NULL;
   source.contents = job->parsed;

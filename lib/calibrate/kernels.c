@@ -62,7 +62,12 @@ ARITHMETIC(integer_scalar, uint64_t, HIDE_INTEGER, 8, x + y)
 ARITHMETIC(integer_vector, integers, HIDE, CHAINS, x + y)
 FLOATING(add, x + y)
 FLOATING(multiply, (x * y))
+#ifdef __aarch64__
+/* NEON overwrites the addend, so the other form would also time a move. */
+FLOATING(multiply_add, x - (x * y))
+#else
 FLOATING(multiply_add, (x * y) + y)
+#endif
 FLOATING(divide, y / x)
 
 /* A multiple of any line. A split vector starts one double before it, not half a vector: some

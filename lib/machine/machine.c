@@ -1,18 +1,17 @@
-/* Options change a base: the machine that they name, the host, or no caches at all. */
+/* Options change a base: the machine that they name, the host, a default for the target, or no
+ * caches at all. */
 #include "machine/machine.h"
 
 #include "machine/file.h"
 #include "machine/host.h"
 #include "machine/levels.h"
 #include "machine/presets.h"
+#include "machine/target.h"
 
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
-
-/* Not the host's, so that the same options describe the same caches everywhere. */
-enum { DEFAULT_LINE = 64 };
 
 static bool gives_data_cache(const fp_options *options)
 {
@@ -22,9 +21,10 @@ static bool gives_data_cache(const fp_options *options)
   return false;
 }
 
+/* A "line" of 0 changes nothing. */
 static void change_lines(fp_machine *machine, int64_t line)
 {
-  for (unsigned i = 0; i < machine->cache_count; i++) {
+  for (unsigned i = 0; line && i < machine->cache_count; i++) {
     fp_cache *cache = &machine->caches[i];
     if (cache->ways * cache->line == cache->bytes)
       cache->ways = 0;
@@ -32,19 +32,47 @@ static void change_lines(fp_machine *machine, int64_t line)
   }
 }
 
-static bool describe_base(fp_machine *machine, const fp_options *options, fp_error *error)
+static bool describe_host(fp_machine *machine, int64_t line, fp_error *error)
+{
+  snprintf(machine->name, sizeof machine->name, "host");
+  if (!fp_host_caches(machine, line, error))
+    return false;
+  if (!machine->cache_count) {
+    fp_machine_preset(machine, fp_default_preset(NULL));
+    change_lines(machine, line);
+  }
+  fp_host_vectors(machine);
+  return true;
+}
+
+/* The caches are yet to be added. */
+static void describe_custom(fp_machine *machine, const char *triple)
+{
+  fp_machine target = {0};
+  if (fp_is_cross_target(triple))
+    fp_machine_preset(&target, fp_default_preset(triple));
+  else
+    fp_host_vectors(&target);
+  *machine = (fp_machine){.name = "custom",
+                          .vector_bytes = target.vector_bytes,
+                          .vector_registers = target.vector_registers};
+}
+
+static bool describe_base(fp_machine *machine, const fp_options *options, const char *triple,
+                          fp_error *error)
 {
   const char *name = options->machine;
-  if (!name || strcasecmp(name, "host") == 0) {
-    bool is_host = name || !gives_data_cache(options);
-    snprintf(machine->name, sizeof machine->name, "%s", is_host ? "host" : "custom");
-    fp_host_vectors(machine);
-    return !is_host || fp_host_caches(machine, options->line, error);
+  if (!name && gives_data_cache(options)) {
+    describe_custom(machine, triple);
+    return true;
   }
+  if (!name && fp_is_cross_target(triple))
+    name = fp_default_preset(triple);
+  if (!name || strcasecmp(name, "host") == 0)
+    return describe_host(machine, options->line, error);
   if (!fp_machine_preset(machine, name) && !fp_machine_read(machine, name, error))
     return false;
-  if (options->line)
-    change_lines(machine, options->line);
+  change_lines(machine, options->line);
   return true;
 }
 
@@ -156,12 +184,13 @@ static void derive_miss_costs(fp_machine *machine)
   }
 }
 
-bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_error *error)
+bool fp_machine_for_target(fp_machine *machine, const fp_options *options, const char *triple,
+                           fp_error *error)
 {
   *machine = (fp_machine){0};
-  if (!describe_base(machine, options, error))
+  if (!describe_base(machine, options, triple, error))
     return false;
-  int64_t line = options->line ? options->line : DEFAULT_LINE;
+  int64_t line = options->line ? options->line : FP_DEFAULT_LINE;
   if (machine->cache_count)
     line = machine->caches[0].line;
   if (options->machine && (options->caches.count || options->line || options->latencies.count))
@@ -179,6 +208,11 @@ bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_
   if (fp_is_calibrated(machine))
     derive_miss_costs(machine);
   return fp_finish_levels(machine, error);
+}
+
+bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_error *error)
+{
+  return fp_machine_for_target(machine, options, NULL, error);
 }
 
 fp_miss_cost fp_cost_of_missing(const fp_machine *machine, unsigned level)

@@ -6,6 +6,8 @@
 #include "support/options.h"
 
 enum { FP_MAX_CACHES = 8 }; /* data caches and TLBs together */
+/* Not the host's, so that the same options describe the same caches everywhere. */
+enum { FP_DEFAULT_LINE = 64 };
 
 /* A TLB is a cache whose line is the page and whose bytes are entries * page. */
 typedef struct {
@@ -55,6 +57,10 @@ static inline bool fp_is_calibrated(const fp_machine *machine)
 /* Describe the machine that the options name, with the levels that they give replaced or added.
  * If they name none, it is the host, and any data caches given replace all of the host's. */
 bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_error *error);
+/* The same for code that is compiled for "triple", or for the host if that is NULL or empty.
+ * Another target's default takes the place of the host. */
+bool fp_machine_for_target(fp_machine *machine, const fp_options *options, const char *triple,
+                           fp_error *error);
 
 /* As measured, or else typical. */
 fp_miss_cost fp_cost_of_missing(const fp_machine *machine, unsigned level);

@@ -108,7 +108,8 @@ static void the_hosts_caches_come_from_hwloc(void **state)
   assert_int_equal(accepted(SETTINGS("tlb=TLB=64:4")).cache_count, 2);
   assert_int_equal(accepted(SETTINGS("machine=host", "cache=L1=16K:4")).cache_count, 2);
   setenv("HWLOC_SYNTHETIC", "core:2 pu:1", 1);
-  refused("reports no data cache", SETTINGS("format=text"));
+  machine = accepted(SETTINGS("format=text"));
+  assert_memory_equal(machine.name, "generic", strlen("generic"));
   unsetenv("HWLOC_SYNTHETIC");
 }
 

@@ -3,6 +3,7 @@
 #include "api/project.h"
 #include "flags.h"
 #include "machine/machine.h"
+#include "machine/target.h"
 #include "profile/file.h"
 #include "progress.h"
 #include "report/json.h"
@@ -91,11 +92,22 @@ static void add_result(fp_project *project, const char *path, const json_t *resu
   fp_project_add(project, path, json_object_get(result, "document"), failure);
 }
 
+/* A ranking compares cycles, so the first file's target gives the machine for all. */
+static bool choose_machine(arguments *parsed, fp_machine *machine, fp_error *error)
+{
+  fp_options *options = &parsed->options;
+  fp_flags first = flags_for(parsed->build.files.items, &parsed->files, &options->arena);
+  const char *triple = fp_target_in_flags(first.flags, first.flag_count);
+  if (!options->machine && !options->caches.count && !options->line && !options->latencies.count)
+    options->machine = fp_is_cross_target(triple) ? fp_default_preset(triple) : "host";
+  return fp_machine_for_target(machine, options, triple, error);
+}
+
 char *analyze_project(arguments *parsed, fp_error *error)
 {
   /* A bad machine would otherwise fail every file. */
   fp_machine machine;
-  if (!fp_machine_from_options(&machine, &parsed->options, error) ||
+  if (!choose_machine(parsed, &machine, error) ||
       !fp_check_time_options(&machine, &parsed->options, error))
     return NULL;
   size_t count = parsed->build.files.count;
