@@ -1,202 +1,214 @@
-"""Run random nests or sequences before and after optimising, through either output, and compare every bit.
+"""Run random programs before and after optimising, through either route, and compare every bit.
 
-Nests are compiled in batches. Each runs with empty, tiny and larger sizes, and with overlapping
-arrays. Some get narrow or unsigned iterators, or iterators that are read after the loops. Equal
-output proves nothing if the new code never ran, so both branches of each check are counted.
+Programs are compiled in batches. Each runs with empty, tiny and larger sizes, and with overlapping
+arrays. Equal output proves nothing if the new code never ran, so both branches of each check are
+counted. A batch that fails is split until the program at fault stands alone. See docs/testing.md.
 """
 
 import argparse
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
 
+import builds
+import random_kernels
+import random_nests
 import random_sequence
+from builds import Build
+from program import Program
+from trial import INPUTS, Failure, Tools, Trial
 
-# Masks of the features in test/unit/random_nest.h: each has three levels and transposed subscripts.
-BASE = 1 | 1 << 11
-FEATURES = [
-    BASE,
-    BASE | 1 << 1 | 1 << 9,  # imperfect, with accumulators
-    BASE | 1 << 3 | 1 << 4 | 1 << 10,  # triangular, min and max, shifted
-    BASE | 1 << 5 | 1 << 6 | 1 << 12,  # strided, downward, reversed
-    BASE | 1 << 2 | 1 << 15 | 1 << 16,  # sequences, flat, mixed types
-    BASE | 1 << 1 | 1 << 3 | 1 << 7 | 1 << 8,  # imperfect, triangular, conditions
-    (1 << 17) - 1,
-]
-GOES_NEGATIVE = 1 << 4 | 1 << 6 | 1 << 10
-SIGNED = ["int", "int", "short", "signed char", "long"]
-UNSIGNED = ["int", "unsigned", "unsigned char", "unsigned long", "short"]
-SEPARATE = ["0 0", "0 70", "1 1", "2 5", "7 3", "67 73", "101 64"]
-OVERLAPPING = ["9 8 0", "70 65 3"]
-CACHES = ["L1=2K:8", "L2=16K:8"]
-COMPILERS = [["clang", "-O2"], ["gcc", "-O1"]]
-FLAGS = ["-ffp-contract=off", "-Wall", "-Wextra", "-Wshadow"]
-
-POLLY_CHECK = re.compile(r"F: kernel.*?RTC: (-?\d+) Overflow: (-?\d+)\n.*\n.*\n")
-FORK = re.compile(r"(\} else\n(?:#undef .*\n)*#endif\n\s*\{)")
-STATEMENT = re.compile(r"^( +)(s|[A-E]\[[^=]*\])( [-+]?= .*;)$", re.MULTILINE)
-PRELUDE = "extern long after[3];\nvoid took(const char *branch);\n"
-DRIVER = """
-long after[3];
-void took(const char *branch) { printf("took %s\\n", branch); }
-static void run(int (*program)(int, char **), int seed, const char *layout, char **argv)
-{
-  printf("run %d with %s arrays at %s %s\\n", seed, layout, argv[1], argv[2]);
-  fflush(stdout);
-  program(argv[3] ? 4 : 3, argv);
-  printf("%ld %ld %ld\\n", after[0], after[1], after[2]);
-}
-"""
+COLUMNS = ["programs", "rewritten", "new code ran", "fell back", "failed"]
+# Rewritten source may stop another build with a message. That is counted, but is no failure.
+ALLOWED = "refused build"
 
 
-def run(*command: object) -> "subprocess.CompletedProcess[str]":
-    """Run a command, and stop if it fails."""
-    words = [str(word) for word in command]
-    result = subprocess.run(words, check=False, capture_output=True, text=True)
-    if result.returncode:
-        sys.exit(f"{' '.join(words)} failed:\n{result.stdout[-200:]}{result.stderr[-2000:]}")
-    return result
+@dataclass
+class Tally:
+    """What some batches found."""
+
+    counts: Counter[tuple[str, str, str]] = field(default_factory=Counter)  # route, row, column
+    failures: Counter[str] = field(default_factory=Counter)
+    milliseconds: Counter[str] = field(default_factory=Counter)
+
+    def count(self, program: Program, build: Build, columns: list[str]) -> None:
+        rows = ["all", *program.dimensions, *build.dimensions]
+        self.counts.update((build.route, row, c) for row in rows for c in ["programs", *columns])
+
+    def add(self, other: "Tally") -> None:
+        self.counts.update(other.counts)
+        self.failures.update(other.failures)
+        self.milliseconds.update(other.milliseconds)
+
+    def show(self, routes: list[str]) -> None:
+        for route in routes:
+            print(f"\n{route:42}" + "".join(f"{column:>14}" for column in COLUMNS))
+            for row in sorted({row for each, row, _ in self.counts if each == route}, key=order):
+                print(f"  {row:40}" + "".join(f"{self.counts[route, row, c]:14}" for c in COLUMNS))
+        total = sum(self.counts[route, "all", "programs"] for route in routes)
+        slowest = self.milliseconds.most_common()
+        stages = ", ".join(f"{name} {ms / total:.0f}" for name, ms in slowest)
+        print(f"\nprocessor time: {self.milliseconds.total() / total:.0f} ms a program ({stages})")
+        print("failures:", ", ".join(f"{kind} {n}" for kind, n in self.failures.items()) or "none")
 
 
-def vary(kernel: str, seed: int, features: int) -> str:
-    """Change the iterators' type; let some nests test data, and some use iterators afterwards."""
-    types = SIGNED if features & GOES_NEGATIVE else UNSIGNED
-    name = types[seed % len(types)]
-    if seed % 3 == 0:
-        kernel = STATEMENT.sub(r"\1{ if (\2 > 0.3) \2\3 }", kernel)
-    if seed % 2:
-        return kernel.replace("for (int ", f"for ({name} ")
-    kernel = kernel.replace("for (int ", "for (")
-    kernel = kernel.replace(")\n{\n", f")\n{{\n  {name} i = 5, j = 6, k = 7;\n", 1)
-    return kernel[: kernel.rindex("}")] + "  after[0] = i, after[1] = j, after[2] = k;\n}\n"
+def order(row: str) -> tuple[bool, str]:
+    return row != "all", row
 
 
-def nest_program(generator: str, seed: int) -> tuple[str, str]:
-    """Return a random nest's kernel, and the code that runs it."""
-    features = FEATURES[seed % len(FEATURES)]
-    program = run(generator, seed, features).stdout
-    program = re.sub(r"\b(kernel|main)\b", rf"\g<1>{seed}", program)
-    kernel, include, main_text = program.partition("\n#include")
-    head = kernel[kernel.index("void kernel") : kernel.index("\n{")]
-    return vary(kernel, seed, features), f"{head};{include}{main_text}"
+def columns_of(output: str) -> list[str]:
+    """Return the columns that a program counts in, from the branches that its runs took."""
+    overlapping = [run for run in output.split("run ")[1:] if re.match(r"\d+ \d+ \d+", run)]
+    columns = ["rewritten"] * ("took" in output) + ["new code ran"] * ("took new" in output)
+    return columns + ["fell back"] * any("took original" in run for run in overlapping)
 
 
-def write_batch(args: argparse.Namespace, seeds: range) -> None:
-    """Write the kernels to one file, and the code that runs them to another."""
-    kernels, mains, calls = PRELUDE, "", ""
-    is_sequence = args.generator == "sequences"
-    if is_sequence:
-        kernels, mains = random_sequence.KERNEL_PRELUDE + PRELUDE, random_sequence.MAIN_PRELUDE
-    for seed in seeds:
-        kernel, main_text = (
-            random_sequence.program(seed) if is_sequence else nest_program(args.generator, seed)
-        )
-        kernels += kernel
-        mains += main_text
-        for sizes in [*SEPARATE, *OVERLAPPING]:
-            layout = "separate" if sizes in SEPARATE else "overlapping"
-            words = ", ".join(f'"{word}"' for word in sizes.split())
-            calls += f'  run(main{seed}, {seed}, "{layout}", (char *[]){{"", {words}, 0}});\n'
-    (args.directory / "kernels.c").write_text(kernels)
-    (args.directory / "main.c").write_text(f"{mains}{DRIVER}int main(void)\n{{\n{calls}}}\n")
+def generate(generator: str, seed: int, batch: int, build: Build) -> Program:
+    """Under "all", two batches in thirteen are of arbitrary nests, and one of sequences."""
+    if generator == "all":
+        others = {4: "random-nest", 8: "random-nest", 12: "sequences"}
+        generator = "kernels" if build.is_c89 else others.get(batch % 13, "kernels")
+    if generator == "kernels":
+        return random_kernels.program(seed, build)
+    if generator == "sequences":
+        return random_sequence.program(seed)
+    return random_nests.program(generator, seed)
 
 
-def build_and_run(directory: Path, source: str, *compiler: object) -> tuple[list[str], set[str]]:
-    """Return what each run prints, and the kinds of warning that the compiler gave."""
-    program = directory / "program"
-    log = run(*compiler, *FLAGS, directory / source, directory / "main.o", "-o", program).stderr
-    return run(program).stdout.split("run ")[1:], set(re.findall(r"\[-W[\w=-]+\]", log))
+def is_from_contraction(trial: Trial) -> bool:
+    """Return whether the programs agree once no product is fused with a sum."""
+    build = replace(trial.build, compiler=[*trial.build.compiler, "-ffp-contract=off"])
+    try:
+        return not replace(trial, build=build, directory=trial.directory / "unfused").compare()[1]
+    except Failure:
+        return False
 
 
-def through_source(args: argparse.Namespace, compiler: list[str]) -> tuple[list[str], set[str]]:
-    """Run what 'footprint optimize' writes."""
-    options = [f"--{option}" for option in args.option]
-    text = run(args.footprint, "optimize", args.directory / "kernels.c", *options).stdout
-    marked = FORK.sub(r'took("new"); \1 took("original");', text)
-    (args.directory / "rewritten.c").write_text(marked)
-    return build_and_run(args.directory, "rewritten.c", *compiler)
+def report(trial: Trial, failure: Failure, tally: Tally) -> None:
+    """Count a failure, and save its files with the commands that show it."""
+    kind, seeds = failure.kind, [program.seed for program in trial.programs]
+    if kind == "difference" and is_from_contraction(trial):
+        kind = "difference in contraction"
+    tally.failures[kind] += 1
+    if kind == ALLOWED:
+        return
+    name = "-".join(map(str, sorted({seeds[0], seeds[-1]})))
+    saved = trial.tools.driver.parent / f"failed-{trial.build.route}-{name}"
+    shutil.rmtree(saved, ignore_errors=True)
+    shutil.copytree(trial.directory, saved, ignore=shutil.ignore_patterns("unfused", "part"))
+    commands = "\n".join([f"cd {shlex.quote(str(saved))}", *trial.commands])
+    (saved / "commands.sh").write_text(f"{commands}\n")
+    about = ", ".join(trial.programs[0].dimensions) if len(seeds) == 1 else "only together"
+    details = f"{failure.evidence[:1500].strip()}\n{commands}".replace("\n", "\n  ")
+    print(f"FAILED seed {name}: {kind} ({about})\n  {details}", flush=True)
 
 
-def through_plugin(args: argparse.Namespace) -> tuple[list[str], set[str]]:
-    """Run what the plugin builds, and report its checks as the rewritten source does."""
-    options = [f"-fplugin-arg-footprint-{option}" for option in args.option]
-    options += [f"-fplugin={args.plugin}", "-mllvm", "-polly-codegen-emit-rtc-print"]
-    runs, warnings = build_and_run(args.directory, "kernels.c", "clang", "-O2", *options)
-    return [
-        POLLY_CHECK.sub(lambda m: f"took {'original' if '0' in m.groups() else 'new'}\n", text)
-        for text in runs
-    ], warnings
+def attempt(trial: Trial, tally: Tally) -> tuple[Failure | None, list[list[Program]]]:
+    """Count the programs that pass. Return any failure, and the groups in which to look for it."""
+    try:
+        outputs, differences = trial.compare()
+    except Failure as failure:
+        named = set(re.findall(r"[A-Za-z_](\d+)\b", failure.evidence))
+        suspects = [[each] for each in trial.programs if str(each.seed) in named]
+        rest = [each for each in trial.programs if str(each.seed) not in named]
+        half = 0 if suspects else len(rest) // 2
+        return failure, [part for part in (*suspects, rest[:half], rest[half:]) if part]
+    for program in trial.programs:
+        if program.seed not in differences:
+            tally.count(program, trial.build, columns_of(outputs[program.seed]))
+    evidence = "\n".join(f"seed {seed} at sizes {where}" for seed, where in differences.items())
+    wrong = [[each] for each in trial.programs if each.seed in differences]
+    return Failure("difference", evidence) if wrong else None, wrong
 
 
-def compare(output: str, expected: list[str], runs: list[str], counts: Counter[str]) -> bool:
-    """Return whether the runs agree, and count the nests in which each branch was taken."""
-    agree = True
-    taken = set()
-    for wanted, text in zip(expected, runs, strict=True):
-        seed, _, layout = text.split()[:3]
-        taken |= {(seed, layout, branch) for branch in re.findall(r"took (\w+)\n", text)}
-        if re.sub(r"took \w+\n", "", text) != wanted:
-            print(f"DIFFERENT through {output}: seed {text.splitlines()[0]}", flush=True)
-            agree = False
-    counts.update(f"{output}, {layout} arrays, {branch} code" for _, layout, branch in taken)
-    return agree
+def check(trial: Trial, tally: Tally) -> bool:
+    """Count every program, report each failure with as few as show it, and say if all passed."""
+    failure, parts = attempt(trial, tally)
+    if failure and len(trial.programs) == 1:
+        report(trial, failure, tally)
+        tally.count(trial.programs[0], trial.build, [] if failure.kind == ALLOWED else ["failed"])
+    elif failure:
+        within = trial.directory / "part"
+        passed = [check(replace(trial, programs=part, directory=within), tally) for part in parts]
+        if all(passed) and not failure.is_cumulative:
+            report(trial, failure, tally)
+    return not failure
 
 
-def check_batch(args: argparse.Namespace, seeds: range, counts: Counter[str]) -> bool:
-    """Return whether a batch gives the same results through each output."""
-    write_batch(args, seeds)
-    compiler = args.compiler or COMPILERS[seeds.start // args.batch % len(COMPILERS)]
-    run("clang", "-w", "-c", args.directory / "main.c", "-o", args.directory / "main.o")
-    expected, known = build_and_run(args.directory, "kernels.c", compiler[0], "-O0")
-    agree = True
-    if args.footprint:
-        runs, warnings = through_source(args, compiler)
-        if warnings - known:
-            print(f"NEW WARNINGS in {seeds}: {sorted(warnings - known)}", flush=True)
-        agree = compare("source", expected, runs, counts) and warnings <= known
-    if args.plugin:
-        runs, warnings = through_plugin(args)
-        agree &= compare("plugin", expected, runs, counts)
-        # A refused pragma is reported in the same group.
-        has_pragmas = "#pragma footprint" in (args.directory / "kernels.c").read_text()
-        if not has_pragmas and any("pass-failed" in warning for warning in warnings):
-            print(f"NEW WARNINGS in {seeds}: the plugin asks for what LLVM cannot do", flush=True)
-            agree = False
-    return agree
+def check_batch(args: argparse.Namespace, tools: Tools, batch: int) -> Tally:
+    """A seed's batch decides its build, so it repeats with any range that has the same --batch."""
+    first = max(args.seeds[0], batch * args.batch)
+    end = min(args.seeds[1], (batch + 1) * args.batch)
+    build = builds.choose(batch, args.routes, args.compiler)
+    build = replace(build, options=[*build.options, *args.option])
+    if args.generator not in ("all", "kernels"):
+        build = build.without_c89()
+    programs = [generate(args.generator, seed, batch, build) for seed in range(first, end)]
+    programs = [each for each in programs if re.search(args.only, ", ".join(each.dimensions))]
+    tally = Tally()
+    directory = args.directory / f"batch-{batch}"
+    if programs:
+        check(Trial(programs, build, tools, directory, tally.milliseconds), tally)
+    if not args.keep:
+        shutil.rmtree(directory, ignore_errors=True)
+    return tally
+
+
+def located(name: str) -> Path:
+    """Commands run in other directories."""
+    return Path(shutil.which(name) or name).absolute()
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("generator", help="'kernels', 'sequences', 'all', or a nest program")
+    parser.add_argument("directory", type=lambda name: Path(name).absolute(), help="for the files")
+    parser.add_argument("--footprint", type=located, help="test this command's source output")
+    parser.add_argument("--plugin", type=located, help="test this plugin")
+    parser.add_argument("--seeds", type=int, nargs=2, metavar=("FIRST", "END"), required=True)
+    parser.add_argument("--batch", type=int, default=25, help="programs in one compilation")
+    parser.add_argument("-j", "--jobs", type=int, default=1, help="batches at a time")
+    parser.add_argument("--time-limit", type=int, default=20, metavar="SECONDS",
+                        help="of processor time for each command; more is a stall")
+    parser.add_argument("--compiler", type=str.split, help="and its flags, for every batch")
+    parser.add_argument("--option", action="append", default=[], help="such as fuse=force")
+    parser.add_argument("--only", default="", metavar="REGEX", help="of the summary's row names")
+    parser.add_argument("--keep", action="store_true", help="keep the files of batches that pass")
+    args = parser.parse_args()
+    args.routes = [name for name, on in (("source", args.footprint), ("plugin", args.plugin)) if on]
+    if not args.routes:
+        parser.error("give --footprint, --plugin or both")
+    if args.seeds[0] >= args.seeds[1]:
+        parser.error("the range of seeds is empty")
+    return args
 
 
 def main() -> int:
     """Compare a range of seeds."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("generator", help="the random-nest program, or 'sequences'")
-    parser.add_argument("directory", type=Path, help="for the files of the current batch")
-    parser.add_argument("--footprint", type=Path, help="test this command's source output")
-    parser.add_argument("--plugin", type=Path, help="test this plugin")
-    parser.add_argument("--seeds", type=int, nargs=2, metavar=("FIRST", "END"), required=True)
-    parser.add_argument("--batch", type=int, default=25, help="nests in one compilation")
-    parser.add_argument(
-        "--compiler", type=str.split, help="and its flags, for the source output in every batch"
-    )
-    parser.add_argument("--option", action="append", default=[], help="such as fuse=force")
-    args = parser.parse_args()
-    args.option += [f"cache={cache}" for cache in CACHES]
-    outputs = [name for name, on in (("source", args.footprint), ("plugin", args.plugin)) if on]
-    if not outputs:
-        parser.error("give --footprint, --plugin or both")
+    args = parse_arguments()
     args.directory.mkdir(parents=True, exist_ok=True)
-    first, end = args.seeds
-    counts: Counter[str] = Counter()
-    results = [
-        check_batch(args, range(start, min(start + args.batch, end)), counts)
-        for start in range(first, end, args.batch)
-    ]
-    for branch, count in sorted(counts.items()):
-        print(f"{branch}: {count} of {end - first} nests")
-    wanted = ("separate arrays, new code", "overlapping arrays, original code")
-    ran = all(counts[f"{output}, {branch}"] for output in outputs for branch in wanted)
-    return 0 if all(results) and ran else 1
+    tools = Tools(args.footprint, args.plugin, args.directory / "driver.o", args.time_limit)
+    subprocess.run(["gcc", "-O2", "-c", INPUTS / "driver.c", "-o", tools.driver], check=True)
+    batches = range(args.seeds[0] // args.batch, (args.seeds[1] - 1) // args.batch + 1)
+    tally = Tally()
+    with ProcessPoolExecutor(args.jobs) as pool:
+        for each in pool.map(partial(check_batch, args, tools), batches):
+            tally.add(each)
+    routes = [route for route in args.routes if tally.counts[route, "all", "programs"]]
+    if not routes:
+        sys.exit("no program matches --only")
+    tally.show(routes)
+    is_idle = not all(tally.counts[route, "all", "new code ran"] for route in routes)
+    if is_idle:
+        print("no new code ran on one route, so the comparison shows nothing")
+    return int(is_idle or any(kind != ALLOWED for kind in tally.failures))
 
 
 if __name__ == "__main__":

@@ -6,6 +6,8 @@ and some are read where the sweeps have not written them, so only the rest may s
 
 import random
 
+from program import RUNS, Program
+
 SIZE = 116  # more than the largest size and the margins
 MARGIN = 12
 STORAGES = ["static", "static", "local", "heap", "external", "escaping", "read elsewhere"]
@@ -98,11 +100,11 @@ class Sequence:
         return f"for (int t = 0; t < 2; t++) {{\n{text}\n}}" if self.chance(0.2) else text
 
 
-def program(seed: int) -> tuple[str, str]:
-    """Return kernelSEED, and mainSEED for another file. That takes two sizes and any overlap."""
+def program(seed: int) -> Program:
+    """Return a sequence, with the storage of each temporary chosen at random."""
     sequence = Sequence(seed)
     shape, rows = sequence.shape, sequence.shape[5:]
-    outside, before, after, declared, checks = "", "", "", "", ""
+    outside, before, after, declared, checks = "#include <stdlib.h>\n", "", "", "", ""
     for name in sequence.temporaries:
         storage = sequence.random.choice(STORAGES)
         if storage == "local":
@@ -114,20 +116,21 @@ def program(seed: int) -> tuple[str, str]:
             outside += f"{'' if storage == 'external' else 'static '}double {name}{shape};\n"
         if storage == "external":
             declared += f"extern double {name}{shape};\n"
-            checks += f"digest({name}, sizeof {name});\n"
+            checks += f"watch({name}, sizeof {name}, sizeof(double), 1);\n"
         elif storage == "escaping":
             outside += f"void *address_of_{name} = {name};\n"
             declared += f"extern void *address_of_{name};\n"
-            checks += f"digest(address_of_{name}, sizeof(double{shape}));\n"
+            checks += f"watch(address_of_{name}, sizeof(double{shape}), sizeof(double), 1);\n"
         elif storage == "read elsewhere":
             element = name + "[6][6][1]"[: 3 * sequence.rank]
             outside += f"double read_{name}(void) {{ return {element}; }}\n"
             declared += f"double read_{name}(void);\n"
-            checks += f'printf("%a\\n", read_{name}());\n'
+            checks += f"keep(read_{name}());\n"
     arrays = ", ".join(f"double {name}{shape}" for name in "ABC")
     head = f"double kernel{seed}(int n, int m, {arrays})"
     kernel = f"{outside}{head}\n{{\ndouble s = 0, d = 2;\n{before}{sequence.body()}\n"
-    main = f"""{declared}{head};
+    main = f"""#include <stdlib.h>
+{declared}{head};
 int main{seed}(int count, char **words)
 {{
   static double data[3 * {SIZE}]{rows};
@@ -135,22 +138,10 @@ int main{seed}(int count, char **words)
     ((double *)data)[i] = (double)(i * 37 % 101) / 101;
   int gap = count > 3 ? atoi(words[3]) : {SIZE};
   for (int call = 0; call < 2; call++)
-    printf("%a\\n", kernel{seed}(atoi(words[1]) >> call, atoi(words[2]), data, data + gap, data + 2 * {SIZE}));
-  digest(data, sizeof data);
+    keep(kernel{seed}(atoi(words[1]) >> call, atoi(words[2]), data, data + gap, data + 2 * {SIZE}));
+  watch(data, sizeof data, sizeof(double), 1);
   {checks}return 0;
 }}
 """
-    return f"{kernel}{after}return s + d;\n}}\n", main
-
-
-KERNEL_PRELUDE = "#include <stdlib.h>\n"
-MAIN_PRELUDE = """#include <stdio.h>
-#include <stdlib.h>
-static void digest(const void *data, size_t bytes)
-{
-  unsigned long sum = 0;
-  for (size_t i = 0; i < bytes / sizeof sum; i++)
-    sum = (sum ^ sum >> 29) * 31 + ((const unsigned long *)data)[i];
-  printf("%lx\\n", sum);
-}
-"""
+    kernel += f"{after}return s + d;\n}}\n"
+    return Program(seed, kernel, main, RUNS, ["shape: arbitrary sequence"])

@@ -1,0 +1,150 @@
+"""Families of loop nests that the planner usually rewrites, each varied at random."""
+
+from collections.abc import Callable
+
+from kernel import Kernel, Store
+
+
+def product(k: Kernel) -> str:
+    """A matrix product: tiles, packing and register tiles."""
+    k.settle(3)
+    store = Store(k.array("i", "j"), "i", "j")
+    target = k.at(store.array, "i", "j")
+    value = f"{k.pick('', k.number() + ' * ')}{k.input('i', 'k')} * {k.input('k', 'j')}"
+    if k.chance(0.25):
+        steps = f"{k.scalar('s')} = 0;", k.loop("k", f"s += {value};")
+        return k.nest("ij", *steps, k.main_statement(store, "=", k.sum("s", target)))
+    update = k.main_statement(store, k.pick("+=", "-="), value)
+    if k.chance(0.25):
+        return k.nest("ij", f"{target} *= {k.number()};", k.loop("k", update))
+    return k.nest(k.pick("ijk", "ijk", "ikj", "jik", "kij", "jki"), update)
+
+
+def transpose(k: Kernel) -> str:
+    """Arrays that are walked against their rows: interchange and tiles."""
+    k.settle(2)
+    store = Store(k.array("i", "j"), "i", "j")
+    terms = [k.input("i", "j") for _ in range(k.pick(1, 1, 2))]
+    if k.chance(0.3):
+        terms.append(f"{k.input('i')} * {k.input('j')}")
+    if k.chance(0.3):
+        terms.append(k.at(store.array, k.near("i"), "j"))
+    body = [k.main_statement(store, k.pick("=", "=", "+="), k.sum(*terms))]
+    if k.chance(0.25):
+        along = k.pick("i", "j")
+        body.append(f"{k.at(k.array(along), along)} += {k.at(store.array, 'i', 'j')} * {terms[0]};")
+    return k.nest("ji", *body)
+
+
+def stencil(k: Kernel) -> str:
+    """Sweeps in a time loop, or in place: time tiles and wavefronts."""
+    k.margin = 1
+    k.settle(2)
+    old = k.array("i", "j")
+    new = old if k.chance(0.6) else k.array("i", "j")
+    places = [("i - 1", "j"), ("i + 1", "j"), ("i", "j + 1"), ("i - 1", "j + 1"), ("i", "j")]
+    places = [("i", "j - 1"), *k.random.sample(places, k.pick(1, 2))]
+    value = k.sum(*(k.at(old, *place) for place in places))
+    sweeps = [k.nest("ij", k.main_statement(Store(new, "i", "j"), "=", value))]
+    if new == old and k.chance(0.6):
+        return sweeps[0]
+    if new != old:
+        back = k.sum(k.at(new, k.near("i"), k.near("j")))
+        sweeps.append(k.nest("ij", f"{k.at(old, 'i', 'j')} = {back};"))
+    return k.loop("t", *sweeps, low="0", high=k.pick("3", "m / 64"))
+
+
+def triangle(k: Kernel) -> str:
+    """Bounds that depend on outer iterators, as in triangular products and solves."""
+    k.sizes.update(j="n", k="n")
+    is_deep = k.chance(0.4)
+    k.settle(3 if is_deep else 2)
+    store = Store(k.array("i", "j"), "i", "j")
+    if not is_deep:
+        statement = k.main_statement(store, "+=", k.sum(k.input("i", "j")))
+        halves = k.loop("i", statement, low="j"), k.loop("i", statement, high="j")
+        return k.loop("j", k.pick(*halves))
+    other = k.input("k", "j") if k.chance(0.6) else k.at(store.array, "k", "j")
+    statement = k.main_statement(store, "-=", f"{k.number(0.1)} * {k.input('i', 'k')} * {other}")
+    if k.chance(0.5):
+        return k.loop("i", k.loop("j", k.loop("k", statement), high="i + 1"))
+    return k.nest("ij", k.loop("k", statement, high="i"))
+
+
+def recurrence(k: Kernel) -> str:
+    """A scalar that runs down each column: scalar expansion and distribution."""
+    k.settle(2)
+    store = Store(k.array("i", "j"), "i", "j")
+    first = f"{k.scalar('s')} = {k.input('j') if k.chance(0.5) else '0'};"
+    source = k.at(k.array("i", "j"), "i", "j")
+    step = k.pick(f"s = {k.sum('s', source)};", f"s += {source} * {source};")
+    statement = k.main_statement(store, "=", k.sum("s"))
+    last = [f"{k.at(k.array('j'), 'j')} = s;"] if k.chance(0.4) else []
+    inner = [k.loop("i", step, statement)] if k.chance(0.6) else []
+    return k.loop("j", first, *inner or [k.loop("i", step), k.loop("i", statement)], *last)
+
+
+def scratch(k: Kernel) -> str:
+    """Each column passes through a scratch array: array privatisation."""
+    k.settle(2)
+    store = Store(k.array("i", "j"), "i", "j")
+    held = k.at(k.array("i", storage=k.pick("parameter", "static", "global")), "i")
+    save = f"{held} = {k.sum(k.at(store.array, k.near('i'), 'j'), k.input('i', 'j'))};"
+    return k.loop("j", k.loop("i", save), k.loop("i", k.main_statement(store, "=", k.sum(held))))
+
+
+def pipeline(k: Kernel) -> str:
+    """Sweeps that pass products through temporaries: fusion and shrinking."""
+    k.settle(2)
+    source, sweeps = k.array("i", "j"), []
+    value = f"{k.at(source, 'i', 'j')} * {k.at(k.array('i', 'j'), 'i', 'j')}"
+    for _ in range(k.pick(1, 1, 1, 2)):
+        temporary = k.array("i", "j", storage=k.pick("static", "static", "parameter"))
+        sweeps.append(k.nest("ij", f"{k.at(temporary, 'i', 'j')} = {value};"))
+        value = f"{k.at(temporary, k.near('i', 0.4), 'j')} {k.pick('+', '-', '*')} "
+        value += k.at(source, "i", "j")
+    last = k.main_statement(Store(k.array("i", "j"), "i", "j"), "=", value)
+    return "\n".join([*sweeps, k.nest("ij", last)])
+
+
+def walk(k: Kernel) -> str:
+    """Pointers and counters that move down columns."""
+    k.allow_layouts("flat")
+    k.settle(2)
+    store = Store(k.array("i", "j"), "i", "j")
+    source = k.array("i", "j").name
+    k.locals += [f"{k.real} *p = {store.array.name};", "int q = 0;"]
+    k.after += [each for each in (f"keep(p - {store.array.name});", "keep(q);") if k.chance(0.3)]
+    starts = f"p = {store.array.name} + {k.margin} * m + j;", f"q = {k.margin} * m + j;"
+    statement = k.main_statement(store, k.pick("=", "+="), k.sum(f"{source}[q]"), target="*p")
+    return k.loop("j", *starts, k.loop("i", statement, "p += m;", "q += m;"))
+
+
+def window(k: Kernel) -> str:
+    """A filter with a window of constant size, which is unrolled whole."""
+    k.margin = k.pick(1, 1, 2)
+    k.settle(2)
+    source = k.at(k.array("i", "j"), "i + u", "j + v")
+    weight = f"((v + 6) * {k.number()} - u * {k.number()})"
+    if k.chance(0.4):
+        weight = k.at(k.array("j"), f"v + {k.margin}")
+    taps = f"s += {source} * {weight};"
+    for name, reach in ("v", k.margin), ("u", 1):
+        taps = k.loop(name, taps, low=str(-reach), high=str(reach + 1))
+    first = f"{k.scalar('s')} = 0;"
+    last = k.main_statement(Store(k.array("i", "j"), "i", "j"), "=", "s")
+    return k.nest(k.pick("ji", "ji", "ji", "ij"), first, taps, last)
+
+
+# With their weights. The deep nests take several times as long to plan and to compile.
+SHAPES: dict[Callable[[Kernel], str], int] = {
+    product: 10,
+    transpose: 26,
+    stencil: 9,
+    triangle: 10,
+    recurrence: 12,
+    scratch: 7,
+    pipeline: 13,
+    walk: 7,
+    window: 3,
+}
