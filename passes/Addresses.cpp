@@ -64,6 +64,17 @@ bool steersNest(const Value &Source, const Loop &Nest)
   return false;
 }
 
+bool hasStridedAccess(const Loop &L, ScalarEvolution &SE)
+{
+  return any_of(allOf<LoadInst, StoreInst>(L), [&](Instruction *Access) {
+    const SCEV *Address = SE.getSCEV(getLoadStorePointerOperand(Access));
+    const auto *Walk = dyn_cast<SCEVAddRecExpr>(Address);
+    return !SE.isLoopInvariant(Address, &L) &&
+           (!Walk || SE.getAbsExpr(Walk->getStepRecurrence(SE), /*IsNSW=*/false) !=
+                         SE.getElementSize(Access));
+  });
+}
+
 static bool isWord(const Type *Integer)
 {
   return Integer->isIntegerTy(32) || Integer->isIntegerTy(64);

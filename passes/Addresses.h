@@ -20,6 +20,9 @@ llvm::Value *simplifyAddresses(llvm::Loop &Nest, llvm::ArrayRef<llvm::LoadInst *
 /// Return whether an address or a loop's exit test in "Nest" is computed from "Source".
 bool steersNest(const llvm::Value &Source, const llvm::Loop &Nest);
 
+/// Return whether a load or store in "L" moves by anything but one element an iteration.
+bool hasStridedAccess(const llvm::Loop &L, llvm::ScalarEvolution &SE);
+
 } // namespace footprint
 
 #endif

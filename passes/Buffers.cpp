@@ -1,53 +1,211 @@
 #include "Buffers.h"
 
+#include "Attributes.h"
+#include "LoopProperties.h"
+#include "Lowering.h"
+
+#include <llvm/Analysis/DomTreeUpdater.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Transforms/Utils/BuildLibCalls.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+extern "C" {
+#include "transform/buffer_pool.h"
+}
 
 using namespace llvm;
 
 namespace footprint
 {
 
-int64_t bufferBytes(const Function &F, const TargetLibraryInfo &Library)
+/// The pool needs pages that cost nothing until they are touched, and a linker that merges common
+/// symbols of its alignment.
+static bool canHoldPool(const Module &M)
 {
-  constexpr int64_t Most = 512 << 10;
-  for (LibFunc Needed : {LibFunc_malloc, LibFunc_free}) {
-    // A file that defines the name may mean something else by it, or be the allocator.
-    const Function *Own = F.getParent()->getFunction(Library.getName(Needed));
-    if (!isLibFuncEmittable(F.getParent(), &Library, Needed) || (Own && !Own->isDeclaration()))
-      return 0;
-  }
-  return Most;
+  const Triple &Target = M.getTargetTriple();
+  bool HasPaging = Target.isOSLinux() || Target.isOSDarwin() || Target.isOSFreeBSD() ||
+                   Target.isOSNetBSD() || Target.isOSOpenBSD() || Target.isOSDragonFly() ||
+                   Target.isOSSolaris() || Target.isOSFuchsia() || Target.isOSHaiku() ||
+                   Target.isOSHurd() || Target.isOSCygMing();
+  return HasPaging && !Target.isWasm() && M.getCodeModel() != CodeModel::Kernel &&
+         M.getCodeModel() != CodeModel::Tiny;
 }
 
-static Value *alignUp(IRBuilder<> &Builder, Value *Pointer, IntegerType *Size, uint64_t Alignment)
+int64_t bufferBytes(const Function &F, const TargetLibraryInfo &)
 {
-  Value *Past = Builder.CreatePtrAdd(Pointer, ConstantInt::get(Size, Alignment - 1));
-  return Builder.CreateIntrinsic(Intrinsic::ptrmask, {Pointer->getType(), Size},
-                                 {Past, ConstantInt::getSigned(Size, -int64_t(Alignment))});
+  // -ffreestanding leaves no other trace than this attribute.
+  if (canHoldPool(*F.getParent()) && !F.hasFnAttribute("no-builtins") && !runsInPureFunction(F))
+    return FP_POOL_BUFFER_BYTES;
+  // A BPF program has 512 bytes of stack in all.
+  return F.getParent()->getTargetTriple().isBPF() ? 0 : FP_MAX_STACK_BYTES;
 }
 
-void moveToHeap(ArrayRef<AllocaInst *> Buffers, BranchInst &Fork, BasicBlock &Join)
+int64_t bufferBytes(Function &F, FunctionAnalysisManager &FAM)
 {
-  IRBuilder<> Before(&Fork);
-  IRBuilder<> After(&Join, Join.getFirstInsertionPt());
-  if (DISubprogram *Scope = Fork.getFunction()->getSubprogram())
-    for (IRBuilder<> *Builder : {&Before, &After})
-      Builder->SetCurrentDebugLocation(DILocation::get(Fork.getContext(), 0, 0, Scope));
-  const DataLayout &Layout = Fork.getDataLayout();
-  IntegerType *Size = Layout.getIntPtrType(Fork.getContext());
+  int64_t Most = bufferBytes(F, FAM.getResult<TargetLibraryAnalysis>(F));
+  return FAM.getResult<LoweringAnalysis>(F).hasLockFreeBytes()
+             ? Most
+             : std::min<int64_t>(Most, FP_MAX_STACK_BYTES);
+}
+
+void addBufferScopes(ArrayRef<AllocaInst *> Buffers, const NewCode &Code)
+{
+  if (Buffers.empty())
+    return;
+  LLVMContext &Context = Code.Fork->getContext();
+  MDBuilder Builder(Context);
+  MDNode *Domain = Builder.createAnonymousAliasScopeDomain("footprint.buffers");
+  MapVector<const Value *, Metadata *> Scopes;
+  for (const AllocaInst *Buffer : Buffers)
+    Scopes[Buffer] = Builder.createAnonymousAliasScope(Domain);
+  auto Extend = [&](Instruction &I, unsigned Kind, ArrayRef<Metadata *> More) {
+    if (!More.empty())
+      I.setMetadata(Kind, MDNode::concatenate(I.getMetadata(Kind), MDNode::get(Context, More)));
+  };
+  for (BasicBlock *Block : Code.Blocks)
+    for (Instruction &I : *Block) {
+      if (!isa<LoadInst, StoreInst>(I))
+        continue;
+      const Value *Object = getUnderlyingObject(getLoadStorePointerOperand(&I), /*MaxLookup=*/0);
+      SmallVector<Metadata *> Own;
+      SmallVector<Metadata *> Others;
+      for (auto [Buffer, Scope] : Scopes)
+        (Buffer == Object ? Own : Others).push_back(Scope);
+      Extend(I, LLVMContext::MD_alias_scope, Own);
+      Extend(I, LLVMContext::MD_noalias, Others);
+    }
+}
+
+/// Hidden, so that a shared library has its own and exports nothing new.
+static Constant *poolOf(Module &M)
+{
+  Type *Bytes = ArrayType::get(Type::getInt8Ty(M.getContext()), FP_POOL_BYTES);
+  return M.getOrInsertGlobal(FP_POOL_SYMBOL, Bytes, [&] {
+    auto *Pool = new GlobalVariable(M, Bytes, /*isConstant=*/false, GlobalValue::CommonLinkage,
+                                    Constant::getNullValue(Bytes), FP_POOL_SYMBOL);
+    Pool->setAlignment(Align(FP_POOL_ALIGNMENT));
+    Pool->setVisibility(GlobalValue::HiddenVisibility);
+    return Pool;
+  });
+}
+
+bool usesPool(const Function &F)
+{
+  const Value *Pool = F.getParent()->getNamedValue(FP_POOL_SYMBOL);
+  return Pool && any_of(instructions(F), [&](const Instruction &I) {
+           return isa<AtomicRMWInst>(I) && getUnderlyingObject(I.getOperand(0)) == Pool;
+         });
+}
+
+/// The address "First + Index*Step" bytes into the pool.
+static Value *inPool(IRBuilder<> &Builder, uint64_t First, Value *Index, uint64_t Step)
+{
+  Constant *Pool = poolOf(*Builder.GetInsertBlock()->getModule());
+  Value *Start = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Pool, First);
+  return Builder.CreateInBoundsGEP(ArrayType::get(Builder.getInt8Ty(), Step), Start, Index);
+}
+
+static void moveTo(IRBuilder<> &Builder, Instruction &Place)
+{
+  Builder.SetInsertPoint(&Place);
+  if (DISubprogram *Scope = Place.getFunction()->getSubprogram())
+    Builder.SetCurrentDebugLocation(DILocation::get(Place.getContext(), 0, 0, Scope));
+}
+
+static void registerSearchLoop(BasicBlock &Body, LoopInfo &Loops)
+{
+  Loop *Search = Loops.AllocateLoop();
+  if (Loop *Parent = Loops.getLoopFor(&Body))
+    Parent->addChildLoop(Search);
+  else
+    Loops.addTopLevelLoop(Search);
+  Search->addBlockEntry(&Body);
+  Loops.changeLoopFor(&Body, Search);
+  markFinished(*Search);
+  setProperty(*Search, "llvm.loop.unroll.disable");
+}
+
+/// If the condition of "Fork" holds, try each slot in turn. Make "Fork" test whether one was free,
+/// and return its index. Later Scops of the function still need the analyses.
+static Value *claimSlot(BranchInst &Fork, const polly::Scop &S, RegionInfo &Regions)
+{
+  BasicBlock *Before = Fork.getParent();
+  DomTreeUpdater Dominators(S.getDT(), DomTreeUpdater::UpdateStrategy::Eager);
+  Instruction *End = SplitBlockAndInsertIfThen(Fork.getCondition(), Fork.getIterator(), false,
+                                               nullptr, &Dominators, S.getLI());
+  BasicBlock *Try = End->getParent();
+  for (BasicBlock *Added : {Try, Fork.getParent()})
+    Regions.setRegionFor(Added, Regions.getRegionFor(Before));
+
+  IRBuilder<> Builder(Fork.getContext());
+  moveTo(Builder, *End);
+  PHINode *Index = Builder.CreatePHI(Builder.getInt32Ty(), 2);
+  Value *IsTaken = Builder.CreateIsNotNull(
+      Builder.CreateAtomicRMW(AtomicRMWInst::Xchg, inPool(Builder, 0, Index, FP_POOL_ALIGNMENT),
+                              Builder.getInt8(1), Align(1), AtomicOrdering::Acquire));
+  Value *Next = Builder.CreateAdd(Index, Builder.CreateZExt(IsTaken, Index->getType()));
+  Value *Slots = Builder.getInt32(FP_POOL_SLOTS);
+  Builder.CreateCondBr(Builder.CreateAnd(IsTaken, Builder.CreateICmpULT(Next, Slots)), Try,
+                       Fork.getParent());
+  End->eraseFromParent();
+  Index->addIncoming(Builder.getInt32(0), Before);
+  Index->addIncoming(Next, Try);
+  registerSearchLoop(*Try, *S.getLI());
+
+  moveTo(Builder, Fork);
+  PHINode *Claimed = Builder.CreatePHI(Index->getType(), 2);
+  Claimed->addIncoming(Slots, Before);
+  Claimed->addIncoming(Next, Try);
+  Fork.setCondition(Builder.CreateICmpULT(Claimed, Slots));
+  return Claimed;
+}
+
+static uint64_t bytesOf(const AllocaInst &Buffer)
+{
+  return Buffer.getDataLayout().getTypeAllocSize(Buffer.getAllocatedType());
+}
+
+/// With markers, the regions of a function share their stack space.
+static void keepOnStack(ArrayRef<AllocaInst *> Buffers, const NewCode &Code)
+{
   for (AllocaInst *Buffer : Buffers) {
-    // Aligned by hand: glibc's aligned_alloc fragments the heap when it is called again and again.
-    uint64_t Alignment = Buffer->getAlign().value();
-    uint64_t Bytes = Layout.getTypeAllocSize(Buffer->getAllocatedType()) + Alignment - 1;
-    Value *Block = Before.CreateMalloc(Size, Before.getInt8Ty(), ConstantInt::get(Size, Bytes),
-                                       /*ArraySize=*/nullptr);
-    Fork.setCondition(Before.CreateAnd(Fork.getCondition(), Before.CreateIsNotNull(Block)));
-    Buffer->replaceAllUsesWith(alignUp(Before, Block, Size, Alignment));
-    After.CreateFree(Block);
+    IRBuilder<>(&*Code.Blocks.front()->getFirstInsertionPt()).CreateLifetimeStart(Buffer);
+    IRBuilder<>(Code.Exiting->getTerminator()).CreateLifetimeEnd(Buffer);
   }
+}
+
+void placeBuffers(ArrayRef<AllocaInst *> Buffers, const NewCode &Code, const polly::Scop &S,
+                  RegionInfo &Regions)
+{
+  uint64_t Total = 0;
+  uint64_t Padded = 0;
+  for (const AllocaInst *Buffer : Buffers) {
+    Total += bytesOf(*Buffer);
+    Padded += alignTo(bytesOf(*Buffer), FP_POOL_ALIGNMENT);
+  }
+  if (Total <= FP_MAX_STACK_BYTES) {
+    keepOnStack(Buffers, Code);
+    return;
+  }
+  IRBuilder<> Builder(Code.Fork->getContext());
+  if (Padded > FP_POOL_SLOT_BYTES) {
+    Code.Fork->setCondition(Builder.getFalse());
+    return;
+  }
+  Value *Slot = claimSlot(*Code.Fork, S, Regions);
+  moveTo(Builder, *Code.Blocks.front()->getFirstInsertionPt());
+  uint64_t Offset = FP_POOL_FIRST_SLOT;
+  for (AllocaInst *Buffer : Buffers) {
+    Buffer->replaceAllUsesWith(inPool(Builder, Offset, Slot, FP_POOL_SLOT_BYTES));
+    Offset += alignTo(bytesOf(*Buffer), FP_POOL_ALIGNMENT);
+  }
+  moveTo(Builder, *Code.Exiting->getTerminator());
+  Builder.CreateStore(Builder.getInt8(0), inPool(Builder, 0, Slot, FP_POOL_ALIGNMENT))
+      ->setAtomic(AtomicOrdering::Release);
 }
 
 } // namespace footprint

@@ -1,6 +1,7 @@
 #include "Confined.h"
 
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <polly/ScopInfo.h>
 
@@ -13,13 +14,31 @@ static bool isCallTo(const Value &V, ArrayRef<StringRef> Names)
 {
   const auto *Call = dyn_cast<CallInst>(&V);
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
-  return Callee && Callee->isDeclaration() && is_contained(Names, Callee->getName());
+  return Callee && Callee->isDeclaration() && !Call->isNoBuiltin() &&
+         is_contained(Names, Callee->getName());
+}
+
+/// Whether assembly text or an assembler label names the same symbol, which the IR does not show.
+static bool hasOtherName(const GlobalVariable &Global)
+{
+  const Module &M = *Global.getParent();
+  StringRef Name = Global.getName();
+  std::string Prefix(M.getDataLayout().getGlobalPrefix() ? 1 : 0,
+                     M.getDataLayout().getGlobalPrefix());
+  // A label starts with the byte 1, and has the target's prefix spelled out.
+  const Value *Twin = nullptr;
+  if (!Name.consume_front("\1"))
+    Twin = M.getNamedValue("\1" + Prefix + Name.str());
+  else if (Name.consume_front(Prefix))
+    Twin = M.getNamedValue(Name);
+  return Twin || StringRef(M.getModuleInlineAsm()).contains(Name);
 }
 
 static bool isOwnObject(const Value &Base)
 {
   if (const auto *Global = dyn_cast<GlobalVariable>(&Base))
-    return Global->hasLocalLinkage() && !Global->hasSection() && !Global->isExternallyInitialized();
+    return Global->hasLocalLinkage() && !Global->hasSection() &&
+           !Global->isExternallyInitialized() && !hasOtherName(*Global);
   return isa<AllocaInst>(Base) || isCallTo(Base, {"malloc", "calloc", "aligned_alloc"});
 }
 

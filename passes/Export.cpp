@@ -2,6 +2,7 @@
 
 #include "Buffers.h"
 #include "LoopProperties.h"
+#include "Rounding.h"
 #include "Scops.h"
 
 #include <llvm/IR/IRBuilder.h>
@@ -312,15 +313,20 @@ static void markParallel(const Loop &L)
   setProperty(L, "llvm.loop.unroll.disable");
 }
 
-/// Return the block where the new code meets the original again.
-static BasicBlock *findJoin(ArrayRef<BasicBlock *> NewBlocks)
+/// The block before the region branches on the run-time check, to the new code if it holds.
+static NewCode findNewCode(const polly::Scop &S)
 {
-  SmallPtrSet<BasicBlock *, 32> New(from_range, NewBlocks);
-  for (BasicBlock *Block : NewBlocks)
-    for (BasicBlock *Next : successors(Block))
-      if (!New.contains(Next))
-        return Next;
-  return nullptr;
+  const DominatorTree &Dominators = *S.getDT();
+  const DomTreeNode *Fork = Dominators.getNode(S.getEntry())->getIDom();
+  while (Fork->getBlock()->getSingleSuccessor())
+    Fork = Fork->getIDom();
+  NewCode Code = {cast<BranchInst>(Fork->getBlock()->getTerminator()), {}, nullptr};
+  Dominators.getDescendants(Code.Fork->getSuccessor(0), Code.Blocks);
+  SmallPtrSet<BasicBlock *, 32> New(from_range, Code.Blocks);
+  for (BasicBlock *Block : Code.Blocks)
+    if (any_of(successors(Block), [&](BasicBlock *Next) { return !New.contains(Next); }))
+      Code.Exiting = Block;
+  return Code;
 }
 
 /// Polly removes the region's lifetime markers. If a variable kept others, as in another version of
@@ -363,7 +369,7 @@ static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo 
   for (const Loop *L : Loops.getLoopsInPreorder()) {
     if (OldLoops.contains(L))
       continue;
-    markFinished(*L);
+    markGenerated(*L);
     if (findOptionMDForLoop(L, VectorLoop))
       markParallel(*L);
     else if (findOptionMDForLoop(L, ScalarLoop))
@@ -372,24 +378,18 @@ static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo 
                       ConstantInt::get(Type::getInt32Ty(S.getFunction().getContext()), 1))});
   }
 
-  // The block before the region branches on the run-time check, to the new code if it holds.
-  const DominatorTree &Dominators = *S.getDT();
-  const DomTreeNode *Fork = Dominators.getNode(S.getEntry())->getIDom();
-  while (Fork->getBlock()->getSingleSuccessor())
-    Fork = Fork->getIDom();
-  SmallVector<BasicBlock *> NewBlocks;
-  auto &Check = *cast<BranchInst>(Fork->getBlock()->getTerminator());
-  Dominators.getDescendants(Check.getSuccessor(0), NewBlocks);
-  BasicBlock *Join = findJoin(NewBlocks);
-  if (!Join)
+  NewCode Code = findNewCode(S);
+  if (!Code.Exiting)
     return true;
-  declareAliasScopes(NewBlocks);
+  pinRounding(Code.Blocks);
   SmallVector<AllocaInst *> Buffers;
   for (const polly::ScopArrayInfo *Array : Unplaced)
     if (auto *Buffer = dyn_cast_or_null<AllocaInst>(Array->getBasePtr());
         Buffer && Buffer->getAllocatedType() != ArrayType::get(Array->getElementType(), 1))
       Buffers.push_back(Buffer);
-  moveToHeap(Buffers, Check, *Join);
+  addBufferScopes(Buffers, Code);
+  declareAliasScopes(Code.Blocks);
+  placeBuffers(Buffers, Code, S, Regions);
   return true;
 }
 
@@ -432,6 +432,7 @@ bool exportPlan(polly::Scop &S, RegionInfo &Regions, const ImportedScop &Importe
 
 void cleanUp(Function &F, FunctionAnalysisManager &FAM)
 {
+  forgetRounding(F);
   FunctionPassManager Passes;
   Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
   Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
@@ -448,9 +449,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM)
   Passes.addPass(SimplifyCFGPass());
   Passes.run(F, FAM);
   // A request that is left over would be reported to the user as a failed pragma.
-  for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
-    if (isFinished(*L))
-      removeProperty(*L, UnrolledLoop);
+  removeFromGenerated(F, UnrolledLoop);
 }
 
 } // namespace footprint

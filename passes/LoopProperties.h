@@ -16,7 +16,19 @@ void removeProperty(const llvm::Loop &L, llvm::StringRef Name);
 void markFinished(const llvm::Loop &L);
 bool isFinished(const llvm::Loop &L);
 
-/// Return whether the user asked for this very loop to be vectorised, unrolled or the like.
+/// A generated loop is one that the planner wrote.
+void markGenerated(const llvm::Loop &L);
+bool isGenerated(const llvm::Loop &L);
+bool hasGeneratedLoop(const llvm::Function &F);
+
+/// Remove a property from the generated loops, and from branches that once ended one.
+void removeFromGenerated(llvm::Function &F, llvm::StringRef Name);
+
+/// Note that a loop around "L" has a directive.
+void inheritDirective(const llvm::Loop &L);
+
+/// Return whether the user asked for this loop, or one around it, to be vectorised, unrolled or the
+/// like.
 bool hasUserDirective(const llvm::Loop &L);
 
 } // namespace footprint

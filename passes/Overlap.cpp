@@ -1,6 +1,15 @@
+// The planner takes arrays with different base pointers to be disjoint. Polly's own groups of
+// arrays to compare do not ensure that. They ask whether two accesses meet in one iteration, so
+// a[i] and b[i - 1] pass for distinct where b is another name for a; and they leave out pairs in
+// different arms of an "if". So we replace them, and ask about whole objects.
 #include "Overlap.h"
 
 #include "Core.h"
+#include "Expose.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
 
@@ -33,6 +42,8 @@ namespace
 struct Touched {
   isl::set Elements;
   bool IsWritten = false;
+  SmallSetVector<AAMDNodes, 2> Tags{}; ///< the types and scopes of the accesses
+  polly::Scop::MinMaxAccessTy Bounds{};
 };
 } // namespace
 
@@ -44,6 +55,7 @@ static MapVector<const polly::ScopArrayInfo *, Touched> touchedElements(polly::S
     if (!IsNew)
       Entry->second.Elements = Entry->second.Elements.unite(Relation.range());
     Entry->second.IsWritten |= Access.isWrite();
+    Entry->second.Tags.insert(Access.getAccessInstruction()->getAAMetadata());
   };
   for (const polly::ScopStmt &Statement : S)
     for (const polly::MemoryAccess *Access : Statement)
@@ -58,7 +70,10 @@ static MapVector<const polly::ScopArrayInfo *, Touched> touchedElements(polly::S
 /// The first element, and the one after the last.
 static polly::Scop::MinMaxAccessTy boundsOf(const isl::set &Elements)
 {
+  constexpr isl_size MaxPieces = 8;
   isl::set Simple = Elements.remove_divs().coalesce();
+  if (isl_set_n_basic_set(Simple.get()) > MaxPieces)
+    Simple = Simple.simple_hull();
   isl::pw_multi_aff Last = Simple.lexmax_pw_multi_aff().coalesce();
   isl_size Rank = isl_pw_multi_aff_dim(Last.get(), isl_dim_out);
   if (Rank < 1)
@@ -89,25 +104,114 @@ bool completeOverlapCheck(polly::Scop &S)
   return true;
 }
 
-namespace
+/// Whether another file, the linker or assembly text may bind one of "Objects" to another.
+static bool mayBeRebound(ArrayRef<const Value *> Objects)
 {
-using OriginField = const polly::ScopArrayInfo *polly::ScopArrayInfo::*;
-OriginField originField();
+  return any_of(Objects, [](const Value *Each) {
+    const auto *Global = dyn_cast<GlobalValue>(Each);
+    return Global && (!Global->isStrongDefinitionForLinker() || Global->isInterposable());
+  });
+}
 
-/// Polly has no setter for the field, but an explicit instantiation may name a private member.
-template <OriginField Field> struct Expose {
-  friend OriginField originField()
-  {
-    return Field;
+/// LLVM takes any two globals for distinct, though one may be declared here and an alias elsewhere.
+static bool mayNameOneSymbol(const Value *Left, const Value *Right)
+{
+  SmallVector<const Value *> Lefts;
+  SmallVector<const Value *> Rights;
+  getUnderlyingObjects(Left, Lefts);
+  getUnderlyingObjects(Right, Rights);
+  return any_of(Lefts, IsaPred<GlobalValue>) && any_of(Rights, IsaPred<GlobalValue>) &&
+         (mayBeRebound(Lefts) || mayBeRebound(Rights));
+}
+
+using ArrayUse = std::pair<const polly::ScopArrayInfo *, Touched>;
+
+static bool areDistinct(const ArrayUse &Left, const ArrayUse &Right, AAResults &Aliases)
+{
+  const Value *LeftBase = Left.first->getBasePtr();
+  const Value *RightBase = Right.first->getBasePtr();
+  return !mayNameOneSymbol(LeftBase, RightBase) &&
+         all_of(Left.second.Tags, [&](const AAMDNodes &LeftTags) {
+           return all_of(Right.second.Tags, [&](const AAMDNodes &RightTags) {
+             return Aliases.isNoAlias(MemoryLocation::getBeforeOrAfter(LeftBase, LeftTags),
+                                      MemoryLocation::getBeforeOrAfter(RightBase, RightTags));
+           });
+         });
+}
+
+/// The check compares addresses as integers as wide as a plain pointer.
+static bool areComparable(const ArrayUse &Left, const ArrayUse &Right, const DataLayout &Layout,
+                          const TargetTransformInfo &Target)
+{
+  unsigned From = Left.first->getBasePtr()->getType()->getPointerAddressSpace();
+  unsigned To = Right.first->getBasePtr()->getType()->getPointerAddressSpace();
+  return (From == To || Target.isNoopAddrSpaceCast(From, To)) &&
+         !Layout.isNonIntegralAddressSpace(From) &&
+         Layout.getPointerSizeInBits(From) <= Layout.getPointerSizeInBits();
+}
+
+static const polly::Scop::MinMaxAccessTy &boundsOf(Touched &Array)
+{
+  if (Array.Bounds.first.is_null())
+    Array.Bounds = boundsOf(Array.Elements);
+  return Array.Bounds;
+}
+
+/// One group for each written array, with all that it must be compared with. False if one of them
+/// is in an address space that rules that out.
+static bool addGroups(polly::Scop &S, MutableArrayRef<ArrayUse> Arrays,
+                      FunctionAnalysisManager &FAM)
+{
+  Function &F = S.getFunction();
+  for (ArrayUse &Own : Arrays) {
+    if (!Own.second.IsWritten)
+      continue;
+    polly::Scop::MinMaxVectorTy Others;
+    for (ArrayUse &Other : Arrays) {
+      if ((Other.second.IsWritten && &Other <= &Own) ||
+          areDistinct(Own, Other, FAM.getResult<AAManager>(F)) ||
+          Own.second.Elements.params().is_disjoint(Other.second.Elements.params()).is_true())
+        continue;
+      if (!areComparable(Own, Other, F.getDataLayout(), FAM.getResult<TargetIRAnalysis>(F)))
+        return false;
+      Others.push_back(boundsOf(Other.second));
+    }
+    if (Others.empty())
+      continue;
+    polly::Scop::MinMaxVectorTy Written = {boundsOf(Own.second)};
+    S.addAliasGroup(Written, Others);
   }
-};
-template struct Expose<&polly::ScopArrayInfo::BasePtrOriginSAI>;
-} // namespace
+  return true;
+}
+
+static bool hasAllBounds(const polly::Scop::MinMaxVectorPairTy &Group)
+{
+  return all_of(concat<const polly::Scop::MinMaxAccessTy>(Group.first, Group.second),
+                [](const auto &Each) { return !Each.first.is_null() && !Each.second.is_null(); });
+}
+
+std::optional<Rejection> addOverlapCheck(polly::Scop &S, FunctionAnalysisManager &FAM)
+{
+  const_cast<polly::Scop::MinMaxVectorPairVectorTy &>(S.getAliasGroups()).clear();
+  fp_budget Budget = fp_budget_begin(S.getIslCtx().get(), OverlapOperations);
+  auto Arrays = touchedElements(S).takeVector();
+  bool AreComparable = addGroups(S, Arrays, FAM);
+  if (!fp_budget_end(Budget) || !all_of(S.getAliasGroups(), hasAllBounds))
+    return Rejection{"the check that its arrays do not overlap is too complex", ""};
+  if (!AreComparable)
+    return Rejection{"its arrays may overlap, and their address spaces cannot be compared",
+                     "declare the pointers restrict"};
+  return std::nullopt;
+}
+
+using OriginField = const polly::ScopArrayInfo *polly::ScopArrayInfo::*;
+OriginField memberOf(OriginField); // NOLINT(misc-use-internal-linkage)
+template struct Expose<OriginField, &polly::ScopArrayInfo::BasePtrOriginSAI>;
 
 void checkSiblingPointers(polly::Scop &S)
 {
   for (polly::ScopArrayInfo *Array : S.arrays())
-    Array->*originField() = nullptr;
+    Array->*memberOf(OriginField()) = nullptr;
 }
 
 } // namespace footprint

@@ -1,5 +1,9 @@
 // Registration with LLVM's pass builder: the passes' names, and their places in -O1 and above.
+#include "Directives.h"
+#include "Gathers.h"
+#include "Lowering.h"
 #include "Passes.h"
+#include "Rounding.h"
 
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Plugins/PassPlugin.h>
@@ -36,15 +40,26 @@ struct CheckOptionsPass : PassInfoMixin<CheckOptionsPass> {
 };
 } // namespace
 
+static FunctionPassManager optimization(const SharedSettings &Given, Position When)
+{
+  FunctionPassManager Passes;
+  Passes.addPass(InheritDirectivesPass());
+  Passes.addPass(OptimizePass(Given, When));
+  if (When == Position::Late)
+    Passes.addPass(AvoidGathersPass());
+  return Passes;
+}
+
 static void addOptimization(ModulePassManager &Passes, OptimizationLevel Level,
                             const SharedSettings &Given, Position When)
 {
   if (Level.isOptimizingForSpeed())
-    Passes.addPass(createModuleToFunctionPassAdaptor(OptimizePass(Given, When)));
+    Passes.addPass(createModuleToFunctionPassAdaptor(optimization(Given, When)));
 }
 
 void extendPipelines(PassBuilder &Builder, const SharedSettings &Given)
 {
+  registerLowering(Builder);
   Builder.registerPipelineStartEPCallback(
       [Given](ModulePassManager &Passes, OptimizationLevel Level) {
         Passes.addPass(CheckOptionsPass(Given, /*NeedsFunction=*/false));
@@ -55,6 +70,13 @@ void extendPipelines(PassBuilder &Builder, const SharedSettings &Given)
   Builder.registerOptimizerEarlyEPCallback(
       [Given](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase) {
         addOptimization(Passes, Level, Given, Position::Late);
+      });
+  Builder.registerOptimizerLastEPCallback(
+      [](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase Phase) {
+        // The linker's code generator obeys the flags, and its vectorisers are yet to run.
+        if (Level.isOptimizingForSpeed() && Phase != ThinOrFullLTOPhase::ThinLTOPreLink &&
+            Phase != ThinOrFullLTOPhase::FullLTOPreLink)
+          Passes.addPass(createModuleToFunctionPassAdaptor(FenceProductsPass()));
       });
 }
 
@@ -83,7 +105,7 @@ static SharedSettings parsePrinter(StringRef Text)
 static SharedSettings addFunctionPass(StringRef Text, FunctionPassManager &Passes)
 {
   if (SharedSettings Given = parsePass(Text, "footprint")) {
-    Passes.addPass(OptimizePass(Given, Position::Alone));
+    Passes.addPass(optimization(Given, Position::Alone));
     return Given;
   }
   if (SharedSettings Given = parsePass(Text, "footprint-annotate")) {

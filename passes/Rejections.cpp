@@ -3,8 +3,10 @@
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/Path.h>
 
 using namespace llvm;
 using polly::RejectReasonKind;
@@ -12,12 +14,29 @@ using polly::RejectReasonKind;
 namespace footprint
 {
 
+/// Say where the obstacle is, if that is in a function that was inlined into "L".
+static Rejection located(Rejection Why, const DebugLoc &Where, const Loop &L)
+{
+  DebugLoc Start = L.getStartLoc();
+  const DILocation *Place = Where.get();
+  // What a system header defines is of less use than the line that calls it.
+  while (Place && Place->getInlinedAt() &&
+         Place->getScope()->getSubprogram()->getName().starts_with("__"))
+    Place = Place->getInlinedAt();
+  if (Place && Place->getLine() && Place->getInlinedAt() && Start &&
+      Place->getInlinedAt() != Start.getInlinedAt())
+    Why.Reason += (" (in " + Place->getScope()->getSubprogram()->getName() + ", at " +
+                   sys::path::filename(Place->getFilename()) + ":" + Twine(Place->getLine()) + ")")
+                      .str();
+  return Why;
+}
+
 static const CallBase *findImpureCall(const Loop &L)
 {
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block)
       if (const auto *Call = dyn_cast<CallBase>(&I);
-          isa_and_nonnull<AnyMemIntrinsic>(Call) ||
+          isa_and_nonnull<AnyMemIntrinsic>(Call) || isa_and_nonnull<ConstrainedFPIntrinsic>(Call) ||
           (Call && !isa<IntrinsicInst>(Call) && !Call->isInlineAsm() &&
            !Call->doesNotAccessMemory()))
         return Call;
@@ -32,7 +51,7 @@ static bool isMathsFunction(const Function &Callee)
          all_of(Callee.args(), [](const Argument &A) { return !A.getType()->isPointerTy(); });
 }
 
-static Rejection explainCall(const CallBase *Call)
+static Rejection describeCall(const CallBase *Call)
 {
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
   if (!Callee)
@@ -40,6 +59,9 @@ static Rejection explainCall(const CallBase *Call)
   if (isa<AnyMemIntrinsic>(Call))
     return {"it sets or copies a block of bytes, with memset, memcpy or a struct assignment",
             "assign the elements one by one; in opt, start from IR that has not been optimised"};
+  if (isa<ConstrainedFPIntrinsic>(Call))
+    return {"its arithmetic may trap or depend on the rounding mode, so its order is fixed",
+            "compile it without FENV_ACCESS, -frounding-math and -ffp-model=strict"};
   std::string Name = demangle(Callee->getName());
   if (StringRef Own = Name; Own.size() == 8 && Own.ends_with("c3") &&
                             (Own.starts_with("__mul") || Own.starts_with("__div")))
@@ -54,6 +76,25 @@ static Rejection explainCall(const CallBase *Call)
     return {"it calls " + Name + ", which may set errno", "compile with -fno-math-errno"};
   return {"it calls " + Name + ", which may touch any memory",
           "move the call out of the loop, or let the function be inlined"};
+}
+
+static Rejection explainCall(const CallBase *Call, const Loop &L)
+{
+  return located(describeCall(Call), Call ? Call->getDebugLoc() : DebugLoc(), L);
+}
+
+static std::string describeOrdered(const Instruction &I)
+{
+  if (const auto *Update = dyn_cast<AtomicRMWInst>(&I))
+    return "an atomic " + (Update->getOperation() == AtomicRMWInst::Xchg
+                               ? "exchange"
+                               : AtomicRMWInst::getOperationName(Update->getOperation()).str());
+  if (isa<AtomicCmpXchgInst>(I))
+    return "an atomic compare-and-exchange";
+  if (isa<FenceInst>(I))
+    return "a memory fence";
+  return std::string(I.isAtomic() ? "an atomic " : "a volatile ") +
+         (isa<LoadInst>(I) ? "load" : "store");
 }
 
 static Rejection explainMovingBase()
@@ -80,11 +121,12 @@ static bool testsData(const Value *Test, const Loop &L, unsigned Depth = 0)
   return any_of(I->operands(), [&](const Value *Each) { return testsData(Each, L, Depth + 1); });
 }
 
-static bool endsOnData(const Loop &L)
+static const Instruction *findExitOnData(const Loop &L)
 {
-  return any_of(L.blocks(), [&](const BasicBlock *Block) {
-    return L.isLoopExiting(Block) && testsData(Block->getTerminator()->getOperand(0), L);
-  });
+  for (const BasicBlock *Block : L.blocks())
+    if (L.isLoopExiting(Block) && testsData(Block->getTerminator()->getOperand(0), L))
+      return Block->getTerminator();
+  return nullptr;
 }
 
 static bool reloadsBound(const Loop &L)
@@ -115,17 +157,19 @@ static std::optional<Rejection> findPlainObstacle(const Loop &L)
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block) {
       if (I.isVolatile() || I.isAtomic())
-        return Rejection{"it has a volatile or atomic access",
-                         "work on plain variables inside the nest"};
+        return located({"it has " + describeOrdered(I), "work on plain variables inside the nest"},
+                       I.getDebugLoc(), L);
       const auto *Call = dyn_cast<CallBase>(&I);
       if (Call && Call->isInlineAsm() && Call->getMetadata("srcloc"))
-        return Rejection{"it has inline assembly", ""};
+        return located({"it has inline assembly", ""}, I.getDebugLoc(), L);
     }
   if (const CallBase *Call = findFatalCall(L))
-    return explainCall(Call);
-  if (any_of(L.getLoopsInPreorder(), [](const Loop *Each) { return endsOnData(*Each); }))
-    return Rejection{"the data decide when a loop ends, as with an early exit",
-                     "avoid break, goto and return in the nest"};
+    return explainCall(Call, L);
+  for (const Loop *Each : L.getLoopsInPreorder())
+    if (const Instruction *Exit = findExitOnData(*Each))
+      return located({"the data decide when a loop ends, as with an early exit",
+                      "avoid break, goto and return in the nest"},
+                     Exit->getDebugLoc(), L);
   return std::nullopt;
 }
 
@@ -151,10 +195,10 @@ static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
 {
   switch (Cause.getKind()) {
   case RejectReasonKind::FuncCall:
-    if (!findImpureCall(L) && declaresAliasScope(L))
+    if (declaresAliasScope(L))
       return {"it calls an inlined function whose restrict parameters hold for one call only",
               "move restrict to the function that has the whole nest"};
-    return explainCall(findImpureCall(L));
+    return describeCall(nullptr);
   case RejectReasonKind::NonAffineAccess:
     return {"a subscript is not affine in the iterators",
             "use sums of iterators and sizes, computed in a signed type or size_t"};
@@ -203,11 +247,15 @@ Rejection explainRejection(const Loop &L, const polly::ScopDetection &Detection)
   for (const Region *R = Detection.getRI()->getRegionFor(L.getHeader());
        R && !R->isTopLevelRegion(); R = R->getParent()) {
     const polly::RejectLog *Log = R->contains(&L) ? Detection.lookupRejectionLog(R) : nullptr;
-    if (Log && Log->hasErrors())
-      return explain(L, **Log->begin());
+    if (!Log || !Log->hasErrors())
+      continue;
+    const polly::RejectReason &Cause = **Log->begin();
+    if (Cause.getKind() == RejectReasonKind::FuncCall && findImpureCall(L))
+      break;
+    return located(explain(L, Cause), Cause.getDebugLoc(), L);
   }
   if (findImpureCall(L))
-    return explainCall(findImpureCall(L));
+    return explainCall(findImpureCall(L), L);
   return {"it does not have a single way in and a single way out",
           "avoid break, goto and return in the nest"};
 }

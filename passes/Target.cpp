@@ -1,5 +1,11 @@
 #include "Target.h"
 
+#include "Attributes.h"
+#include "Buffers.h"
+#include "Directives.h"
+#include "Overlap.h"
+#include "Rounding.h"
+
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -7,8 +13,20 @@ using namespace llvm;
 namespace footprint
 {
 
+/// OpenCL and OpenMP can also take a CPU for their device.
+static bool isDeviceCode(const Module &M)
+{
+  const Triple &Target = M.getTargetTriple();
+  return Target.isGPU() || Target.isSPIR() || Target.isDXIL() ||
+         M.getNamedMetadata("opencl.ocl.version") || M.getModuleFlag("openmp-device");
+}
+
 std::optional<Rejection> targetObstacle(const Function &F)
 {
+  if (isDeviceCode(*F.getParent()))
+    return Rejection{"it is device code, and tiles are made for a CPU's caches", ""};
+  if (F.getDataLayout().getIndexSizeInBits(0) < 32)
+    return Rejection{"the target's addresses have fewer than 32 bits", ""};
   if (F.hasOptNone())
     return Rejection{"the function is optnone",
                      "compile with -O1 or above, or with -Xclang -disable-O0-optnone"};
@@ -17,16 +35,19 @@ std::optional<Rejection> targetObstacle(const Function &F)
   return std::nullopt;
 }
 
-/// The vectorisers would gather the rows of a register tile, which is slower than loading each.
+std::optional<Rejection> secureRegion(polly::Scop &S, Function &F, FunctionAnalysisManager &FAM,
+                                      bool IsBeforeInlining)
+{
+  if (IsBeforeInlining && mayJoinVectorLoop(F, FAM))
+    return Rejection{"it is called in a loop that a pragma asks to vectorise", ""};
+  if (std::optional<Rejection> Obstacle = recordRounding(S, FAM, IsBeforeInlining ? &F : nullptr))
+    return Obstacle;
+  return addOverlapCheck(S, FAM);
+}
+
 void finishFunction(Function &F, FunctionAnalysisManager &FAM)
 {
-  StringRef Features = F.getFnAttribute("target-features").getValueAsString();
-  if (!F.getParent()->getTargetTriple().isX86() || !Features.contains("+avx2") ||
-      Features.contains("prefer-no-gather"))
-    return;
-  F.addFnAttr("target-features", (Features + ",+prefer-no-gather,+prefer-no-scatter").str());
-  // The description of the target survives any invalidation.
-  FAM.clear(F, F.getName());
+  weakenAttributes(F, usesPool(F), FAM);
 }
 
 } // namespace footprint

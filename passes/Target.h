@@ -5,6 +5,7 @@
 #include "Rejections.h"
 
 #include <llvm/IR/PassManager.h>
+#include <polly/ScopInfo.h>
 
 #include <optional>
 
@@ -13,6 +14,11 @@ namespace footprint
 
 /// Return why no nest in "F" may be rewritten, if none may.
 std::optional<Rejection> targetObstacle(const llvm::Function &F);
+
+/// Give "S", which is in a working copy of "F", what new code needs to do as the original does: a
+/// check for overlap, and notes on rounding. Return why it must stay as it is, if it must.
+std::optional<Rejection> secureRegion(polly::Scop &S, llvm::Function &F,
+                                      llvm::FunctionAnalysisManager &FAM, bool IsBeforeInlining);
 
 /// Call it once "F" has its new loops.
 void finishFunction(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);

@@ -23,7 +23,7 @@ void calls(int n, double a[n][n])
 
 void shared(int n, volatile double a[n][n])
 {
-  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it has a volatile or atomic access
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it has a volatile load
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
       a[j][i] += 1;
@@ -39,7 +39,7 @@ void rows(int n, double **a)
 
 void counts(int n, _Atomic int a[n][n])
 {
-  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it has a volatile or atomic access
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: it has an atomic add
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++)
       a[i][j]++;

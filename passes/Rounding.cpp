@@ -1,0 +1,291 @@
+#include "Rounding.h"
+
+#include "Addresses.h"
+#include "Folding.h"
+#include "LoopProperties.h"
+#include "Lowering.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace footprint
+{
+
+/// Its value is the operand of a sum that is fused with it, or one of these.
+static constexpr StringLiteral Note = "footprint.rounding";
+enum : uint8_t { FusedIntrinsic = 2, Separate };
+
+static bool isMultiplyAdd(const Value &V)
+{
+  return match(&V, m_Intrinsic<Intrinsic::fmuladd>());
+}
+
+static bool isSum(const Value &V)
+{
+  return match(&V, m_FAdd(m_Value(), m_Value())) || match(&V, m_FSub(m_Value(), m_Value()));
+}
+
+/// Return the product that "V" is, or is the negation of; or null.
+static Instruction *productIn(Value *V)
+{
+  match(V, m_OneUse(m_FNeg(m_Value(V))));
+  return match(V, m_FMul(m_Value(), m_Value())) ? dyn_cast<Instruction>(V) : nullptr;
+}
+
+static bool isPowerOfTwo(const Value *Factor)
+{
+  const APFloat *Constant = nullptr;
+  return match(Factor, m_APFloat(Constant)) && Constant->getExactLog2Abs() != INT_MIN;
+}
+
+namespace
+{
+
+/// Predicts what LLVM would do to the original loops.
+class Recorder
+{
+public:
+  Recorder(const polly::Scop &S, FunctionAnalysisManager &FAM, const Function *Unsimplified)
+      : Loops(*S.getLI()), SE(*S.getSE()), Aliases(FAM.getResult<AAManager>(S.getFunction())),
+        Costs(FAM.getResult<TargetIRAnalysis>(S.getFunction())),
+        Target(FAM.getResult<LoweringAnalysis>(S.getFunction())), Folds(Loops, SE, Unsimplified),
+        WillReassociate(Unsimplified != nullptr)
+  {
+  }
+
+  std::optional<Rejection> record(BasicBlock &Block);
+
+private:
+  void rank(const BasicBlock &Block);
+  bool isUntouched(const Instruction &Access, const Loop &L, const Value *Except);
+  bool isHoisted(const Value &V, const Loop &L);
+  bool canFuse(const Instruction *Product, const Instruction &Sum, const Contraction &Rule);
+  unsigned choose(const Instruction &I);
+  bool mayFold(const Instruction &I, unsigned Choice);
+  bool isAccumulator(const Value &Addend, const Loop &L);
+  bool mayVectorizeInOrder(const Instruction &I, unsigned Choice);
+
+  const LoopInfo &Loops;
+  ScalarEvolution &SE;
+  AAResults &Aliases;
+  const TargetTransformInfo &Costs;
+  Lowering &Target;
+  Folding Folds;
+  bool WillReassociate;
+  DenseMap<const Value *, unsigned> Ranks;
+  DenseMap<std::pair<const Value *, const Loop *>, bool> Hoisted;
+};
+
+} // namespace
+
+/// The pass "reassociate" puts the operand of lower rank first in every sum, whatever its flags.
+void Recorder::rank(const BasicBlock &Block)
+{
+  Ranks.clear();
+  unsigned Position = 1U << 16;
+  for (const Instruction &I : make_range(Block.getFirstNonPHIIt(), Block.end())) {
+    unsigned Highest = 0;
+    for (const Value *Operand : I.operands())
+      Highest = std::max(Highest, Ranks.lookup(Operand));
+    Ranks[&I] = mayHaveNonDefUseDependency(I) ? ++Position : Highest + !isa<UnaryOperator>(I);
+  }
+}
+
+/// Whether no store in "L" reaches what "Access" does, other than those to the address "Except".
+bool Recorder::isUntouched(const Instruction &Access, const Loop &L, const Value *Except)
+{
+  return all_of(L.blocks(), [&](const BasicBlock *Block) {
+    return all_of(*Block, [&](const Instruction &I) {
+      const auto *Store = dyn_cast<StoreInst>(&I);
+      return !Store || Store->getPointerOperand() == Except ||
+             Aliases.isNoAlias(MemoryLocation::get(Store), MemoryLocation::get(&Access));
+    });
+  });
+}
+
+bool Recorder::isHoisted(const Value &V, const Loop &L)
+{
+  const auto *I = dyn_cast<Instruction>(&V);
+  if (!I || !L.contains(I))
+    return true;
+  if (auto Found = Hoisted.find({I, &L}); Found != Hoisted.end())
+    return Found->second;
+  bool Answer = !isa<PHINode>(I) && !I->mayHaveSideEffects() &&
+                all_of(I->operands(), [&](const Value *Each) { return isHoisted(*Each, L); }) &&
+                (!isa<LoadInst>(I) || isUntouched(*I, L, nullptr));
+  return Hoisted[{I, &L}] = Answer;
+}
+
+/// Instructions are selected one block at a time.
+bool Recorder::canFuse(const Instruction *Product, const Instruction &Sum, const Contraction &Rule)
+{
+  if (!Product || Product->getParent() != Sum.getParent() ||
+      !(Rule.IfShared || Product->hasOneUse()) ||
+      !(Rule.Always || (Rule.IfFlagged && Product->hasAllowContract() && Sum.hasAllowContract())))
+    return false;
+  for (const Loop *L = Loops.getLoopFor(Sum.getParent()); L && isHoisted(*Product, *L);
+       L = L->getParentLoop())
+    if (!isHoisted(Sum, *L))
+      return false;
+  return true;
+}
+
+unsigned Recorder::choose(const Instruction &I)
+{
+  Contraction Rule = Target.contraction(*I.getType());
+  if (isMultiplyAdd(I))
+    return Rule.OfIntrinsic ? FusedIntrinsic : Separate;
+  if (!isSum(I))
+    return Separate;
+  unsigned First = WillReassociate && I.isCommutative() &&
+                   Ranks.lookup(I.getOperand(1)) < Ranks.lookup(I.getOperand(0));
+  for (unsigned Side : {First, 1 - First})
+    if (canFuse(productIn(I.getOperand(Side)), I, Rule))
+      return Side;
+  return Separate;
+}
+
+/// LLVM rounds a product of constants by itself, but folds an llvm.fmuladd of three as if fused.
+bool Recorder::mayFold(const Instruction &I, unsigned Choice)
+{
+  if (Choice == Separate && !(isMultiplyAdd(I) && Folds.mayBecomeConstant(*I.getOperand(2))))
+    return false;
+  const Instruction &Product = isMultiplyAdd(I) ? I : *productIn(I.getOperand(Choice));
+  return all_of(seq(2U), [&](unsigned Side) {
+    const Value *Factor = Product.getOperand(Side);
+    return !isPowerOfTwo(Factor) && Folds.mayBecomeConstant(*Factor);
+  });
+}
+
+/// Whether "Addend" is a sum that "L" carries in a register, or will once LICM has run.
+bool Recorder::isAccumulator(const Value &Addend, const Loop &L)
+{
+  const auto *I = dyn_cast<Instruction>(&Addend);
+  if (!I || !L.contains(I))
+    return false;
+  if (isMultiplyAdd(*I))
+    return isAccumulator(*I->getOperand(2), L);
+  if (const auto *Load = dyn_cast<LoadInst>(I))
+    return isHoisted(*Load->getPointerOperand(), L) && !isHoisted(*Load, L) &&
+           isUntouched(*Load, L, Load->getPointerOperand());
+  return isa<PHINode>(I) && I->getParent() == L.getHeader();
+}
+
+/// On some targets the vectoriser multiplies in vectors and adds lane by lane, which rounds twice
+/// in all but the last few iterations. Without gathers, that pays only for contiguous operands.
+bool Recorder::mayVectorizeInOrder(const Instruction &I, unsigned Choice)
+{
+  const Loop *L = Loops.getLoopFor(I.getParent());
+  return Choice != Separate && L && L->isInnermost() && Costs.enableOrderedReductions() &&
+         isAccumulator(*I.getOperand(Choice == FusedIntrinsic ? 2 : 1 - Choice), *L) &&
+         (Costs.supportsScalableVectors() || !hasStridedAccess(*L, SE));
+}
+
+std::optional<Rejection> Recorder::record(BasicBlock &Block)
+{
+  if (WillReassociate)
+    rank(Block);
+  for (Instruction &I : Block) {
+    // Flags that allow any order leave no bits to keep.
+    if (!I.getType()->isFPOrFPVectorTy() || !(isa<BinaryOperator>(I) || isMultiplyAdd(I)) ||
+        I.hasAllowReassoc() || !Target.isKnown())
+      continue;
+    if (Target.hasExcessPrecision(*I.getType()))
+      return Rejection{"the x87 rounds a value only when it is stored, and new loops store others",
+                       "compile with -msse2"};
+    unsigned Choice = choose(I);
+    if (mayFold(I, Choice))
+      return Rejection{"how a product of constants and a sum are rounded depends on which loops "
+                       "the compiler unrolls",
+                       "compile with -ffp-contract=off"};
+    if (mayVectorizeInOrder(I, Choice))
+      return Rejection{"how a sum of products is rounded on this target depends on whether the "
+                       "compiler vectorises it",
+                       "compile with -ffp-contract=off"};
+    Constant *Number = ConstantInt::get(Type::getInt8Ty(I.getContext()), Choice);
+    I.setMetadata(Note, MDNode::get(I.getContext(), ConstantAsMetadata::get(Number)));
+  }
+  return std::nullopt;
+}
+
+std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisManager &FAM,
+                                        const Function *Unsimplified)
+{
+  Recorder Notes(S, FAM, Unsimplified);
+  for (BasicBlock *Block : S.blocks())
+    if (std::optional<Rejection> Obstacle = Notes.record(*Block))
+      return Obstacle;
+  return std::nullopt;
+}
+
+/// Return what replaces "I", or null if it stays.
+static Value *spellOut(Instruction &I, unsigned Choice)
+{
+  IRBuilder<> Builder(&I);
+  Builder.setFastMathFlags(I.getFastMathFlags());
+  if (Choice == FusedIntrinsic)
+    return Builder.CreateFMA(I.getOperand(0), I.getOperand(1), I.getOperand(2));
+  if (isMultiplyAdd(I))
+    return Builder.CreateFAdd(Builder.CreateFMul(I.getOperand(0), I.getOperand(1)),
+                              I.getOperand(2));
+  const Instruction *Product = Choice == Separate ? nullptr : productIn(I.getOperand(Choice));
+  if (!Product)
+    return nullptr;
+  bool Subtracts = I.getOpcode() == Instruction::FSub;
+  Value *Factor = Product->getOperand(0);
+  Value *Addend = I.getOperand(1 - Choice);
+  if ((Product != I.getOperand(Choice)) != (Subtracts && Choice == 1))
+    Factor = Builder.CreateFNeg(Factor);
+  if (Subtracts && Choice == 0)
+    Addend = Builder.CreateFNeg(Addend);
+  return Builder.CreateFMA(Factor, Product->getOperand(1), Addend);
+}
+
+void pinRounding(ArrayRef<BasicBlock *> NewBlocks)
+{
+  for (BasicBlock *Block : NewBlocks)
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      const MDNode *Choice = I.hasMetadataOtherThanDebugLoc() ? I.getMetadata(Note) : nullptr;
+      if (!Choice)
+        continue;
+      I.setHasAllowContract(false);
+      if (Value *Exact =
+              spellOut(I, mdconst::extract<ConstantInt>(Choice->getOperand(0))->getZExtValue())) {
+        I.replaceAllUsesWith(Exact);
+        I.eraseFromParent();
+      }
+    }
+}
+
+void forgetRounding(Function &F)
+{
+  unsigned Kind = F.getContext().getMDKindID(Note);
+  for (Instruction &I : instructions(F))
+    I.setMetadata(Kind, nullptr);
+}
+
+PreservedAnalyses FenceProductsPass::run(Function &F, FunctionAnalysisManager &FAM)
+{
+  if (!hasGeneratedLoop(F))
+    return PreservedAnalyses::all();
+  Lowering &Target = FAM.getResult<LoweringAnalysis>(F);
+  PreservedAnalyses Preserved = PreservedAnalyses::all();
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (I.getOpcode() != Instruction::FMul || I.hasAllowContract() ||
+        !Target.contraction(*I.getType()).Always)
+      continue;
+    Value *Fence = IRBuilder<>(I.getNextNode()).CreateArithmeticFence(&I, I.getType());
+    I.replaceUsesWithIf(Fence, [&](const Use &Each) { return Each.getUser() != Fence; });
+    Preserved = PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+  return Preserved;
+}
+
+} // namespace footprint
