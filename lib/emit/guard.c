@@ -1,5 +1,5 @@
 /* The sizes for which the new loops run, and the values that they leave behind. */
-#include "emit/printer.h"
+#include "emit/ranges.h"
 
 #include <isl/ilp.h>
 #include <isl/local_space.h>
@@ -177,6 +177,7 @@ fp_names fp_size_conditions(fp_printer *p)
   }
   isl_set_free(sizes);
   fp_names rest = relations(p, isl_set_copy(p->sizes), box);
+  fp_add_wrap_tests(p, &rest);
   if (p->size_limit < 1)
     fp_give_up(p, "its new loop bounds could overflow an int");
 
@@ -184,10 +185,10 @@ fp_names fp_size_conditions(fp_printer *p)
   if (ranges && p->nest->origin->followed.count)
     range_tests(p, ranges);
   fp_names list = ranges ? range_tests(p, ranges) : (fp_names){0};
-  for (size_t i = 0; i < p->nest->folded.count; i++) {
-    const fp_folded *folded = &p->nest->folded.items[i];
-    if (!folded->is_constant)
-      FP_PUSH(&p->arena, list, FP_TEXT(p, "(%s) == (%s)", folded->text, folded->value));
+  for (size_t i = 0; i < p->nest->premises.count; i++) {
+    const fp_premise *premise = &p->nest->premises.items[i];
+    if (premise->kind == FP_HAS_VALUE_NOW)
+      FP_PUSH(&p->arena, list, FP_TEXT(p, "(%s) == (%s)", premise->text, premise->modelled));
   }
   for (size_t i = 0; i < rest.count; i++)
     FP_PUSH(&p->arena, list, rest.items[i]);

@@ -1,6 +1,6 @@
 /* The run-time check that nothing the nest writes overlaps anything else that it uses: the rows of
  * its arrays, and the variables that a pointer could reach. Addresses are compared as integers. */
-#include "emit/printer.h"
+#include "emit/ranges.h"
 
 #include "region/relations.h"
 
@@ -73,9 +73,10 @@ static bool may_clash(const object *a, const object *b)
     return !is_embedded(a) || !is_embedded(b) || a->variable->owner != b->variable->owner;
   if (a->array && b->array)
     return !fp_are_disjoint(a->variable, b->variable);
-  const object *array = a->array ? a : b;
-  const object *scalar = a->array ? b : a;
-  return array->array && fp_may_point_to(array->variable, scalar->variable);
+  if (!a->array && !b->array)
+    return fp_may_be_one_object(a->variable, b->variable);
+  return a->array ? fp_may_point_to(a->variable, b->variable)
+                  : fp_may_point_to(b->variable, a->variable);
 }
 
 bool fp_needs_overlap_check(fp_printer *p)
@@ -113,10 +114,7 @@ static const char *limit_of(fp_printer *p, const fp_array *array, unsigned d, bo
   isl_pw_aff *row =
       is_end ? isl_pw_aff_add_constant_val(isl_set_dim_max(all, 0), isl_val_one(p->region->isl))
              : isl_set_dim_min(all, 0);
-  isl_set *idle = isl_set_subtract(isl_set_copy(p->sizes), isl_pw_aff_domain(isl_pw_aff_copy(row)));
-  row = isl_pw_aff_union_add(row, isl_pw_aff_val_on_domain(idle, isl_val_zero(p->region->isl)));
-  row = isl_pw_aff_gist(isl_pw_aff_coalesce(row), isl_set_copy(p->sizes));
-  return fp_operand_text(p, isl_ast_build_expr_from_pw_aff(p->outside, row), FP_ATOM);
+  return fp_extreme_text(p, row);
 }
 
 /* Return the address of row "count". */

@@ -4,7 +4,7 @@
 enum { MAX_CALL_DEPTH = 8 };
 
 /* A write to a variable or a member would go unseen, since it lies outside the region's nodes. */
-static bool is_stored_element(const fp_syntax *target)
+bool fp_is_stored_element(const fp_syntax *target)
 {
   while (target->field)
     target = target->children.items[0];
@@ -18,7 +18,7 @@ static bool writes_only_elements(const fp_syntax *node)
     if (!writes_only_elements(node->children.items[i]))
       return false;
   return (!fp_is_assignment(node) && !fp_is_increment(node)) ||
-         is_stored_element(node->children.items[0]);
+         fp_is_stored_element(node->children.items[0]);
 }
 
 /* Rewritten code could neither name such a variable safely nor check what overlaps it. */
@@ -53,7 +53,7 @@ const fp_syntax *fp_accessor_body(fp_builder *b, const fp_syntax *call)
   for (const fp_frame *frame = b->frame; frame; frame = frame->caller)
     if (frame->call->symbol == call->symbol || ++depth == MAX_CALL_DEPTH)
       return NULL;
-  const fp_syntax *body = call->symbol ? fp_function_body(b->file, call->symbol) : NULL;
+  const fp_syntax *body = call->symbol ? fp_called_body(b->file, call->symbol) : NULL;
   while (body && (body->kind == CXCursor_CompoundStmt || body->kind == CXCursor_ReturnStmt) &&
          body->children.count == 1)
     body = body->children.items[0];

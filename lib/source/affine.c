@@ -7,11 +7,31 @@
 
 enum { MAX_SHIFT = 62, MAX_TURNS = 3 };
 
+static const fp_index *read_converted(fp_builder *b, const fp_syntax *operand, fp_type to,
+                                      const fp_syntax *node)
+{
+  bool widens = to.bits > operand->type.bits;
+  const fp_index *x = widens ? fp_read_value(b, operand) : fp_read_index(b, operand);
+  if (!x || widens || (to.is_unsigned && !fp_is_narrow(to)))
+    return x;
+  if (fp_is_narrow(to))
+    x = fp_index_from(b, fp_require_affine(b, x, operand));
+  fp_watch_index(b, x, to, node);
+  return x;
+}
+
+/* Without a prototype the tree shows no conversion: the function itself makes it. */
 static const fp_index *read_argument(fp_builder *b, const fp_syntax *name)
 {
   const fp_frame *frame = b->frame;
+  const fp_syntax *given = frame->call->children.items[name->symbol->place];
+  fp_type type = name->symbol->type;
+  bool is_converted = given->type.bits != type.bits || given->type.is_unsigned != type.is_unsigned;
   b->frame = frame->caller;
-  const fp_index *value = fp_read_value(b, frame->call->children.items[name->symbol->place]);
+  const fp_index *value =
+      is_converted ? read_converted(b, given, type, given) : fp_read_value(b, given);
+  if (is_converted && type.is_unsigned && !fp_is_narrow(type))
+    fp_watch_index(b, value, type, given);
   b->frame = frame;
   return value;
 }
@@ -239,22 +259,6 @@ static const fp_index *read_unary(fp_builder *b, const fp_syntax *node)
   }
 }
 
-static const fp_index *read_cast(fp_builder *b, const fp_syntax *node)
-{
-  const fp_syntax *operand = node->children.items[0];
-  fp_type to = node->type;
-  fp_type from = operand->type;
-  bool widens = to.bits > from.bits;
-  const fp_index *x = widens ? fp_read_value(b, operand) : fp_read_index(b, operand);
-  if (!x || widens || (to.is_unsigned && !fp_is_narrow(to)))
-    return x;
-  if (fp_is_narrow(to))
-    x = fp_index_from(b, fp_require_affine(b, x, operand));
-  if (x && !x->count)
-    fp_watch_range(b, x->affine, to, node);
-  return x;
-}
-
 static const fp_index *read_integer(fp_builder *b, const fp_syntax *node)
 {
   fp_syntax *const *operands = node->children.items;
@@ -264,7 +268,7 @@ static const fp_index *read_integer(fp_builder *b, const fp_syntax *node)
   case CXCursor_DeclRefExpr:
     return read_name(b, node);
   case CXCursor_CStyleCastExpr:
-    return read_cast(b, node);
+    return read_converted(b, operands[0], node->type, node);
   case CXCursor_BinaryOperator:
   case CXCursor_CompoundAssignOperator:
     return read_binary(b, node);
@@ -305,8 +309,8 @@ const fp_index *fp_read_index(fp_builder *b, const fp_syntax *node)
 const fp_index *fp_read_value(fp_builder *b, const fp_syntax *node)
 {
   const fp_index *x = fp_read_index(b, node);
-  if (x && !x->count && node->type.is_unsigned && node->kind != CXCursor_DeclRefExpr)
-    fp_watch_range(b, x->affine, node->type, node);
+  if (node->type.is_unsigned && node->kind != CXCursor_DeclRefExpr)
+    fp_watch_index(b, x, node->type, node);
   return x;
 }
 

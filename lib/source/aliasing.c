@@ -46,16 +46,42 @@ static bool is_older(const fp_symbol *a, const fp_symbol *b)
   return is_unchanged_argument(a) && !fp_is_pointer(b) && !b->is_static;
 }
 
+static const fp_symbol *whole(const fp_symbol *variable)
+{
+  while (variable->owner && !variable->is_indirect)
+    variable = variable->owner;
+  return variable;
+}
+
+bool fp_may_be_one_object(const fp_symbol *a, const fp_symbol *b)
+{
+  a = whole(a);
+  b = whole(b);
+  return a != b && a->is_static && b->is_static &&
+         (a->is_aliased || b->is_aliased || (a->is_foreign && b->is_foreign));
+}
+
+bool fp_has_address_space(const fp_symbol *variable)
+{
+  CXType type = declared_type(variable);
+  for (;;) {
+    if (type.kind == CXType_Invalid || clang_getAddressSpace(type))
+      return type.kind != CXType_Invalid;
+    type = type.kind == CXType_Pointer ? clang_getPointeeType(type) : clang_getElementType(type);
+  }
+}
+
 bool fp_are_disjoint(const fp_symbol *a, const fp_symbol *b)
 {
-  return (!fp_is_pointer(a) && !fp_is_pointer(b)) || restricts(a, b) || restricts(b, a) ||
-         is_older(a, b) || is_older(b, a);
+  return (!fp_is_pointer(a) && !fp_is_pointer(b) && !fp_may_be_one_object(a, b)) ||
+         restricts(a, b) || restricts(b, a) || is_older(a, b) || is_older(b, a);
 }
 
 bool fp_may_point_to(const fp_symbol *array, const fp_symbol *variable)
 {
-  return fp_is_pointer(array) &&
-         !(is_unchanged_argument(array) && (is_restricted(array) || !variable->is_static));
+  if (!fp_is_pointer(array))
+    return fp_may_be_one_object(array, variable);
+  return !(is_unchanged_argument(array) && (is_restricted(array) || !variable->is_static));
 }
 
 bool fp_is_exposed(const fp_symbol *variable)
@@ -63,5 +89,5 @@ bool fp_is_exposed(const fp_symbol *variable)
   bool is_array = variable->type.kind == FP_TYPE_ARRAY && !variable->function;
   return variable->kind == FP_VARIABLE && !is_array &&
          (variable->is_address_taken || variable->is_static) &&
-         !clang_isConstQualifiedType(declared_type(variable));
+         (variable->is_aliased || !clang_isConstQualifiedType(declared_type(variable)));
 }

@@ -1,6 +1,7 @@
 /* What the model needs of the sizes: that no value wraps, and that subscripts stay in their rows.
  */
 #include "source/reasons.h"
+#include "source/walks.h"
 
 #include <isl/ilp.h>
 
@@ -62,8 +63,18 @@ void fp_watch_range(fp_builder *b, isl_pw_aff *value, fp_type type, const fp_syn
   }
 }
 
+/* No affine condition keeps a product in range, so rewritten code computes its extremes. */
+void fp_watch_index(fp_builder *b, const fp_index *value, fp_type type, const fp_syntax *node)
+{
+  if (value && !value->count)
+    fp_watch_range(b, value->affine, type, node);
+  else if (value && type.bits <= WIDE_BITS && b->file->reading_for == FP_FOR_REWRITING)
+    FP_PUSH(&b->arena, b->products, (fp_watched){value, type});
+}
+
 void fp_forget_wraps(fp_builder *b)
 {
+  b->products.count = 0;
   b->wraps = isl_set_free(b->wraps);
   b->wrap = NULL;
 }
@@ -123,6 +134,9 @@ bool fp_assume(fp_builder *b, isl_set *sizes, const char *note)
 bool fp_assume_no_wrap(fp_builder *b, isl_set *where)
 {
   const fp_syntax *node = b->wrap;
+  for (size_t i = 0; i < b->products.count; i++)
+    if (!fp_bind_range(b, b->products.items[i], where))
+      return false;
   isl_set *wraps = isl_set_copy(b->wraps);
   fp_forget_wraps(b);
   return !wraps ||

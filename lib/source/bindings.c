@@ -94,6 +94,18 @@ static bool record(fp_builder *b, fp_walker_value value, isl_set *take)
   return false;
 }
 
+bool fp_bind_range(fp_builder *b, fp_watched watched, isl_set *where)
+{
+  fp_region *region = b->region;
+  fp_ranged_value value = {.type = watched.type, .pieces = region->origin_sets.count};
+  isl_set *pieces = isl_map_range(
+      append_index(b, isl_map_from_domain(isl_set_copy(where)), &value.shape, watched.value));
+  if (pieces && FP_PUSH(&region->arena, region->origin_sets, pieces))
+    return FP_PUSH(&region->arena, b->origin->ranged, value);
+  isl_set_free(pieces);
+  return false;
+}
+
 static void find_walkers(fp_builder *b, const fp_syntax *node, fp_symbol_list *list)
 {
   fp_symbol *variable = node->kind == CXCursor_VarDecl ? node->symbol : fp_named_variable(node);

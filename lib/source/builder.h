@@ -78,6 +78,11 @@ typedef struct {
 } fp_rotation;
 
 typedef struct {
+  const fp_index *value;
+  fp_type type;
+} fp_watched;
+
+typedef struct {
   isl_ctx *isl;
   fp_file *file;
   const fp_symbol *function;
@@ -110,9 +115,10 @@ typedef struct {
   fp_rotation rotation;
   bool names_products; /* a product of sizes is read as one size */
   unsigned nesting, terms_read, open_walks;
-  unsigned trying;       /* failure is not final: record no reason, and pin only constants */
-  isl_set *wraps;        /* where a value read so far leaves its type; NULL for nowhere */
-  const fp_syntax *wrap; /* the first such value */
+  unsigned trying;              /* failure is not final: record no reason, and pin only constants */
+  isl_set *wraps;               /* where a value read so far leaves its type; NULL for nowhere */
+  const fp_syntax *wrap;        /* the first such value */
+  FP_LIST(fp_watched) products; /* values with products that could; only for rewriting */
 } fp_builder;
 
 /* builder.c */
@@ -202,6 +208,8 @@ fp_outcomes fp_read_outcomes(fp_builder *b, const fp_syntax *node);
 
 /* Return its name without "__builtin_". */
 const char *fp_library_name(const fp_symbol *function);
+/* Is it named like a function of the C library that touches no memory? */
+bool fp_has_library_name(const fp_symbol *function);
 const fp_index *fp_read_call(fp_builder *b, const fp_syntax *call);
 /* Does the call touch no memory? If so, add its floating-point operations to "flops". */
 bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops);
@@ -225,9 +233,17 @@ bool fp_check_members(fp_builder *b);
 
 /* Return the one expression that the called function consists of, or NULL. */
 const fp_syntax *fp_accessor_body(fp_builder *b, const fp_syntax *call);
+bool fp_is_stored_element(const fp_syntax *target);
 /* Is it a structure or an affine place, which passing does not touch any array for? */
 bool fp_is_plain_argument(fp_builder *b, const fp_syntax *given);
 bool fp_add_accessor(fp_builder *b, const fp_syntax *call);
+
+/* helpers.c */
+
+/* Return "in 'function' at line 7". */
+const char *fp_place_in_helper(fp_builder *b, const fp_symbol *function, const fp_syntax *node);
+/* Return the first thing in what it calls that cannot be modelled, and where; or NULL. */
+const char *fp_obstacle_in_helper(fp_builder *b, const fp_syntax *call);
 
 /* copies.c */
 
@@ -268,6 +284,8 @@ bool fp_add_field_dimension(fp_builder *b, fp_source_array *array);
 bool fp_is_narrow(fp_type type);
 /* Record where "value" lies outside the range of "type". */
 void fp_watch_range(fp_builder *b, isl_pw_aff *value, fp_type type, const fp_syntax *node);
+/* The same for a value that may have products, or be NULL. */
+void fp_watch_index(fp_builder *b, const fp_index *value, fp_type type, const fp_syntax *node);
 /* Assume that nothing recorded wraps within "where", and clear the record. */
 bool fp_assume_no_wrap(fp_builder *b, isl_set *where);
 void fp_forget_wraps(fp_builder *b);

@@ -1,13 +1,14 @@
 /* Calls that touch no memory: the maths library, and functions of their arguments alone. */
+#include "source/linkage.h"
 #include "source/reasons.h"
 
 #include <string.h>
 
 /* The maths library, by the values that a call may give errno. */
-static const char *const never_failing[] = {
-    "cbrt",      "ceil",       "copysign", "fabs",    "floor", "fma",     "fmax",  "fmin",
-    "nearbyint", "rint",       "round",    "trunc",   "cimag", "conj",    "creal", "isnan",
-    "isinf",     "isinf_sign", "isfinite", "signbit", "inf",   "huge_val"};
+static const char *const never_failing[] = {"cbrt",  "ceil", "copysign",  "fabs",  "floor", "fma",
+                                            "fmax",  "fmin", "nearbyint", "rint",  "round", "trunc",
+                                            "cimag", "conj", "creal",     "isnan", "isinf"};
+static const char *const only_builtins[] = {"isinf_sign", "isfinite", "signbit", "inf", "huge_val"};
 static const char *const failing_by_domain[] = {"acos",      "acosh",  "asin",    "cos",   "fmod",
                                                 "ilogb",     "llrint", "llround", "lrint", "lround",
                                                 "remainder", "sin",    "sqrt",    "tan"};
@@ -50,7 +51,9 @@ static unsigned errors_of(const fp_symbol *function)
 
 static bool is_maths(const fp_symbol *function)
 {
-  return errors_of(function) || is_among(function, never_failing, FP_LENGTH(never_failing));
+  return errors_of(function) || is_among(function, never_failing, FP_LENGTH(never_failing)) ||
+         (fp_library_name(function) != function->name &&
+          is_among(function, only_builtins, FP_LENGTH(only_builtins)));
 }
 
 unsigned fp_possible_errors(const fp_syntax *node)
@@ -80,6 +83,17 @@ static bool is_bit_operation(const fp_symbol *function)
     if (strncmp(name, stems[i], strlen(stems[i])) == 0)
       return true;
   return false;
+}
+
+bool fp_has_library_name(const fp_symbol *function)
+{
+  return is_maths(function) || is_integer_abs(function) || is_bit_operation(function);
+}
+
+static bool is_pure_in_library(const fp_file *file, const fp_symbol *function)
+{
+  return fp_has_library_name(function) && !fp_is_replaceable_function(file, function) &&
+         fp_is_from_library(file, function);
 }
 
 bool fp_is_flop(const fp_syntax *node)
@@ -149,10 +163,9 @@ bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops)
   if (function->purity == FP_PURITY_UNKNOWN) {
     /* Set first, so that recursion counts as impure. */
     function->purity = FP_IMPURE;
-    const fp_syntax *body = fp_function_body(file, function);
+    const fp_syntax *body = fp_called_body(file, function);
     function->flops = !body && is_maths(function) && call->children.count;
-    if (body ? is_pure(file, body, &function->flops)
-             : is_maths(function) || is_integer_abs(function) || is_bit_operation(function))
+    if (body ? is_pure(file, body, &function->flops) : is_pure_in_library(file, function))
       function->purity = FP_PURE;
   }
   *flops += function->flops;

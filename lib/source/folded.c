@@ -12,12 +12,13 @@ static fp_arena *arena_of(const fp_written_nest *nest)
   return &nest->listing->file->arena;
 }
 
-static void fold(fp_written_nest *nest, fp_folded folded)
+static void fold(fp_written_nest *nest, const char *text, const char *value, bool is_constant)
 {
-  for (size_t i = 0; i < nest->folded.count; i++)
-    if (strcmp(nest->folded.items[i].text, folded.text) == 0)
+  for (size_t i = 0; i < nest->premises.count; i++)
+    if (strcmp(nest->premises.items[i].text, text) == 0)
       return;
-  FP_PUSH(arena_of(nest), nest->folded, folded);
+  FP_PUSH(arena_of(nest), nest->premises,
+          (fp_premise){is_constant ? FP_HAS_VALUE : FP_HAS_VALUE_NOW, text, value, NULL});
 }
 
 bool fp_uses_word(const fp_written_nest *nest, const char *word)
@@ -143,22 +144,31 @@ static void fold_macro(fp_written_nest *nest, const char *name, unsigned depth)
   if (!macro || depth > MAX_MACRO_DEPTH || is_size(nest, name) || has_name(&nest->variables, name))
     return;
   fp_token_list tokens = tokens_of(nest, macro);
-  fp_folded folded = {name, "", true};
-  bool is_value = is_arithmetic(nest, macro, 0, &folded.is_constant);
-  if (is_value && folded.is_constant && tokens.items[1].text[0] != '\'' &&
+  const char *value = "";
+  bool is_constant = true;
+  bool is_value = is_arithmetic(nest, macro, 0, &is_constant);
+  if (is_value && is_constant && tokens.items[1].text[0] != '\'' &&
       is_seen_by_name(nest->listing->file, macro))
     return;
   for (size_t i = 1; i < tokens.count; i++) {
-    folded.value = fp_arena_printf(arena_of(nest), "%s%s%s", folded.value, i > 1 ? " " : "",
-                                   tokens.items[i].text);
+    value =
+        fp_arena_printf(arena_of(nest), "%s%s%s", value, i > 1 ? " " : "", tokens.items[i].text);
     if (!fp_token_is(&tokens.items[i], name))
       fold_macro(nest, tokens.items[i].text, depth + 1);
   }
   if (is_value)
-    fold(nest, folded);
+    fold(nest, name, value, is_constant);
 }
 
 /* Walking the parts that decide which elements are touched. */
+
+/* Targets and flags differ on its sign. */
+static bool is_plain_char(const fp_syntax *node)
+{
+  enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(node->cursor)).kind;
+  return (kind == CXType_Char_S || kind == CXType_Char_U) &&
+         (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_CStyleCastExpr);
+}
 
 static const char *fold_sizeof(fp_written_nest *nest, const fp_syntax *node)
 {
@@ -172,9 +182,11 @@ static const char *fold_sizeof(fp_written_nest *nest, const fp_syntax *node)
                     fp_token_is(token, nest->variables.items[i]->name);
     if (is_local || fp_starts_in_macro(node))
       return "a bound or a subscript uses a sizeof that cannot be checked";
-    fold(nest, (fp_folded){fp_span_text(nest->listing, span),
-                           fp_arena_printf(arena_of(nest), "%" PRId64, node->value), true});
+    fold(nest, fp_span_text(nest->listing, span),
+         fp_arena_printf(arena_of(nest), "%" PRId64, node->value), true);
   }
+  if (is_plain_char(node))
+    fold(nest, "(int)(char)-1", node->type.is_unsigned ? "255" : "-1", true);
   const char *reason = NULL;
   for (size_t i = 0; !reason && i < node->children.count; i++)
     reason = fold_sizeof(nest, node->children.items[i]);
@@ -250,8 +262,8 @@ const char *fp_find_folded(fp_written_nest *nest)
     fp_symbol *size = nest->origin->pinned.items[i];
     fp_value value = fp_symbol_value(nest->listing->file, size);
     /* A value from the options need not be this build's. */
-    fold(nest, (fp_folded){size->name, fp_arena_printf(arena_of(nest), "%" PRId64, value.value),
-                           size->kind == FP_CONSTANT && value.origin != FP_VALUE_GIVEN});
+    fold(nest, size->name, fp_arena_printf(arena_of(nest), "%" PRId64, value.value),
+         size->kind == FP_CONSTANT && value.origin != FP_VALUE_GIVEN);
   }
   const char *reason = fold_within(nest, nest->origin->first);
   for (size_t i = 0; !reason && i < nest->origin->entry_values.count; i++)

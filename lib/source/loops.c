@@ -203,7 +203,7 @@ static isl_set *tested_values(fp_builder *b, isl_pw_aff *start, isl_set *run)
 static bool check_wraps(fp_builder *b, const fp_header *h, isl_pw_aff *start, isl_set *run)
 {
   bool iterator_may_wrap = !h->is_counted && may_wrap(h->name->type);
-  if (h->steps_in_condition || (!b->wraps && !iterator_may_wrap))
+  if (h->steps_in_condition || (!b->wraps && !b->products.count && !iterator_may_wrap))
     return true;
   isl_pw_aff *iterator = fp_keep(b, fp_iterator(b, b->loop->depth));
   b->domain = h->parts.tests_last ? run : fp_keep_set(b, tested_values(b, start, run));

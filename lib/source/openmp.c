@@ -5,15 +5,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_within(const fp_token *token)
-{
-  return token->is_in_directive && !token->starts_directive;
-}
-
 /* Return the positive number, or macro for one, that stands alone before a ")". Otherwise 0. */
 static int64_t number_at(const fp_listing *listing, const fp_token *token, int64_t most)
 {
-  if (!is_within(token) || !fp_token_is(token + 1, ")"))
+  if (!fp_continues_directive(token) || !fp_token_is(token + 1, ")"))
     return 0;
   const char *body = token->kind == CXToken_Identifier
                          ? fp_macro_body(listing->file, token->text, token->span.begin)
@@ -26,10 +21,10 @@ static int64_t number_at(const fp_listing *listing, const fp_token *token, int64
 /* "token" follows "schedule(". */
 static void read_schedule(const fp_listing *listing, const fp_token *token, fp_threading *threading)
 {
-  while (is_within(token) && !fp_token_is(token, ")") && !fp_token_is(token, "static") &&
-         !fp_token_is(token, "auto"))
+  while (fp_continues_directive(token) && !fp_token_is(token, ")") &&
+         !fp_token_is(token, "static") && !fp_token_is(token, "auto"))
     token++;
-  bool is_static = is_within(token) && !fp_token_is(token, ")");
+  bool is_static = fp_continues_directive(token) && !fp_token_is(token, ")");
   if (is_static && fp_token_is(token + 1, ",")) {
     threading->chunk = number_at(listing, token + 2, INT32_MAX);
     is_static = threading->chunk > 0;
@@ -40,7 +35,7 @@ static void read_schedule(const fp_listing *listing, const fp_token *token, fp_t
 static fp_threading read_clauses(const fp_listing *listing, const fp_token *token)
 {
   fp_threading threading = {0};
-  for (int depth = 0; is_within(token); token++) {
+  for (int depth = 0; fp_continues_directive(token); token++) {
     depth += fp_token_is(token, "(") - fp_token_is(token, ")");
     if (depth)
       continue;

@@ -32,6 +32,13 @@ typedef struct {
   size_t pieces;
 } fp_walker_value;
 
+/* An integer with products of sizes, which the model takes not to wrap around its type. */
+typedef struct {
+  fp_type type;
+  fp_sum_shape shape;
+  size_t pieces; /* among the region's origin_sets: { [pieces] }, wherever it is used */
+} fp_ranged_value;
+
 typedef struct {
   const fp_symbol *function;
   const fp_syntax *first;      /* its statement, or a made-up block around several */
@@ -45,6 +52,7 @@ typedef struct {
   FP_LIST(fp_followed) followed;
   fp_symbol_list walkers;
   FP_LIST(fp_walker_value) values;
+  FP_LIST(fp_ranged_value) ranged;
 } fp_region_origin;
 
 const fp_followed *fp_find_followed(const fp_region_origin *origin, const fp_symbol *pointer);

@@ -1,5 +1,7 @@
 #include "source/reasons.h"
 
+#include "source/linkage.h"
+
 #include <stdarg.h>
 #include <stdio.h>
 
@@ -16,12 +18,15 @@ __attribute__((format(printf, 4, 5))) static bool refuse(fp_builder *b, const fp
   va_start(arguments, format);
   (void)vsnprintf(what, sizeof what, format, arguments);
   va_end(arguments);
-  /* A line in a called function may be in another file. */
+  const fp_symbol *helper = node && b->frame ? b->frame->call->symbol : NULL;
+  const char *within = helper && helper->definition && fp_syntax_contains(helper->definition, node)
+                           ? fp_arena_printf(&b->arena, ", %s", fp_place_in_helper(b, helper, node))
+                           : "";
   for (const fp_frame *frame = b->frame; node && frame; frame = frame->caller)
     node = frame->call;
   const char *place =
       node ? fp_arena_printf(&b->arena, " (line %u)", fp_position_of(b->file, node).line) : "";
-  (void)snprintf(b->refusal->reason, sizeof b->refusal->reason, "%s%s", what, place);
+  (void)snprintf(b->refusal->reason, sizeof b->refusal->reason, "%s%s%s", what, within, place);
   b->refusal->hint = hint;
   return false;
 }
@@ -202,8 +207,27 @@ bool fp_refuse_construct(fp_builder *b, const fp_syntax *node)
                 "%s is not modelled", construct_name(b, node));
 }
 
+/* Give the reason that lies in the called function, if there is one. */
+static void refuse_callee(fp_builder *b, const fp_syntax *call)
+{
+  const fp_symbol *function = call->symbol;
+  if (b->trying || b->refusal->hint || !function)
+    return;
+  const char *obstacle = fp_obstacle_in_helper(b, call);
+  if (obstacle)
+    refuse(b, call, "move that out of the loop, or write the function's body in place",
+           "the call to '%s' leads to %s", function->name, obstacle);
+  else if (fp_is_replaceable_function(b->file, function))
+    refuse(b, call, "call a static function there",
+           "linking may give '%s' another definition than this file shows", function->name);
+  else if (fp_has_library_name(function) && !function->definition && function->purity != FP_PURE)
+    refuse(b, call, "include its header, and compile without -fno-builtin and -ffreestanding",
+           "'%s' may not be the C library's function", function->name);
+}
+
 bool fp_refuse_call(fp_builder *b, const fp_syntax *node)
 {
+  refuse_callee(b, node);
   return refuse(b, node, "move the call out of the loop, or write its body in place",
                 "the call to '%s' may touch memory that the model cannot see", callee(b, node));
 }
@@ -412,6 +436,7 @@ bool fp_refuse_operation(fp_builder *b, const fp_syntax *node)
 
 bool fp_refuse_call_result(fp_builder *b, const fp_syntax *node)
 {
+  refuse_callee(b, node);
   return refuse(b, node, "store the result in a variable before the loop",
                 "%s uses the result of '%s'", b->role, quote(b, node));
 }

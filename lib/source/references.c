@@ -148,7 +148,9 @@ static bool read_row(fp_builder *b, const fp_syntax *node, fp_place *p)
 static bool read_returned(fp_builder *b, const fp_syntax *call, fp_place *p)
 {
   const fp_syntax *body = fp_accessor_body(b, call);
-  if (!body || !fp_is_address(body) || !fp_point_alike(call->cursor, body->cursor))
+  if (!body)
+    return fp_refuse_call(b, call);
+  if (!fp_is_address(body) || !fp_point_alike(call->cursor, body->cursor))
     return fp_refuse_base(b, call);
   for (size_t i = 0; i < call->children.count; i++)
     if (!fp_is_plain_argument(b, call->children.items[i]) &&

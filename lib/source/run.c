@@ -134,7 +134,7 @@ void fp_mark_confined(const fp_listing *listing, fp_storage_file **survey, const
   fp_span span = {fp_span_of(listing, first).begin, fp_span_of(listing, last).end};
   for (size_t i = 0; i < region->arrays.count; i++) {
     fp_symbol *variable = region->arrays.items[i]->origin;
-    if (variable->function)
+    if (variable->function || variable->is_aliased)
       continue;
     if (!*survey)
       *survey = fp_survey_file(listing->file, &listing->file->arena);

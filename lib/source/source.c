@@ -1,6 +1,7 @@
 /* Parsing a file with libclang. */
 #include "source/source.h"
 
+#include "source/linkage.h"
 #include "source/openmp.h"
 #include "source/pragmas.h"
 #include "source/search.h"
@@ -11,6 +12,9 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* GCC's. For later ones, <omp.h> has directives that only a parse with OpenMP understands. */
+#define OPENMP_VERSION "201511"
 
 /* libclang says only that it failed, so find the cause first. */
 static bool check_readable(const char *path, fp_error *error)
@@ -24,20 +28,43 @@ static bool check_readable(const char *path, fp_error *error)
   return true;
 }
 
-/* Under OpenMP, libclang hides the loop below a directive. */
-static bool enables_openmp(const char *flag)
+static bool starts_with(const char *text, const char *prefix)
 {
-  return strncmp(flag, "-fopenmp", strlen("-fopenmp")) == 0;
+  return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
-static bool parse(fp_file *file, CXIndex index, const fp_source *source, fp_directives *directives,
-                  fp_error *error)
+/* Under these, libclang hides the loop below a directive. */
+static bool enables_directives(const char *flag)
+{
+  return starts_with(flag, "-fopenmp") || starts_with(flag, "-fopenacc");
+}
+
+static bool has_openmp(const fp_source *source)
+{
+  bool is_on = false;
+  for (int i = 0; i < source->flag_count; i++) {
+    const char *flag = source->flags[i];
+    if (strcmp(flag, "-fopenmp") == 0 || starts_with(flag, "-fopenmp="))
+      is_on = true;
+    else if (strcmp(flag, "-fno-openmp") == 0)
+      is_on = false;
+  }
+  return is_on;
+}
+
+static bool parse(fp_file *file, CXIndex index, const fp_source *source, bool defines_openmp,
+                  fp_directives *directives, fp_error *error)
 {
   FP_LIST(const char *) flags = {0};
   FP_PUSH(&file->arena, flags, "-resource-dir=" FOOTPRINT_CLANG_RESOURCES);
-  for (int i = 0; i < source->flag_count; i++)
-    if (!enables_openmp(source->flags[i]))
+  if (defines_openmp)
+    FP_PUSH(&file->arena, flags, "-D_OPENMP=" OPENMP_VERSION);
+  for (int i = 0; i < source->flag_count; i++) {
+    /* As in "-Xpreprocessor -fopenmp". */
+    bool passes_on = starts_with(source->flags[i], "-X") && i + 1 < source->flag_count;
+    if (!enables_directives(source->flags[i + passes_on]))
       FP_PUSH(&file->arena, flags, source->flags[i]);
+  }
   FP_PUSH(&file->arena, flags, "-w");
   FP_PUSH(&file->arena, flags, "-xc");
   if (file->arena.failed)
@@ -74,6 +101,21 @@ static bool check_diagnostics(fp_file *file, fp_error *error)
   return true;
 }
 
+/* Clang may be installed without <omp.h>, and some code needs its directives to parse. The other
+ * branches are then modelled, and rewritten code checks which ones a build takes. */
+static bool parse_checked(fp_file *file, CXIndex index, const fp_source *source,
+                          fp_directives *directives, fp_error *error)
+{
+  fp_error first = {0};
+  if (has_openmp(source)) {
+    if (parse(file, index, source, true, directives, &first) && check_diagnostics(file, &first))
+      return true;
+    clang_disposeTranslationUnit(file->unit);
+    file->unit = NULL;
+  }
+  return parse(file, index, source, false, directives, error) && check_diagnostics(file, error);
+}
+
 /* Add to the syntax tree what only the tokens show. */
 static void read_tokens(fp_file *file)
 {
@@ -83,6 +125,8 @@ static void read_tokens(fp_file *file)
   if (!text || !(is_rewriting || (strstr(text, "pragma") && strstr(text, "omp"))))
     return;
   fp_listing listing = fp_listing_read(file);
+  if (is_rewriting)
+    fp_mark_aliases(file);
   for (size_t i = 0; !file->arena.failed && i < file->functions.count; i++) {
     fp_symbol *function = file->functions.items[i];
     if (is_rewriting) {
@@ -115,11 +159,12 @@ bool fp_source_read(isl_ctx *isl, const fp_source *source, const fp_options *opt
 {
   if (!source->contents && !check_readable(source->path, error))
     return false;
-  fp_file file = {.options = options, .reading_for = source->purpose, .path = source->path};
+  fp_file file = {
+      .options = options, .reading_for = source->purpose, .path = source->path, .source = source};
   file.reorders_sums = fp_flags_reorder_sums(source->flags, source->flag_count);
   CXIndex index = clang_createIndex(0, 0);
   fp_directives directives = {0};
-  bool done = parse(&file, index, source, &directives, error) && check_diagnostics(&file, error) &&
+  bool done = parse_checked(&file, index, source, &directives, error) &&
               (fp_file_read(&file) || fp_fail_memory(error)) &&
               fp_read_pragmas(&file, directives, error) &&
               (source->skips_regions || search_functions(isl, &file, unit, found_function) ||

@@ -1,5 +1,7 @@
 #include "source/syntax.h"
 
+#include "source/linkage.h"
+
 #include <limits.h>
 
 static bool is_unsigned_kind(enum CXTypeKind kind)
@@ -124,6 +126,8 @@ static bool read_children(fp_file *file, fp_syntax *node)
   fp_cursor_list cursors = fp_cursor_children(file, node->cursor);
   for (size_t i = 0; i < cursors.count; i++) {
     enum CXCursorKind kind = cursors.items[i].kind;
+    if (kind == CXCursor_VarDecl || kind == CXCursor_FunctionDecl)
+      fp_read_linkage(file, cursors.items[i]);
     bool is_code = clang_isExpression(kind) || clang_isStatement(kind) || kind == CXCursor_VarDecl;
     if (is_code && !read_child(file, node, cursors.items[i]))
       return false;
@@ -338,6 +342,11 @@ const fp_syntax *fp_function_body(fp_file *file, fp_symbol *function)
   return function->definition;
 }
 
+const fp_syntax *fp_called_body(fp_file *file, fp_symbol *function)
+{
+  return fp_is_replaceable_function(file, function) ? NULL : fp_function_body(file, function);
+}
+
 bool fp_is_in_main_file(const fp_file *file, CXCursor cursor)
 {
   CXFile place = NULL;
@@ -347,8 +356,12 @@ bool fp_is_in_main_file(const fp_file *file, CXCursor cursor)
 
 static void read_declaration(fp_file *file, CXCursor cursor)
 {
+  if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_FunctionDecl)
+    fp_read_linkage(file, cursor);
   if (cursor.kind == CXCursor_VarDecl) {
     fp_symbol *variable = fp_symbol_of(file, cursor);
+    if (variable)
+      variable->is_final |= clang_Cursor_getStorageClass(cursor) != CX_SC_Extern;
     if (variable && !variable->declared)
       variable->declared = ++file->nodes;
     /* An initialiser may take the address of a size. Tables of numbers are not worth reading. */

@@ -73,6 +73,9 @@ struct fp_symbol {
   fp_syntax *definition; /* an initialiser, a constant's expression or a function's body */
   bool is_static;        /* it outlives a call */
   bool is_shared;        /* another file may write it */
+  bool is_final;         /* this file defines it, if only tentatively, and not merely inline */
+  bool is_foreign;       /* another file defines it; only for rewriting */
+  bool is_aliased;       /* it may have a second name; only for rewriting */
   bool is_iterator;
   bool is_address_taken;
   FP_LIST(unsigned) unseen; /* offsets, as in unseen.h; only for rewriting */
@@ -95,6 +98,7 @@ struct fp_symbol {
   const fp_symbol *end, *begin;
 
   fp_syntax_list calls; /* of a function */
+  bool is_retyped;      /* a declaration gives it another type than its first does */
   bool is_read, has_goto, has_threads, is_too_deep;
   enum { FP_PURITY_UNKNOWN, FP_PURE, FP_IMPURE } purity;
   unsigned flops;
@@ -130,6 +134,7 @@ typedef struct fp_file {
   const fp_options *options;
   fp_purpose reading_for;
   bool reorders_sums; /* its flags let the compiler */
+  const fp_source *source;
   const char *path;
   CXTranslationUnit unit;
   CXFile main;
@@ -137,9 +142,11 @@ typedef struct fp_file {
   FP_LIST(fp_symbol *) functions; /* defined in the main file */
   FP_LIST(fp_alias) aliases;
   FP_LIST(fp_symbol *) derived;
+  FP_LIST(const char *) linked_names; /* weak, or one of two for the same thing */
   FP_LIST(struct fp_loop_pragma) pragmas;
   /* The offsets at which _Pragma makes our pragmas, and others. Only found if there are ours. */
   FP_LIST(unsigned) own_operators, foreign_operators;
+  const struct fp_preprocessed *preprocessed; /* once asked for */
   fp_symbol **buckets;
   fp_symbol *reading; /* the function whose body is being read */
   size_t nodes, rewritten_nests;
@@ -153,6 +160,8 @@ bool fp_file_read(fp_file *file);
 fp_syntax *fp_syntax_read(fp_file *file, CXCursor cursor);
 /* Return the function's body, wherever it is defined, or NULL. */
 const fp_syntax *fp_function_body(fp_file *file, fp_symbol *function);
+/* The same, or NULL if a call could run another. */
+const fp_syntax *fp_called_body(fp_file *file, fp_symbol *function);
 bool fp_is_in_main_file(const fp_file *file, CXCursor cursor);
 fp_type fp_type_of(CXType type);
 /* Return the canonical type that a pointer points to, or that an array holds. */

@@ -2,11 +2,6 @@
 
 #include <stdlib.h>
 
-static bool continues_directive(const fp_token *token)
-{
-  return token->is_in_directive && !token->starts_directive;
-}
-
 /* These say nothing about the loop's body. "default(none)" would forbid naming another size. */
 static bool is_harmless(const fp_token *clause)
 {
@@ -28,7 +23,7 @@ static long loops_shared(const fp_token *hash)
   long count = 1;
   bool is_for = false;
   int depth = 0;
-  for (const fp_token *token = hash + 3; continues_directive(token); token++) {
+  for (const fp_token *token = hash + 3; fp_continues_directive(token); token++) {
     depth += fp_token_is(token, "(") - fp_token_is(token, ")");
     if (depth || fp_token_is(token, ")"))
       continue;
@@ -75,4 +70,9 @@ static void mark(const fp_listing *listing, fp_symbol *function, fp_syntax *node
 void fp_mark_threaded_loops(const fp_listing *listing, fp_symbol *function)
 {
   mark(listing, function, function->definition, 0);
+  fp_span body = fp_span_of(listing, function->definition);
+  for (const fp_token *token = fp_token_at(listing, body.begin);
+       *token->text && token->span.begin < body.end; token++)
+    function->has_threads |= token->starts_directive && fp_token_is(token + 1, "pragma") &&
+                             fp_token_is(token + 2, "omp") && !fp_token_is(token + 3, "simd");
 }

@@ -1,5 +1,7 @@
 #include "source/tokens.h"
 
+#include "support/text.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -41,6 +43,9 @@ static fp_token_list read_tokens(fp_file *file, CXSourceRange range, const char 
     fp_token token = {.text = fp_file_string(file, clang_getTokenSpelling(file->unit, tokens[i])),
                       .span = written_extent(clang_getTokenExtent(file->unit, tokens[i])),
                       .kind = clang_getTokenKind(tokens[i])};
+    /* A token that starts a continued line is spelled with the backslash before it. */
+    while (token.text[0] == '\\' && strchr(token.text, '\n'))
+      token.text = strchr(token.text, '\n') + 1;
     starts_line |= text && ends_line(text, end, token.span.begin);
     end = token.span.end;
     if (token.kind == CXToken_Comment)
@@ -68,13 +73,20 @@ static int compare_names(const void *a, const void *b)
   return strcmp(((const fp_definition *)a)->name, ((const fp_definition *)b)->name);
 }
 
-fp_listing fp_listing_read(fp_file *file)
+fp_token_list fp_tokens_of_file(fp_file *file, CXFile source)
 {
   size_t size = 0;
-  fp_listing listing = {.file = file, .text = clang_getFileContents(file->unit, file->main, &size)};
-  CXSourceRange all = clang_getRange(clang_getLocationForOffset(file->unit, file->main, 0),
-                                     clang_getLocationForOffset(file->unit, file->main, size));
-  listing.tokens = read_tokens(file, all, listing.text);
+  const char *text = clang_getFileContents(file->unit, source, &size);
+  CXSourceRange all = clang_getRange(clang_getLocationForOffset(file->unit, source, 0),
+                                     clang_getLocationForOffset(file->unit, source, size));
+  return read_tokens(file, all, text);
+}
+
+fp_listing fp_listing_read(fp_file *file)
+{
+  fp_listing listing = {.file = file,
+                        .text = clang_getFileContents(file->unit, file->main, NULL),
+                        .tokens = fp_tokens_of_file(file, file->main)};
   fp_cursor_list top = fp_cursor_children(file, clang_getTranslationUnitCursor(file->unit));
   for (size_t i = 0; i < top.count; i++)
     if (top.items[i].kind == CXCursor_MacroDefinition)
@@ -89,6 +101,26 @@ fp_listing fp_listing_read(fp_file *file)
 bool fp_token_is(const fp_token *token, const char *text)
 {
   return strcmp(token->text, text) == 0;
+}
+
+bool fp_continues_directive(const fp_token *token)
+{
+  return token->is_in_directive && !token->starts_directive;
+}
+
+bool fp_is_renaming_word(const fp_token *token)
+{
+  return fp_token_is(token, "weak") || fp_token_is(token, "redefine_extname");
+}
+
+const char *fp_spaced_text(fp_arena *arena, const fp_token *begin, const fp_token *end)
+{
+  fp_text text = {0};
+  for (const fp_token *token = begin; token < end; token++)
+    fp_text_printf(&text, "%s%s",
+                   token > begin && token->span.begin > token[-1].span.end ? " " : "", token->text);
+  const char *line = fp_arena_adopt(arena, fp_text_finish(&text));
+  return line ? line : "";
 }
 
 const fp_token *fp_token_at(const fp_listing *listing, unsigned offset)

@@ -34,8 +34,15 @@ typedef struct {
 /* In the file's arena. */
 fp_listing fp_listing_read(fp_file *file);
 fp_token_list fp_tokens_in(fp_file *file, CXSourceRange range);
+/* With its directives marked. */
+fp_token_list fp_tokens_of_file(fp_file *file, CXFile source);
 
 bool fp_token_is(const fp_token *token, const char *text);
+bool fp_continues_directive(const fp_token *token);
+/* Is it the first word of "#pragma weak" or "#pragma redefine_extname"? */
+bool fp_is_renaming_word(const fp_token *token);
+/* Return the tokens on one line, with a space wherever the preprocessor sees one. */
+const char *fp_spaced_text(fp_arena *arena, const fp_token *begin, const fp_token *end);
 /* Return the first token that starts at or after "offset". */
 const fp_token *fp_token_at(const fp_listing *listing, unsigned offset);
 /* Return the first definition of a macro, and how many there are. */

@@ -153,7 +153,8 @@ static fp_value argument_value(fp_file *file, const fp_symbol *argument)
     fp_value value = argument->place < passed->count
                          ? fp_evaluate(file, passed->items[argument->place])
                          : unknown;
-    if (value.origin == FP_VALUE_UNKNOWN || (i > 0 && value.value != common.value))
+    if (value.origin == FP_VALUE_UNKNOWN || !fits(value.value, argument->type) ||
+        (i > 0 && value.value != common.value))
       return unknown;
     common = (fp_value){FP_VALUE_ARGUMENT, value.value};
   }

@@ -332,7 +332,7 @@ const fp_index *fp_read_counter(fp_builder *b, const fp_syntax *name)
     return NULL;
   if (!b->counting)
     fp_mark_walker(b, counter);
-  if (!value->count && (name->type.is_unsigned || fp_is_narrow(name->type)))
-    fp_watch_range(b, value->affine, name->type, name);
+  if (name->type.is_unsigned || fp_is_narrow(name->type))
+    fp_watch_index(b, value, name->type, name);
   return value;
 }

@@ -46,6 +46,8 @@ const fp_index *fp_all_iterations(fp_builder *b, const fp_syntax *node);
 bool fp_only_moves(const fp_builder *b, const fp_syntax *node);
 /* Record the values of the walkers that the current statement names. */
 bool fp_bind_statement(fp_builder *b, const fp_syntax *node);
+/* Record the pieces that a value has within "where", so that its range can be checked. */
+bool fp_bind_range(fp_builder *b, fp_watched watched, isl_set *where);
 /* Record the values that the current loop leaves, given the points at which it ends. */
 void fp_bind_exits(fp_builder *b, const fp_syntax *node, isl_set *exits);
 /* Record the other values that outlive the region, or refuse it. */

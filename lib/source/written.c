@@ -11,7 +11,7 @@
 
 enum { WIDEST_LANE = 8 };
 
-static const char *at_line(const fp_written_nest *nest, const char *reason, unsigned offset)
+const char *fp_at_line(const fp_written_nest *nest, const char *reason, unsigned offset)
 {
   const fp_file *file = nest->listing->file;
   unsigned line = 0;
@@ -62,10 +62,10 @@ static const char *check_above(const fp_written_nest *nest, const fp_syntax *loo
       break;
     token = previous;
     if (token->starts_directive && is_foreign_pragma(token) && !loop->is_threaded)
-      return at_line(nest, "another tool's pragma applies to it", token->span.begin);
+      return fp_at_line(nest, "another tool's pragma applies to it", token->span.begin);
   }
   if (token > first && !leads_to_statement(token - 1, first))
-    return at_line(nest, "a macro or an attribute may apply to it", token[-1].span.begin);
+    return fp_at_line(nest, "a macro or an attribute may apply to it", token[-1].span.begin);
   return NULL;
 }
 
@@ -86,7 +86,7 @@ static const char *check_directives(const fp_written_nest *nest)
        *token->text && token->span.begin < nest->span.end; token++)
     if (token->starts_directive &&
         !(fp_token_is(token + 1, "pragma") && fp_token_is(token + 2, "footprint")))
-      return at_line(nest, "it holds a preprocessor directive", token->span.begin);
+      return fp_at_line(nest, "it holds a preprocessor directive", token->span.begin);
   return check_around(nest, nest->origin->function->definition);
 }
 
@@ -119,6 +119,15 @@ static const char *check_words(const fp_written_nest *nest)
     if (fp_uses_word(nest, unmovable[i]))
       return TEXT(nest, "it uses '%s'", unmovable[i]);
   return nest->declares_structure ? "it declares a structure" : NULL;
+}
+
+static const char *check_address_spaces(const fp_written_nest *nest, const fp_symbol_list *all)
+{
+  for (size_t i = 0; i < all->count; i++)
+    if (fp_has_address_space(all->items[i]))
+      return TEXT(nest, "'%s' is in another address space, so overlaps with it cannot be checked",
+                  all->items[i]->name);
+  return NULL;
 }
 
 /* Statements. */
@@ -177,7 +186,7 @@ static const char *check_errno(const fp_written_nest *nest)
     return NULL;
   for (const fp_token *token = nest->listing->tokens.items; *token->text; token++)
     if (fp_token_is(token, "errno") && !fp_token_is(token + 1, "."))
-      return at_line(nest, "its calls may set errno, which the file uses", token->span.begin);
+      return fp_at_line(nest, "its calls may set errno, which the file uses", token->span.begin);
   return errors == (FP_DOMAIN_ERROR | FP_RANGE_ERROR)
              ? "the order of its calls decides whether errno is EDOM or ERANGE; if nothing reads "
                "it, add '-- -fno-math-errno'"
@@ -212,8 +221,8 @@ static const char *check_walkers(const fp_written_nest *nest, const fp_syntax *n
     if (fp_has_symbol(&nest->origin->walkers, variable) &&
         fp_is_declared_in(variable, nest->origin->first) && !fp_is_declared_in(variable, node) &&
         !(statement && fp_walker_value_at(nest->origin, variable, statement)))
-      return at_line(nest, TEXT(nest, "a type or a sizeof names '%s'", variable->name),
-                     fp_offset_of(node));
+      return fp_at_line(nest, TEXT(nest, "a type or a sizeof names '%s'", variable->name),
+                        fp_offset_of(node));
   }
   return NULL;
 }
@@ -229,8 +238,8 @@ static const char *read_statement(fp_written_nest *nest, const fp_statement *sta
       (fp_written_statement){span, mentions_in(nest, node), is_plain(node)};
   return span.end
              ? check_walkers(nest, node, statement, nest->statements[statement->index].mentions)
-             : at_line(nest, "a macro writes a statement together with other code",
-                       fp_offset_of(node));
+             : fp_at_line(nest, "a macro writes a statement together with other code",
+                          fp_offset_of(node));
 }
 
 /* In "int a = 1, b = 2;", b is declared by "int" and "b = 2". */
@@ -262,15 +271,16 @@ static const char *read_declarations(fp_written_nest *nest, const fp_syntax *lis
     const fp_syntax *node = list->children.items[i];
     const fp_symbol *variable = node->kind == CXCursor_VarDecl ? node->symbol : NULL;
     if (!variable || variable->type.kind == FP_TYPE_ARRAY)
-      return at_line(nest, "it declares an array", fp_offset_of(node));
+      return fp_at_line(nest, "it declares an array", fp_offset_of(node));
     if (is_moved ||
         (!fp_has_symbol(&nest->origin->temporaries, variable) && !fp_is_constant(variable)))
       continue;
     fp_temporary temporary = {variable, declaration_text(nest, list, i), mentions_in(nest, node)};
     if (!temporary.declaration || !fp_own_span(nest->listing, nest->origin->first, list).end ||
         !initialisation(nest, node).end)
-      return at_line(nest, TEXT(nest, "the declaration of '%s' cannot be repeated", variable->name),
-                     fp_offset_of(node));
+      return fp_at_line(nest,
+                        TEXT(nest, "the declaration of '%s' cannot be repeated", variable->name),
+                        fp_offset_of(node));
     FP_PUSH(&nest->listing->file->arena, nest->temporaries, temporary);
     const char *reason = check_walkers(nest, node, NULL, temporary.mentions);
     if (reason)
@@ -290,9 +300,9 @@ static bool is_moved_whole(const fp_written_nest *nest, const fp_syntax *node)
 static const char *read_structure(fp_written_nest *nest, const fp_syntax *node, bool is_moved)
 {
   if (node->kind == CXCursor_LabelStmt)
-    return at_line(nest, "it holds a label", fp_offset_of(node));
+    return fp_at_line(nest, "it holds a label", fp_offset_of(node));
   if (node->kind == CXCursor_UnexposedStmt)
-    return at_line(nest, "a statement in it has an attribute or a pragma", fp_offset_of(node));
+    return fp_at_line(nest, "a statement in it has an attribute or a pragma", fp_offset_of(node));
   if (node->kind == CXCursor_DeclStmt)
     return read_declarations(nest, node, is_moved);
   if (!clang_isStatement(node->kind))
@@ -348,7 +358,7 @@ static const char *read_raised(fp_written_nest *nest, const fp_syntax *list)
   FP_PUSH(&listing->file->arena, nest->raised, span);
   return can_move
              ? NULL
-             : at_line(nest, "a declaration between its loops cannot move", fp_offset_of(list));
+             : fp_at_line(nest, "a declaration between its loops cannot move", fp_offset_of(list));
 }
 
 const char *fp_written_nest_read(fp_written_nest *nest, const fp_listing *listing,
@@ -363,15 +373,18 @@ const char *fp_written_nest_read(fp_written_nest *nest, const fp_listing *listin
                                                        region->statements.count)};
   if (!nest->statements)
     return "memory ran out";
-  const char *reason = nest->span.end ? check_directives(nest) : NULL;
   if (!nest->span.end)
     return "a macro or an included file writes it together with other code";
   nest->pragmas = own_pragmas(nest);
   fp_syntax_list parts = fp_parts_of(origin);
-  for (size_t i = 0; i < parts.count; i++) {
+  for (size_t i = 0; i < parts.count; i++)
     mentions_in(nest, parts.items[i]);
-    reason = reason || !i ? reason : check_above(nest, parts.items[i]);
-  }
+  const char *reason = check_directives(nest);
+  for (size_t i = 1; !reason && i < parts.count; i++)
+    reason = check_above(nest, parts.items[i]);
+  reason = reason ? reason : fp_check_enclosing(nest);
+  reason = reason ? reason : check_address_spaces(nest, &nest->variables);
+  reason = reason ? reason : check_address_spaces(nest, &origin->members);
   for (size_t i = 0; !reason && i < origin->raised.count; i++)
     reason = read_raised(nest, origin->raised.items[i]);
   for (size_t i = 0; !reason && i < region->statements.count; i++)
@@ -380,5 +393,6 @@ const char *fp_written_nest_read(fp_written_nest *nest, const fp_listing *listin
   reason = reason ? reason : fp_find_folded(nest);
   reason = reason ? reason : check_words(nest);
   reason = reason ? reason : check_errno(nest);
+  reason = reason ? reason : fp_find_premises(nest);
   return reason ? reason : fp_check_names(nest);
 }

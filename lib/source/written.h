@@ -2,7 +2,7 @@
 #ifndef FP_SOURCE_WRITTEN_H
 #define FP_SOURCE_WRITTEN_H
 
-#include "source/tokens.h"
+#include "source/preprocessor.h"
 
 typedef struct {
   const fp_symbol *variable;
@@ -24,11 +24,22 @@ typedef struct {
   fp_name_use_list mentions;
 } fp_temporary;
 
-/* The model holds only while "text" has this value. */
+/* The model holds only while "text"... */
+typedef enum {
+  FP_HAS_VALUE,     /* has the modelled value, which a compiler can check */
+  FP_HAS_VALUE_NOW, /* has it when the nest starts */
+  FP_IF_HOLDS,      /* is true in #if */
+  FP_EXPANDS_TO,    /* is a macro with the modelled body */
+  FP_IS_SIZE,       /* is one constant operand, of the modelled type */
+  FP_IS_CONSTANT,
+  FP_IS_TYPE, /* names the modelled type */
+} fp_premise_kind;
+
 typedef struct {
-  const char *text, *value;
-  bool is_constant; /* a compiler can check it */
-} fp_folded;
+  fp_premise_kind kind;
+  const char *text, *modelled;
+  const char *parameters; /* of a macro, with their parentheses; or empty */
+} fp_premise;
 
 /* All of it is in the file's arena. */
 typedef struct {
@@ -40,7 +51,7 @@ typedef struct {
   fp_written_statement *statements;  /* by index */
   FP_LIST(fp_temporary) temporaries; /* in source order */
   FP_LIST(fp_span) raised;           /* the declarations that move before it */
-  FP_LIST(fp_folded) folded;
+  FP_LIST(fp_premise) premises;
   fp_symbol_list variables;    /* all that it names */
   FP_LIST(const char *) words; /* the identifiers in it and in the macros that it uses */
   bool declares_structure;
@@ -53,6 +64,13 @@ const char *fp_written_nest_read(fp_written_nest *nest, const fp_listing *listin
                                  const fp_region *region);
 /* Return the nest, or the nests and statements of a run. */
 fp_syntax_list fp_parts_of(const fp_region_origin *origin);
+/* Return "reason" with the line that "offset" is on. */
+const char *fp_at_line(const fp_written_nest *nest, const char *reason, unsigned offset);
+
+/* enclosing.c */
+
+/* Return NULL, or why the pragmas around the nest forbid rewriting it. */
+const char *fp_check_enclosing(const fp_written_nest *nest);
 
 /* folded.c */
 
@@ -60,10 +78,19 @@ fp_syntax_list fp_parts_of(const fp_region_origin *origin);
 const char *fp_find_folded(fp_written_nest *nest);
 bool fp_uses_word(const fp_written_nest *nest, const char *word);
 
+/* premises.c */
+
+/* Add the premises about macros and declarations. Return as above. */
+const char *fp_find_premises(fp_written_nest *nest);
+
 /* aliasing.c */
 
 /* Is it a pointer to memory, rather than the memory itself? */
 bool fp_is_pointer(const fp_symbol *variable);
+/* Could linking make the two variables one? */
+bool fp_may_be_one_object(const fp_symbol *a, const fp_symbol *b);
+/* Is it, or what it leads to, in an address space whose addresses cannot be compared? */
+bool fp_has_address_space(const fp_symbol *variable);
 /* Do the declarations prove that what is written through one is not reached through the other? */
 bool fp_are_disjoint(const fp_symbol *a, const fp_symbol *b);
 /* Could an element of "array" be the variable itself? */

@@ -15,10 +15,9 @@
 // AGAIN-NOT: warning
 // AGAIN: 0 of 1 nests rewritten, besides 4 from an earlier run
 
-// A value that was folded in fails the build when it changes. One that is symbolic does not.
+// It still builds when a size changes, or a value that was folded in.
 // RUN: clang -w -DN=77 -c %t.c -o %t.o
-// RUN: not clang -w -DCOLUMNS=77 -c %t.c -o %t.o 2>&1 | FileCheck %s --check-prefix=FOLDED
-// FOLDED: the loops below were rewritten for this value
+// RUN: clang -w -DCOLUMNS=77 -c %t.c -o %t.o
 
 #ifndef N
 #define N 1000
@@ -66,7 +65,7 @@ double x[N][N], y[N][N];
 
 //      CHECK:void objects(void)
 //  CHECK-NOT:{{.*}}_begin{{.*}}
-//      CHECK:    __extension__ _Static_assert((COLUMNS) == (N + 0),
+//      CHECK:    __extension__ int as_modelled = (COLUMNS) == (N + 0) &&{{.*}}
 //  CHECK-NOT:{{.*}}_begin{{.*}}
 //      CHECK:      for (int i = 0; i < (int)N; i++) {
 // LOG: predicted misses at N = 1000:
