@@ -71,10 +71,10 @@ def columns_of(output: str) -> list[str]:
 
 
 def generate(generator: str, seed: int, batch: int, build: Build) -> Program:
-    """Under "all", two batches in thirteen are of arbitrary nests, and one of sequences."""
+    """Under "all", three batches in 29 are of arbitrary nests, and one of the slow sequences."""
     if generator == "all":
-        others = {4: "random-nest", 8: "random-nest", 12: "sequences"}
-        generator = "kernels" if build.is_c89 else others.get(batch % 13, "kernels")
+        others = {4: "random-nest", 10: "random-nest", 18: "sequences", 22: "random-nest"}
+        generator = "kernels" if build.is_c89 else others.get(batch % 29, "kernels")
     if generator == "kernels":
         return random_kernels.program(seed, build)
     if generator == "sequences":

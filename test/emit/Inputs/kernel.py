@@ -71,6 +71,7 @@ class Kernel:
         self.terms: list[Callable[[Store], str]] = []
         self.wrappers: list[str] = []
         self.guards: list[Callable[[Store], str]] = []
+        self.beside: list[Callable[[Store], str]] = []  # declarations in a block around it
 
     def pick(self, *choices: T) -> T:
         return self.random.choice(choices)
@@ -182,7 +183,9 @@ class Kernel:
             value = f"{wrapper}({value})"
         text = f"{target or self.at(store.array, store.row, store.column)} {operator} {value};"
         tests = " && ".join(guard(store) for guard in self.guards)
-        return f"if ({tests})\n  {text}" if tests else text
+        text = f"if ({tests})\n  {text}" if tests else text
+        declarations = "".join(f"{declare(store)} " for declare in self.beside)
+        return f"{{ {declarations}{text} }}" if declarations else text
 
     def extents_of(self, array: Array) -> list[str]:
         if array.storage == "parameter" and not self.has_fixed_extents:

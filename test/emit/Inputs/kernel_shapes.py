@@ -57,7 +57,7 @@ def stencil(k: Kernel) -> str:
 def triangle(k: Kernel) -> str:
     """Bounds that depend on outer iterators, as in triangular products and solves."""
     k.sizes.update(j="n", k="n")
-    is_deep = k.chance(0.4)
+    is_deep = k.chance(0.3)
     k.settle(3 if is_deep else 2)
     store = Store(k.array("i", "j"), "i", "j")
     if not is_deep:
@@ -138,13 +138,13 @@ def window(k: Kernel) -> str:
 
 # With their weights. The deep nests take several times as long to plan and to compile.
 SHAPES: dict[Callable[[Kernel], str], int] = {
-    product: 10,
-    transpose: 26,
-    stencil: 9,
+    product: 7,
+    transpose: 28,
+    stencil: 8,
     triangle: 10,
     recurrence: 12,
-    scratch: 7,
+    scratch: 9,
     pipeline: 13,
-    walk: 7,
-    window: 3,
+    walk: 9,
+    window: 2,
 }

@@ -75,6 +75,22 @@ def hidden_variable(k: Kernel) -> None:
     k.terms.append(lambda store: "gain@")
 
 
+def hidden_in_loop(k: Kernel) -> None:
+    """A variable in the loop's body has the name of a size, or of one that is read afterwards."""
+    name = k.pick("trim", "held")
+    if name == "held":
+        k.locals.append(f"{k.real} held = 1;")
+        k.after.append("keep(held);")
+    k.beside.append(
+        k.pick(
+            *[lambda s: f"{k.element} {name} = {k.input(s.row, s.column)};"] * 3,
+            lambda s: f"long {name} = {s.row} + 1;",
+            lambda s: f"enum {{ {name} = 2 }};",
+        )
+    )
+    k.terms.append(lambda store: name)
+
+
 def hidden_size(k: Kernel) -> None:
     """An inner size hides the one that gave the arrays their extents."""
     k.allow_layouts("fixed", "global", "variable", "rows")
@@ -285,6 +301,17 @@ def type_attribute(k: Kernel) -> None:
         k.types.append(f"typedef {k.element} real@ __attribute__(({attribute}));")
 
 
+def variable_attribute(k: Kernel) -> None:
+    """A variable in the loop's body is a register, is aligned, or has a function to clean it up."""
+    specifier = k.pick("register", "const", "__attribute__((__aligned__(64)))", "cleanup")
+    k.helpers.append(f"typedef {k.real} own@;")
+    if specifier == "cleanup":
+        k.helpers.append("static void note@(own@ *x) { keep(*x); }")
+        specifier = "__attribute__((__cleanup__(note@)))"
+    k.beside.append(lambda s: f"{specifier} own@ x = {k.input(s.row, s.column)};")
+    k.terms.append(lambda store: "x")
+
+
 def remainder(k: Kernel) -> None:
     """Remainders and quotients, in subscripts and in tests."""
     k.allow_layouts("fixed", "global")
@@ -308,7 +335,7 @@ def select(k: Kernel) -> None:
     k.allow_layouts("fixed", "global")
 
     def subscript(name: str) -> str:
-        last = f"{k.sizes[name]} - 1"
+        last = f"{k.bounds[k.sizes[name]]} - 1"
         clamps = f"{name} > 0 ? {name} - 1 : 0", f"{name} < {last} ? {name} + 1 : {last}"
         return k.pick(*clamps, f"{name} == 0 ? {last} : {name} - 1", f"{name} < 9 ? {name} : 9")
 
@@ -341,11 +368,11 @@ def contractible(k: Kernel) -> None:
 
 
 TRAITS: dict[str, list[Trait]] = {
-    "scopes": [hidden_constant, hidden_type, hidden_variable, hidden_size, likely_name, old_style,
-               line_number],
+    "scopes": [hidden_constant, hidden_type, hidden_variable, hidden_in_loop, hidden_size,
+               likely_name, old_style, line_number],
     "#if": [conditional_neighbour, conditional_constant, conditional_type, conditional_code],
     "attributes": [second_name, replaced_definition, helper_attribute, kernel_attribute,
-                   type_attribute],
+                   type_attribute, variable_attribute],
     "remainders and selects": [remainder, select],
     "products": [contractible],
 }
