@@ -51,12 +51,11 @@ static void move_down(fp_region *region, unsigned lines)
     region->references.items[i]->position.line += lines;
 }
 
-static unsigned line_count(const char *text)
+/* Those of a comment at "offset", and of the #line that may follow it. */
+static unsigned line_count(const fp_edit_job *job, size_t offset, const char *text)
 {
-  unsigned count = 0;
-  for (; text && *text; text++)
-    count += *text == '\n';
-  return count;
+  return (text ? fp_count_line_breaks(text, strlen(text)) : 0) +
+         fp_reads_line_number(&job->line_numbers, offset, SIZE_MAX);
 }
 
 /* The comment gives line numbers as they will be, so it is written once to learn its length.
@@ -70,7 +69,7 @@ static const char *annotation(fp_edit_job *job, fp_region *region, size_t offset
   if (fp_analyze_reuse(&reuse, region, options)) {
     fp_miss_report misses = fp_miss_report_make(region, &job->machine, &reuse.arena);
     text = findings(job, offset, &reuse, &misses, options);
-    move_down(region, *added + line_count(text));
+    move_down(region, *added + line_count(job, offset, text));
     text = text ? findings(job, offset, &reuse, &misses, options) : NULL;
   }
   fp_reuse_analysis_clear(&reuse);
@@ -78,7 +77,7 @@ static const char *annotation(fp_edit_job *job, fp_region *region, size_t offset
   if (excess)
     text = comment(job, offset,
                    fp_arena_printf(&job->arena, "\nnot analysed: %s; " FP_WATCHDOG_HINT, excess));
-  *added += line_count(text);
+  *added += line_count(job, offset, text);
   return text;
 }
 
@@ -86,6 +85,7 @@ bool fp_annotate_nests(fp_file *file, const fp_unit *unit, void *data, fp_error 
 {
   fp_edit_job *job = data;
   job->found_rewritten = file->rewritten_nests > 0;
+  job->line_numbers = fp_line_numbers_read(file, &job->arena);
   unsigned added = 0;
   for (size_t i = 0; i < unit->regions.count; i++) {
     fp_region *region = unit->regions.items[i];

@@ -5,13 +5,12 @@
 
 #include "support/budget.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { TREE_BUDGET = 40000000, BUFFER_ALIGNMENT = 64, MOST_ON_STACK = 2048 };
+enum { TREE_BUDGET = 40000000 };
 
-/* Scalars and buffers. */
+/* Scalars. */
 
 static bool is_local(const fp_printer *p, const fp_array *scalar)
 {
@@ -22,15 +21,14 @@ static void name_variables(fp_printer *p)
 {
   const fp_region *region = p->region;
   p->scalars = FP_NEW_ARRAY(&p->arena, const char *, region->scalars.count + 1);
-  p->buffers = FP_NEW_ARRAY(&p->arena, const char *, p->plan->buffers.count + 1);
   for (size_t i = 0; p->scalars && i < region->scalars.count; i++) {
     const char *name = ((const fp_symbol *)region->scalars.items[i]->origin)->name;
     if (fp_is_in_scope(p, name))
       name = fp_new_name(p, name);
     FP_PUSH(&p->arena, p->names, p->scalars[i] = name);
   }
-  for (size_t i = 0; p->buffers && i < p->plan->buffers.count; i++)
-    p->buffers[i] = fp_new_name(p, p->plan->buffers.items[i]->name);
+  fp_place_buffers(p);
+  p->zero = fp_new_name(p, "minus_zero");
 }
 
 static void declare_scalars(fp_printer *p)
@@ -48,62 +46,40 @@ static void declare_scalars(fp_printer *p)
   }
 }
 
-static const char *extents_text(fp_printer *p, const fp_buffer *buffer, unsigned first)
-{
-  const char *text = "";
-  for (unsigned d = first; d < buffer->rank; d++)
-    text = FP_TEXT(p, "%s[%" PRId64 "]", text, buffer->extents[d]);
-  return text;
-}
-
-static bool is_on_heap(const fp_buffer *buffer)
-{
-  int64_t bytes = buffer->like->element_bytes;
-  for (unsigned d = 0; d < buffer->rank; d++)
-    bytes *= buffer->extents[d];
-  return bytes > MOST_ON_STACK;
-}
-
-/* Declare the buffers, and return the lines that allocate them and the names of those blocks. */
-static fp_names declare_buffers(fp_printer *p, const char *flag, fp_names *blocks)
-{
-  fp_names allocations = {0};
-  for (size_t i = 0; i < p->plan->buffers.count; i++) {
-    const fp_buffer *buffer = p->plan->buffers.items[i];
-    const char *type = fp_type_text(p->nest->listing, buffer->like->origin);
-    const char *extents = extents_text(p, buffer, 0);
-    if (!buffer->rank) {
-      fp_line(p, "__attribute__((__unused__)) %s %s = 0;", type, p->buffers[i]);
-      continue;
-    }
-    if (!is_on_heap(buffer)) {
-      fp_line(p, "%s %s%s __attribute__((__aligned__(%d), __unused__))%s;", type, p->buffers[i],
-              extents, BUFFER_ALIGNMENT, buffer->like->rank ? "" : " = {0}");
-      continue;
-    }
-    const char *block = fp_new_name(p, FP_TEXT(p, "%s_memory", p->buffers[i]));
-    FP_PUSH(&p->arena, *blocks, block);
-    FP_PUSH(&p->arena, allocations,
-            FP_TEXT(p, "char *%s = %s ? __builtin_malloc(sizeof(%s%s) + %d) : 0;", block, flag,
-                    type, extents, BUFFER_ALIGNMENT - 1));
-    fp_line(p, buffer->rank > 1 ? "%s (*%s)%s =" : "%s *%s%s =", type, p->buffers[i],
-            extents_text(p, buffer, 1));
-    fp_line(p, "%s%s(void *)(%s + (-(__UINTPTR_TYPE__)%s & %d));", p->step, p->step, block, block,
-            BUFFER_ALIGNMENT - 1);
-  }
-  return allocations;
-}
-
 /* Macros. */
 
-static void define_hints(fp_printer *p, const char *vector, const char *scalar, const char *load)
+static void define(fp_printer *p, fp_helper helper, const char *body)
 {
-  if (p->helpers[FP_VECTOR_LOOP])
-    fp_line(p, "#define %s%s", p->helpers[FP_VECTOR_LOOP], vector);
-  if (p->helpers[FP_SCALAR_LOOP])
-    fp_line(p, "#define %s%s", p->helpers[FP_SCALAR_LOOP], scalar);
-  if (p->helpers[FP_LOAD])
-    fp_line(p, "#define %s%s", p->helpers[FP_LOAD], load);
+  if (p->helpers[helper])
+    fp_line(p, "#define %s%s", p->helpers[helper], body);
+}
+
+/* Clang expands macros in its loop pragmas. It also warns if it cannot vectorise a marked loop, as
+ * without vector registers, or with the branches and counters of instrumentation. */
+static void define_hints(fp_printer *p)
+{
+  fp_line(p, "#ifndef __clang__");
+  define(p, FP_VECTOR_LOOP, " _Pragma(\"GCC ivdep\")");
+  define(p, FP_SCALAR_LOOP, "");
+  define(p, FP_LOAD, "(a) (a)");
+  fp_line(p, "#elif defined vectorize || defined assume_safety || defined unroll || "
+             "defined disable || \\");
+  fp_line(p,
+          "%s__has_feature(undefined_behavior_sanitizer) || "
+          "defined __LLVM_INSTR_PROFILE_GENERATE || \\",
+          p->step);
+  fp_line(p,
+          "%s!(defined __SSE2__ || defined __ARM_NEON || defined __VSX__ || "
+          "defined __riscv_v)",
+          p->step);
+  define(p, FP_VECTOR_LOOP, "");
+  define(p, FP_SCALAR_LOOP, "");
+  define(p, FP_LOAD, "(a) (a)");
+  fp_line(p, "#else");
+  define(p, FP_VECTOR_LOOP, " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
+  define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize(disable)\")");
+  define(p, FP_LOAD, "(a) (*(volatile __typeof__(a) *)&(a)) /* never part of a gather */");
+  fp_line(p, "#endif");
 }
 
 static void define_helpers(fp_printer *p)
@@ -111,38 +87,54 @@ static void define_helpers(fp_printer *p)
   static const char *const bodies[] = {"(a, b) ((a) < (b) ? (a) : (b))",
                                        "(a, b) ((a) > (b) ? (a) : (b))",
                                        "(a, b) (((a) < 0 ? (a) - (b) + 1 : (a)) / (b))"};
-  for (size_t i = 0; i < FP_LENGTH(bodies); i++)
-    if (p->helpers[i])
-      fp_line(p, "#define %s%s", p->helpers[i], bodies[i]);
-  if (!p->helpers[FP_VECTOR_LOOP] && !p->helpers[FP_SCALAR_LOOP] && !p->helpers[FP_LOAD])
-    return;
-  fp_line(p, "#ifdef __clang__");
-  define_hints(p, " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")",
-               " _Pragma(\"clang loop vectorize(disable)\")",
-               "(a) (*(volatile __typeof__(a) *)&(a)) /* never part of a gather */");
-  fp_line(p, "#else");
-  define_hints(p, " _Pragma(\"GCC ivdep\")", "", "(a) (a)");
-  fp_line(p, "#endif");
+  for (fp_helper helper = 0; helper < FP_LENGTH(bodies); helper++)
+    define(p, helper, bodies[helper]);
+  if (p->helpers[FP_VECTOR_LOOP] || p->helpers[FP_SCALAR_LOOP] || p->helpers[FP_LOAD])
+    define_hints(p);
 }
 
 /* The block. */
 
 typedef struct {
   const char *flag, *loops, *overlap;
-  fp_names conditions, allocations, blocks;
+  fp_names conditions;
 } parts;
+
+static bool declares_in_for(const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (declares_in_for(node->children.items[i]))
+      return true;
+  return node->kind == CXCursor_ForStmt && node->children.count > 1 &&
+         node->children.items[0]->kind == CXCursor_DeclStmt;
+}
+
+/* In C89 the counters get a block, as they may hide the variables that get final values. */
+static const char *loops_text(fp_printer *p)
+{
+  p->depth = 2 + p->is_c89;
+  isl_ast_node *tree = fp_build_tree(p);
+  fp_print_tree(p, tree);
+  isl_ast_node_free(tree);
+  const char *loops = fp_take_output(p);
+  p->depth = 2;
+  fp_declare_buffers(p);
+  declare_scalars(p);
+  fp_declare_zero(p);
+  if (p->is_c89)
+    fp_open(p, "");
+  fp_declare_counters(p);
+  fp_text_printf(&p->out, "%s", loops);
+  if (p->is_c89)
+    fp_close(p);
+  fp_print_final_values(p);
+  return fp_take_output(p);
+}
 
 static parts print_parts(fp_printer *p)
 {
   parts all = {.flag = fp_new_name(p, "use_new_loops")};
-  p->depth = 2;
-  all.allocations = declare_buffers(p, all.flag, &all.blocks);
-  declare_scalars(p);
-  isl_ast_node *tree = fp_build_tree(p);
-  fp_print_tree(p, tree);
-  isl_ast_node_free(tree);
-  fp_print_final_values(p);
-  all.loops = fp_take_output(p);
+  all.loops = loops_text(p);
   p->depth = 1;
   if (p->may_overlap)
     fp_print_overlap_check(p, all.flag);
@@ -151,17 +143,6 @@ static parts print_parts(fp_printer *p)
   if (!all.conditions.count)
     FP_PUSH(&p->arena, all.conditions, "1");
   return all;
-}
-
-static void free_blocks(fp_printer *p, const parts *all)
-{
-  for (size_t i = 0; i < all->blocks.count; i++)
-    fp_line(p, "__builtin_free(%s);", all->blocks.items[i]);
-}
-
-static void ignore(fp_printer *p, const char *warning)
-{
-  fp_line(p, "#pragma GCC diagnostic ignored \"-W%s\"", warning);
 }
 
 /* Iterators are declared again, from int values that the guard keeps in range. In a build whose
@@ -174,19 +155,27 @@ static void print_loops(fp_printer *p, const char *loops)
     shadows |= !fp_is_declared_in(iterator, p->nest->origin->first);
     converts |= iterator->type.is_unsigned || iterator->type.bytes < sizeof(int);
   }
-  bool is_hushed = p->has_full_tile || shadows || converts;
+  bool widens = p->is_c89 && strstr(loops, "long long");
+  bool is_hushed = p->has_full_tile || shadows || converts || widens || p->helpers[FP_VECTOR_LOOP];
   if (is_hushed)
     fp_line(p, "#pragma GCC diagnostic push");
   if (shadows)
-    ignore(p, "shadow");
+    fp_ignore_warning(p, "shadow");
   if (converts) {
-    ignore(p, "conversion");
-    ignore(p, "sign-conversion");
+    fp_ignore_warning(p, "conversion");
+    fp_ignore_warning(p, "sign-conversion");
+  }
+  if (widens)
+    fp_ignore_warning(p, "long-long");
+  if (p->helpers[FP_VECTOR_LOOP]) {
+    fp_line(p, "#ifdef __clang__");
+    fp_ignore_warning(p, "pass-failed");
+    fp_line(p, "#endif");
   }
   if (p->has_full_tile) {
     fp_line(p, "#ifndef __clang__");
-    ignore(p, "aggressive-loop-optimizations");
-    ignore(p, "array-bounds");
+    fp_ignore_warning(p, "aggressive-loop-optimizations");
+    fp_ignore_warning(p, "array-bounds");
     fp_line(p, "#endif");
   }
   fp_text_printf(&p->out, "%s", loops);
@@ -201,19 +190,14 @@ static void print_new_branch(fp_printer *p, const parts *all)
     FP_PUSH(&p->arena, conditions, all->conditions.items[i]);
   fp_declare_entry_values(p);
   fp_wrapped(p, FP_TEXT(p, "int %s = ", all->flag), conditions, " &&", ";");
+  fp_declare_counters(p);
+  fp_declare_pool(p);
+  fp_exclude_other_rounding(p, all->flag);
   fp_text_printf(&p->out, "%s", all->overlap);
-  for (size_t i = 0; i < all->allocations.count; i++)
-    fp_line(p, "%s", all->allocations.items[i]);
-  if (all->blocks.count)
-    fp_wrapped(p, FP_TEXT(p, "%s = ", all->flag), all->blocks, " &&", " != 0;");
-  if (all->blocks.count > 1) {
-    fp_open(p, FP_TEXT(p, "if (!%s)", all->flag));
-    free_blocks(p, all);
-    fp_close(p);
-  }
+  fp_claim_slot(p, all->flag);
   fp_open(p, FP_TEXT(p, "if (%s)", all->flag));
   print_loops(p, all->loops);
-  free_blocks(p, all);
+  fp_release_slot(p);
   p->depth--;
   fp_line(p, "} else");
 }
@@ -221,12 +205,41 @@ static void print_new_branch(fp_printer *p, const parts *all)
 static const char *original_text(fp_printer *p)
 {
   const fp_written_nest *nest = p->nest;
-  const char *text = "";
-  unsigned begin = nest->pragmas.begin;
+  const char *text = fp_span_text(nest->listing, nest->pragmas);
+  text += strspn(text, " \t");
+  unsigned begin = nest->span.begin;
   for (size_t i = 0; i < nest->raised.count; begin = nest->raised.items[i++].end)
-    text = FP_TEXT(p, "%s%s/* This declaration is now above. */", text,
-                   fp_span_text(nest->listing, (fp_span){begin, nest->raised.items[i].begin}));
-  return FP_TEXT(p, "%s%s", text, fp_span_text(nest->listing, (fp_span){begin, nest->span.end}));
+    text = FP_TEXT(p, "%s%s/* This declaration is now above. */%s", text,
+                   fp_quoted(p, (fp_span){begin, nest->raised.items[i].begin}),
+                   fp_line_breaks_in(p, nest->raised.items[i]));
+  return FP_TEXT(p, "%s%s", text, fp_quoted(p, (fp_span){begin, nest->span.end}));
+}
+
+/* The block ends on the line on which the nest did. */
+static void print_original(fp_printer *p)
+{
+  const fp_written_nest *nest = p->nest;
+  fp_open(p, "");
+  if (fp_reads_line_number(p->line_numbers, nest->span.begin, nest->span.end))
+    fp_number_line(p, nest->pragmas.begin);
+  fp_line(p, "%s", fp_reindented(p, original_text(p), nest->span.begin));
+  if (fp_reads_line_number(p->line_numbers, nest->span.begin, SIZE_MAX)) {
+    fp_number_line(p, nest->span.end);
+    fp_text_printf(&p->out, "%s} }", p->margin);
+    return;
+  }
+  fp_close(p);
+  fp_text_printf(&p->out, "%s}", p->margin);
+}
+
+static void print_raised(fp_printer *p, fp_span declaration)
+{
+  if (fp_reads_line_number(p->line_numbers, declaration.begin, declaration.end)) {
+    fp_text_printf(&p->out, "%s", p->newline);
+    fp_number_line(p, declaration.begin);
+    fp_text_printf(&p->out, "%s", p->margin);
+  }
+  fp_text_printf(&p->out, "%s%s%s", fp_quoted(p, declaration), p->newline, p->margin);
 }
 
 static void print_block(fp_printer *p, const parts *all)
@@ -234,36 +247,44 @@ static void print_block(fp_printer *p, const parts *all)
   fp_span pragmas = p->nest->pragmas;
   fp_text_printf(&p->out, "%s", pragmas.begin < pragmas.end ? p->margin : "");
   for (size_t i = 0; i < p->nest->raised.count; i++)
-    fp_text_printf(&p->out, "%s%s%s", fp_span_text(p->nest->listing, p->nest->raised.items[i]),
-                   p->newline, p->margin);
+    print_raised(p, p->nest->raised.items[i]);
   fp_text_printf(&p->out, "{%s", p->newline);
   p->depth = 1;
   fp_comment(p, FP_TEXT(p, "%s %s. The original loops follow, for when %sthe sizes do not suit.",
                         &FP_REWRITTEN_MARK[strlen("/* ")], p->plan->decisions.items[0].text,
                         p->may_overlap ? "arrays overlap or " : ""));
-  fp_line(p, "#ifdef __GNUC__");
+  if (p->pool)
+    fp_line(p, "#if defined __GNUC__ && %s", fp_pool_condition);
+  else
+    fp_line(p, "#ifdef __GNUC__");
   define_helpers(p);
   print_new_branch(p, all);
   for (size_t i = 0; i < FP_HELPERS; i++)
     if (p->helpers[i])
       fp_line(p, "#undef %s", p->helpers[i]);
   fp_line(p, "#endif");
-  fp_open(p, "");
-  const char *original = original_text(p);
-  fp_line(p, "%s", fp_reindented(p, original + strspn(original, " \t"), p->nest->span.begin));
-  fp_close(p);
-  fp_text_printf(&p->out, "%s}", p->margin);
+  print_original(p);
 }
 
-const char *fp_rewritten_text(const fp_written_nest *nest, const fp_plan *plan, fp_arena *arena,
-                              const char **obstacle)
+fp_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_nest *nest,
+                        const fp_plan *plan)
 {
-  fp_printer p = {.nest = nest, .region = nest->region, .plan = plan, .size_limit = FP_MAX_SIZE};
+  if (fp_holds_marks(nest))
+    return (fp_block){.obstacle = "its text holds a control character"};
+  fp_printer p = {.words = words,
+                  .line_numbers = &job->line_numbers,
+                  .nest = nest,
+                  .region = nest->region,
+                  .plan = plan,
+                  .size_limit = FP_MAX_SIZE,
+                  .is_c89 = !declares_in_for(nest->origin->first)};
   fp_match_layout(&p);
   name_variables(&p);
   fp_name_entry_values(&p);
   p.may_overlap = fp_needs_overlap_check(&p);
+  p.may_alias = p.may_overlap || fp_may_point_to_pool(&p);
   fp_budget budget = fp_budget_begin(p.region->isl, TREE_BUDGET);
+  fp_find_products(&p);
   p.sizes = fp_suitable_sizes(&p);
   p.outside = isl_ast_build_from_context(
       isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(p.sizes))));
@@ -272,12 +293,14 @@ const char *fp_rewritten_text(const fp_written_nest *nest, const fp_plan *plan, 
     p.obstacle = "its new loops could not be generated within the budget";
   if (!p.obstacle)
     print_block(&p, &all);
-  const char *text = fp_arena_printf(arena, "%s", fp_take_output(&p));
-  *obstacle = p.obstacle ? fp_arena_printf(arena, "%s", p.obstacle) : NULL;
-  arena->failed |= p.arena.failed;
+  const char *text = fp_take_output(&p);
+  fp_block block = p.obstacle
+                       ? (fp_block){.obstacle = fp_arena_printf(&job->arena, "%s", p.obstacle)}
+                       : fp_unquoted(text, &job->arena);
+  job->arena.failed |= p.arena.failed;
   fp_free_instances(&p);
   isl_ast_build_free(p.outside);
   isl_set_free(p.sizes);
   fp_arena_clear(&p.arena);
-  return *obstacle ? NULL : text;
+  return block;
 }

@@ -93,8 +93,8 @@ static const char *past_line_break(const char *text)
   return strncmp(end, "\n", 1) == 0 ? end + 1 + strspn(end + 1, " \t") : text;
 }
 
-/* No string can hold the mark and a line break. A comment goes with the line break and the
- * indentation that were written after it. */
+/* No string can hold the mark and a line break. A comment goes with the line break, the
+ * #line and the indentation that were written after it. */
 static void find_annotations(fp_edit_job *job)
 {
   const char *text = job->text;
@@ -107,6 +107,10 @@ static void find_annotations(fp_edit_job *job)
     if (next == line || strncmp(next, "*", 1) != 0 || !end || (inner && inner < end))
       continue;
     end = past_line_break(end + strlen("*/"));
+    size_t digits = strncmp(end, "#line ", strlen("#line ")) == 0
+                        ? strspn(end + strlen("#line "), "0123456789")
+                        : 0;
+    end = digits ? past_line_break(end + strlen("#line ") + digits) : end;
     FP_PUSH(&job->arena, job->removals, (fp_edit){mark - text, end - text, ""});
   }
 }
@@ -128,13 +132,13 @@ bool fp_edit_job_open(fp_edit_job *job, const char *path, fp_purpose purpose, fp
 /* Return the removals and the edits as one list of changes to the file on disk. */
 static fp_edit_list changes_on_disk(fp_edit_job *job)
 {
-  fp_edit_list all = {0};
+  fp_edit_list edits = fp_keeping_line_numbers(job, job->edits), all = {0};
   size_t removed = 0;
   size_t e = 0;
   for (size_t r = 0; r <= job->removals.count; r++) {
     fp_edit removal = r < job->removals.count ? job->removals.items[r] : (fp_edit){SIZE_MAX, 0, ""};
-    for (; e < job->edits.count && job->edits.items[e].begin + removed <= removal.begin; e++) {
-      fp_edit edit = job->edits.items[e];
+    for (; e < edits.count && edits.items[e].begin + removed <= removal.begin; e++) {
+      fp_edit edit = edits.items[e];
       if (edit.begin + removed == removal.begin)
         removal.text = edit.text;
       else

@@ -3,6 +3,7 @@
 #define FP_EMIT_EMIT_H
 
 #include "machine/machine.h"
+#include "source/line_numbers.h"
 #include "source/source.h"
 #include "support/text.h"
 
@@ -41,6 +42,7 @@ typedef struct {
   const char *text;   /* as it is on disk */
   const char *parsed; /* what the front end reads: for comments, without the earlier ones */
   fp_edit_list removals, edits; /* to "text" and to "parsed"; in order */
+  fp_line_numbers line_numbers; /* of "parsed" */
   fp_text summary;
   FP_LIST(fp_finding) findings;
   bool found_rewritten;
@@ -50,6 +52,10 @@ bool fp_edit_job_open(fp_edit_job *job, const char *path, fp_purpose purpose, fp
 /* Return the edited text, or a unified patch, for the caller to free. */
 char *fp_edit_job_result(fp_edit_job *job, bool as_patch);
 void fp_edit_job_clear(fp_edit_job *job);
+
+/* Return "edits" with the directives that keep the values of __LINE__. */
+fp_edit_list fp_keeping_line_numbers(fp_edit_job *job, fp_edit_list edits);
+unsigned fp_count_line_breaks(const char *text, size_t length);
 
 /* For fp_source.use, with an fp_edit_job. */
 bool fp_rewrite_nests(struct fp_file *file, const fp_unit *unit, void *data, fp_error *error);

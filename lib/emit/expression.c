@@ -201,20 +201,12 @@ const char *fp_extent_text(fp_printer *p, const fp_array *array, unsigned dimens
       FP_ATOM);
 }
 
-static const char *buffer_name(const fp_printer *p, const fp_buffer *buffer)
-{
-  size_t index = 0;
-  while (p->plan->buffers.items[index] != buffer)
-    index++;
-  return p->buffers[index];
-}
-
 static const char *element_text(fp_printer *p, const fp_array *array, const fp_buffer *buffer,
                                 isl_ast_expr *keep)
 {
   array = !array && buffer->is_in_place ? buffer->like : array;
   unsigned rank = array ? array->rank : buffer->rank;
-  const char *name = array ? fp_entry_name(p, array->origin) : buffer_name(p, buffer);
+  const char *name = array ? fp_entry_name(p, array->origin) : fp_place_of(p, buffer)->name;
   if (!rank)
     return array ? p->scalars[array->index] : name;
   /* Rows that were recovered from a flat subscript go back into one. */

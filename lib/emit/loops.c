@@ -135,12 +135,15 @@ static bool has_whole_runs(fp_printer *p, header h, int run_length)
 }
 
 /* Return the length of the loop's runs, or 0 if it is better not cut into any. */
-static int choose_runs(fp_printer *p, header h, fp_stride_kind strides)
+static int choose_runs(fp_printer *p, header h, fp_stride_kind strides, int64_t bytes)
 {
   if (h.step.offset != 1)
     return 0;
+  int length = LONG_RUN;
+  while (length > SHORT_RUN && length * bytes > p->stack_room)
+    length /= 2;
   if (strides == FP_FEW_STRIDES)
-    return LONG_RUN;
+    return length;
   return strides == FP_STRIDED_READS && has_whole_runs(p, h, SHORT_RUN) ? SHORT_RUN : 0;
 }
 
@@ -180,6 +183,19 @@ static header print_preloads(fp_printer *p, header h, const fp_preloads *preload
   return preloads->run ? open_run(p, h, preloads) : h;
 }
 
+static void print_body(fp_printer *p, isl_ast_node *take, fp_instance_list leaves, int level)
+{
+  fp_instance_list outermost = p->outermost, innermost = p->innermost;
+  int outer_level = p->level;
+  p->outermost = outermost.count ? outermost : leaves;
+  p->innermost = leaves;
+  p->level = level;
+  print_node(p, take, UNMARKED, true);
+  p->outermost = outermost;
+  p->innermost = innermost;
+  p->level = outer_level;
+}
+
 static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
 {
   size_t names = p->names.count;
@@ -195,9 +211,10 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
   bool is_flat = false;
   fp_instance_list leaves = fp_instances_in(p, body, &is_flat);
   fp_instance_list flat = is_flat ? leaves : (fp_instance_list){0};
-  fp_stride_kind strides = fp_classify_strides(p, flat, level);
+  int64_t strided_bytes = 0;
+  fp_stride_kind strides = fp_classify_strides(p, flat, level, &strided_bytes);
 
-  int run_length = choose_runs(p, h, strides);
+  int run_length = choose_runs(p, h, strides, strided_bytes);
   fp_preloads preloads = mark == VECTOR ? fp_find_preloads(p, flat, level, run_length)
                                         : fp_find_accumulators(p, flat, level);
   if (mark != VECTOR)
@@ -210,7 +227,7 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
     fp_line(p, "%s", fp_helper_name(p, FP_VECTOR_LOOP));
   open_loop(p, h);
   fp_print_declarations(p, "const ", preloads.inside);
-  print_node(p, body, UNMARKED, true);
+  print_body(p, body, leaves, level);
   fp_close(p);
   print_lines(p, preloads.stores);
   while (p->depth > depth)

@@ -2,7 +2,8 @@
  *
  * C has no way to say, within a function, that a store leaves an element alone. A compiler must
  * then load again after every store, and a register tile falls apart. So a vector loop reads what
- * it does not write into variables first, and a scalar loop keeps its sums in variables.
+ * it does not write into variables first, and a scalar loop keeps its sums in variables. That goes
+ * for buffers in the pool too, since any pointer might lead there.
  *
  * A read across rows would become a gather (see rows.c), and FP_LOAD cannot stand in a vector loop.
  * So that loop goes in runs, and each run's strided values are collected into an array first. */
@@ -24,6 +25,31 @@ typedef struct {
   FP_LIST(load) loads;
   fp_preloads lines;
 } loader;
+
+/* Return the reference's redirection if it goes to the pool, or else NULL. */
+static const fp_redirection *to_pool(const fp_printer *p, const fp_reference *reference)
+{
+  const fp_redirection *redirection = fp_redirection_of(p->plan, reference);
+  const fp_buffer_place *place = redirection ? fp_place_of(p, redirection->buffer) : NULL;
+  return place && place->is_pooled ? redirection : NULL;
+}
+
+static isl_map *access_of(const fp_printer *p, const fp_reference *reference)
+{
+  return to_pool(p, reference) ? to_pool(p, reference)->access : reference->access;
+}
+
+static const char *text_of(fp_printer *p, const fp_reference *reference, isl_ast_expr *take)
+{
+  const fp_redirection *pooled = to_pool(p, reference);
+  return fp_element_text(p, pooled ? NULL : reference->array, pooled ? pooled->buffer : NULL, take);
+}
+
+static bool can_hold(const fp_printer *p, const fp_reference *reference)
+{
+  return to_pool(p, reference) ? fp_fits_variable(p, reference)
+                               : reference->array->rank && fp_is_replaceable(p, reference);
+}
 
 /* What the loop leaves unchanged. */
 
@@ -47,19 +73,21 @@ static isl_map *outer_counters(const loader *l, const fp_instance *instance)
 static isl_union_map *touched(const loader *l, const fp_instance *instance,
                               const fp_reference *reference)
 {
-  return isl_union_map_from_map(isl_map_apply_range(isl_map_reverse(outer_counters(l, instance)),
-                                                    isl_map_copy(reference->access)));
+  return isl_union_map_from_map(
+      isl_map_apply_range(isl_map_reverse(outer_counters(l, instance)),
+                          isl_map_copy(access_of(l->printer, reference))));
 }
 
 static isl_union_map *all_written(const loader *l)
 {
   isl_union_map *written = isl_union_map_empty_ctx(l->printer->region->isl);
   for (size_t i = 0; i < l->body.count; i++) {
-    const fp_reference_list *references = &l->body.items[i]->statement->references;
-    for (size_t r = 0; r < references->count; r++)
-      if (references->items[r]->kind == FP_WRITE)
-        written = isl_union_map_coalesce(
-            isl_union_map_union(written, touched(l, l->body.items[i], references->items[r])));
+    fp_instance *instance = l->body.items[i];
+    for (size_t r = 0; r < fp_reference_count(instance->statement); r++) {
+      const fp_reference *write = fp_reference_at(instance->statement, r);
+      if (write->kind == FP_WRITE && (write->array->rank || to_pool(l->printer, write)))
+        written = isl_union_map_coalesce(isl_union_map_union(written, touched(l, instance, write)));
+    }
   }
   return written;
 }
@@ -117,7 +145,7 @@ static void declare(fp_printer *p, fp_declarations *list, const fp_array *array,
 void fp_print_declarations(fp_printer *p, const char *qualifier, fp_declarations list)
 {
   for (size_t i = 0; i < list.count; i++) {
-    const char *type = fp_type_text(p->nest->listing, list.items[i].array->origin);
+    const char *type = fp_type_here(p, list.items[i].array->origin);
     fp_wrapped(p, FP_TEXT(p, "%s%s ", qualifier, type), list.items[i].declarators, ",", ";");
   }
 }
@@ -148,17 +176,18 @@ static const char *preloaded(loader *l, fp_instance *instance, const fp_referenc
 {
   fp_printer *p = l->printer;
   const fp_array *array = read->array;
-  isl_ast_expr *access = fp_element_of(instance, read->access);
+  isl_ast_expr *access = fp_element_of(instance, access_of(p, read));
   bool moves = fp_uses_counter(access, l->level);
-  bool is_strided = l->lines.run_length && fp_crosses_rows(array, access, l->level);
+  bool is_strided =
+      l->lines.run_length && !to_pool(p, read) && fp_crosses_rows(array, access, l->level);
   bool is_written = fp_may_write(l->body, array);
   bool is_reloaded =
-      moves ? p->may_overlap && !is_written && l->body.count > 1 : p->may_overlap || is_written;
+      moves ? p->may_alias && !is_written && l->body.count > 1 : p->may_alias || is_written;
   if (!is_strided && !is_reloaded) {
     isl_ast_expr_free(access);
     return NULL;
   }
-  const char *element = fp_element_text(p, array, NULL, access);
+  const char *element = text_of(p, read, access);
   const char *value = known_value(l, element);
   if (value || (is_written && !is_unchanged(l, instance, read)))
     return value;
@@ -173,9 +202,11 @@ fp_preloads fp_find_preloads(fp_printer *p, fp_instance_list body, int level, in
   loader l = {.printer = p, .body = body, .level = level, .lines.run_length = run_length};
   for (size_t i = 0; i < body.count; i++) {
     fp_instance *instance = body.items[i];
-    for (size_t r = 0; instance->statement && r < instance->statement->references.count; r++)
-      if (fp_is_movable(p, instance->statement->references.items[r]))
-        instance->loaded[r] = preloaded(&l, instance, instance->statement->references.items[r]);
+    for (size_t r = 0; instance->statement && r < fp_reference_count(instance->statement); r++) {
+      const fp_reference *read = fp_reference_at(instance->statement, r);
+      if (read->kind == FP_READ && can_hold(p, read))
+        instance->loaded[r] = preloaded(&l, instance, read);
+    }
   }
   isl_union_map_free(l.written);
   return l.lines;
@@ -197,12 +228,13 @@ static use_list uses_of_written_arrays(const loader *l)
   use_list uses = {0};
   for (size_t i = 0; i < l->body.count; i++) {
     fp_instance *instance = l->body.items[i];
-    for (size_t r = 0; r < instance->statement->references.count; r++) {
-      const fp_reference *reference = instance->statement->references.items[r];
+    for (size_t r = 0; r < fp_reference_count(instance->statement); r++) {
+      const fp_reference *reference = fp_reference_at(instance->statement, r);
       if (fp_may_write(l->body, reference->array) &&
           FP_PUSH(&l->printer->arena, uses, (use){instance, r, reference, NULL}) &&
-          fp_is_replaceable(l->printer, reference))
-        uses.items[uses.count - 1].element = fp_element_of(instance, reference->access);
+          can_hold(l->printer, reference))
+        uses.items[uses.count - 1].element =
+            fp_element_of(instance, access_of(l->printer, reference));
     }
   }
   return uses;
@@ -251,7 +283,7 @@ static void accumulate(loader *l, use_list uses, use own)
 {
   fp_printer *p = l->printer;
   const fp_array *array = own.reference->array;
-  const char *element = fp_element_text(p, array, NULL, isl_ast_expr_copy(own.element));
+  const char *element = text_of(p, own.reference, isl_ast_expr_copy(own.element));
   const char *name = load_into(l, &l->lines.before, array, element);
   FP_PUSH(&p->arena, l->loads, (load){array, element, name});
   FP_PUSH(&p->arena, l->lines.stores, FP_TEXT(p, "%s = %s;", element, name));
@@ -264,7 +296,7 @@ fp_preloads fp_find_accumulators(fp_printer *p, fp_instance_list body, int level
 {
   loader l = {.printer = p, .body = body, .level = level};
   /* A single sum waits for itself, whatever else the loop stores. */
-  if (!p->may_overlap || body.count < 2 || has_copy(body))
+  if (!p->may_alias || body.count < 2 || has_copy(body))
     return l.lines;
   use_list uses = uses_of_written_arrays(&l);
   for (size_t i = 0; i < uses.count; i++)

@@ -69,8 +69,44 @@ const char *fp_take_output(fp_printer *p)
   return text ? text : "";
 }
 
+static bool is_listed(fp_names names, const char *name)
+{
+  for (size_t i = 0; i < names.count; i++)
+    if (strcmp(names.items[i], name) == 0)
+      return true;
+  return false;
+}
+
+/* Add the names in "a = f(x, y), b = z;". */
+static void add_counters(fp_printer *p, const char *text)
+{
+  bool starts_declarator = true;
+  for (int depth = 0; *text && *text != ';'; text++) {
+    if (starts_declarator) {
+      text += strspn(text, " ");
+      const char *name = FP_TEXT(p, "%.*s", (int)strcspn(text, " "), text);
+      if (!is_listed(p->counters, name))
+        FP_PUSH(&p->arena, p->counters, name);
+    }
+    depth += (*text == '(') - (*text == ')');
+    starts_declarator = *text == ',' && !depth;
+  }
+}
+
+void fp_declare_counters(fp_printer *p)
+{
+  if (p->counters.count)
+    fp_wrapped(p, "int ", p->counters, ",", ";");
+  p->counters = (fp_names){0};
+}
+
 void fp_open(fp_printer *p, const char *head)
 {
+  static const char declaring[] = "for (int ";
+  if (p->is_c89 && strncmp(head, declaring, strlen(declaring)) == 0) {
+    add_counters(p, head + strlen(declaring));
+    head = FP_TEXT(p, "for (%s", head + strlen(declaring));
+  }
   fp_line(p, "%s%s{", head, *head ? " " : "");
   p->depth++;
 }
@@ -145,17 +181,29 @@ const char *fp_reindented(fp_printer *p, const char *text, unsigned offset)
 
 bool fp_is_in_scope(const fp_printer *p, const char *name)
 {
-  for (size_t i = 0; i < p->names.count; i++)
-    if (strcmp(p->names.items[i], name) == 0)
-      return true;
-  return false;
+  return is_listed(p->names, name);
+}
+
+void fp_ignore_warning(fp_printer *p, const char *warning)
+{
+  fp_line(p, "#pragma GCC diagnostic ignored \"-W%s\"", warning);
+}
+
+/* Since an earlier declaration, a typedef may have been hidden or a macro redefined. */
+const char *fp_type_here(fp_printer *p, const fp_symbol *variable)
+{
+  const char *type = fp_type_text(p->nest->listing, variable);
+  return fp_is_identifier(p->words, type) && !fp_is_declared_in(variable, p->nest->origin->first)
+             ? FP_TEXT(p, "__typeof__(%s)", variable->name)
+             : type;
 }
 
 const char *fp_new_name(fp_printer *p, const char *wanted)
 {
   const char *name = wanted;
   for (unsigned n = 2;
-       !p->arena.failed && (fp_is_in_scope(p, name) || fp_is_name_taken(p->nest, name)); n++)
+       !p->arena.failed && (fp_is_in_scope(p, name) || fp_is_name_taken(p->nest, p->words, name));
+       n++)
     name = FP_TEXT(p, "%s%u", wanted, n);
   FP_PUSH(&p->arena, p->names, name);
   return name;

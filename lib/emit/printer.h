@@ -55,7 +55,29 @@ typedef struct {
 } fp_entry;
 
 typedef struct {
+  const char *name;
+  bool is_pooled;
+  int64_t offset; /* in its slot */
+  unsigned width; /* the most that an element may take there */
+} fp_buffer_place;
+
+/* Some of the user's text, and where it is in a block. */
+typedef struct {
+  fp_span source, copy;
+} fp_quote;
+
+typedef FP_LIST(fp_quote) fp_quote_list;
+
+typedef struct {
+  const char *text; /* NULL if it cannot be written */
+  fp_quote_list quotes;
+  const char *obstacle;
+} fp_block;
+
+typedef struct {
   fp_arena arena;
+  fp_vocabulary words;
+  const fp_line_numbers *line_numbers;
   const fp_written_nest *nest;
   const fp_region *region;
   const fp_plan *plan;
@@ -65,14 +87,28 @@ typedef struct {
   isl_ast_build *outside; /* for expressions in those sizes */
   fp_instance_list instances;
   bool may_overlap;   /* as far as the compiler can tell */
+  bool may_alias;     /* the same, with the pool as one more array */
   bool has_full_tile; /* a loop or a run of constant length has been written */
   double size_limit;
 
   fp_names names;                  /* the new ones in scope */
   const char *helpers[FP_HELPERS]; /* the macros' names; NULL until used */
-  const char **buffers, **scalars; /* names, by index */
+  const char **scalars;            /* names, by index */
   FP_LIST(fp_entry) entries;
   fp_expression loops[FP_MAX_NEW_LOOPS];
+  /* The leaves of two of the loops being printed, and the level of the inner one. */
+  fp_instance_list outermost, innermost;
+  int level;
+  bool is_c89;       /* the original declares nothing in a "for", so the new loops may not */
+  fp_names counters; /* then those that are yet to be declared */
+
+  fp_buffer_place *buffers; /* by index */
+  const char *pool, *slot;  /* names; NULL if all buffers are on the stack */
+  int64_t stack_room;
+
+  struct fp_products *products; /* by statement */
+  const char *zero;
+  bool is_zero_used, changes_contraction;
 
   fp_text out;
   const char *margin, *step, *newline;
@@ -87,9 +123,15 @@ void fp_match_layout(fp_printer *p);
 void fp_line(fp_printer *p, const char *format, ...) __attribute__((format(printf, 2, 3)));
 /* Return what has been written, and start again. */
 const char *fp_take_output(fp_printer *p);
-/* Write a line that ends in "{" and go deeper, or come back and write "}". */
+/* Write a line that ends in "{" and go deeper, or come back and write "}". For C89, the variables
+ * of a "for (int ..." are left to fp_declare_counters. */
 void fp_open(fp_printer *p, const char *head);
 void fp_close(fp_printer *p);
+/* Write the declaration of the counters so far, if there are any. */
+void fp_declare_counters(fp_printer *p);
+void fp_ignore_warning(fp_printer *p, const char *warning);
+/* Return the type of a number, or of an array's elements, spelt to mean that within the nest. */
+const char *fp_type_here(fp_printer *p, const fp_symbol *variable);
 /* Write the parts with "joint" between them, on as many lines as they need. */
 void fp_wrapped(fp_printer *p, const char *head, fp_names parts, const char *joint,
                 const char *tail);
@@ -101,6 +143,19 @@ const char *fp_new_name(fp_printer *p, const char *wanted);
 bool fp_is_in_scope(const fp_printer *p, const char *name);
 void fp_give_up(fp_printer *p, const char *obstacle);
 const char *fp_helper_name(fp_printer *p, fp_helper helper);
+
+/* quotes.c */
+
+/* Return the user's text between marks, which pass through the printer with it. */
+const char *fp_quoted(fp_printer *p, fp_span span);
+/* Take the marks out of a finished text, and note where they were. */
+fp_block fp_unquoted(const char *text, fp_arena *arena);
+/* Could the marks be mistaken for the nest's own bytes? */
+bool fp_holds_marks(const fp_written_nest *nest);
+/* Return as many line breaks as the text has, for what replaces it. */
+const char *fp_line_breaks_in(fp_printer *p, fp_span span);
+/* Give the next line the number of the one that holds "offset". */
+void fp_number_line(fp_printer *p, unsigned offset);
 
 /* expression.c */
 
@@ -160,11 +215,14 @@ bool fp_moves_for_others(const fp_printer *p, const fp_reference *reference);
 
 void fp_print_tree(fp_printer *p, isl_ast_node *keep);
 void fp_print_instance(fp_printer *p, fp_instance *instance, bool is_alone);
+/* Return an lvalue for what a reference has just written, or NULL if it may not have. */
+const char *fp_written_element(fp_printer *p, fp_instance *instance, size_t index);
 /* Return the text that can stand for a reference, or none. */
 fp_span fp_replaceable_span(const fp_printer *p, const fp_reference *reference);
 /* Does every instance of its statement reach one known element, and not in a buffer? */
 bool fp_always_reaches_array(const fp_printer *p, const fp_reference *reference);
-/* Could a variable stand for it? And is it then a read? */
+/* Could a variable stand for it: anywhere; in its own array; and as a read there? */
+bool fp_fits_variable(const fp_printer *p, const fp_reference *reference);
 bool fp_is_replaceable(const fp_printer *p, const fp_reference *reference);
 bool fp_is_movable(const fp_printer *p, const fp_reference *reference);
 
@@ -174,7 +232,8 @@ bool fp_is_movable(const fp_printer *p, const fp_reference *reference);
 /* Whether crossing rows would take most of a vector loop's time, and whether only to read. */
 typedef enum { FP_FEW_STRIDES, FP_STRIDED_READS, FP_STRIDED_ACCESSES } fp_stride_kind;
 
-fp_stride_kind fp_classify_strides(fp_printer *p, fp_instance_list body, int level);
+/* "bytes" gets the size of the strided elements of one iteration. */
+fp_stride_kind fp_classify_strides(fp_printer *p, fp_instance_list body, int level, int64_t *bytes);
 /* "keep" is an element of "array", or of a buffer if that is NULL. */
 bool fp_crosses_rows(const fp_array *array, isl_ast_expr *keep, int level);
 /* Does the statement cross rows in only some iterations, so that no run can collect the values?
@@ -211,6 +270,31 @@ fp_preloads fp_find_preloads(fp_printer *p, fp_instance_list body, int level, in
 fp_preloads fp_find_accumulators(fp_printer *p, fp_instance_list body, int level);
 void fp_print_declarations(fp_printer *p, const char *qualifier, fp_declarations list);
 
+/* buffers.c */
+
+/* For #if: whether a build can have the pool. */
+extern const char fp_pool_condition[];
+/* Return the bytes that the buffers of a plan may take. */
+int64_t fp_buffer_budget(const fp_listing *listing, const fp_symbol *function);
+void fp_place_buffers(fp_printer *p);
+/* Return NULL for one that is in place. */
+const fp_buffer_place *fp_place_of(const fp_printer *p, const fp_buffer *buffer);
+bool fp_may_point_to_pool(const fp_printer *p);
+void fp_declare_buffers(fp_printer *p);
+void fp_declare_pool(fp_printer *p);
+/* Clear the variable "flag" if no slot is free. */
+void fp_claim_slot(fp_printer *p, const char *flag);
+void fp_release_slot(fp_printer *p);
+
+/* contraction.c */
+
+void fp_find_products(fp_printer *p);
+/* Return the statements that must follow the instance. */
+fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance);
+void fp_declare_zero(fp_printer *p);
+/* Clear "flag" in the builds that would round otherwise. Call it once the loops are printed. */
+void fp_exclude_other_rounding(fp_printer *p, const char *flag);
+
 /* guard.c, overlap.c */
 
 isl_set *fp_suitable_sizes(const fp_printer *p);
@@ -224,9 +308,9 @@ void fp_print_overlap_check(fp_printer *p, const char *flag);
 
 /* block.c */
 
-/* Return the block that replaces the nest, in "arena"; or NULL and why not. Sets an isl budget. */
-const char *fp_rewritten_text(const fp_written_nest *nest, const fp_plan *plan, fp_arena *arena,
-                              const char **obstacle);
+/* Return the block that replaces the nest, in the job's arena. Sets an isl budget. */
+fp_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_nest *nest,
+                        const fp_plan *plan);
 
 /* predict.c */
 

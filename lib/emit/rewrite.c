@@ -4,17 +4,20 @@
 #include "support/watchdog.h"
 #include "transform/request.h"
 
-#include <string.h>
+#include <stdlib.h>
 
-enum { BUFFER_BYTES = 512 << 10 };
+static void summarise(fp_edit_job *job, const fp_finding *finding)
+{
+  fp_text_printf(&job->summary, "%s:%u:%u: %s\n", job->path, finding->position.line,
+                 finding->position.column, finding->text);
+}
 
 void fp_rewriter_report(fp_rewriter *self, fp_position position, const char *text)
 {
-  fp_text_printf(&self->job->summary, "%s:%u:%u: %s\n", self->job->path, position.line,
-                 position.column, text);
   fp_arena *arena = &self->job->arena;
-  FP_PUSH(arena, self->job->findings,
-          (fp_finding){.position = position, .text = fp_arena_printf(arena, "%s", text)});
+  fp_finding finding = {.position = position, .text = fp_arena_printf(arena, "%s", text)};
+  summarise(self->job, &finding);
+  FP_PUSH(arena, self->job->findings, finding);
 }
 
 static void leave_alone(fp_rewriter *self, fp_position position, const char *reason)
@@ -37,27 +40,18 @@ static void give_up(fp_rewriter *self, const fp_region *region, const char *obst
     leave_alone(self, region->position, obstacle);
 }
 
-/* A file that defines these may be the allocator itself. */
-static bool can_allocate(const fp_file *file)
-{
-  for (size_t i = 0; i < file->functions.count; i++)
-    if (strcmp(file->functions.items[i]->name, "malloc") == 0 ||
-        strcmp(file->functions.items[i]->name, "free") == 0)
-      return false;
-  return true;
-}
-
 fp_plan *fp_rewriter_plan(fp_rewriter *self, const fp_region *region, bool has_buffers)
 {
   const fp_file *file = self->listing.file;
-  const fp_back_end full = {.buffer_bytes = can_allocate(file) ? BUFFER_BYTES : 0,
+  const fp_symbol *function = ((const fp_region_origin *)region->origin)->function;
+  const fp_back_end full = {.buffer_bytes = fp_buffer_budget(&self->listing, function),
                             .expands_scalars = true,
                             .sets_final_values = true,
                             .expands_arrays = true,
                             .shrinks_arrays = true,
                             .renames_scalars = true};
   /* Threads would share the rows that a shrunk array keeps. */
-  if (!((const fp_region_origin *)region->origin)->function->has_threads)
+  if (!function->has_threads)
     fp_mark_confined(&self->listing, &self->survey, region);
   for (size_t i = 0; i < region->arrays.count; i++)
     region->arrays.items[i]->is_confined &= !fp_holds_pointers(region->arrays.items[i]->origin);
@@ -67,14 +61,22 @@ fp_plan *fp_rewriter_plan(fp_rewriter *self, const fp_region *region, bool has_b
   return plan;
 }
 
-void fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, const fp_plan *plan,
-                         const char *text)
+const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, const fp_plan *plan)
 {
   fp_edit_job *job = self->job;
   const fp_region *region = nest->region;
-  FP_PUSH(&job->arena, job->edits, (fp_edit){nest->pragmas.begin, nest->span.end, text});
+  fp_block block = fp_write_block(job, self->words, nest, plan);
+  if (!block.text)
+    return block.obstacle;
+  const fp_decision *decision = &plan->decisions.items[0];
+  if (decision->refused)
+    warn(self, decision->refused, decision->warning);
+  const fp_loop *request = fp_first_tile_request(region->loops.items[0]);
+  fp_announcement said = {.begin = job->summary.length,
+                          .finding = job->findings.count,
+                          .request = request ? request->position : (fp_position){0}};
   fp_rewriter_report(self, region->position,
-                     fp_arena_printf(&job->arena, "rewritten: %s", plan->decisions.items[0].text));
+                     fp_arena_printf(&job->arena, "rewritten: %s", decision->text));
   if (!job->arena.failed) {
     fp_finding *finding = &job->findings.items[job->findings.count - 1], before = *finding;
     fp_watchdog *watchdog = fp_watchdog_start(region->isl, self->listing.file->options, 1);
@@ -85,7 +87,11 @@ void fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, const f
       fp_text_printf(&job->summary, "%s", misses);
   }
   for (size_t i = 0; i < region->body.count; i++)
-    self->rewritten += region->body.items[i].loop != NULL;
+    said.nests += region->body.items[i].loop != NULL;
+  said.end = job->summary.length;
+  FP_PUSH(&job->arena, self->announcements, said);
+  FP_PUSH(&job->arena, self->claims, fp_claim_for(nest, &block));
+  return NULL;
 }
 
 /* Return false if the plan's buffers were in the way, so that one without them is worth a try. */
@@ -95,18 +101,14 @@ static bool rewrite_with(fp_rewriter *self, const fp_written_nest *nest, bool ha
   fp_plan *plan = fp_rewriter_plan(self, region, has_buffers);
   if (!plan)
     return true;
-  const char *obstacle = NULL;
-  const char *text =
-      plan->schedule ? fp_rewritten_text(nest, plan, &self->job->arena, &obstacle) : NULL;
+  const char *obstacle = plan->schedule ? fp_rewriter_replace(self, nest, plan) : NULL;
   bool is_settled = !obstacle || !plan->redirections.count;
   const fp_decision *decision = &plan->decisions.items[0];
-  if (is_settled && decision->refused)
+  if (is_settled && decision->refused && (!plan->schedule || obstacle))
     warn(self, decision->refused, decision->warning);
-  if (text)
-    fp_rewriter_replace(self, nest, plan, text);
-  else if (!obstacle)
+  if (!plan->schedule)
     fp_rewriter_report(self, region->position, decision->text);
-  else if (is_settled)
+  else if (is_settled && obstacle)
     give_up(self, region, obstacle);
   if (is_settled && decision->unfused_within)
     fp_rewriter_report(self, region->position, decision->unfused_within);
@@ -129,10 +131,48 @@ static bool comes_before(fp_position a, fp_position b)
   return a.line != b.line ? a.line < b.line : a.column <= b.column;
 }
 
+static void take_back(fp_edit_job *job, fp_announcement said, const char *flaw)
+{
+  fp_arena *arena = &job->arena;
+  fp_finding *finding = &job->findings.items[said.finding];
+  *finding =
+      said.request.line
+          ? (fp_finding){said.request, .text = fp_arena_printf(arena, "warning: %s",
+                                                               fp_not_applied(arena, "tile", flaw))}
+          : (fp_finding){finding->position, .text = fp_arena_printf(arena, "left alone: %s", flaw)};
+  summarise(job, finding);
+}
+
+/* Make edits of the claims that hold. Return how many nests they rewrite. */
+static size_t settle_claims(fp_rewriter *self)
+{
+  fp_edit_job *job = self->job;
+  fp_check_claims(job, self->listing.file, self->claims);
+  char *summary = fp_text_finish(&job->summary);
+  job->arena.failed |= !summary;
+  size_t nests = 0, copied = 0;
+  for (size_t i = 0; !job->arena.failed && i < self->claims.count; i++) {
+    fp_announcement said = self->announcements.items[i];
+    if (!self->claims.items[i].flaw) {
+      FP_PUSH(&job->arena, job->edits, self->claims.items[i].edit);
+      nests += said.nests;
+      continue;
+    }
+    fp_text_printf(&job->summary, "%.*s", (int)(said.begin - copied), summary + copied);
+    take_back(job, said, self->claims.items[i].flaw);
+    copied = said.end;
+  }
+  fp_text_printf(&job->summary, "%s", summary ? summary + copied : "");
+  free(summary);
+  return nests;
+}
+
 bool fp_rewrite_nests(fp_file *file, const fp_unit *unit, void *data, fp_error *error)
 {
   fp_edit_job *job = data;
   fp_rewriter self = {.job = job, .listing = fp_listing_read(file)};
+  self.words = fp_vocabulary_of(&self.listing);
+  job->line_numbers = fp_line_numbers_read(file, &job->arena);
   size_t s = 0;
   for (size_t r = 0; r <= unit->regions.count && !file->arena.failed;) {
     const fp_region *region = r < unit->regions.count ? unit->regions.items[r] : NULL;
@@ -142,8 +182,9 @@ bool fp_rewrite_nests(fp_file *file, const fp_unit *unit, void *data, fp_error *
       leave_alone(&self, unit->skipped.items[s].position, unit->skipped.items[s].reason);
     r += region ? fp_rewrite_run(&self, unit->regions.items + r, unit->regions.count - r) : 1;
   }
+  size_t rewritten = settle_claims(&self);
   job->found_rewritten = file->rewritten_nests > 0;
-  fp_text_printf(&job->summary, "%s: %zu of %zu nests rewritten", job->path, self.rewritten,
+  fp_text_printf(&job->summary, "%s: %zu of %zu nests rewritten", job->path, rewritten,
                  unit->regions.count + unit->skipped.count);
   if (file->rewritten_nests)
     fp_text_printf(&job->summary, ", besides %zu from an earlier run", file->rewritten_nests);

@@ -3,22 +3,31 @@
 #define FP_EMIT_REWRITER_H
 
 #include "emit/emit.h"
-#include "emit/printer.h"
+#include "emit/reparse.h"
+
+/* What was said of a rewritten nest, which is taken back if its claim fails. */
+typedef struct {
+  size_t begin, end; /* in the summary */
+  size_t finding, nests;
+  fp_position request; /* of a loop with a pragma for tiles, if its line is not 0 */
+} fp_announcement;
 
 typedef struct {
   fp_edit_job *job;
   fp_listing listing;
   struct fp_storage_file *survey; /* once it is needed */
-  size_t rewritten;               /* nests */
+  fp_vocabulary words;
+  fp_claim_list claims;
+  FP_LIST(fp_announcement) announcements; /* one for each claim */
 } fp_rewriter;
 
 /* rewrite.c */
 
 void fp_rewriter_report(fp_rewriter *self, fp_position position, const char *text);
 fp_plan *fp_rewriter_plan(fp_rewriter *self, const fp_region *region, bool has_buffers);
-/* Put "text" in place of the nest, and report its plan. */
-void fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, const fp_plan *plan,
-                         const char *text);
+/* Write the plan in place of the nest and report it. Return NULL, or why it cannot be written. */
+const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest,
+                                const fp_plan *plan);
 /* Plan and write one nest by itself. */
 void fp_rewrite_nest(fp_rewriter *self, const fp_region *region);
 

@@ -48,6 +48,7 @@ typedef struct {
   fp_printer *printer;
   int level;
   FP_LIST(isl_ast_expr *) elements; /* the distinct strided ones */
+  int64_t bytes;
 } census;
 
 /* Return whether the element is strided. */
@@ -56,12 +57,13 @@ static bool count_element(census *c, const fp_array *array, isl_ast_expr *take)
   bool crosses = fp_crosses_rows(array, take, c->level), is_new = crosses;
   for (size_t i = 0; is_new && i < c->elements.count; i++)
     is_new = isl_ast_expr_is_equal(c->elements.items[i], take) == isl_bool_false;
+  c->bytes += is_new && array ? array->element_bytes : 0;
   if (!is_new || !FP_PUSH(&c->printer->arena, c->elements, take))
     isl_ast_expr_free(take);
   return crosses;
 }
 
-fp_stride_kind fp_classify_strides(fp_printer *p, fp_instance_list body, int level)
+fp_stride_kind fp_classify_strides(fp_printer *p, fp_instance_list body, int level, int64_t *bytes)
 {
   census c = {.printer = p, .level = level};
   size_t flops = 0;
@@ -86,6 +88,7 @@ fp_stride_kind fp_classify_strides(fp_printer *p, fp_instance_list body, int lev
   }
   for (size_t i = 0; i < c.elements.count; i++)
     isl_ast_expr_free(c.elements.items[i]);
+  *bytes = c.bytes;
   if (!scatters && flops >= FLOPS_A_STRIDED_ELEMENT * c.elements.count)
     return FP_FEW_STRIDES;
   return only_reads ? FP_STRIDED_READS : FP_STRIDED_ACCESSES;

@@ -68,10 +68,7 @@ static const char *write_fused(fp_rewriter *self, const fp_region *region, const
     return "it is too complex to analyse within the budget";
   fp_written_nest nest;
   const char *obstacle = fp_written_nest_read(&nest, &self->listing, region);
-  const char *text = obstacle ? NULL : fp_rewritten_text(&nest, plan, &self->job->arena, &obstacle);
-  if (text)
-    fp_rewriter_replace(self, &nest, plan, text);
-  return obstacle;
+  return obstacle ? obstacle : fp_rewriter_replace(self, &nest, plan);
 }
 
 static const char *fuse(fp_rewriter *self, fp_region *const *nests, size_t count)

@@ -19,22 +19,30 @@ fp_span fp_replaceable_span(const fp_printer *p, const fp_reference *reference)
   return span.begin >= whole.begin && span.end <= whole.end ? span : (fp_span){0};
 }
 
-bool fp_always_reaches_array(const fp_printer *p, const fp_reference *reference)
+static bool always_happens(const fp_reference *reference)
 {
-  if (reference->is_conditional || fp_redirection_of(p->plan, reference))
-    return false;
   isl_set *where = isl_map_domain(isl_map_copy(reference->access));
   bool always = isl_set_is_subset(reference->statement->domain, where) == isl_bool_true;
   isl_set_free(where);
-  return always;
+  return always && !reference->is_conditional;
+}
+
+bool fp_always_reaches_array(const fp_printer *p, const fp_reference *reference)
+{
+  return !fp_redirection_of(p->plan, reference) && always_happens(reference);
 }
 
 /* The name of a pointer type cannot be put after "const", or before a list of variables. */
-bool fp_is_replaceable(const fp_printer *p, const fp_reference *reference)
+bool fp_fits_variable(const fp_printer *p, const fp_reference *reference)
 {
   return fp_replaceable_span(p, reference).end &&
          !strchr(fp_type_text(p->nest->listing, reference->array->origin), '*') &&
-         fp_always_reaches_array(p, reference);
+         always_happens(reference);
+}
+
+bool fp_is_replaceable(const fp_printer *p, const fp_reference *reference)
+{
+  return !fp_redirection_of(p->plan, reference) && fp_fits_variable(p, reference);
 }
 
 bool fp_is_movable(const fp_printer *p, const fp_reference *reference)
@@ -97,14 +105,32 @@ static const char *edited_text(fp_printer *p, fp_span span, fp_edit_list edits)
 {
   const char *source = p->nest->listing->text;
   const char *text = "";
-  size_t at = span.begin;
+  unsigned at = span.begin;
   for (size_t i = 0; i < edits.count; i++) {
-    text = FP_TEXT(p, "%s%.*s%s", text, (int)(edits.items[i].begin - at), source + at,
-                   edits.items[i].text);
-    at = edits.items[i].end;
+    fp_span replaced = {edits.items[i].begin, edits.items[i].end};
+    text = FP_TEXT(p, "%s%s%s%s", text, fp_quoted(p, (fp_span){at, replaced.begin}),
+                   edits.items[i].text, fp_line_breaks_in(p, replaced));
+    at = replaced.end;
   }
   bool is_ended = source[span.end - 1] == ';' || source[span.end - 1] == '}';
-  return FP_TEXT(p, "%s%.*s%s", text, (int)(span.end - at), source + at, is_ended ? "" : ";");
+  return FP_TEXT(p, "%s%s%s", text, fp_quoted(p, (fp_span){at, span.end}), is_ended ? "" : ";");
+}
+
+const char *fp_written_element(fp_printer *p, fp_instance *instance, size_t index)
+{
+  const fp_reference *write = fp_reference_at(instance->statement, index);
+  const fp_syntax *node = write->origin;
+  /* A variable that the statement declares has gone by its end. */
+  if (!always_happens(write) ||
+      (node->kind == CXCursor_VarDecl && node != write->statement->origin))
+    return NULL;
+  const char *text = replacement(p, instance, index);
+  if (text || !write->array->rank)
+    return text ? text : p->scalars[write->array->index];
+  if (!fp_holds_structures(write->array->origin))
+    return fp_element_text(p, write->array, NULL, fp_element_of(instance, write->access));
+  fp_span span = fp_reference_span(p->nest->listing, write->statement->origin, node);
+  return span.end && !p->nest->origin->walkers.count ? fp_span_text(p->nest->listing, span) : NULL;
 }
 
 static bool contains(const symbol_list *list, const fp_symbol *variable)
@@ -128,6 +154,20 @@ static void add_mentions(fp_printer *p, symbol_list *used, fp_name_use_list ment
   }
 }
 
+/* From its name on, the declaration is the user's text. */
+static const char *temporary_text(fp_printer *p, const fp_temporary *temporary)
+{
+  const fp_listing *listing = p->nest->listing;
+  fp_syntax node = {.kind = CXCursor_VarDecl, .cursor = temporary->variable->cursor};
+  fp_span span = {fp_reference_span(listing, &node, &node).begin, fp_span_of(listing, &node).end};
+  int before = (int)strlen(temporary->declaration) - (int)(span.end - span.begin);
+  const char *number = fp_reads_line_number(p->line_numbers, span.begin, span.end)
+                           ? FP_TEXT(p, "%s#line %u%s", p->newline,
+                                     fp_presumed_line(listing->file, span.begin), p->newline)
+                           : "";
+  return FP_TEXT(p, "%.*s%s%s", before, temporary->declaration, number, fp_quoted(p, span));
+}
+
 /* Declaring only what is named keeps compilers from warning. */
 static fp_names declarations(fp_printer *p, fp_instance *instance, fp_edit_list edits)
 {
@@ -144,7 +184,7 @@ static fp_names declarations(fp_printer *p, fp_instance *instance, fp_edit_list 
     const fp_symbol *iterator = fp_statement_loop(instance->statement, d)->origin;
     if (!contains(&used, iterator) || fp_is_in_scope(p, iterator->name) || fp_walks(p, iterator))
       continue;
-    const char *type = fp_type_text(nest->listing, iterator);
+    const char *type = fp_type_here(p, iterator);
     const char *value =
         fp_print_expression(p, isl_ast_expr_op_get_arg(instance->call, (int)d + 1)).text;
     const char *start = lines.count && strcmp(type, last_type) == 0
@@ -155,7 +195,7 @@ static fp_names declarations(fp_printer *p, fp_instance *instance, fp_edit_list 
   }
   for (size_t i = 0; i < nest->temporaries.count; i++)
     if (contains(&used, nest->temporaries.items[i].variable))
-      FP_PUSH(&p->arena, lines, nest->temporaries.items[i].declaration);
+      FP_PUSH(&p->arena, lines, temporary_text(p, &nest->temporaries.items[i]));
   for (size_t i = 0; i < nest->origin->values.count; i++) {
     const fp_walker_value *value = &nest->origin->values.items[i];
     if (value->statement == instance->statement && contains(&used, value->variable))
@@ -181,9 +221,11 @@ void fp_print_instance(fp_printer *p, fp_instance *instance, bool is_alone)
     return;
   fp_names lines = declarations(p, instance, edits);
   const char *text = edited_text(p, span, edits);
+  fp_names after = fp_keep_contraction(p, instance);
   bool needs_block = lines.count && !is_alone;
+  bool is_numbered = fp_reads_line_number(p->line_numbers, span.begin, span.end);
   /* The statements of a register tile are easiest to compare at one a line. */
-  if (needs_block && lines.count == 1 && !strchr(text, '\n')) {
+  if (needs_block && lines.count == 1 && !strchr(text, '\n') && !after.count && !is_numbered) {
     fp_line(p, "{ %s; %s }", lines.items[0], text);
     return;
   }
@@ -191,7 +233,11 @@ void fp_print_instance(fp_printer *p, fp_instance *instance, bool is_alone)
     fp_open(p, "");
   for (size_t i = 0; i < lines.count; i++)
     fp_line(p, "%s;", lines.items[i]);
+  if (is_numbered)
+    fp_number_line(p, span.begin);
   fp_line(p, "%s", fp_reindented(p, text, span.begin));
+  for (size_t i = 0; i < after.count; i++)
+    fp_line(p, "%s", after.items[i]);
   if (needs_block)
     fp_close(p);
 }

@@ -140,9 +140,9 @@ bool fp_may_write(fp_instance_list instances, const fp_array *array)
     const fp_statement *statement = instances.items[i]->statement;
     if (!statement)
       return true;
-    for (size_t r = 0; r < statement->references.count; r++)
-      if (statement->references.items[r]->array == array &&
-          statement->references.items[r]->kind == FP_WRITE)
+    for (size_t r = 0; r < fp_reference_count(statement); r++)
+      if (fp_reference_at(statement, r)->array == array &&
+          fp_reference_at(statement, r)->kind == FP_WRITE)
         return true;
   }
   return false;

@@ -1,81 +1,10 @@
 /* What the names in a nest mean, and what their declarations say. */
 #include "source/names.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define TEXT(listing, ...) fp_arena_printf(&(listing)->file->arena, __VA_ARGS__)
-
-static bool names_symbol(const fp_syntax *node, const fp_symbol *symbol)
-{
-  for (size_t i = 0; i < node->children.count; i++)
-    if (names_symbol(node->children.items[i], symbol))
-      return true;
-  return node->symbol == symbol;
-}
-
-static bool declares_namesake(const fp_syntax *node, const fp_symbol *symbol)
-{
-  for (size_t i = 0; i < node->children.count; i++)
-    if (declares_namesake(node->children.items[i], symbol))
-      return true;
-  return node->kind == CXCursor_VarDecl && node->symbol != symbol &&
-         strcmp(node->symbol->name, symbol->name) == 0;
-}
-
-static bool is_hidden(const fp_written_nest *nest, const fp_symbol *size)
-{
-  const fp_symbol *function = nest->origin->function;
-  CXCursor definition = fp_symbol_declaration(function);
-  for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++) {
-    const fp_symbol *argument =
-        fp_symbol_of(nest->listing->file, clang_Cursor_getArgument(definition, i));
-    if (argument && argument != size && strcmp(argument->name, size->name) == 0)
-      return true;
-  }
-  return declares_namesake(function->definition, size);
-}
-
-static bool is_ever_undefined(const fp_listing *listing, const char *name)
-{
-  for (const fp_token *token = listing->tokens.items; *token->text; token++)
-    if (token->is_in_directive && fp_token_is(token, "undef") && fp_token_is(token + 1, name))
-      return true;
-  return false;
-}
-
-/* A size may come from an array's declaration or a called function, where other names hold. */
-static bool is_visible(const fp_written_nest *nest, const fp_symbol *size)
-{
-  const fp_syntax *own = nest->origin->first;
-  if (size->is_derived)
-    return true;
-  if (names_symbol(own, size))
-    return !fp_is_declared_in(size, own);
-  unsigned offset = 0;
-  if (fp_is_in_main_file(nest->listing->file, size->cursor))
-    clang_getExpansionLocation(clang_getCursorLocation(size->cursor), NULL, NULL, NULL, &offset);
-  size_t macros = 0;
-  fp_definitions_of(nest->listing, size->name, &macros);
-  if (offset > nest->span.begin)
-    return false;
-  if (size->cursor.kind == CXCursor_MacroDefinition)
-    return macros == 1 && !is_ever_undefined(nest->listing, size->name);
-  CXCursor scope = clang_getCursorSemanticParent(size->cursor);
-  if (scope.kind == CXCursor_EnumDecl)
-    scope = clang_getCursorSemanticParent(scope);
-  return !macros && !is_hidden(nest, size) &&
-         (scope.kind != CXCursor_FunctionDecl ||
-          clang_equalCursors(clang_getCanonicalCursor(scope), nest->origin->function->cursor));
-}
-
-static const char *check_sizes(const fp_written_nest *nest, const fp_symbol_list *sizes)
-{
-  for (size_t i = 0; i < sizes->count; i++)
-    if (!is_visible(nest, sizes->items[i]))
-      return TEXT(nest->listing, "the size '%s' cannot be named just before it",
-                  sizes->items[i]->name);
-  return NULL;
-}
 
 static bool is_iterator(const fp_region *region, const fp_symbol *variable)
 {
@@ -126,39 +55,6 @@ static const char *check_iterators(const fp_written_nest *nest)
   return NULL;
 }
 
-typedef struct {
-  const fp_written_nest *nest;
-  const char *clash;
-} clash_search;
-
-/* The new loops declare the nest's variables further out, where they would hide a function, a type
- * or an enumerator of the same name. */
-static enum CXChildVisitResult find_clash(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-  (void)parent;
-  clash_search *search = data;
-  CXCursor named = clang_getCursorReferenced(cursor);
-  if (named.kind != CXCursor_FunctionDecl && named.kind != CXCursor_TypedefDecl &&
-      named.kind != CXCursor_EnumConstantDecl)
-    return CXChildVisit_Recurse;
-  const char *name = fp_file_string(search->nest->listing->file, clang_getCursorSpelling(named));
-  const fp_symbol_list *variables = &search->nest->variables;
-  for (size_t i = 0; i < variables->count; i++)
-    if (strcmp(variables->items[i]->name, name) == 0)
-      search->clash = name;
-  return CXChildVisit_Recurse;
-}
-
-static const char *check_other_names(const fp_written_nest *nest)
-{
-  clash_search search = {nest, NULL};
-  fp_syntax_list parts = fp_parts_of(nest->origin);
-  for (size_t i = 0; i < parts.count; i++)
-    clang_visitChildren(parts.items[i]->cursor, find_clash, &search);
-  return search.clash ? TEXT(nest->listing, "it uses the name '%s' for two things", search.clash)
-                      : NULL;
-}
-
 const char *fp_check_names(const fp_written_nest *nest)
 {
   const fp_symbol_list *all = &nest->variables;
@@ -167,19 +63,37 @@ const char *fp_check_names(const fp_written_nest *nest)
       if (strcmp(all->items[i]->name, all->items[j]->name) == 0 &&
           !may_share_name(nest, all->items[i], all->items[j]))
         return TEXT(nest->listing, "two of its variables are called '%s'", all->items[i]->name);
-  const char *reason = check_iterators(nest);
-  reason = reason ? reason : check_other_names(nest);
-  reason = reason ? reason : check_sizes(nest, &nest->origin->parameters);
-  return reason ? reason : check_sizes(nest, &nest->origin->pinned);
+  return check_iterators(nest);
 }
 
-bool fp_is_name_taken(const fp_written_nest *nest, const char *name)
+static int compare_words(const void *a, const void *b)
+{
+  return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+fp_vocabulary fp_vocabulary_of(const fp_listing *listing)
+{
+  fp_vocabulary words = {0};
+  for (size_t i = 0; i < listing->tokens.count; i++)
+    if (listing->tokens.items[i].kind == CXToken_Identifier)
+      FP_PUSH(&listing->file->arena, words, listing->tokens.items[i].text);
+  if (words.count)
+    qsort((void *)words.items, words.count, sizeof *words.items, compare_words);
+  return words;
+}
+
+bool fp_is_identifier(fp_vocabulary words, const char *text)
+{
+  return words.count && bsearch((const void *)&text, (const void *)words.items, words.count,
+                                sizeof *words.items, compare_words);
+}
+
+bool fp_is_name_taken(const fp_written_nest *nest, fp_vocabulary words, const char *name)
 {
   size_t macros = 0;
   fp_definitions_of(nest->listing, name, &macros);
-  for (const fp_token *token = nest->listing->tokens.items; *token->text; token++)
-    if (fp_token_is(token, name))
-      return true;
+  if (fp_is_identifier(words, name))
+    return true;
   for (size_t i = 0; i < nest->variables.count; i++)
     if (strcmp(nest->variables.items[i]->name, name) == 0)
       return true;

@@ -4,10 +4,15 @@
 
 #include "source/written.h"
 
-/* Return NULL if every name means the same throughout the nest, or else why not. */
+/* The identifiers in the main file, sorted. */
+typedef FP_LIST(const char *) fp_vocabulary;
+
+/* New loops find the nest's own variables by name. Return NULL if that is enough, or why not. */
 const char *fp_check_names(const fp_written_nest *nest);
+fp_vocabulary fp_vocabulary_of(const fp_listing *listing);
+bool fp_is_identifier(fp_vocabulary words, const char *text);
 /* Would declaring "name" in the nest change or hide anything? */
-bool fp_is_name_taken(const fp_written_nest *nest, const char *name);
+bool fp_is_name_taken(const fp_written_nest *nest, fp_vocabulary words, const char *name);
 /* Return how many subscripts the variable takes. */
 unsigned fp_declared_rank(const fp_symbol *variable);
 /* Return the unqualified type of a number, or of an array's elements, as the next build has it. */

@@ -95,41 +95,6 @@ void refused(int n, double a[n][n], int (*again)(void))
     NEST a[i][j] = 0;
 }
 
-// CHECK: left alone: the size 'm' cannot be named just before it
-void hidden(int n, int m, double a[n][m])
-{
-  {
-    double m = 2;
-    NEST a[i][j] = m;
-  }
-}
-
-enum { scale = 3 };
-typedef float real;
-
-// The new loops would declare the variable around both of its uses.
-void namesakes(int n, double a[n][n])
-{
-  // CHECK: left alone: it uses the name 'scale' for two things
-  NEST {
-    a[i][j] *= scale;
-    double scale = a[i][j];
-    a[i][j] = scale * scale;
-  }
-  // CHECK: left alone: it uses the name 'real' for two things
-  NEST {
-    a[i][j] = (real) + a[i][j];
-    double real = a[i][j];
-    a[i][j] = real * real;
-  }
-  // CHECK: left alone: it uses the name 'fabs' for two things
-  NEST {
-    a[i][j] = fabs(a[i][j]);
-    double fabs = a[i][j];
-    a[i][j] = fabs * fabs;
-  }
-}
-
 // A buffer or a variable would hold the bytes as signed.
 static const unsigned char *pixel(const unsigned char *row, int j)
 {

@@ -35,7 +35,7 @@
 //      CHECK:            use_new_loops = (a_end <= b_begin || b_end <= a_begin);
 // CHECK-NEXT:        }
 // CHECK-NEXT:        if (use_new_loops) {
-// CHECK-NEXT:            for (int row = 0; row < n; row++) {
+//      CHECK:            for (int row = 0; row < n; row++) {
 // CHECK-NEXT:                FP_VECTOR_LOOP
 // CHECK-NEXT:                for (int column = 0; column < n; column++) {
 // CHECK-NEXT:                    a[row][column] = /* kept */ TWICE(b[row][column]);
