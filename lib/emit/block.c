@@ -28,7 +28,6 @@ static void name_variables(fp_printer *p)
     FP_PUSH(&p->arena, p->names, p->scalars[i] = name);
   }
   fp_place_buffers(p);
-  p->zero = fp_new_name(p, "minus_zero");
 }
 
 static void declare_scalars(fp_printer *p)
@@ -120,7 +119,7 @@ static const char *loops_text(fp_printer *p)
   p->depth = 2;
   fp_declare_buffers(p);
   declare_scalars(p);
-  fp_declare_zero(p);
+  fp_define_rounding(p);
   if (p->is_c89)
     fp_open(p, "");
   fp_declare_counters(p);

@@ -6,7 +6,7 @@
  * - A product that the original rounded may now reach an addition in a register. So zero is added
  *   to it, in a variable that no compiler can see through. That addition takes the fusing, and
  *   fma(a, b, -0.0) is the rounded product. Unlike __builtin_assoc_barrier, this survives GCC's
- *   vectoriser.
+ *   vectoriser. Other builds save the addition, and take the test below.
  * - A product that the original fused may now go through a buffer, be hoisted out of a loop, or be
  *   shared with another statement; or the reverse. And whether a running sum is fused depends on
  *   the vectoriser and the tuning. No spelling restores those, so the block tests whether its
@@ -15,6 +15,9 @@
 
 #include <math.h>
 #include <string.h>
+
+/* Where adding zero is free, and contraction across statements is the default. */
+#define GCC_WITH_FMA "defined __FP_FAST_FMAF && !defined __clang__"
 
 enum { LONGEST_CHAIN = 3, HASH_RADIX = 31 };
 
@@ -434,25 +437,27 @@ fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
     if (p->outermost.count && !own->is_copied && !readers_in(p->outermost, own))
       continue;
     const char *target = fp_written_element(p, instance, own->index);
-    p->changes_contraction |= !target;
-    if (!target)
-      continue;
-    p->is_zero_used = true;
-    bool is_wide = ((const fp_syntax *)write->origin)->type.bytes > sizeof(float);
-    FP_PUSH(&p->arena, lines,
-            FP_TEXT(p, "%s += %s%s;", target, is_wide ? "(double)" : "", p->zero));
+    if (target)
+      FP_PUSH(&p->arena, lines, FP_TEXT(p, "%s(%s);", fp_helper_name(p, FP_ROUND), target));
+    else
+      p->changes_contraction = true;
   }
   return lines;
 }
 
-void fp_declare_zero(fp_printer *p)
+void fp_define_rounding(fp_printer *p)
 {
-  if (!p->is_zero_used)
+  if (!p->helpers[FP_ROUND])
     return;
-  const char *one = fp_new_name(p, "opaque_one");
+  const char *one = fp_new_name(p, "opaque_one"), *zero = fp_new_name(p, "minus_zero");
+  fp_line(p, "#if " GCC_WITH_FMA);
   fp_line(p, "/* Adding this zero keeps a product rounded, in any rounding mode. */");
   fp_line(p, "volatile float %s = 1;", one);
-  fp_line(p, "const float %s = -(%s - 1);", p->zero, one);
+  fp_line(p, "const float %s = -(%s - 1);", zero, one);
+  fp_line(p, "#define %s(a) ((a) += (__typeof__(a))%s)", p->helpers[FP_ROUND], zero);
+  fp_line(p, "#else");
+  fp_line(p, "#define %s(a) ((a) = (a))", p->helpers[FP_ROUND]);
+  fp_line(p, "#endif");
 }
 
 void fp_exclude_other_rounding(fp_printer *p, const char *flag)
@@ -464,9 +469,10 @@ void fp_exclude_other_rounding(fp_printer *p, const char *flag)
     return;
   fp_line(p, "#if __FLT_EVAL_METHOD__ == 2 /* x87 rounds wherever it runs out of registers */");
   fp_line(p, "%s = 0;", flag);
-  if (p->changes_contraction) {
+  if (p->changes_contraction || p->helpers[FP_ROUND]) {
     const char *factor = fp_new_name(p, "factor"), *square = fp_new_name(p, "square");
-    fp_line(p, "#elif !defined __FAST_MATH__");
+    fp_line(p, "#elif !defined __FAST_MATH__%s",
+            p->changes_contraction ? "" : " && !(" GCC_WITH_FMA ")");
     fp_comment(p, "Fusing across statements, as GCC does without -ffp-contract=off, would round "
                   "the new loops otherwise. It keeps the last bit of this square.");
     fp_open(p, FP_TEXT(p, "if (%s)", flag));

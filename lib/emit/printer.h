@@ -31,6 +31,7 @@ typedef enum {
   FP_VECTOR_LOOP,
   FP_SCALAR_LOOP,
   FP_LOAD,
+  FP_ROUND,
   FP_HELPERS
 } fp_helper;
 
@@ -107,8 +108,7 @@ typedef struct {
   int64_t stack_room;
 
   struct fp_products *products; /* by statement */
-  const char *zero;
-  bool is_zero_used, changes_contraction;
+  bool changes_contraction;     /* in a way that FP_ROUND does not undo */
 
   fp_text out;
   const char *margin, *step, *newline;
@@ -291,7 +291,7 @@ void fp_release_slot(fp_printer *p);
 void fp_find_products(fp_printer *p);
 /* Return the statements that must follow the instance. */
 fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance);
-void fp_declare_zero(fp_printer *p);
+void fp_define_rounding(fp_printer *p);
 /* Clear "flag" in the builds that would round otherwise. Call it once the loops are printed. */
 void fp_exclude_other_rounding(fp_printer *p, const char *flag);
 
