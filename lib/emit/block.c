@@ -53,6 +53,22 @@ static void define(fp_printer *p, fp_helper helper, const char *body)
     fp_line(p, "#define %s%s", p->helpers[helper], body);
 }
 
+/* Under these flags Clang vectorises next to nothing, and no macro shows them. */
+static bool traps(const fp_source *source)
+{
+  static const char *const flags[] = {"-ftrapv",
+                                      "-ftrapping-math",
+                                      "-frounding-math",
+                                      "-ffp-model=strict",
+                                      "-ffp-exception-behavior=strict",
+                                      "-ffp-exception-behavior=maytrap"};
+  for (int i = 0; i < source->flag_count; i++)
+    for (size_t f = 0; f < FP_LENGTH(flags); f++)
+      if (strcmp(source->flags[i], flags[f]) == 0)
+        return true;
+  return false;
+}
+
 /* Clang expands macros in its loop pragmas. It also warns if it cannot vectorise a marked loop, as
  * without vector registers, or with the branches and counters of instrumentation. */
 static void define_hints(fp_printer *p)
@@ -75,7 +91,10 @@ static void define_hints(fp_printer *p)
   define(p, FP_SCALAR_LOOP, "");
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#else");
-  define(p, FP_VECTOR_LOOP, " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
+  define(p, FP_VECTOR_LOOP,
+         traps(p->nest->listing->file->source)
+             ? ""
+             : " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
   define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize(disable)\")");
   define(p, FP_LOAD, "(a) (*(volatile __typeof__(a) *)&(a)) /* never part of a gather */");
   fp_line(p, "#endif");

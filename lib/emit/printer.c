@@ -189,11 +189,26 @@ void fp_ignore_warning(fp_printer *p, const char *warning)
   fp_line(p, "#pragma GCC diagnostic ignored \"-W%s\"", warning);
 }
 
-/* Since an earlier declaration, a typedef may have been hidden or a macro redefined. */
+/* Could a typedef have been hidden, or a macro redefined, between the declaration and the nest? */
+static bool may_have_changed(const fp_printer *p, const char *type, const fp_symbol *variable)
+{
+  enum { MOST_TOKENS = 256 };
+  const fp_listing *listing = p->nest->listing;
+  fp_syntax declaration = {.cursor = fp_symbol_declaration(variable)};
+  const fp_token *end = fp_token_at(listing, p->nest->span.begin);
+  const fp_token *token = fp_token_at(listing, fp_span_of(listing, &declaration).end);
+  if (end - token > MOST_TOKENS)
+    return true;
+  for (; token < end; token++)
+    if (token->starts_directive || fp_token_is(token, type))
+      return true;
+  return false;
+}
+
 const char *fp_type_here(fp_printer *p, const fp_symbol *variable)
 {
   const char *type = fp_type_text(p->nest->listing, variable);
-  return fp_is_identifier(p->words, type) && !fp_is_declared_in(variable, p->nest->origin->first)
+  return fp_is_identifier(p->words, type) && may_have_changed(p, type, variable)
              ? FP_TEXT(p, "__typeof__(%s)", variable->name)
              : type;
 }
