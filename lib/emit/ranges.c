@@ -55,6 +55,7 @@ static const char *bound(const bounder *b, fp_sum_shape shape, bool is_greatest)
   const char *sum = "";
   int piece = 0;
   for (const unsigned *term = shape.items; *term; term++) {
+    bool may_be_negative = !is_at_least(b, piece, 0);
     const char *coefficient = extreme(b, piece++, is_greatest);
     const char *product = FP_TEXT(p, WIDE "%s", coefficient), *room = "(" WIDE "1 << 58)";
     bool is_safe = *term == 1 && shape.count == 2;
@@ -65,10 +66,10 @@ static const char *bound(const bounder *b, fp_sum_shape shape, bool is_greatest)
       product = FP_TEXT(p, "%s * %s", product, size);
       room = FP_TEXT(p, "%s / (" WIDE "%s + 1)", room, size);
     }
-    if (!is_safe) {
+    if (!is_safe)
       add_test(b, FP_TEXT(p, "%s <= %s", coefficient, room));
+    if (!is_safe && may_be_negative)
       add_test(b, FP_TEXT(p, "%s >= -(%s)", coefficient, room));
-    }
     sum = FP_TEXT(p, "%s%s + ", sum, product);
   }
   return FP_TEXT(p, "%s%s", sum, extreme(b, piece, is_greatest));

@@ -149,13 +149,29 @@ static bool is_floating_literal(fp_macro_text text)
          strchr(text.body->text, '.');
 }
 
+static bool is_always_arithmetic(const meaning *m)
+{
+  for (size_t i = 0; i < m->events.count; i++) {
+    if (m->events.items[i].kind != FP_DEFINES)
+      continue;
+    fp_macro_text text = fp_macro_text_at(m->events.items[i].token);
+    for (const fp_token *token = text.body; token < text.end; token++)
+      if (token->kind == CXToken_Keyword || strchr("\"[;{=,", token->text[0]))
+        return false;
+    if (text.body == text.end)
+      return false;
+  }
+  return true;
+}
+
 /* The model does not depend on the value of a number that it knows by name. */
 static bool require_number(fp_premise_search *s, const meaning *m)
 {
   const fp_symbol *size = named(&s->nest->origin->parameters, m->name);
   size = size ? size : named(&s->nest->origin->pinned, m->name);
   const fp_symbol *constant = size ? size : constant_called(s->file, m->name);
-  if (s->is_exact || (!constant && !is_floating_literal(m->text)))
+  if (s->is_exact || (!constant && !is_floating_literal(m->text)) ||
+      (!size && !is_always_arithmetic(m)))
     return false;
   if (may_name_local(s, m->name)) {
     if (size)

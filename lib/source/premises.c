@@ -82,7 +82,11 @@ static void require_declaration_text(fp_premise_search *s, CXCursor cursor, bool
     end = widened_end(end + 1);
   if (is_whole && in_last == in && last > end)
     end = cursor.kind == CXCursor_FunctionDecl ? last : widened_end(last);
-  require_text(s, in, widened_start(in, in_first == in ? first : own), end, name);
+  first = widened_start(in, in_first == in ? first : own);
+  /* Its place does not tell which reading of a header made it. */
+  for (size_t i = 0; i < s->all->inclusions.count; i++)
+    if (s->all->inclusions.items[i]->tokens.items == in->tokens.items)
+      require_text(s, s->all->inclusions.items[i], first, end, name);
 }
 
 /* Declarations. */
@@ -278,9 +282,29 @@ static void require_local_macros(fp_premise_search *s, fp_span function, const c
   }
 }
 
-static void require_code(fp_premise_search *s, const fp_syntax *node, const char *name)
+/* A macro that drops its argument in this build may assign to it in another. */
+static void require_dropping_macros(fp_premise_search *s, const fp_symbol *variable)
 {
-  fp_span span = fp_span_of(s->nest->listing, node);
+  const fp_inclusion *in = s->all->main;
+  for (size_t i = 0; i < variable->unseen.count; i++) {
+    const fp_token *token = main_token(s, variable->unseen.items[i]);
+    for (int depth = 0; token > in->tokens.items + 1 && !token[-1].is_in_directive &&
+                        !is_punctuator_in(token - 1, ";{}");
+         token--) {
+      depth += fp_token_is(token - 1, ")") - fp_token_is(token - 1, "(");
+      if (depth >= 0)
+        continue;
+      depth = 0;
+      fp_context context = fp_context_of(in, token - 2);
+      if (fp_is_taken(context.branch) && fp_events_of(s->all, token[-2].text).count)
+        fp_require_expansion(s, token[-2].text, context.moment);
+    }
+  }
+}
+
+static void require_code(fp_premise_search *s, const fp_syntax *node, fp_span span,
+                         const char *name)
+{
   require_text(s, s->all->main, main_token(s, span.begin), main_token(s, span.end), name);
   visit_part(node->cursor, node->cursor, s);
   clang_visitChildren(node->cursor, visit_part, s);
@@ -296,13 +320,16 @@ const char *fp_find_premises(fp_written_nest *nest)
   s.site = fp_context_of(s.all->main, main_token(&s, nest->span.begin));
   fp_syntax_list parts = fp_parts_of(origin);
   for (size_t i = 0; i < parts.count; i++)
-    require_code(&s, parts.items[i], "its text");
+    require_code(&s, parts.items[i], i ? (fp_span){0} : nest->span, origin->function->name);
   for (size_t i = 0; i < origin->entry_values.count; i++)
-    require_code(&s, origin->entry_values.items[i], "a value set before it");
+    require_code(&s, origin->entry_values.items[i],
+                 fp_span_of(nest->listing, origin->entry_values.items[i]), origin->function->name);
   fp_span function = fp_span_of(nest->listing, origin->function->definition);
   require_local_branches(&s, function);
-  for (size_t i = 0; i < nest->variables.count; i++)
+  for (size_t i = 0; i < nest->variables.count; i++) {
     require_local_macros(&s, function, nest->variables.items[i]->name);
+    require_dropping_macros(&s, nest->variables.items[i]);
+  }
   fp_require_pasted(&s);
   /* A header that this build skips could define anything. */
   for (size_t i = 0; i < s.all->skipped_includes.count; i++)

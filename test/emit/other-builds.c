@@ -112,6 +112,28 @@ void read_later(void)
   REPORT();
 }
 
+// SAME: redirected
+#ifdef OTHER
+#define POINT(p, to) p = to
+#define EXTRA do a[i][j] += a[i - 1][j + 1]; while (0)
+#else
+#define POINT(p, to)
+#define EXTRA 0
+#endif
+static void redirected(double (*from)[N])
+{
+  double copy[N][N];
+  for (int i = 0; i < N * N; i++)
+    copy[i / N][i % N] = 0;
+  POINT(from, copy);
+  NEST copy[i][j] = from[i - 1][j + 1] + 1;
+  a[1][1] = copy[N / 2][N / 4];
+}
+
+// SAME: statement
+#pragma GCC diagnostic ignored "-Wunused-value"
+void statement(void) { NEST { a[i][j] += 1; EXTRA; } }
+
 // SAME: asserted
 int calls;
 void asserted(void) { NEST { assert((calls = calls / 2 + i) > 0); a[i][j] += 1; } }
@@ -149,15 +171,17 @@ static void show(void)
   printf("sum = %a\n", sum);
 }
 
+static void redirect(void) { redirected(d); }
+
 int main(void)
 {
   void (*const kernels[])(void) = {plain, by_compiler, by_flag, only_elsewhere, pasted, body_in_header};
-  void (*const more[])(void) = {second_name, hidden, read_later, asserted, sized, untestable};
+  void (*const more[])(void) = {second_name, hidden, read_later, redirect, statement, asserted, sized, untestable};
   for (int i = 0; show(), i < 6; i++)
     kernels[i]();
   type_in_header(N);
   show();
   shifted(N, a, b);
-  for (int i = 0; show(), i < 6; i++)
+  for (int i = 0; show(), i < 8; i++)
     more[i]();
 }
