@@ -293,7 +293,7 @@ fp_event_list fp_events_of(const fp_preprocessed *all, const char *name)
   }
   while (high < all->events.count && strcmp(all->events.items[high].name, name) == 0)
     high++;
-  return (fp_event_list){high > low ? all->events.items + low : NULL, high - low, 0};
+  return high > low ? (fp_event_list){all->events.items + low, high - low, 0} : (fp_event_list){0};
 }
 
 const fp_token *fp_expansion_token(const fp_preprocessed *all, CXSourceLocation location,

@@ -32,6 +32,8 @@ static fp_walk step(const tracer *t, fp_walk walk, const fp_syntax *amount, bool
   if (!walk.moved)
     return walk;
   const fp_index *length = amount ? fp_read_value(b, amount) : fp_index_from(b, fp_number(b, 1));
+  walk.is_modular |=
+      amount && (amount->type.is_unsigned || amount->type.bits > t->variable->type.bits);
   walk.moved = fp_index_add(b, walk.moved, subtracts ? fp_index_negate(b, length) : length);
   return walk;
 }
@@ -83,6 +85,7 @@ static fp_walk after_iterations(const tracer *t, fp_walk walk, const fp_syntax *
   fp_walk once = stride(t, node, loop);
   if (!once.moved)
     return once;
+  walk.is_modular |= once.is_modular;
   walk.moved = fp_index_add(b, walk.moved, fp_index_multiply(b, count(b, node), once.moved));
   return walk;
 }
@@ -332,7 +335,7 @@ const fp_index *fp_read_counter(fp_builder *b, const fp_syntax *name)
     return NULL;
   if (!b->counting)
     fp_mark_walker(b, counter);
-  if (name->type.is_unsigned || fp_is_narrow(name->type))
+  if (name->type.is_unsigned || fp_is_narrow(name->type) || walk.is_modular)
     fp_watch_index(b, value, name->type, name);
   return value;
 }

@@ -11,6 +11,7 @@ typedef struct fp_walk {
   const fp_syntax *start;
   const fp_index *moved; /* NULL if the value is not known */
   bool is_absolute;      /* "moved" is all of it, and "start" the statement that set it */
+  bool is_modular;       /* a step is added in another type, so even a signed one may wrap */
   fp_symbol *source;     /* without "start": whose value before the region, if another's */
   fp_loss loss;
 } fp_walk;

@@ -7,6 +7,7 @@
 // RUN: FileCheck %s --match-full-lines --implicit-check-not={{.}} < %t.ran
 // CHECK: small
 // CHECK-NEXT: walk
+// CHECK-NEXT: signed_walk
 // CHECK-NEXT: flat
 // CHECK-NEXT: wrapping
 // clang-format off
@@ -17,6 +18,17 @@ void walk(int n, int m, unsigned stride, unsigned char *a)
 {
   for (int j = 1; j < m; j++) {
     unsigned k = j;
+    for (int i = 0; i < n; i++) {
+      a[k] = a[k] * 3 + a[k - 1] + i;
+      k += stride;
+    }
+  }
+}
+
+void signed_walk(int n, int m, unsigned stride, unsigned char *a)
+{
+  for (int j = 1; j < m; j++) {
+    int k = j;
     for (int i = 0; i < n; i++) {
       a[k] = a[k] * 3 + a[k - 1] + i;
       k += stride;
@@ -37,6 +49,7 @@ static void run(const char *name, unsigned stride, unsigned char *a)
   unsigned sum = 0;
   fprintf(stderr, "%s\n", name);
   walk(ROWS, COLUMNS, stride, a);
+  signed_walk(ROWS, COLUMNS, stride, a + ((size_t)1 << 31));
   flat(ROWS, COLUMNS, stride, a);
   for (unsigned k = 0; k < ROWS * COLUMNS; k++)
     sum = sum * 31 + a[k / COLUMNS * stride + k % COLUMNS];
