@@ -1,6 +1,7 @@
 // The module pass that regroups and pads arrays.
 #include "LoopProperties.h"
 #include "Passes.h"
+#include "RowChecks.h"
 #include "Storage.h"
 
 #include <llvm/ADT/ScopeExit.h>
@@ -44,6 +45,14 @@ static bool jumpsBack(const Function &F)
   });
 }
 
+/// OpenMP can also offload to a CPU.
+static bool isForDevice(const Module &M)
+{
+  const Triple &Target = M.getTargetTriple();
+  return Target.isGPU() || Target.isSPIROrSPIRV() || Target.isDXIL() ||
+         M.getModuleFlag("openmp-device");
+}
+
 PreservedAnalyses LayoutPass::run(Module &M, ModuleAnalysisManager &MAM) const
 {
   const fp_options &Options = *Given->options();
@@ -52,7 +61,7 @@ PreservedAnalyses LayoutPass::run(Module &M, ModuleAnalysisManager &MAM) const
     return Given->selects(F) && jumpsBack(F) && !FAM.getResult<LoopAnalysis>(F).empty();
   };
   if ((Options.regroup == FP_CHOICE_OFF && Options.pad == FP_CHOICE_OFF) ||
-      !Given->check(M.getContext()) || none_of(M, HasLoop))
+      !Given->check(M.getContext()) || isForDevice(M) || none_of(M, HasLoop))
     return PreservedAnalyses::all();
 
   fp_arena Arena{};
@@ -80,8 +89,10 @@ PreservedAnalyses LayoutPass::run(Module &M, ModuleAnalysisManager &MAM) const
     if (Each->verdict == FP_LAYOUT_CHOSEN)
       Chosen.push_back(Each);
   }
+  SmallVector<SelectInst *> Carries;
   for (const fp_layout_change *Each : Chosen)
-    changeLayout(*Each, M);
+    changeLayout(*Each, M, Carries);
+  hoistRowChecks(Carries, FAM);
   return Chosen.empty() ? PreservedAnalyses::all() : PreservedAnalyses::none();
 }
 

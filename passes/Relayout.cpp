@@ -1,4 +1,5 @@
 // Carrying out a layout change: one new object, and a new address for every access.
+#include "RowChecks.h"
 #include "Storage.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -22,7 +23,7 @@ class Relayout
 {
 public:
   Relayout(const fp_layout_change &Change, Module &M);
-  void run();
+  void run(SmallVectorImpl<SelectInst *> &Carries);
 
 private:
   Type *unitOf(const Storage &S) const;
@@ -30,7 +31,7 @@ private:
   Constant *initializer(ArrayRef<Constant *> Parts, unsigned Dimension) const;
   Value *newObject();
   void allocate();
-  void readdress(const Storage &S, const Access &Each, Value *Object, int64_t Offset);
+  SelectInst *readdress(const Storage &S, const Access &Each, Value *Object, int64_t Offset);
 
   const fp_layout_change &Change;
   Module &M;
@@ -185,13 +186,14 @@ static void lowerAlignment(Instruction *At, unsigned Operand, Align Most)
   }
 }
 
-/// "Object" is null on the heap, where the old base is about to become the new block.
-void Relayout::readdress(const Storage &S, const Access &Each, Value *Object, int64_t Offset)
+/// "Object" is null on the heap, where the old base is about to become the new block. Return the
+/// carry, if the column needs one.
+SelectInst *Relayout::readdress(const Storage &S, const Access &Each, Value *Object, int64_t Offset)
 {
   Value *Old = Each.At->getOperand(Each.Operand);
   std::optional<Address> Where = addressOf(Old, Layout);
   if (!Where)
-    return;
+    return nullptr;
   int64_t Size = S.Array->element_bytes;
   int64_t Step = Layout.getTypeAllocSize(unitOf(S));
   int64_t Units = Step == Size ? divideFloorSigned(Where->Constant, Size) : Each.Rows.value_or(0);
@@ -208,11 +210,19 @@ void Relayout::readdress(const Storage &S, const Access &Each, Value *Object, in
                                       "", false, Where->IsInBounds);
     Sum = Builder.CreateAdd(Scaled, Sum, "", false, Where->IsInBounds);
   }
+  Value *Carry = nullptr;
+  if (Each.MayLeaveRow && Step != Size) {
+    Value *Length = ConstantInt::get(Index, Step / Size);
+    Carry = createCarry(Builder, Inner, Length);
+    Outer = Builder.CreateNSWAdd(Outer, Carry);
+    Inner = Builder.CreateNSWSub(Inner, Builder.CreateNSWMul(Carry, Length));
+  }
   Value *New = Builder.CreateInBoundsGEP(Unit, Object ? Object : Where->Base, Outer);
   New = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), New, Offset + mod(Rest, Size));
   Each.At->setOperand(Each.Operand, Builder.CreateInBoundsGEP(S.Element, New, Inner));
   uint64_t Natural = std::min<uint64_t>(S.Array->element_align, FP_USUAL_ALIGN);
   lowerAlignment(Each.At, Each.Operand, commonAlignment(Align(Natural), mod(Rest, Size)));
+  return dyn_cast_or_null<SelectInst>(Carry);
 }
 
 /// A debugger would show other members' elements as this one's.
@@ -263,7 +273,7 @@ static bool encloses(const Storage &Outer, const Storage &Inner)
                   Outer.Markers);
 }
 
-void Relayout::run()
+void Relayout::run(SmallVectorImpl<SelectInst *> &Carries)
 {
   // Without lifetime markers the group could not share its stack space with other variables.
   auto *Outermost = find_if(Members, [&](Storage *S) {
@@ -277,7 +287,8 @@ void Relayout::run()
       Offset = (IsHeap ? HeaderBytes : 0) +
                Layout.getStructLayout(cast<StructType>(Unit))->getElementOffset(Place);
     for (const Access &Each : S->Accesses)
-      readdress(*S, Each, Object, Offset);
+      if (SelectInst *Carry = readdress(*S, Each, Object, Offset))
+        Carries.push_back(Carry);
     for (CallInst *Marker : S->Markers)
       if (&S == Outermost)
         Marker->replaceUsesOfWith(S->Object, Object);
@@ -297,9 +308,9 @@ void Relayout::run()
   }
 }
 
-void changeLayout(const fp_layout_change &Change, Module &M)
+void changeLayout(const fp_layout_change &Change, Module &M, SmallVectorImpl<SelectInst *> &Carries)
 {
-  Relayout(Change, M).run();
+  Relayout(Change, M).run(Carries);
 }
 
 } // namespace footprint

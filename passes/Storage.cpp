@@ -3,8 +3,11 @@
 #include "Names.h"
 #include "Pragmas.h"
 
+#include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/GetElementPtrTypeIterator.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 
@@ -112,7 +115,8 @@ void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
   if (L &&
       (!S.InLoop || positionOf(At->getDebugLoc()).line <= positionOf(S.InLoop->getDebugLoc()).line))
     S.InLoop = At;
-  S.Accesses.push_back({At, U.getOperandNo(), int64_t(Bytes.getKnownMinValue()), IsWrite, {}});
+  S.Accesses.push_back(
+      {At, U.getOperandNo(), int64_t(Bytes.getKnownMinValue()), IsWrite, {}, false});
 }
 
 void Tracer::followCall(Use &U, CallBase &Call, bool IsBase)
@@ -207,6 +211,29 @@ static void checkDefinition(Storage &S)
     S.block(nullptr, "an attribute says where % is kept");
 }
 
+/// Return all that could be a symbol in the module's assembly, which is no user of what it names.
+static StringSet<> wordsInAssembly(const Module &M)
+{
+  StringSet<> Words;
+  auto Add = [&](StringRef Text) {
+    auto IsLetter = [](char C) { return isAlnum(C) || C == '_' || C == '.'; };
+    while (!(Text = Text.drop_until(IsLetter)).empty()) {
+      StringRef Word = Text.take_while(IsLetter);
+      Text = Text.drop_front(Word.size());
+      Words.insert(Word);
+      // Some object formats put an underscore before each name.
+      if (Word.consume_front("_"))
+        Words.insert(Word);
+    }
+  };
+  Add(M.getModuleInlineAsm());
+  for (const Function &F : M)
+    for (const Instruction &I : instructions(F))
+      if (const auto *Call = dyn_cast<CallBase>(&I); Call && Call->isInlineAsm())
+        Add(cast<InlineAsm>(Call->getCalledOperand())->getAsmString());
+  return Words;
+}
+
 /// Each access must lie in one element, whatever its indices are.
 static void checkAccesses(Storage &S, const DataLayout &Layout)
 {
@@ -285,6 +312,7 @@ std::deque<Storage> findStorage(Module &M, FunctionAnalysisManager &FAM, const S
   std::deque<Storage> Found;
   bool IsForced =
       Given.options()->regroup == FP_CHOICE_FORCE || Given.options()->pad == FP_CHOICE_FORCE;
+  StringSet<> Assembly = wordsInAssembly(M);
   auto Add = [&](Value &Object, Type *Whole, bool IsZeroed) {
     Storage &S = Found.emplace_back();
     S.Object = &Object;
@@ -292,6 +320,9 @@ std::deque<Storage> findStorage(Module &M, FunctionAnalysisManager &FAM, const S
     S.IsZeroed = IsZeroed;
     checkDefinition(S);
     Tracer(S, M.getDataLayout(), FAM, Given).follow(&Object, true);
+    if (auto *Global = dyn_cast<GlobalVariable>(S.Holder ? S.Holder : &Object);
+        Global && Assembly.contains(GlobalValue::dropLLVMManglingEscape(Global->getName())))
+      S.block(nullptr, "a string of asm names %");
     if (!S.InLoop || !S.Whole || !Given.selects(*S.InLoop->getFunction()) ||
         !describe(S, M.getDataLayout(), Survey, IsForced))
       Found.pop_back();

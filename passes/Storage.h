@@ -37,8 +37,9 @@ struct Access {
   unsigned Operand;
   int64_t Bytes;
   bool IsWrite;
-  /// The rows that the address's constant stands for, if the rest is known to stay in a row.
+  /// The rows that the address's constant stands for, if the rest can be told into row and column.
   std::optional<int64_t> Rows;
+  bool MayLeaveRow = false; ///< that column is not proved to stay in the row
 };
 
 struct Storage {
@@ -71,8 +72,10 @@ bool leadsTo(llvm::Instruction *First, llvm::Instruction *Second);
 /// Sweeps.cpp: add the loops, whose origins are the module's own, and settle each access's row.
 void surveyLoops(std::deque<Storage> &Arrays, llvm::FunctionAnalysisManager &FAM,
                  fp_survey &Survey);
-/// Relayout.cpp: carry out a change. Analyses of the functions do not survive it.
-void changeLayout(const fp_layout_change &Change, llvm::Module &M);
+/// Relayout.cpp: carry out a change, and add to the "Carries" of RowChecks.h. Analyses of the
+/// functions do not survive it.
+void changeLayout(const fp_layout_change &Change, llvm::Module &M,
+                  llvm::SmallVectorImpl<llvm::SelectInst *> &Carries);
 
 } // namespace footprint
 

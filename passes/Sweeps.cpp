@@ -1,6 +1,7 @@
 // A module's loops for the layout stage, and how subscripts move in them. Scalar evolution needs
 // variables in registers, so it looks at a copy of each function.
 #include "Names.h"
+#include "RowChecks.h"
 #include "Storage.h"
 #include "WorkingCopy.h"
 
@@ -10,7 +11,6 @@
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
-#include <llvm/Transforms/Scalar/SROA.h>
 
 using namespace llvm;
 
@@ -32,7 +32,8 @@ class Sweeps
 public:
   Sweeps(const WorkingCopy &Copy, FunctionAnalysisManager &FAM, fp_survey &Survey)
       : Copy(Copy), Loops(FAM.getResult<LoopAnalysis>(Copy.function())),
-        SE(FAM.getResult<ScalarEvolutionAnalysis>(Copy.function())), Survey(Survey)
+        SE(FAM.getResult<ScalarEvolutionAnalysis>(Copy.function())), Bounds(Copy.function(), FAM),
+        Survey(Survey)
   {
   }
   void addLoops(fp_surveyed_function *Own);
@@ -44,10 +45,12 @@ private:
   fp_subscript subscriptOf(Value *V);
   fp_subscript productOf(const SCEVMulExpr &Product);
   fp_subscript unknown(Value *V);
+  bool settleRow(Storage &S, Access &Original, const Address &Where, Instruction &I);
 
   const WorkingCopy &Copy;
   const LoopInfo &Loops;
   ScalarEvolution &SE;
+  ColumnBounds Bounds;
   fp_survey &Survey;
   DenseMap<const Loop *, fp_surveyed_loop *> Surveyed;
   DenseMap<const Value *, uint64_t> Numbers;
@@ -213,14 +216,49 @@ static std::optional<Address> copiedAddress(Value *Original, Value *Copied,
   return Where;
 }
 
-/// Is the column one subscript of the row's own type, as in C's a[i][j]?
-static bool followsRowType(const Storage &S, const Address &Where)
+/// Return the column if it is one subscript of the row's own type, as in C's a[i][j].
+static Value *typedColumn(const Storage &S, const Address &Where)
 {
   auto IsColumn = [&](const Address::Term &Each) { return Each.Scale % S.rowBytes() != 0; };
   const auto *Column = find_if(Where.Terms, IsColumn);
-  return count_if(Where.Terms, IsColumn) == 1 && Column->Scale == S.Array->element_bytes &&
-         int64_t(Column->Extent) * Column->Scale == S.rowBytes() &&
-         mod(Where.Constant, S.rowBytes()) < S.Array->element_bytes;
+  bool IsTyped = count_if(Where.Terms, IsColumn) == 1 && Column->Scale == S.Array->element_bytes &&
+                 int64_t(Column->Extent) * Column->Scale == S.rowBytes() &&
+                 mod(Where.Constant, S.rowBytes()) < S.Array->element_bytes;
+  return IsTyped ? Column->Index : nullptr;
+}
+
+/// Find the row that the address's constant stands for. Return whether a new layout would check the
+/// column at each access, and not once before a loop.
+bool Sweeps::settleRow(Storage &S, Access &Original, const Address &Where, Instruction &I)
+{
+  int64_t Row = S.rowBytes();
+  ConstantRange Bytes(APInt(128, Where.Constant, /*isSigned=*/true));
+  for (const Address::Term &Each : Where.Terms)
+    if (Each.Scale % Row)
+      Bytes =
+          Bytes.add(Bounds.rangeAt(Each.Index, I).signExtend(128).multiply(APInt(128, Each.Scale)));
+  std::optional<int64_t> Low = Bytes.getSignedMin().trySExtValue();
+  std::optional<int64_t> High = Bytes.getSignedMax().trySExtValue();
+  if (Low && High && divideFloorSigned(*Low, Row) == divideFloorSigned(*High, Row)) {
+    Original.Rows = divideFloorSigned(*Low, Row);
+    return false;
+  }
+  Value *Column = typedColumn(S, Where);
+  if (!Column)
+    return false;
+  Original.Rows = divideFloorSigned(Where.Constant, Row);
+  Original.MayLeaveRow = true;
+  const Loop *Around = Loops.getLoopFor(I.getParent());
+  // A fixed row suggests a walk over the whole array, which would fail the check.
+  const Loop *Checked = Where.Terms.size() > 1
+                            ? Bounds.span(Column, Row / S.Array->element_bytes, I).Around
+                            : nullptr;
+  if (Checked && Checked->isOutermost())
+    return false;
+  // Tiling gains more than padding in such a nest, and needs affine subscripts.
+  if (Around && Around->getLoopDepth() > 2 && isa<SCEVAddRecExpr>(SE.getSCEV(Column)))
+    Original.Rows.reset();
+  return !Checked;
 }
 
 void Sweeps::addReference(Storage &S, Access &Original, Instruction &I)
@@ -237,27 +275,15 @@ void Sweeps::addReference(Storage &S, Access &Original, Instruction &I)
   Reference.is_written = Original.IsWrite;
   Reference.row.constant = divideFloorSigned(Where->Constant, Row);
   Reference.column.constant = mod(Where->Constant, Row) / Size;
-  ConstantRange Column(APInt(128, Where->Constant, /*isSigned=*/true));
+  Reference.is_checked = S.Array->rank > 1 && settleRow(S, Original, *Where, I);
   for (const Address::Term &Each : Where->Terms) {
     Steps = 0;
     fp_subscript Term = subscriptOf(Each.Index);
     bool IsRow = Each.Scale % Row == 0;
     fp_subscript_add(IsRow ? &Reference.row : &Reference.column, &Term,
                      Each.Scale / (IsRow ? Row : Size));
-    if (!IsRow)
-      Column = Column.add(SE.getSignedRange(SE.getSCEV(Each.Index))
-                              .signExtend(128)
-                              .multiply(APInt(128, Each.Scale)));
   }
   fp_survey_add_reference(&Survey, Reference);
-  if (S.Array->rank == 1)
-    return;
-  std::optional<int64_t> Low = Column.getSignedMin().trySExtValue();
-  std::optional<int64_t> High = Column.getSignedMax().trySExtValue();
-  if (Low && High && divideFloorSigned(*Low, Row) == divideFloorSigned(*High, Row))
-    Original.Rows = divideFloorSigned(*Low, Row);
-  else if (followsRowType(S, *Where) && !fp_may_leave_row(&Reference))
-    Original.Rows = divideFloorSigned(Where->Constant, Row);
 }
 
 /// Return the functions that use the arrays, and those that call them.
@@ -285,16 +311,37 @@ static unsigned flopsOf(const Instruction &I)
   return isa<IntrinsicInst>(I) ? 2 : I.isBinaryOp();
 }
 
+/// Tell the copy the range of each argument for which all calls pass a constant.
+static void boundArguments(Function &F, Function &Copy)
+{
+  if (!F.hasLocalLinkage() || F.hasAddressTaken() || F.use_empty())
+    return;
+  for (Argument &Each : Copy.args()) {
+    if (!Each.getType()->isIntegerTy())
+      continue;
+    auto Range = ConstantRange::getEmpty(Each.getType()->getIntegerBitWidth());
+    for (User *Use : F.users()) {
+      auto *Call = dyn_cast<CallBase>(Use);
+      auto *Passed = Call ? dyn_cast<ConstantInt>(Call->getArgOperand(Each.getArgNo())) : nullptr;
+      Range = Passed ? Range.unionWith(Passed->getValue())
+                     : ConstantRange::getFull(Range.getBitWidth());
+    }
+    if (!Range.isFullSet())
+      Each.addAttr(Attribute::get(F.getContext(), Attribute::Range, Range));
+  }
+}
+
 static void surveyFunction(Function &F, const FunctionMap &Functions, ArrayRef<AccessList> Tagged,
                            FunctionAnalysisManager &FAM, fp_survey &Survey)
 {
   WorkingCopy Copy(F, FAM);
+  boundArguments(F, Copy.function());
   // A struct's copy to or from a variable would be split up, and lose its mark.
   for (Instruction &I : instructions(Copy.function()))
     for (Use &Each : I.operands())
       if (isa<MemIntrinsic>(I) && I.hasMetadata(Tag) && isa<AllocaInst>(Each))
         Each.set(PoisonValue::get(Each->getType()));
-  FAM.invalidate(Copy.function(), SROAPass(SROAOptions::PreserveCFG).run(Copy.function(), FAM));
+  prepareForBounds(Copy.function(), FAM);
   Sweeps Found(Copy, FAM, Survey);
   Found.addLoops(Functions.lookup(&F));
   for (Instruction &I : instructions(Copy.function())) {

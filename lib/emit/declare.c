@@ -2,6 +2,7 @@
 #include "emit/relayout.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 #define TEXT(...) fp_arena_printf(r->arena, __VA_ARGS__)
@@ -11,11 +12,7 @@ enum { LINE_WIDTH = 80 };
 /* Return the member whose declarator starts at "token", or NULL. */
 static const fp_storage *member_at(const fp_relayout *r, const fp_token *token)
 {
-  for (size_t g = 0; g < r->groups.count; g++)
-    for (size_t m = 0; m < r->groups.items[g].change->members.count; m++)
-      if (fp_group_member(&r->groups.items[g], m)->declarator.begin == token)
-        return fp_group_member(&r->groups.items[g], m);
-  return NULL;
+  return r->members[token - r->file->listing.tokens.items];
 }
 
 static const fp_token *next_declarator(const fp_token *token)
@@ -23,14 +20,11 @@ static const fp_token *next_declarator(const fp_token *token)
   return fp_find_token(token, ", ;") + 1;
 }
 
-/* Does nothing stay of the statement that declares "s"? */
+/* Does nothing stay of the statement that declares "s"? fp_declare_groups has marked its first
+ * token. */
 static bool is_emptied(const fp_relayout *r, const fp_storage *s)
 {
-  for (const fp_token *each = s->specifiers.end; each < s->declared.tokens.end;
-       each = next_declarator(each))
-    if (!member_at(r, each))
-      return false;
-  return true;
+  return member_at(r, s->declared.tokens.begin) != NULL;
 }
 
 /* Return where a statement ends, with a comment that ends its line. */
@@ -119,7 +113,7 @@ static const char *initialiser_of(const fp_relayout *r, const fp_group *group, c
 {
   const fp_storage *first = group->first;
   if (first->is_heap && first->call.begin == first->initialiser.begin)
-    return TEXT(" = calloc(%s, sizeof *%s)", first->length, group->name);
+    return TEXT(" = %s", fp_allocation_text(r, group->change, group->name));
   list_writer w = {r, TEXT("%s  ", line), {0}, 0};
   bool has_any = false;
   for (size_t m = 0; m < group->change->members.count; m++) {
@@ -201,14 +195,19 @@ static void remove_declarators(fp_relayout *r, const fp_storage *s)
   }
 }
 
-static void replace_statement(fp_relayout *r, const fp_storage *s)
+/* "declared" are the groups whose first member the statement declares. */
+static void replace_statement(fp_relayout *r, const fp_storage *s, const fp_group *declared,
+                              size_t count)
 {
   fp_tokens statement = s->declared.tokens;
   const char *line = fp_new_line_at(r, statement.begin);
-  const char *groups = "";
-  for (size_t g = 0; g < r->groups.count; g++)
-    if (r->groups.items[g].first->declared.tokens.begin == statement.begin)
-      groups = TEXT("%s%s%s", groups, *groups ? line : "", declaration_of(r, &r->groups.items[g]));
+  fp_text text = {0};
+  for (size_t g = 0; g < count; g++)
+    fp_text_printf(&text, "%s%s", g ? line : "", declaration_of(r, &declared[g]));
+  const char *groups = fp_arena_adopt(r->arena, fp_text_finish(&text));
+  r->arena->failed |= !groups;
+  if (!groups)
+    return;
   size_t begin = statement.begin->span.begin;
   if (!is_emptied(r, s)) {
     if (*groups)
@@ -221,15 +220,46 @@ static void replace_statement(fp_relayout *r, const fp_storage *s)
   }
 }
 
+static bool keeps_a_declarator(const fp_relayout *r, const fp_storage *s)
+{
+  for (const fp_token *each = s->specifiers.end; each < s->declared.tokens.end;
+       each = next_declarator(each))
+    if (!member_at(r, each))
+      return true;
+  return false;
+}
+
+static int compare_groups(const void *left, const void *right)
+{
+  const fp_token *a = ((const fp_group *)left)->first->name;
+  const fp_token *b = ((const fp_group *)right)->first->name;
+  return (a > b) - (a < b);
+}
+
 void fp_declare_groups(fp_relayout *r)
 {
+  const fp_token_list *tokens = &r->file->listing.tokens;
+  if (!r->groups.count || !(r->members = FP_NEW_ARRAY(r->arena, const fp_storage *, tokens->count)))
+    return;
+  qsort(r->groups.items, r->groups.count, sizeof(fp_group), compare_groups);
+  FP_LIST(const fp_storage *) statements = {0}; /* the first member in each */
   for (size_t g = 0; g < r->groups.count; g++)
     for (size_t m = 0; m < r->groups.items[g].change->members.count; m++) {
       const fp_storage *s = fp_group_member(&r->groups.items[g], m);
-      const fp_token *each = s->specifiers.end;
-      while (!member_at(r, each))
-        each = next_declarator(each);
-      if (each == s->declarator.begin)
-        replace_statement(r, s);
+      r->members[s->declarator.begin - tokens->items] = s;
     }
+  for (size_t t = 0; t < tokens->count; t++) {
+    const fp_storage *s = r->members[t];
+    if (!s || !FP_PUSH(r->arena, statements, s))
+      continue;
+    if (!keeps_a_declarator(r, s))
+      r->members[s->declared.tokens.begin - tokens->items] = s;
+    t = s->declared.tokens.end - 1 - tokens->items;
+  }
+  for (size_t i = 0, begin = 0, end = 0; i < statements.count; i++, begin = end) {
+    while (end < r->groups.count &&
+           r->groups.items[end].first->name < statements.items[i]->declared.tokens.end)
+      end++;
+    replace_statement(r, statements.items[i], r->groups.items + begin, end - begin);
+  }
 }

@@ -40,29 +40,37 @@ static unsigned count_lines(const char *text, size_t length)
   return lines;
 }
 
-/* Return the user's line for one of the edited text. A rewritten nest ends with the original loops
- * and two braces; the rest of it counts as its first line. */
-static unsigned original_line(const fp_edit_job *job, unsigned line)
+typedef FP_LIST(unsigned) line_list;
+
+/* Return the user's line for each of the edited text, from line 0. A rewritten nest ends with the
+ * original loops and two braces; the rest of it counts as its first line. */
+static line_list original_lines(fp_edit_job *job)
 {
   enum { CLOSING_LINES = 2 };
+  line_list lines = {0};
   unsigned old_line = 1;
-  unsigned new_line = 1;
   size_t at = 0;
-  for (size_t i = 0; line && i < job->edits.count; i++) {
-    const fp_edit *edit = &job->edits.items[i];
-    unsigned between = count_lines(job->parsed + at, edit->begin - at);
-    unsigned replaced = count_lines(job->parsed + edit->begin, edit->end - edit->begin);
-    if (line <= new_line + between)
-      break;
-    new_line += between + count_lines(edit->text, strlen(edit->text));
-    old_line += between + replaced;
-    if (line + CLOSING_LINES <= new_line) {
-      unsigned back = new_line - CLOSING_LINES - line;
-      return old_line - (back < replaced ? back : replaced);
+  FP_PUSH(&job->arena, lines, 0);
+  FP_PUSH(&job->arena, lines, 1);
+  for (size_t i = 0; i <= job->edits.count; i++) {
+    size_t length = i < job->edits.count ? 0 : strlen(job->parsed);
+    fp_edit edit = i < job->edits.count ? job->edits.items[i] : (fp_edit){length, length, ""};
+    for (unsigned n = count_lines(job->parsed + at, edit.begin - at); n > 0; n--)
+      FP_PUSH(&job->arena, lines, ++old_line);
+    unsigned replaced = count_lines(job->parsed + edit.begin, edit.end - edit.begin);
+    old_line += replaced;
+    for (unsigned left = count_lines(edit.text, strlen(edit.text)); left-- > 0;) {
+      unsigned back = left > CLOSING_LINES ? left - CLOSING_LINES : 0;
+      FP_PUSH(&job->arena, lines, old_line - (back < replaced ? back : replaced));
     }
-    at = edit->end;
+    at = edit.end;
   }
-  return line ? old_line + line - new_line : 0;
+  return lines;
+}
+
+static unsigned original_line(line_list lines, unsigned line)
+{
+  return line < lines.count ? lines.items[line] : line;
 }
 
 /* Make the job's edits give the text that "later" makes of their result. */
@@ -135,12 +143,13 @@ bool fp_change_layouts(fp_edit_job *job, fp_source source, const fp_options *opt
   if (!parse(source, pass.text, options, error))
     return false;
   bool is_kept = pass.edits.count && compiles(&pass, source, options);
+  line_list lines = original_lines(job);
   for (size_t i = 0; i < pass.changes.count; i++) {
     fp_layout_change *change = pass.changes.items[i];
-    change->why_not.position.line = original_line(job, change->why_not.position.line);
+    change->why_not.position.line = original_line(lines, change->why_not.position.line);
     fp_text_printf(&job->summary, "%s%s\n",
                    fp_layout_place(job->path,
-                                   (fp_position){original_line(job, change->position.line),
+                                   (fp_position){original_line(lines, change->position.line),
                                                  change->position.column},
                                    &job->arena),
                    fp_explain_layout(change, &job->machine, true, &job->arena));

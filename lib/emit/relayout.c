@@ -73,13 +73,28 @@ void fp_remove_tokens(fp_relayout *r, fp_tokens tokens)
     fp_remove_bytes(r, tokens.begin->span.begin, tokens.end[-1].span.end);
 }
 
-/* calloc, because it checks the larger product for overflow. */
-const char *fp_allocation_text(const fp_relayout *r, const fp_storage *s, const char *name)
+/* The program's own allocator stays: a build may lack the other, or replace just this one. calloc
+ * checks the larger product for overflow. For malloc a quotient does, because compilers warn of a
+ * comparison that a narrow length always passes. */
+const char *fp_allocation_text(const fp_relayout *r, const fp_layout_change *change,
+                               const char *name)
 {
-  return TEXT("%scalloc(%s, sizeof *%s)", fp_comments_among(r, s->call), s->length, name);
+  const fp_storage *s = NULL;
+  for (size_t m = 0; m < change->members.count; m++) {
+    s = change->members.items[m].array->origin;
+    if (fp_calls_library(s->allocation, "calloc"))
+      return TEXT("calloc(%s, sizeof *%s)", s->length, name);
+  }
+  if (!s)
+    return "";
+  const char *length = TEXT("(size_t)(%s)", s->length);
+  /* A row of variable length may be empty. */
+  const char *divisor = TEXT(change->depth > 1 ? "(sizeof *%s | 1)" : "sizeof *%s", name);
+  return TEXT("%s / ((size_t)-1 / %s) ? NULL : malloc(%s * sizeof *%s)", length, divisor, length,
+              name);
 }
 
-static const char *first_element(const fp_relayout *r, const char *name, unsigned subscripts)
+const char *fp_first_element(const fp_relayout *r, const char *name, unsigned subscripts)
 {
   for (; subscripts > 0; subscripts--)
     name = TEXT("%s[0]", name);
@@ -91,6 +106,13 @@ static void correct_size(fp_relayout *r, fp_tokens size, const char *correction)
   size_t end = size.end[-1].span.end;
   replace_token(r, size.begin, "(sizeof");
   edit(r, end, end, TEXT(" %s)", correction));
+}
+
+static void reallocate(fp_relayout *r, const fp_layout_change *change, const fp_storage *s,
+                       const char *name)
+{
+  fp_replace_tokens(
+      r, s->call, TEXT("%s%s", fp_comments_among(r, s->call), fp_allocation_text(r, change, name)));
 }
 
 /* Padding. */
@@ -107,8 +129,9 @@ static void pad(fp_relayout *r, const fp_layout_change *change)
                 TEXT("%s + %" PRId64 " /* against conflict misses */]", is_number ? "" : ")",
                      change->padding));
   if (s->is_heap)
-    fp_replace_tokens(r, s->call, fp_allocation_text(r, s, s->array->name));
-  const char *row = first_element(r, s->array->name, last);
+    reallocate(r, change, s, s->array->name);
+  fp_carry_columns(r, change, s, s->array->name, s);
+  const char *row = fp_first_element(r, s->array->name, last);
   const char *less = TEXT("- %" PRId64 " * sizeof %s[0]", change->padding, row);
   for (size_t m = 0; m < s->mentions.count; m++) {
     const fp_mention *mention = &s->mentions.items[m];
@@ -162,7 +185,8 @@ static void rename_mention(fp_relayout *r, const fp_group *group, const fp_menti
     fp_replace_tokens(r, mention->whole, TEXT("1 /* nothing else points into %s */", member));
     return;
   }
-  if (mention->kind == FP_MENTION_NULL_TEST && drop_repeated_test(r, group, mention->name))
+  if (mention->may_leave_row ||
+      (mention->kind == FP_MENTION_NULL_TEST && drop_repeated_test(r, group, mention->name)))
     return;
   replace_token(r, mention->name, group->name);
   if (mention->subscripts >= depth) {
@@ -171,7 +195,7 @@ static void rename_mention(fp_relayout *r, const fp_group *group, const fp_menti
       after = fp_skip_token(after);
     replace_token(r, after - 1, TEXT("].%s", member));
   } else if (mention->kind == FP_MENTION_SIZE) {
-    const char *one = first_element(r, group->name, depth);
+    const char *one = fp_first_element(r, group->name, depth);
     correct_size(r, mention->whole, TEXT("/ sizeof %s * sizeof %s.%s", one, one, member));
   }
 }
@@ -204,7 +228,7 @@ static void allocate_and_free(fp_relayout *r, const fp_group *group, const fp_st
       return;
     }
   replace_token(r, s->allocated.tokens.begin, group->name);
-  fp_replace_tokens(r, s->call, fp_allocation_text(r, s, group->name));
+  reallocate(r, group->change, s, group->name);
 }
 
 /* A directive, a macro or _Pragma just before a loop may be meant for it. */
@@ -234,6 +258,10 @@ static bool fills_parent(const fp_surveyed_loop *loop)
 static void keep_scalar(fp_relayout *r, const fp_surveyed_loop *loop)
 {
   size_t begin = fp_offset_of(loop->origin);
+  static const char *const words[] = {"clang", "loop", "vectorize", "disable"};
+  for (size_t i = 0, macros = 0; i < FP_LENGTH(words); i++)
+    if (fp_definitions_of(&r->file->listing, words[i], &macros))
+      return;
   for (const fp_surveyed_loop *each = loop; each;
        each = each->parent && fills_parent(each) ? each->parent : NULL)
     if (each->is_planned || may_have_pragma(r, each))
@@ -252,43 +280,17 @@ static void keep_scalar(fp_relayout *r, const fp_surveyed_loop *loop)
     edit(r, begin, begin, TEXT("%s%s%s", end, pragma, fp_indentation_at(r->arena, r->text, begin)));
 }
 
-typedef struct {
-  const char *name;
-  bool is_found;
-} name_search;
-
-static enum CXChildVisitResult find_name(CXCursor cursor, CXCursor parent, CXClientData data)
-{
-  (void)parent;
-  name_search *search = data;
-  CXString spelling = clang_getCursorSpelling(cursor);
-  search->is_found |= strcmp(clang_getCString(spelling), search->name) == 0;
-  clang_disposeString(spelling);
-  return cursor.kind == CXCursor_EnumDecl ? CXChildVisit_Recurse : CXChildVisit_Continue;
-}
-
-static bool is_taken(const fp_relayout *r, const char *name)
-{
-  const fp_listing *listing = &r->file->listing;
-  name_search search = {name, false};
-  for (size_t i = 0; i < r->groups.count; i++)
-    search.is_found |= strcmp(r->groups.items[i].name, name) == 0;
-  for (size_t i = 0; i < listing->tokens.count; i++)
-    search.is_found |= fp_token_is(&listing->tokens.items[i], name);
-  clang_visitChildren(clang_getTranslationUnitCursor(listing->file->unit), find_name, &search);
-  return search.is_found;
-}
-
 static void regroup(fp_relayout *r, fp_layout_change *change)
 {
-  const char *stem = fp_group_name(change, r->arena);
-  fp_group group = {change, stem, change->members.items[0].array->origin};
-  for (unsigned n = 2; !r->arena->failed && is_taken(r, group.name); n++)
-    group.name = TEXT("%s_%u", stem, n);
+  fp_group group = {change, fp_new_layout_name(r, fp_group_name(change, r->arena)),
+                    change->members.items[0].array->origin};
   change->name = group.name;
+  for (size_t m = 0; m < change->members.count; m++)
+    if (fp_group_member(&group, m)->name < group.first->name)
+      group.first = fp_group_member(&group, m);
   for (size_t m = 0; m < change->members.count; m++) {
     const fp_storage *s = fp_group_member(&group, m);
-    group.first = s->name < group.first->name ? s : group.first;
+    fp_carry_columns(r, change, s, group.name, group.first);
     for (size_t i = 0; i < s->mentions.count; i++)
       rename_mention(r, &group, &s->mentions.items[i]);
     if (s->is_heap)
@@ -323,6 +325,7 @@ fp_edit_list fp_layout_edits(const fp_storage_file *file, fp_layout_changes chan
     else
       regroup(&r, changes.items[i]);
   }
+  json_decref(r.names);
   fp_declare_groups(&r);
   if (r.edits.count)
     qsort(r.edits.items, r.edits.count, sizeof(fp_edit), compare_edits);

@@ -6,6 +6,8 @@
 #include "layout/layout.h"
 #include "source/storage.h"
 
+#include <jansson.h>
+
 typedef struct {
   const fp_layout_change *change;
   const char *name;
@@ -17,7 +19,9 @@ typedef struct {
   const fp_storage_file *file;
   const char *text;
   FP_LIST(fp_group) groups;
-  fp_edit_list edits; /* in any order; one that starts inside another is dropped */
+  const fp_storage **members; /* by token, at each declarator, and at a statement of members only */
+  json_t *names;              /* an object, whose keys are the names in use */
+  fp_edit_list edits;         /* in any order; one that starts inside another is dropped */
 } fp_relayout;
 
 /* relayout.c */
@@ -36,12 +40,28 @@ const char *fp_comments_after(const fp_relayout *r, const fp_token *token);
 const char *fp_comments_among(const fp_relayout *r, fp_tokens tokens);
 /* A line break, and the indentation of the line that holds "token". */
 const char *fp_new_line_at(const fp_relayout *r, const fp_token *token);
-const char *fp_allocation_text(const fp_relayout *r, const fp_storage *s, const char *name);
+/* Allocate the rows of the heap arrays in "change" for the pointer "name". */
+const char *fp_allocation_text(const fp_relayout *r, const fp_layout_change *change,
+                               const char *name);
+/* "name[0][0]" */
+const char *fp_first_element(const fp_relayout *r, const char *name, unsigned subscripts);
 
 static inline const fp_storage *fp_group_member(const fp_group *group, size_t m)
 {
   return group->change->members.items[m].array->origin;
 }
+
+/* new_names.c */
+
+/* Return "stem", with a number if the file, a header or a macro uses that name, and take it. */
+const char *fp_new_layout_name(fp_relayout *r, const char *stem);
+
+/* row_carry.c */
+
+/* Rewrite the mentions of "s" that may leave their rows. It has become, or joined, the array
+ * "name". */
+void fp_carry_columns(fp_relayout *r, const fp_layout_change *change, const fp_storage *s,
+                      const char *name, const fp_storage *first);
 
 /* declare.c */
 

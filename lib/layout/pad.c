@@ -60,40 +60,60 @@ static fp_trial try_padding(fp_layout_planner *p, fp_member_list members)
   return fp_try_layout(p, members);
 }
 
-/* Two arrays in one loop may gain only if both are padded. So each is also judged by what it adds
- * once all the others are. */
-static fp_trial try_with_others(fp_layout_planner *p, fp_member_list all, size_t own)
+static bool is_candidate(const fp_layout_planner *p, const fp_surveyed_array *array)
 {
-  fp_placing *present = FP_NEW_ARRAY(p->arena, fp_placing, all.count);
-  fp_member_list alone = {&all.items[own], 1, 1};
+  return !p->is_changed[array->index] && p->users[array->index].count &&
+         crowds(p->model.machine, array);
+}
+
+/* Return the other candidates in the nests that use "own". */
+static fp_member_list neighbours_of(fp_layout_planner *p, const fp_surveyed_array *own)
+{
+  fp_member_list others = {0};
+  const fp_tried_nests *users = &p->users[own->index];
+  p->rounds++;
+  for (size_t n = 0; n < users->count; n++)
+    for (size_t r = 0; r < users->items[n]->loop->references.count; r++) {
+      fp_surveyed_array *other = users->items[n]->loop->references.items[r]->array;
+      if (other != own && fp_first_visit(p, other) && is_candidate(p, other) &&
+          (own->obstacle.reason || !other->obstacle.reason))
+        FP_PUSH(p->arena, others, (fp_member){.array = other});
+    }
+  return others;
+}
+
+/* Two arrays in one loop may gain only if both are padded. So each is also judged by what it adds
+ * once the others are. */
+static fp_trial try_with_others(fp_layout_planner *p, fp_surveyed_array *own)
+{
+  fp_member_list alone = {&(fp_member){.array = own}, 1, 1};
   fp_trial trial = try_padding(p, alone);
-  if (!present || all.count == 1 || fp_trial_pays(&trial) || fp_is_out_of_work(p))
+  fp_member_list others = fp_trial_pays(&trial) ? (fp_member_list){0} : neighbours_of(p, own);
+  if (!others.count)
     return trial;
-  for (size_t m = 0; m < all.count; m++) {
-    const fp_surveyed_array *other = all.items[m].array;
-    present[m] = p->placings[other->index];
-    if (m != own && (all.items[own].array->obstacle.reason || !other->obstacle.reason))
-      place(p, other);
-    p->placings[other->index] = p->tried[other->index];
+  for (size_t m = 0; m < others.count; m++) {
+    unsigned other = others.items[m].array->index;
+    place(p, others.items[m].array);
+    p->placings[other] = p->tried[other];
   }
-  fp_forget_traffic(p, all);
+  fp_forget_traffic(p, alone);
   fp_trial together = try_padding(p, alone);
-  for (size_t m = 0; m < all.count; m++)
-    p->placings[all.items[m].array->index] = p->tried[all.items[m].array->index] = present[m];
-  fp_forget_traffic(p, all);
+  for (size_t m = 0; m < others.count; m++) {
+    const fp_surveyed_array *other = others.items[m].array;
+    p->placings[other->index].row_bytes = other->columns * other->element_bytes;
+    p->tried[other->index] = p->placings[other->index];
+  }
+  fp_forget_traffic(p, alone);
   return fp_trial_pays(&together) ? together : trial;
 }
 
 void fp_plan_padding(fp_layout_planner *p, bool is_forced)
 {
-  fp_member_list all = {0};
-  for (size_t a = 0; a < p->survey->arrays.count; a++) {
+  for (size_t a = 0; a < p->survey->arrays.count && !fp_is_out_of_work(p); a++) {
     fp_surveyed_array *array = p->survey->arrays.items[a];
-    if (!p->is_changed[a] && p->users[a].count && crowds(p->model.machine, array))
-      FP_PUSH(p->arena, all, (fp_member){.array = array});
-  }
-  for (size_t m = 0; m < all.count; m++) {
-    fp_trial trial = try_with_others(p, all, m);
-    decide(p, all.items[m].array, &trial, is_forced);
+    if (!is_candidate(p, array))
+      continue;
+    fp_trial trial = try_with_others(p, array);
+    decide(p, array, &trial, is_forced);
   }
 }

@@ -8,6 +8,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Each member is compared with every other, and a struct of more fills several lines anyway. */
+enum { MAX_MEMBERS = 32 };
+
 typedef struct {
   fp_layout_change change;
   fp_trial trial;
@@ -15,12 +18,14 @@ typedef struct {
 } group;
 
 typedef FP_LIST(group) group_list;
+typedef FP_LIST(size_t) index_list;
 
 typedef struct {
   fp_layout_planner *p;
   bool is_forced;
   bool is_advice; /* obstacles are ignored */
   group_list seeds;
+  index_list *seeds_of; /* by array */
 } search;
 
 static unsigned depth_of(const fp_surveyed_array *array, fp_layout_kind kind)
@@ -39,6 +44,7 @@ static bool holds(const group *g, const fp_surveyed_array *array)
 static const char *why_apart(const search *s, const fp_surveyed_array *a,
                              const fp_surveyed_array *b, unsigned depth)
 {
+  s->p->model.work++;
   const char *reason = s->p->survey->why_apart(a, b, depth);
   int64_t gap = llabs(a->element_align - b->element_align);
   if (!reason && fp_strains_stack(a->element_align > b->element_align ? a : b, depth, gap))
@@ -64,7 +70,7 @@ static fp_obstacle why_not_joined(const search *s, const group *g, size_t count,
 static bool can_join(const search *s, const group *g, const fp_surveyed_array *array)
 {
   if (s->p->is_changed[array->index] || depth_of(array, g->change.kind) != g->change.depth ||
-      holds(g, array))
+      g->change.members.count == MAX_MEMBERS || holds(g, array))
     return false;
   for (size_t m = 0; m < g->change.members.count; m++)
     for (unsigned d = 0; d < g->change.depth; d++)
@@ -146,8 +152,10 @@ static size_t shared_members(const group *a, const group *b)
 static bool is_new(const search *s, const group *g)
 {
   size_t count = g->change.members.count;
-  for (size_t i = 0; i < s->seeds.count; i++) {
-    const group *known = &s->seeds.items[i];
+  const index_list *rivals = &s->seeds_of[g->change.members.items[count - 1].array->index];
+  s->p->model.work += rivals->count / 8;
+  for (size_t i = 0; i < rivals->count; i++) {
+    const group *known = &s->seeds.items[rivals->items[i]];
     if (known->change.kind == g->change.kind && known->change.members.count == count &&
         shared_members(known, g) == count)
       return false;
@@ -177,7 +185,8 @@ static void add_seeds(search *s, const fp_surveyed_loop *loop, fp_layout_kind ki
     group g = {.change = {.kind = kind, .depth = depth_of(first->array, kind)}};
     if (!can_join(s, &g, first->array))
       continue;
-    for (size_t o = r; o < count; o++) {
+    size_t o = r;
+    for (; o < count && g.change.members.count < MAX_MEMBERS; o++) {
       const fp_surveyed_reference *other = loop->references.items[o];
       if (!go_together(first, other, kind))
         continue;
@@ -185,10 +194,11 @@ static void add_seeds(search *s, const fp_surveyed_loop *loop, fp_layout_kind ki
         FP_PUSH(s->p->arena, g.change.members, (fp_member){.array = other->array});
       is_seeded[o] |= holds(&g, other->array);
     }
-    s->p->model.work += (count - r) / 8;
+    s->p->model.work += (o - r) / 8;
     g.order = s->seeds.count;
-    if (is_group(&g) && is_new(s, &g))
-      FP_PUSH(s->p->arena, s->seeds, g);
+    if (is_group(&g) && is_new(s, &g) && FP_PUSH(s->p->arena, s->seeds, g))
+      for (size_t m = 0; m < g.change.members.count; m++)
+        FP_PUSH(s->p->arena, s->seeds_of[g.change.members.items[m].array->index], g.order);
   }
 }
 
@@ -208,25 +218,34 @@ static group varied(const search *s, const group *g, fp_surveyed_array *toggled)
   return other;
 }
 
-static bool has_affinity(const search *s, const group *g, const fp_surveyed_array *array)
+/* Return the members of the seeds that share one with "g", and so its own too. */
+static fp_member_list neighbours_of(const search *s, const group *g)
 {
-  for (size_t i = 0; i < s->seeds.count; i++) {
-    const group *seed = &s->seeds.items[i];
-    if (seed->change.kind == g->change.kind && holds(seed, array) && shared_members(seed, g))
-      return true;
+  fp_member_list found = {0};
+  s->p->rounds++;
+  for (size_t m = 0; m < g->change.members.count; m++) {
+    const index_list *seeds = &s->seeds_of[g->change.members.items[m].array->index];
+    s->p->model.work += seeds->count;
+    for (size_t i = 0; i < seeds->count; i++) {
+      const fp_layout_change *seed = &s->seeds.items[seeds->items[i]].change;
+      for (size_t o = 0; seed->kind == g->change.kind && o < seed->members.count; o++)
+        if (fp_first_visit(s->p, seed->members.items[o].array))
+          FP_PUSH(s->p->arena, found, seed->members.items[o]);
+    }
   }
-  return false;
+  return found;
 }
 
 /* A seed that saves no fetch anywhere has no part or neighbour that another seed does not reach. */
 static void improve(const search *s, group *g)
 {
-  const fp_survey *survey = s->p->survey;
-  for (bool is_better = g->trial.saved > g->trial.before.fetch_cycles / 100; is_better;) {
+  bool is_better = g->trial.saved > g->trial.before.fetch_cycles / 100;
+  while (is_better && !fp_is_out_of_work(s->p)) {
     is_better = false;
-    for (size_t a = 0; a < survey->arrays.count && !fp_is_out_of_work(s->p); a++) {
-      fp_surveyed_array *array = survey->arrays.items[a];
-      if (!holds(g, array) && !(has_affinity(s, g, array) && can_join(s, g, array)))
+    fp_member_list neighbours = neighbours_of(s, g);
+    for (size_t a = 0; a < neighbours.count && !fp_is_out_of_work(s->p); a++) {
+      fp_surveyed_array *array = neighbours.items[a].array;
+      if (!holds(g, array) && !can_join(s, g, array))
         continue;
       group other = varied(s, g, array);
       if (!is_group(&other))
@@ -261,16 +280,28 @@ static fp_obstacle why_declined(const fp_trial *trial)
   return (fp_obstacle){"it would save too little traffic", {0}};
 }
 
+static void add_gathering(fp_layout_planner *p, group *g, const fp_surveyed_loop *loop)
+{
+  bool gathers = false;
+  for (size_t r = 0; r < loop->references.count && !gathers; r++)
+    gathers = holds(g, loop->references.items[r]->array) &&
+              fp_is_gathered(loop->references.items[r], loop);
+  if (gathers)
+    FP_PUSH(p->arena, g->change.gathering, loop);
+  for (size_t c = 0; c < loop->children.count; c++)
+    add_gathering(p, g, loop->children.items[c]);
+}
+
 static void find_gathering(fp_layout_planner *p, group *g)
 {
-  for (size_t l = 0; l < p->survey->loops.count; l++) {
-    const fp_surveyed_loop *loop = p->survey->loops.items[l];
-    bool gathers = false;
-    for (size_t r = 0; r < loop->references.count && !gathers; r++)
-      gathers = holds(g, loop->references.items[r]->array) &&
-                fp_is_gathered(loop->references.items[r], loop);
-    if (gathers)
-      FP_PUSH(p->arena, g->change.gathering, loop);
+  p->trials++;
+  for (size_t m = 0; m < g->change.members.count; m++) {
+    const fp_tried_nests *users = &p->users[g->change.members.items[m].array->index];
+    for (size_t n = 0; n < users->count; n++) {
+      if (users->items[n]->trial != p->trials)
+        add_gathering(p, g, users->items[n]->loop);
+      users->items[n]->trial = p->trials;
+    }
   }
 }
 
@@ -293,6 +324,7 @@ static int compare_gains(const void *left, const void *right)
 static group_list find_groups(search *s)
 {
   const fp_survey *survey = s->p->survey;
+  s->seeds_of = FP_NEW_ARRAY(s->p->arena, index_list, survey->arrays.count);
   for (size_t l = 0; l < survey->loops.count; l++) {
     add_seeds(s, survey->loops.items[l], FP_BY_ELEMENT);
     add_seeds(s, survey->loops.items[l], FP_BY_ROW);
@@ -318,8 +350,8 @@ static group_list find_groups(search *s)
 
 static bool is_reported(const fp_layout_planner *p, const group *g)
 {
-  for (size_t c = 0; c < p->changes.count; c++)
-    if (shared_members(&(group){.change = *p->changes.items[c]}, g))
+  for (size_t m = 0; m < g->change.members.count; m++)
+    if (p->is_reported[g->change.members.items[m].array->index])
       return true;
   return false;
 }

@@ -61,11 +61,19 @@ static void add_partition(fp_layout_planner *p, const fp_surveyed_array *array,
   FP_PUSH(p->arena, *all, parts);
 }
 
+static void add_partitions(fp_layout_planner *p, const fp_surveyed_array *array,
+                           const fp_surveyed_loop *loop, partition_list *all)
+{
+  add_partition(p, array, loop, all);
+  for (size_t c = 0; c < loop->children.count; c++)
+    add_partitions(p, array, loop->children.items[c], all);
+}
+
 static void advise(fp_layout_planner *p, fp_surveyed_array *array)
 {
   partition_list all = {0};
-  for (size_t l = 0; l < p->survey->loops.count; l++)
-    add_partition(p, array, p->survey->loops.items[l], &all);
+  for (size_t n = 0; n < p->users[array->index].count; n++)
+    add_partitions(p, array, p->users[array->index].items[n]->loop, &all);
   unsigned *apart = all.count ? FP_NEW_ARRAY(p->arena, unsigned, array->fields.count) : NULL;
   fp_layout_change change = {.kind = FP_SPLIT, .verdict = FP_LAYOUT_ADVISED};
   if (!apart || !FP_PUSH(p->arena, all, apart) ||
@@ -90,7 +98,7 @@ static void advise(fp_layout_planner *p, fp_surveyed_array *array)
 
 void fp_plan_splitting(fp_layout_planner *p)
 {
-  for (size_t a = 0; a < p->survey->arrays.count; a++) {
+  for (size_t a = 0; a < p->survey->arrays.count && !fp_is_out_of_work(p); a++) {
     fp_surveyed_array *array = p->survey->arrays.items[a];
     if (!p->is_changed[a] && array->fields.count > 1)
       advise(p, array);

@@ -85,24 +85,6 @@ bool fp_subscript_moves(const fp_subscript *subscript, unsigned depth)
   return subscript->steps[depth] || subscript->scatters >> depth & 1;
 }
 
-bool fp_may_leave_row(const fp_surveyed_reference *reference)
-{
-  const fp_subscript *column = &reference->column;
-  double extent = (double)reference->array->extents[reference->array->rank - 1];
-  double low = (double)column->constant;
-  double high = low;
-  bool is_known = !column->key && extent > 0;
-  bool is_first_row = !reference->row.key && !reference->row.constant;
-  for (const fp_surveyed_loop *loop = reference->loop; loop; loop = loop->parent) {
-    double reach = (double)column->steps[loop->depth] * (loop->trips - 1);
-    *(reach < 0 ? &low : &high) += reach;
-    is_known &= !column->steps[loop->depth] || loop->trips > 0;
-    is_first_row &= !fp_subscript_moves(&reference->row, loop->depth);
-  }
-  /* A condition may guard what a stencil reaches beyond its edge, but that is not seen here. */
-  return is_known ? low < 0 || high >= extent : is_first_row;
-}
-
 bool fp_strains_stack(const fp_surveyed_array *array, unsigned depth, int64_t extra)
 {
   enum { SPARE_BYTES = 64 << 10, SPARE_SHARE = 32 };

@@ -57,6 +57,8 @@ typedef struct {
   fp_surveyed_loop *loop;
   fp_subscript row, column;
   bool is_written;
+  bool is_checked; /* if the rows move apart, each access must test whether its column is in the row
+                    */
 } fp_surveyed_reference;
 
 struct fp_surveyed_loop {
@@ -104,10 +106,6 @@ void fp_survey_add_reference(fp_survey *survey, fp_surveyed_reference reference)
 void fp_survey_add_call(fp_survey *survey, fp_surveyed_function *callee, fp_call_site site);
 /* Guess the sizes and trips that are unknown, for arrays well beyond "cache_bytes". */
 void fp_survey_finish(fp_survey *survey, int64_t cache_bytes);
-
-/* C keeps a subscript in its row, but a[0][k] is a well-known way to walk a whole array. Does this
- * look like that? Ask before the survey is finished. */
-bool fp_may_leave_row(const fp_surveyed_reference *reference);
 
 /* Could the stack overflow if each part of the array "depth" subscripts down took "extra" more
  * bytes? Any growth could, so this allows only a little. */

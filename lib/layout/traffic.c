@@ -152,13 +152,26 @@ static double cycles_lost_to_scalars(const fp_traffic_model *model, const fp_sur
   return 0;
 }
 
+/* A check of the column costs a branch an access, and the loop its vectors. */
+static size_t count_checks(const fp_placed *touches, size_t count)
+{
+  size_t checks = 0;
+  for (const fp_placed *touch = touches; touch < touches + count; touch++) {
+    const fp_surveyed_reference *each = touch->reference;
+    checks += each->is_checked && fp_subscript_moves(&each->column, each->loop->depth) &&
+              touch->placing->row_bytes != touch->placing->column_bytes * each->array->columns;
+  }
+  return checks;
+}
+
 static double core_cycles(fp_traffic_model *model, const fp_surveyed_loop *loop,
                           const fp_placing *placings, bool is_in_plan)
 {
   is_in_plan |= is_planned(model, loop);
-  bool has_vectors = !loop->children.count && is_affine(loop);
-  double cycles = cycles_lost_to_scalars(model, loop, placings);
   size_t count = collect(model, loop, placings, OWN);
+  size_t checks = count_checks(model->scratch, count);
+  bool has_vectors = !loop->children.count && is_affine(loop) && !checks;
+  double cycles = cycles_lost_to_scalars(model, loop, placings) + (double)checks;
   for (size_t i = 0; i < count; i++) {
     const fp_placed *touch = &model->scratch[i];
     if (i && !fp_compare_placed(touch - 1, touch))

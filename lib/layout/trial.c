@@ -5,14 +5,21 @@ static const double LEAST_GAIN = 0.1;
 /* References looked at: about a second. */
 enum { WORK_BUDGET = 4000000 };
 
+bool fp_first_visit(fp_layout_planner *p, const fp_surveyed_array *array)
+{
+  bool is_first = p->visits[array->index] != p->rounds;
+  p->visits[array->index] = p->rounds;
+  return is_first;
+}
+
 /* Steps in time over more data than any cache holds. Their inner loops are judged apart, or a gain
  * in one would be lost among all the others. */
-static bool only_repeats(const fp_layout_planner *p, const fp_surveyed_loop *loop)
+static bool only_repeats(fp_layout_planner *p, const fp_surveyed_loop *loop)
 {
   const fp_machine *machine = p->model.machine;
-  bool *is_counted = FP_NEW_ARRAY(p->arena, bool, p->survey->arrays.count);
+  p->rounds++;
   double bytes = 0;
-  for (size_t r = 0; is_counted && r < loop->references.count; r++) {
+  for (size_t r = 0; r < loop->references.count; r++) {
     const fp_surveyed_reference *each = loop->references.items[r];
     const fp_surveyed_array *array = each->array;
     if (each->loop == loop)
@@ -20,9 +27,8 @@ static bool only_repeats(const fp_layout_planner *p, const fp_surveyed_loop *loo
     if (each->row.steps[loop->depth] || each->column.steps[loop->depth] ||
         (each->row.scatters >> loop->depth) == 1)
       return false;
-    if (!is_counted[array->index])
+    if (fp_first_visit(p, array))
       bytes += (double)(array->rows * array->columns * array->element_bytes);
-    is_counted[array->index] = true;
   }
   return bytes > (double)machine->caches[machine->cache_count - 1].bytes;
 }
@@ -55,7 +61,9 @@ bool fp_planner_open(fp_layout_planner *p, fp_survey *survey, const fp_machine *
                            .placings = FP_NEW_ARRAY(arena, fp_placing, count),
                            .tried = FP_NEW_ARRAY(arena, fp_placing, count),
                            .users = FP_NEW_ARRAY(arena, fp_tried_nests, count),
-                           .is_changed = FP_NEW_ARRAY(arena, bool, count)};
+                           .is_changed = FP_NEW_ARRAY(arena, bool, count),
+                           .is_reported = FP_NEW_ARRAY(arena, bool, count),
+                           .visits = FP_NEW_ARRAY(arena, size_t, count)};
   if (arena->failed)
     return false;
   for (size_t a = 0; a < count; a++) {
@@ -179,9 +187,11 @@ void fp_record_change(fp_layout_planner *p, fp_layout_change change, const fp_tr
   if (!kept || !FP_PUSH(p->arena, p->changes, kept))
     return;
   const fp_surveyed_array *first = change.members.items[0].array;
-  for (size_t m = 1; m < change.members.count; m++)
-    if (change.members.items[m].array->index < first->index)
-      first = change.members.items[m].array;
+  for (size_t m = 0; m < change.members.count; m++) {
+    const fp_surveyed_array *array = change.members.items[m].array;
+    p->is_reported[array->index] = true;
+    first = array->index < first->index ? array : first;
+  }
   *kept = change;
   kept->file = p->survey->file;
   kept->position = first->position;

@@ -21,7 +21,9 @@ typedef struct {
   fp_tried_nests nests;
   fp_tried_nests *users; /* by array */
   bool *is_changed;      /* by array */
-  size_t trials;
+  bool *is_reported;     /* by array: some change has it as a member */
+  size_t *visits;        /* by array: the last of the "rounds" that met it */
+  size_t trials, rounds;
   fp_layout_changes changes;
 } fp_layout_planner;
 
@@ -36,8 +38,11 @@ typedef struct {
 
 bool fp_planner_open(fp_layout_planner *p, fp_survey *survey, const fp_machine *machine);
 void fp_expect_planning(fp_layout_planner *p, bool expects);
-/* Searches stop improving once this is true. */
+/* Searches stop once this is true. */
 bool fp_is_out_of_work(const fp_layout_planner *p);
+
+/* Return whether "array" is met for the first time since p->rounds was raised. */
+bool fp_first_visit(fp_layout_planner *p, const fp_surveyed_array *array);
 
 /* Compare p->tried, which differs only for "members", with the present layout. Then reset it. */
 fp_trial fp_try_layout(fp_layout_planner *p, fp_member_list members);

@@ -120,10 +120,10 @@ static bool is_product(const fp_syntax *node, fp_tokens first_factor)
           is_product(node->children.items[0], first_factor));
 }
 
-static bool has_effects(const fp_syntax *node)
+bool fp_has_effects(const fp_syntax *node)
 {
   for (size_t i = 0; i < node->children.count; i++)
-    if (has_effects(node->children.items[i]))
+    if (fp_has_effects(node->children.items[i]))
       return true;
   return fp_is_assignment(node) || fp_is_increment(node) || node->kind == CXCursor_CallExpr ||
          node->kind == CXCursor_StmtExpr || node->type.is_volatile;
@@ -149,7 +149,7 @@ static bool read_call(fp_storage *s, const fp_syntax *call)
       factors.count = before;
       FP_PUSH(s->file->arena, factors, argument);
     }
-    if (has_effects(call->children.items[i]) ||
+    if (fp_has_effects(call->children.items[i]) ||
         (i + 1 < call->children.count) != fp_token_is(token, ","))
       return false;
   }
@@ -172,18 +172,13 @@ static void find_length(fp_storage *s, const fp_syntax *call)
   array->extents[0] = rows > 0 && rows < 0x1p62 ? (int64_t)(rows + 0.5) : 0;
 }
 
-/* The new code calls calloc, which <stdlib.h> declares beside malloc. */
+/* A user's own malloc may not be a plain source of bytes, and the new size needs size_t. */
 static bool is_from_stdlib(const fp_storage_file *f, const fp_syntax *call)
 {
   size_t macros = 0;
-  size_t more = 0;
-  fp_definitions_of(&f->listing, "calloc", &macros);
-  fp_definitions_of(&f->listing, "malloc", &more);
-  for (size_t i = 0; i < f->listing.file->functions.count; i++)
-    more += strcmp(f->listing.file->functions.items[i]->name, "calloc") == 0;
-  return !macros && !more &&
-         clang_Location_isInSystemHeader(
-             clang_getCursorLocation(clang_getCursorReferenced(call->cursor)));
+  fp_definitions_of(&f->listing, call->symbol->name, &macros);
+  return !macros && clang_Location_isInSystemHeader(
+                        clang_getCursorLocation(clang_getCursorReferenced(call->cursor)));
 }
 
 static void add_allocation(fp_storage *s, fp_site site, const fp_syntax *value, fp_tokens text)

@@ -12,19 +12,44 @@ static bool uses_word(fp_tokens tokens, const char *word)
   return false;
 }
 
+void fp_find_barriers(fp_storage_file *f)
+{
+  for (const fp_token *token = f->listing.tokens.items; *token->text; token++)
+    if (token->starts_directive || (*fp_marks_of(f, token) & FP_DECLARES_TYPE) ||
+        fp_is_one_of(token, "typedef enum case default"))
+      FP_PUSH(f->arena, f->barriers, token);
+}
+
+static bool stops(const fp_token *barrier, const fp_storage *moved)
+{
+  if (barrier->starts_directive)
+    return !fp_token_is(barrier + 1, "define") || uses_word(moved->specifiers, barrier[2].text) ||
+           uses_word(moved->declarator, barrier[2].text);
+  return moved->function || !fp_is_one_of(barrier, "case default");
+}
+
 /* Would the declaration of "later" mean the same in place of the first's? */
 static bool can_move_up(const fp_storage *first, const fp_storage *later)
 {
-  for (const fp_token *token = first->declared.tokens.end; token < later->name; token++) {
-    if (token->starts_directive &&
-        (!fp_token_is(token + 1, "define") || uses_word(later->declared.tokens, token[2].text)))
-      return false;
-    if (fp_is_one_of(token, first->function ? "typedef enum case default" : "typedef enum"))
-      return false;
-    if (fp_is_one_of(token, "struct union") && fp_token_is(token + 2, "{"))
-      return false;
+  const fp_token **barriers = first->file->barriers.items;
+  size_t count = first->file->barriers.count;
+  size_t next = 0;
+  for (size_t end = count; next < end;) {
+    size_t middle = next + ((end - next) / 2);
+    if (barriers[middle] < first->declared.tokens.end)
+      next = middle + 1;
+    else
+      end = middle;
   }
+  for (; next < count && barriers[next] < later->name; next++)
+    if (stops(barriers[next], later))
+      return false;
   return true;
+}
+
+static bool has_values(const fp_storage *s)
+{
+  return !s->is_heap && !fp_is_zero_initialiser(s->initialiser);
 }
 
 static bool is_failure_test(const fp_syntax *test)
@@ -228,6 +253,8 @@ const char *fp_why_apart(const fp_surveyed_array *a, const fp_surveyed_array *b,
       return "their sizes are not written alike, and may differ in another build";
   if (!can_move_up(first, later))
     return "a directive or a type lies between their declarations";
+  if (first->file->standard < FP_C99 && (has_values(first) || has_values(later)))
+    return "their first values would need designators, which C89 lacks";
   /* A jump could run one initialiser without the other. */
   if (first->function && first->function->has_goto && !first->symbol->is_static &&
       (first->initialiser.begin || later->initialiser.begin) &&

@@ -50,34 +50,49 @@ static bool read_declarator(fp_storage *s)
   return token == s->declarator.end || s->initialiser.begin;
 }
 
-/* A macro among the specifiers may stand for more than a type. */
+/* A macro among the specifiers may stand for more than a type, or for nothing in this build. */
 static bool says_everything(const fp_storage *s)
 {
   CXCursor cursor = fp_symbol_declaration(s->symbol);
   bool says_static = false;
-  for (const fp_token *token = s->specifiers.begin; token < s->specifiers.end; token++)
+  unsigned names = 0;
+  bool has_type_keyword = false;
+  for (const fp_token *token = s->specifiers.begin; token < s->specifiers.end; token++) {
     says_static |= fp_token_is(token, "static");
-  return clang_Cursor_getStorageClass(cursor) == (says_static ? CX_SC_Static : CX_SC_None) &&
+    names += token->kind == CXToken_Identifier && !fp_token_is(token, "complex");
+    has_type_keyword |=
+        token->kind == CXToken_Keyword && !fp_is_one_of(token, "static const struct union enum");
+  }
+  return names + has_type_keyword <= 1 &&
+         clang_Cursor_getStorageClass(cursor) == (says_static ? CX_SC_Static : CX_SC_None) &&
          clang_getCursorTLSKind(cursor) == CXTLS_None && !clang_Cursor_hasAttrs(cursor);
 }
 
-static bool read_declaration(fp_storage *s, const fp_token *first)
+/* Return the tokens of the statement that starts at "first", or none. */
+static fp_tokens statement_at(const fp_storage_file *f, const fp_token *first)
 {
-  if (!first || !fp_token_is(s->name, s->array->name))
-    return false;
-  if (first > s->file->listing.tokens.items && !first[-1].is_in_directive &&
-      !fp_is_one_of(first - 1, "; { }"))
-    return false;
+  if (!first || (first > f->listing.tokens.items && !first[-1].is_in_directive &&
+                 !fp_is_one_of(first - 1, "; { }")))
+    return (fp_tokens){0};
   const fp_token *semicolon = fp_find_token(first, ";");
-  s->specifiers = (fp_tokens){first, skip_specifiers(first)};
-  if (!s->specifiers.end || s->specifiers.end == first || !fp_token_is(semicolon, ";") ||
-      s->name >= semicolon)
-    return false;
   for (const fp_token *token = first; token < semicolon; token++)
     if (token->is_in_directive)
-      return false;
-  s->declared.tokens = (fp_tokens){first, semicolon + 1};
-  s->declarator.end = s->specifiers.end - 1;
+      return (fp_tokens){0};
+  return fp_token_is(semicolon, ";") ? (fp_tokens){first, semicolon + 1} : (fp_tokens){0};
+}
+
+/* One statement may declare thousands, so this goes on from the "previous" array in it. */
+static bool read_declaration(fp_storage *s, const fp_token *first, const fp_storage *previous)
+{
+  bool goes_on = previous && previous->declared.tokens.begin == first && previous->name < s->name;
+  fp_tokens statement = goes_on ? previous->declared.tokens : statement_at(s->file, first);
+  if (!statement.begin || !fp_token_is(s->name, s->array->name))
+    return false;
+  s->specifiers = (fp_tokens){first, skip_specifiers(first)};
+  if (!s->specifiers.end || s->specifiers.end == first || s->name + 1 >= statement.end)
+    return false;
+  s->declared.tokens = statement;
+  s->declarator.end = goes_on ? previous->declarator.end : s->specifiers.end - 1;
   while (s->declarator.end < s->name)
     s->declarator = (fp_tokens){s->declarator.end + 1, fp_find_token(s->declarator.end + 1, ", ;")};
   return s->declarator.begin && read_declarator(s) && says_everything(s);
@@ -114,15 +129,14 @@ static void find_local_declarations(fp_storage_file *f, const fp_symbol *functio
   }
 }
 
-/* _Alignas came with C11. */
-static bool has_alignas(const fp_storage_file *f)
+static long standard_of(const fp_storage_file *f)
 {
   size_t count = 0;
   const fp_definition *version = fp_definitions_of(&f->listing, "__STDC_VERSION__", &count);
   if (!count)
-    return false;
+    return 0;
   fp_token_list tokens = fp_tokens_in(f->listing.file, clang_getCursorExtent(version->cursor));
-  return tokens.count > 1 && strtol(tokens.items[1].text, NULL, 10) >= 201112;
+  return tokens.count > 1 ? strtol(tokens.items[1].text, NULL, 10) : 0;
 }
 
 void fp_read_declarations(fp_storage_file *f)
@@ -130,7 +144,9 @@ void fp_read_declarations(fp_storage_file *f)
   const fp_file *file = f->listing.file;
   for (size_t i = 0; i < file->functions.count; i++)
     find_local_declarations(f, file->functions.items[i], file->functions.items[i]->definition);
-  bool can_align = has_alignas(f);
+  f->standard = standard_of(f);
+  bool can_align = f->standard >= FP_C11;
+  const fp_storage *previous = NULL;
   for (size_t i = 0; i < f->all.count; i++) {
     fp_storage *s = f->all.items[i];
     s->array->can_be_aligned = can_align && !s->is_heap && s->symbol->is_static;
@@ -140,13 +156,14 @@ void fp_read_declarations(fp_storage_file *f)
     bool is_global = clang_getCursorSemanticParent(statement).kind == CXCursor_TranslationUnit;
     if (s->declared.block)
       statement = s->declared.block->children.items[s->declared.place]->cursor;
-    if ((is_global || s->declared.block) &&
-        read_declaration(
-            s, fp_written_token(f, clang_getRangeStart(clang_getCursorExtent(statement)))))
+    const fp_token *first =
+        fp_written_token(f, clang_getRangeStart(clang_getCursorExtent(statement)));
+    if ((is_global || s->declared.block) && read_declaration(s, first, previous))
       name_parts(s);
     else
       fp_block(s, s->name, "the declaration of %s is not a plain type, name and sizes",
                s->array->name);
+    previous = s->declared.tokens.begin ? s : previous;
   }
 }
 

@@ -145,6 +145,31 @@ static void block_other_use(fp_storage *array, const step *s, const fp_token *na
     fp_block(array, name, "%s is used as a pointer, not with all its subscripts", own);
 }
 
+/* A subscript that may leave its row becomes an argument of a macro, which repeats it. */
+static bool can_map_column(fp_storage *array, fp_tokens element)
+{
+  if (*fp_marks_of(array->file, element.begin) & FP_HAS_EFFECTS) {
+    fp_block_rows(array, element.begin, "has a call or a side effect");
+    return false;
+  }
+  bool is_argument = true;
+  int depth = 0;
+  for (const fp_token *token = element.begin; token < element.end; token++) {
+    depth += fp_token_is(token, "(") - fp_token_is(token, ")");
+    is_argument &= !token->is_in_directive && !(depth == 0 && fp_token_is(token, ","));
+  }
+  if (!is_argument)
+    fp_block_rows(array, element.begin, "holds a comma or a directive");
+  return is_argument;
+}
+
+static bool may_leave_row(const fp_storage *array, const step *element, const fp_token *name)
+{
+  unsigned marks = *fp_marks_of(array->file, name) & (FP_STAYS_IN_ROW | FP_MAY_LEAVE_ROW);
+  bool is_measured = !marks && wrapped(element, true)->parent->cursor.kind == CXCursor_UnaryExpr;
+  return array->array->rank > 1 && marks != FP_STAYS_IN_ROW && !is_measured;
+}
+
 static void classify(fp_storage *array, const step *s, const fp_token *name)
 {
   fp_mention mention = {.name = name};
@@ -163,6 +188,8 @@ static void classify(fp_storage *array, const step *s, const fp_token *name)
     mention.kind = FP_MENTION_OVERLAP;
   } else if (mention.subscripts == array->array->rank) {
     mention.kind = FP_MENTION_ELEMENT;
+    mention.may_leave_row =
+        may_leave_row(array, s, name) && can_map_column(array, (fp_tokens){name, next});
     if (leaks_address(s))
       fp_block(array, name, "the address of an element of %s is taken", name->text);
   } else if ((mention.subscripts || !array->is_heap) &&
@@ -215,6 +242,16 @@ static void add_mention(fp_storage *array, const step *s)
     classify(array, s, name);
 }
 
+static unsigned declaration_marks(enum CXCursorKind kind)
+{
+  if (kind == CXCursor_VarDecl || kind == CXCursor_EnumConstantDecl)
+    return FP_DECLARES;
+  return kind == CXCursor_TypedefDecl || kind == CXCursor_EnumDecl || kind == CXCursor_StructDecl ||
+                 kind == CXCursor_UnionDecl
+             ? FP_DECLARES_TYPE
+             : 0;
+}
+
 static void note_name(const step *s)
 {
   enum CXCursorKind kind = s->cursor.kind;
@@ -235,7 +272,7 @@ static void note_name(const step *s)
   if (array && token != array->name)
     fp_block(array, token, "%s is declared twice", array->array->name);
   else if (!array && token)
-    *fp_marks_of(s->f, token) |= FP_NAMES_OTHER;
+    *fp_marks_of(s->f, token) |= FP_NAMES_OTHER | declaration_marks(kind);
 }
 
 /* What lies too deep stays unmarked, and so counts as hidden. */

@@ -5,6 +5,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 fp_position fp_token_position(const fp_storage_file *f, const fp_token *token)
@@ -28,6 +29,14 @@ void fp_block(fp_storage *s, const fp_token *where, const char *format, ...)
   va_end(arguments);
   fp_obstruct(&s->array->obstacle, fp_token_position(s->file, where),
               is_made ? fp_arena_adopt(s->file->survey.arena, text) : "memory ran out");
+}
+
+void fp_block_rows(fp_storage *s, const fp_token *where, const char *reason)
+{
+  fp_obstruct(&s->array->row_obstacle, fp_token_position(s->file, where),
+              fp_arena_printf(s->file->survey.arena,
+                              "a subscript of %s may run on into the next row, and %s",
+                              s->array->name, reason));
 }
 
 const fp_token *fp_written_token(const fp_storage_file *f, CXSourceLocation location)
@@ -198,21 +207,23 @@ fp_storage *fp_storage_of(fp_storage_file *f, fp_symbol *variable, bool adds)
   return variable->storage;
 }
 
-/* Arrays are met in loops, but a struct lists them as they were declared. */
-static void number_by_declaration(fp_survey *survey)
+static int compare_declarations(const void *left, const void *right)
 {
-  fp_surveyed_array **arrays = survey->arrays.items;
-  for (size_t i = 0; i < survey->arrays.count; i++) {
-    fp_surveyed_array *moved = arrays[i];
-    size_t declared = ((fp_storage *)moved->origin)->symbol->declared;
-    size_t place = i;
-    for (; place > 0 && ((fp_storage *)arrays[place - 1]->origin)->symbol->declared > declared;
-         place--)
-      arrays[place] = arrays[place - 1];
-    arrays[place] = moved;
+  const fp_storage *a = *(fp_storage *const *)left;
+  const fp_storage *b = *(fp_storage *const *)right;
+  if (a->symbol->declared != b->symbol->declared)
+    return a->symbol->declared < b->symbol->declared ? -1 : 1;
+  return (a->array->index > b->array->index) - (a->array->index < b->array->index);
+}
+
+/* Arrays are met in loops, but a struct lists them as they were declared. */
+static void number_by_declaration(fp_storage_file *f)
+{
+  qsort((void *)f->all.items, f->all.count, sizeof(fp_storage *), compare_declarations);
+  for (size_t i = 0; i < f->all.count; i++) {
+    f->survey.arrays.items[i] = f->all.items[i]->array;
+    f->survey.arrays.items[i]->index = i;
   }
-  for (size_t i = 0; i < survey->arrays.count; i++)
-    arrays[i]->index = i;
 }
 
 fp_storage_file *fp_survey_file(fp_file *file, fp_arena *arena)
@@ -227,16 +238,14 @@ fp_storage_file *fp_survey_file(fp_file *file, fp_arena *arena)
                                     .plans_loops_later = true,
                                     .why_apart = fp_why_apart}};
   f->marks = FP_NEW_ARRAY(f->arena, unsigned char, f->listing.tokens.count + 1);
-  static void (*const steps[])(fp_storage_file *) = {fp_read_declarations, fp_read_allocations,
-                                                     fp_read_mentions, fp_find_hidden_uses};
+  static void (*const steps[])(fp_storage_file *) = {
+      number_by_declaration, fp_check_offloading, fp_read_declarations, fp_read_allocations,
+      fp_read_mentions,      fp_find_hidden_uses, fp_find_barriers};
   if (!f->arena->failed)
     fp_survey_loops(f);
   for (size_t i = 0; i < FP_LENGTH(steps) && f->all.count && !f->arena->failed; i++)
     steps[i](f);
   for (size_t i = 0; i < f->all.count && !f->arena->failed; i++)
     fp_check_declaration(f->all.items[i]);
-  if (f->arena->failed || arena->failed)
-    return NULL;
-  number_by_declaration(&f->survey);
-  return f;
+  return f->arena->failed || arena->failed ? NULL : f;
 }

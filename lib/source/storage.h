@@ -6,6 +6,8 @@
 #include "layout/survey.h"
 #include "source/tokens.h"
 
+enum { FP_C99 = 199901, FP_C11 = 201112 };
+
 /* From "begin" up to "end". */
 typedef struct {
   const fp_token *begin, *end;
@@ -22,7 +24,8 @@ typedef struct {
   fp_mention_kind kind;
   const fp_token *name;
   unsigned subscripts;
-  fp_tokens whole; /* the sizeof expression, or the bound */
+  bool may_leave_row; /* its last subscript is not proved to stay in the row */
+  fp_tokens whole;    /* the sizeof expression, or the bound */
 } fp_mention;
 
 /* A statement directly in a block. */
@@ -60,14 +63,46 @@ struct fp_storage_file {
   fp_arena *arena; /* the front end's */
   fp_survey survey;
   FP_LIST(fp_storage *) all;
-  unsigned char *marks; /* by token */
+  unsigned char *marks;                /* by token */
+  long standard;                       /* __STDC_VERSION__, or 0 in C89 */
+  FP_LIST(const fp_token *) undefined; /* the names after #undef */
+  FP_LIST(const fp_token *)
+  barriers; /* what a declaration may not be able to move across, in order */
 };
 
 enum {
   FP_NAMES_OTHER = 1,   /* the syntax tree has it as the name of something else */
   FP_NAMES_STORAGE = 2, /* or of a surveyed array */
   FP_IS_EXPLAINED = 4,  /* as part of an allocation or a release */
+  FP_DECLARES = 8,      /* a variable or an enumerator */
+  FP_DECLARES_TYPE = 16,
+  /* Of an array's name before its subscripts. A macro that repeats its argument can set several. */
+  FP_STAYS_IN_ROW = 32,
+  FP_MAY_LEAVE_ROW = 64,
+  FP_HAS_EFFECTS = 128, /* in the last subscript */
 };
+
+/* The values of a loop's iterator in its body lie from "first" up to "limit", or down to it. */
+typedef struct fp_counted_loop {
+  const struct fp_counted_loop *outer;
+  const fp_symbol *iterator; /* NULL if the loop is not of that form */
+  const fp_syntax *first, *limit, *body;
+  bool counts_down, excludes_limit;
+  bool has_conditional; /* an #if in it could hide a write */
+} fp_counted_loop;
+
+/* Where a subscript is evaluated. */
+typedef struct {
+  const fp_storage_file *f;
+  const fp_counted_loop *loops; /* the innermost */
+  bool has_conditional;         /* of the function */
+} fp_subscript_context;
+
+typedef enum {
+  FP_ROW_UNKNOWN,
+  FP_ROW_KEPT_HERE, /* with this build's macros and the arguments that this file passes */
+  FP_ROW_KEPT,      /* in any build */
+} fp_row_proof;
 
 /* Survey "file". The survey goes into "arena", and its origins last as long as the file. */
 fp_storage_file *fp_survey_file(fp_file *file, fp_arena *arena);
@@ -79,6 +114,8 @@ fp_storage *fp_storage_of(fp_storage_file *f, fp_symbol *variable, bool adds);
 void fp_block(fp_storage *s, const fp_token *where, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 fp_position fp_token_position(const fp_storage_file *f, const fp_token *token);
+/* The same for padding and for regrouping by row only. */
+void fp_block_rows(fp_storage *s, const fp_token *where, const char *reason);
 /* Return the token at which "location" is written in the main file, or NULL. */
 const fp_token *fp_written_token(const fp_storage_file *f, CXSourceLocation location);
 unsigned char *fp_marks_of(const fp_storage_file *f, const fp_token *token);
@@ -103,6 +140,7 @@ bool fp_is_zero_initialiser(fp_tokens initialiser);
 
 void fp_read_allocations(fp_storage_file *f);
 bool fp_calls_library(const fp_syntax *node, const char *name);
+bool fp_has_effects(const fp_syntax *node);
 
 /* mentions.c */
 
@@ -115,8 +153,23 @@ void fp_find_hidden_uses(fp_storage_file *f);
 /* May the macros around "token", which start at "outermost", quote it or paste it? */
 bool fp_may_be_quoted(const fp_storage_file *f, const fp_token *outermost, const fp_token *token);
 
+/* offload.c */
+
+/* Block every array if the file may run code on a device. */
+void fp_check_offloading(fp_storage_file *f);
+
+/* row_bounds.c */
+
+bool fp_has_conditional(const fp_storage_file *f, const fp_syntax *node);
+fp_counted_loop fp_read_counted_loop(const fp_storage_file *f, const fp_syntax *loop,
+                                     const fp_counted_loop *outer);
+/* Does "column", the last subscript of "array", lie from 0 to the row's length less one? */
+fp_row_proof fp_prove_row(fp_subscript_context context, fp_symbol *array, const fp_syntax *column);
+
 /* apart.c */
 
+/* Call it once the mentions are known. */
+void fp_find_barriers(fp_storage_file *f);
 const char *fp_why_apart(const fp_surveyed_array *a, const fp_surveyed_array *b, unsigned depth);
 
 /* sweeps.c */

@@ -4,6 +4,7 @@
 #include "source/storage.h"
 
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 /* Variables are followed to their values this many times for one subscript. */
@@ -22,7 +23,8 @@ typedef struct {
   fp_file *file;
   fp_surveyed_function *functions, *function; /* as in file->functions */
   const level *inner;
-  bool is_planned;
+  fp_subscript_context context;
+  fp_tokens new_loops; /* of the rewritten nest whose original is being walked */
   unsigned lookups;
 } walker;
 
@@ -248,6 +250,30 @@ static const fp_field *field_of(walker *w, const fp_surveyed_array *array, const
   return NULL;
 }
 
+/* The guard of a rewritten nest keeps affine subscripts in their rows. It cannot do that for those
+ * that come from data. Return whether the new loops, if any, are safe. */
+static bool mark_new_loops(walker *w, const fp_symbol *array, const fp_syntax *column)
+{
+  bool is_affine = !read_subscript(w, column).scatters;
+  for (const fp_token *token = w->new_loops.begin; !is_affine && token < w->new_loops.end; token++)
+    if (fp_token_is(token, array->name))
+      *fp_marks_of(w->f, token) |= FP_MAY_LEAVE_ROW;
+  return is_affine && w->new_loops.begin;
+}
+
+/* Record what is known of "column" on the array's name. Return whether a check would cost time:
+ * compilers remove one that this build's constants decide. */
+static bool check_column(walker *w, const fp_syntax *name, const fp_syntax *column)
+{
+  const fp_token *token = fp_written_token(w->f, clang_getCursorLocation(name->cursor));
+  fp_row_proof proof = fp_prove_row(w->context, name->symbol, column);
+  if (token)
+    *fp_marks_of(w->f, token) |= (proof == FP_ROW_KEPT ? FP_STAYS_IN_ROW : FP_MAY_LEAVE_ROW) |
+                                 (fp_has_effects(column) ? FP_HAS_EFFECTS : 0);
+  return proof != FP_ROW_KEPT && !mark_new_loops(w, name->symbol, column) &&
+         proof == FP_ROW_UNKNOWN;
+}
+
 static void add_reference(walker *w, const fp_syntax *node, const fp_syntax *member,
                           bool is_written)
 {
@@ -257,39 +283,51 @@ static void add_reference(walker *w, const fp_syntax *node, const fp_syntax *mem
   for (; base->kind == CXCursor_ArraySubscriptExpr && rank < FP_MAX_RANK;
        base = base->children.items[0])
     subscripts[rank++] = base->children.items[1];
+  bool is_checked = rank > 1 && fp_named_variable(base) && !fp_is_address(node) &&
+                    check_column(w, base, subscripts[0]);
   fp_storage *s = fp_storage_of(w->f, fp_named_variable(base), w->inner != NULL);
   if (!s || !rank || s->array->rank != rank)
     return;
   fp_surveyed_reference reference = {.array = s->array,
                                      .field = field_of(w, s->array, member),
                                      .loop = w->inner ? w->inner->loop : NULL,
-                                     .is_written = is_written};
+                                     .is_written = is_written,
+                                     .is_checked = is_checked};
   for (unsigned d = 0; d < rank - (rank > 1); d++) {
     fp_subscript row = read_subscript(w, subscripts[rank - 1 - d]);
     fp_subscript_add(&row, &reference.row,
                      s->array->extents[d] > 0 ? s->array->extents[d] : FP_TYPICAL_SIZE);
     reference.row = row;
   }
-  if (rank > 1) {
+  if (rank > 1)
     reference.column = read_subscript(w, subscripts[0]);
-    if (fp_may_leave_row(&reference))
-      fp_block(s, fp_token_at(&w->f->listing, fp_offset_of(node)),
-               "%s may run on into the next row", fp_spelling(w->file, w->f->arena, node));
-  }
   if (w->inner && fp_request_of(w->file, w->inner->node).is_off)
     fp_block(s, fp_token_at(&w->f->listing, fp_offset_of(w->inner->node)),
              "a pragma turns off a loop that uses %s", s->array->name);
   fp_survey_add_reference(&w->f->survey, reference);
 }
 
+/* The file's functions are in this order. */
+static int compare_bodies(const void *left, const void *right)
+{
+  size_t a = (*(fp_symbol *const *)left)->definition->first;
+  size_t b = (*(fp_symbol *const *)right)->definition->first;
+  return (a > b) - (a < b);
+}
+
 static void add_call(walker *w, const fp_syntax *call)
 {
   if (w->inner)
     w->inner->loop->has_call = true;
-  for (size_t i = 0; call->symbol && call->symbol->definition && i < w->file->functions.count; i++)
-    if (w->file->functions.items[i] == call->symbol)
-      fp_survey_add_call(&w->f->survey, &w->functions[i],
-                         (fp_call_site){w->function, w->inner ? w->inner->loop : NULL});
+  fp_symbol **functions = w->file->functions.items;
+  fp_symbol **callee =
+      call->symbol && call->symbol->definition
+          ? (fp_symbol **)bsearch((const void *)&call->symbol, (const void *)functions,
+                                  w->file->functions.count, sizeof(fp_symbol *), compare_bodies)
+          : NULL;
+  if (callee)
+    fp_survey_add_call(&w->f->survey, &w->functions[callee - functions],
+                       (fp_call_site){w->function, w->inner ? w->inner->loop : NULL});
 }
 
 static unsigned flops_of(enum CXBinaryOperatorKind kind)
@@ -320,26 +358,38 @@ static void walk_loop(walker *w, const fp_syntax *node)
       .loop = fp_survey_add_loop(&w->f->survey, w->function, w->inner ? w->inner->loop : NULL)};
   if (own.loop) {
     own.loop->position = fp_position_of(w->file, node);
-    own.loop->is_planned = w->is_planned;
+    own.loop->is_planned = w->new_loops.begin != NULL;
     own.loop->origin = (void *)node;
     read_header(w, &own);
     w->inner = &own;
   }
+  fp_counted_loop counted = fp_read_counted_loop(w->f, node, w->context.loops);
+  w->context.loops = &counted;
   walk_children(w, node, false);
+  w->context.loops = counted.outer;
   w->inner = own.outer;
+}
+
+/* The original loops come last, and stand for the new ones. */
+static void walk_rewritten(walker *w, const fp_syntax *block)
+{
+  const fp_syntax *original = block->children.items[block->children.count - 1];
+  if (original->kind == CXCursor_IfStmt)
+    original = original->children.items[original->children.count - 1];
+  w->new_loops = (fp_tokens){fp_token_at(&w->f->listing, fp_offset_of(block)),
+                             fp_token_at(&w->f->listing, fp_offset_of(original))};
+  for (const fp_token *token = w->new_loops.begin; token < w->new_loops.end; token++)
+    *fp_marks_of(w->f, token) |= FP_STAYS_IN_ROW;
+  walk(w, original, NULL, false);
+  w->new_loops = (fp_tokens){0};
 }
 
 static void walk(walker *w, const fp_syntax *node, const fp_syntax *member, bool is_written)
 {
   if (fp_is_loop(node)) {
     walk_loop(w, node);
-  } else if (!w->is_planned && fp_is_rewritten(w->file, node) && node->children.count) {
-    /* The original loops come last, and stand for the new ones. */
-    const fp_syntax *last = node->children.items[node->children.count - 1];
-    w->is_planned = true;
-    walk(w, last->kind == CXCursor_IfStmt ? last->children.items[last->children.count - 1] : last,
-         NULL, false);
-    w->is_planned = false;
+  } else if (!w->new_loops.begin && fp_is_rewritten(w->file, node) && node->children.count) {
+    walk_rewritten(w, node);
   } else {
     if (node->kind == CXCursor_ArraySubscriptExpr)
       add_reference(w, node, member, is_written);
@@ -358,8 +408,13 @@ void fp_survey_loops(fp_storage_file *f)
               .file = file,
               .functions =
                   FP_NEW_ARRAY(f->survey.arena, fp_surveyed_function, file->functions.count)};
+  for (const fp_token *token = f->listing.tokens.items; *token->text; token++)
+    if (token->starts_directive && fp_token_is(token + 1, "undef"))
+      FP_PUSH(f->arena, f->undefined, token + 2);
   for (size_t i = 0; w.functions && i < file->functions.count; i++) {
+    const fp_syntax *body = file->functions.items[i]->definition;
     w.function = &w.functions[i];
-    walk(&w, file->functions.items[i]->definition, NULL, false);
+    w.context = (fp_subscript_context){f, NULL, fp_has_conditional(f, body)};
+    walk(&w, body, NULL, false);
   }
 }

@@ -102,13 +102,52 @@ void in_pragma(void)
   GATHER(j0[p[i]], j1[p[i]]);
 }
 
-// CHECK: because k1[0][i] may run on into the next row
-static double k0[N][2], k1[N][2];
-void across_rows(void)
+// CHECK: because a string of alias names k1
+#define SECOND_NAME "k" "1"
+static double k0[N], k1[N];
+extern double exported[N] __attribute__((alias(SECOND_NAME)));
+void aliased(void)
 {
-  GATHER(k0[p[i]][0], k1[p[i]][0]);
-  for (int i = 0; i < 2 * N; i++)
-    k1[0][i] = 0;
+  GATHER(k0[p[i]], k1[p[i]]);
+}
+
+// CHECK: because a string of asm names listed1
+#define ADDRESS_TABLE ".data\n.quad\tlisted1\n.text"
+static double listed0[N], listed1[N];
+__asm__(ADDRESS_TABLE);
+void in_assembly(void)
+{
+  GATHER(listed0[p[i]], listed1[p[i]]);
+}
+
+// CHECK: because the declaration of own0 is not a plain type
+#define PER_THREAD
+static PER_THREAD double own0[N], own1[N];
+void empty_macro(void)
+{
+  GATHER(own0[p[i]], own1[p[i]]);
+}
+
+// CHECK: because what outer1 names depends on an #if
+static double outer0[N], outer1[N];
+void hidden_here(void)
+{
+  GATHER(outer0[p[i]], outer1[p[i]]);
+#ifndef SHARED
+  double outer1[2];
+#endif
+  use(outer1);
+}
+
+// CHECK: because a directive or a type lies between their declarations
+typedef float number;
+#define WIDEN typedef double number
+void retyped(void)
+{
+  static number narrow[N];
+  WIDEN;
+  static number wide[N];
+  GATHER(narrow[p[i]], wide[p[i]]);
 }
 
 // CHECK: because the initialiser of l1 is not a fully braced list of constants
