@@ -1,7 +1,7 @@
 /* The block that replaces a nest: a comment, the checks, the new loops, and the original loops for
  * when a check fails. All that is new needs GCC's dialect, so other compilers get the original. */
 #include "emit/premises.h"
-#include "emit/printer.h"
+#include "emit/products.h"
 
 #include "support/budget.h"
 
@@ -260,6 +260,23 @@ static void print_raised(fp_printer *p, fp_span declaration)
   fp_text_printf(&p->out, "%s%s%s", fp_quoted(p, declaration), p->newline, p->margin);
 }
 
+/* The builds that see the new loops. A condition may hold line breaks. */
+static void print_builds(fp_printer *p)
+{
+  const char *conditions[] = {p->pool ? fp_pool_condition : NULL, fp_contraction_condition(p)};
+  const char *text = "";
+  for (size_t i = 0; i < FP_LENGTH(conditions); i++)
+    if (conditions[i])
+      text = FP_TEXT(p, "%s &&\n%s", text, conditions[i]);
+  fp_text_printf(&p->out, *text ? "#if defined __GNUC__" : "#ifdef __GNUC__");
+  for (; *text; text++)
+    if (*text == '\n')
+      fp_text_printf(&p->out, " \\%s%s", p->newline, p->step);
+    else
+      fp_text_printf(&p->out, "%c", *text);
+  fp_text_printf(&p->out, "%s", p->newline);
+}
+
 static void print_block(fp_printer *p, const parts *all)
 {
   fp_span pragmas = p->nest->pragmas;
@@ -271,10 +288,7 @@ static void print_block(fp_printer *p, const parts *all)
   fp_comment(p, FP_TEXT(p, "%s %s. The original loops follow, for when %sthe sizes do not suit.",
                         &FP_REWRITTEN_MARK[strlen("/* ")], p->plan->decisions.items[0].text,
                         p->may_overlap ? "arrays overlap or " : ""));
-  if (p->pool)
-    fp_line(p, "#if defined __GNUC__ && %s", fp_pool_condition);
-  else
-    fp_line(p, "#ifdef __GNUC__");
+  print_builds(p);
   define_helpers(p);
   print_new_branch(p, all);
   for (size_t i = 0; i < FP_HELPERS; i++)
@@ -315,6 +329,7 @@ fp_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_
   fp_block block = p.obstacle
                        ? (fp_block){.obstacle = fp_arena_printf(&job->arena, "%s", p.obstacle)}
                        : fp_unquoted(text, &job->arena);
+  block.needs_no_contraction = fp_contraction_condition(&p) != NULL;
   job->arena.failed |= p.arena.failed;
   fp_free_instances(&p);
   isl_ast_build_free(p.outside);

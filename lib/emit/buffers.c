@@ -21,7 +21,7 @@ static bool is_defined_as(const fp_listing *listing, const char *name, const cha
   return tokens.count == 2 && fp_token_is(&tokens.items[1], value);
 }
 
-const char fp_pool_condition[] = "__STDC_HOSTED__ && defined __unix__ && defined __ELF__ && "
+const char fp_pool_condition[] = "__STDC_HOSTED__ && defined __unix__ && defined __ELF__ &&\n"
                                  "__GCC_ATOMIC_CHAR_LOCK_FREE == 2";
 
 static bool promises_no_stores(fp_file *file, const fp_symbol *function)

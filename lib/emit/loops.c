@@ -183,17 +183,26 @@ static header print_preloads(fp_printer *p, header h, const fp_preloads *preload
   return preloads->run ? open_run(p, h, preloads) : h;
 }
 
-static void print_body(fp_printer *p, isl_ast_node *take, fp_instance_list leaves, int level)
+static bool may_be_short(isl_ast_node *loop, header h, int level)
 {
-  fp_instance_list outermost = p->outermost, innermost = p->innermost;
-  int outer_level = p->level;
-  p->outermost = outermost.count ? outermost : leaves;
-  p->innermost = leaves;
-  p->level = level;
+  isl_ast_expr *condition = isl_ast_node_for_get_cond(loop);
+  bool is_bounded = h.bound.slope == 0;
+  for (int outer = 0; outer < level; outer++)
+    is_bounded |= fp_uses_counter(condition, outer);
+  isl_ast_expr_free(condition);
+  return is_bounded;
+}
+
+static void print_body(fp_printer *p, isl_ast_node *take, fp_enclosing_loop loop)
+{
+  fp_enclosing_loop outer = p->innermost;
+  if (!outer.leaves.count)
+    p->outermost = loop.leaves;
+  p->innermost = loop;
   print_node(p, take, UNMARKED, true);
-  p->outermost = outermost;
-  p->innermost = innermost;
-  p->level = outer_level;
+  p->innermost = outer;
+  if (!outer.leaves.count)
+    p->outermost = outer.leaves;
 }
 
 static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
@@ -227,7 +236,8 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
     fp_line(p, "%s", fp_helper_name(p, FP_VECTOR_LOOP));
   open_loop(p, h);
   fp_print_declarations(p, "const ", preloads.inside);
-  print_body(p, body, leaves, level);
+  print_body(p, body,
+             (fp_enclosing_loop){leaves, level, preloads.run || may_be_short(loop, h, level)});
   fp_close(p);
   print_lines(p, preloads.stores);
   while (p->depth > depth)

@@ -62,6 +62,12 @@ typedef struct {
   unsigned width; /* the most that an element may take there */
 } fp_buffer_place;
 
+typedef struct {
+  fp_instance_list leaves;
+  int level;
+  bool may_be_short; /* it is within a tile, or has a constant length */
+} fp_enclosing_loop;
+
 /* Some of the user's text, and where it is in a block. */
 typedef struct {
   fp_span source, copy;
@@ -72,6 +78,7 @@ typedef FP_LIST(fp_quote) fp_quote_list;
 typedef struct {
   const char *text; /* NULL if it cannot be written */
   fp_quote_list quotes;
+  bool needs_no_contraction; /* for GCC to take its new loops */
   const char *obstacle;
 } fp_block;
 
@@ -97,9 +104,8 @@ typedef struct {
   const char **scalars;            /* names, by index */
   FP_LIST(fp_entry) entries;
   fp_expression loops[FP_MAX_NEW_LOOPS];
-  /* The leaves of two of the loops being printed, and the level of the inner one. */
-  fp_instance_list outermost, innermost;
-  int level;
+  fp_enclosing_loop innermost; /* of those being printed */
+  fp_instance_list outermost;  /* its leaves */
   bool is_c89;       /* the original declares nothing in a "for", so the new loops may not */
   fp_names counters; /* then those that are yet to be declared */
 
@@ -288,10 +294,11 @@ void fp_release_slot(fp_printer *p);
 
 /* contraction.c */
 
-void fp_find_products(fp_printer *p);
 /* Return the statements that must follow the instance. */
 fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance);
 void fp_define_rounding(fp_printer *p);
+/* Return a condition for #if on the builds that may see the new loops, or NULL. */
+const char *fp_contraction_condition(const fp_printer *p);
 /* Clear "flag" in the builds that would round otherwise. Call it once the loops are printed. */
 void fp_exclude_other_rounding(fp_printer *p, const char *flag);
 

@@ -74,6 +74,7 @@ const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, 
   const fp_loop *request = fp_first_tile_request(region->loops.items[0]);
   fp_announcement said = {.begin = job->summary.length,
                           .finding = job->findings.count,
+                          .needs_no_contraction = block.needs_no_contraction,
                           .request = request ? request->position : (fp_position){0}};
   fp_rewriter_report(self, region->position,
                      fp_arena_printf(&job->arena, "rewritten: %s", decision->text));
@@ -150,12 +151,13 @@ static size_t settle_claims(fp_rewriter *self)
   fp_check_claims(job, self->listing.file, self->claims);
   char *summary = fp_text_finish(&job->summary);
   job->arena.failed |= !summary;
-  size_t nests = 0, copied = 0;
+  size_t nests = 0, unfused = 0, copied = 0;
   for (size_t i = 0; !job->arena.failed && i < self->claims.count; i++) {
     fp_announcement said = self->announcements.items[i];
     if (!self->claims.items[i].flaw) {
       FP_PUSH(&job->arena, job->edits, self->claims.items[i].edit);
       nests += said.nests;
+      unfused += said.needs_no_contraction ? said.nests : 0;
       continue;
     }
     fp_text_printf(&job->summary, "%.*s", (int)(said.begin - copied), summary + copied);
@@ -164,6 +166,11 @@ static size_t settle_claims(fp_rewriter *self)
   }
   fp_text_printf(&job->summary, "%s", summary ? summary + copied : "");
   free(summary);
+  if (unfused)
+    fp_text_printf(&job->summary,
+                   "%s: GCC with FMA would round %zu of the nests otherwise, so it keeps their "
+                   "loops; to avoid that, give -ffp-contract=off both here and to GCC\n",
+                   job->path, unfused);
   return nests;
 }
 

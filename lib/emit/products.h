@@ -1,0 +1,38 @@
+/* The floating-point products of the original nest, and which of them a compiler may fuse. */
+#ifndef FP_EMIT_PRODUCTS_H
+#define FP_EMIT_PRODUCTS_H
+
+#include "emit/printer.h"
+
+/* What is done with a value. */
+typedef enum { FP_OTHER_USE, FP_ADDED, FP_COPIED, FP_STORED } fp_value_use;
+
+typedef struct {
+  const fp_syntax *node;
+  size_t hash; /* equal for products that may be common subexpressions */
+  bool is_added;
+} fp_product;
+
+/* A write of a product that an addition may read. */
+typedef struct {
+  size_t index;                          /* among its statement's references */
+  bool is_fusible;                       /* in the original */
+  bool is_copied;                        /* so that any statement may add it */
+  FP_LIST(const fp_statement *) readers; /* those that may add it */
+} fp_product_write;
+
+struct fp_products {
+  FP_LIST(fp_product) products;
+  FP_LIST(fp_product_write) writes;
+  bool adds_two; /* of which only one can be fused */
+};
+
+/* Fill in the printer's products. */
+void fp_find_products(fp_printer *p);
+fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node);
+/* Do references of two statements in one loop body reach the same element? */
+bool fp_is_same_access(const fp_reference *a, const fp_reference *b);
+/* Return the region's list that holds the reference. */
+fp_reference_list fp_references_like(const fp_region *region, const fp_reference *reference);
+
+#endif
