@@ -83,14 +83,20 @@ void addBufferScopes(ArrayRef<AllocaInst *> Buffers, const NewCode &Code)
 /// Hidden, so that a shared library has its own and exports nothing new.
 static Constant *poolOf(Module &M)
 {
+  GlobalVariable *Known = M.getNamedGlobal(FP_POOL_SYMBOL);
+  if (Known && !Known->isDeclaration())
+    return Known;
   Type *Bytes = ArrayType::get(Type::getInt8Ty(M.getContext()), FP_POOL_BYTES);
-  return M.getOrInsertGlobal(FP_POOL_SYMBOL, Bytes, [&] {
-    auto *Pool = new GlobalVariable(M, Bytes, /*isConstant=*/false, GlobalValue::CommonLinkage,
-                                    Constant::getNullValue(Bytes), FP_POOL_SYMBOL);
-    Pool->setAlignment(Align(FP_POOL_ALIGNMENT));
-    Pool->setVisibility(GlobalValue::HiddenVisibility);
-    return Pool;
-  });
+  auto *Pool = new GlobalVariable(M, Bytes, /*isConstant=*/false, GlobalValue::CommonLinkage,
+                                  Constant::getNullValue(Bytes), FP_POOL_SYMBOL);
+  Pool->setAlignment(Align(FP_POOL_ALIGNMENT));
+  Pool->setVisibility(GlobalValue::HiddenVisibility);
+  // Rewritten source only declares it, and defines it in assembly text that may prove dead.
+  if (Known) {
+    Pool->takeName(Known);
+    Known->replaceAllUsesWith(Pool);
+  }
+  return Pool;
 }
 
 bool usesPool(const Function &F)

@@ -13,9 +13,6 @@ struct InheritDirectivesPass : llvm::PassInfoMixin<InheritDirectivesPass> {
   static llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 };
 
-/// Return whether "F" may be inlined into a loop that the user asks to vectorise.
-bool mayJoinVectorLoop(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
-
 } // namespace footprint
 
 #endif

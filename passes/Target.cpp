@@ -2,7 +2,6 @@
 
 #include "Attributes.h"
 #include "Buffers.h"
-#include "Directives.h"
 #include "Overlap.h"
 #include "Rounding.h"
 
@@ -38,8 +37,6 @@ std::optional<Rejection> targetObstacle(const Function &F)
 std::optional<Rejection> secureRegion(polly::Scop &S, Function &F, FunctionAnalysisManager &FAM,
                                       bool IsBeforeInlining)
 {
-  if (IsBeforeInlining && mayJoinVectorLoop(F, FAM))
-    return Rejection{"it is called in a loop that a pragma asks to vectorise", ""};
   if (std::optional<Rejection> Obstacle = recordRounding(S, FAM, IsBeforeInlining ? &F : nullptr))
     return Obstacle;
   return addOverlapCheck(S, FAM);
