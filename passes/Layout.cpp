@@ -3,6 +3,7 @@
 #include "Passes.h"
 #include "RowChecks.h"
 #include "Storage.h"
+#include "Target.h"
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
@@ -45,23 +46,17 @@ static bool jumpsBack(const Function &F)
   });
 }
 
-/// OpenMP can also offload to a CPU.
-static bool isForDevice(const Module &M)
-{
-  const Triple &Target = M.getTargetTriple();
-  return Target.isGPU() || Target.isSPIROrSPIRV() || Target.isDXIL() ||
-         M.getModuleFlag("openmp-device");
-}
-
 PreservedAnalyses LayoutPass::run(Module &M, ModuleAnalysisManager &MAM) const
 {
   const fp_options &Options = *Given->options();
   auto &FAM = MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager();
   auto HasLoop = [&](Function &F) {
-    return Given->selects(F) && jumpsBack(F) && !FAM.getResult<LoopAnalysis>(F).empty();
+    // A module for a device has no function without an obstacle. Of optnone, a remark tells.
+    return Given->selects(F) && (F.hasOptNone() || !targetObstacle(F)) && jumpsBack(F) &&
+           !FAM.getResult<LoopAnalysis>(F).empty();
   };
   if ((Options.regroup == FP_CHOICE_OFF && Options.pad == FP_CHOICE_OFF) ||
-      !Given->check(M.getContext()) || isForDevice(M) || none_of(M, HasLoop))
+      !Given->check(M.getContext()) || none_of(M, HasLoop))
     return PreservedAnalyses::all();
 
   fp_arena Arena{};

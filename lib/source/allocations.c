@@ -1,5 +1,6 @@
 /* Heap arrays: a pointer that one statement sets to a block from malloc or calloc, and that plain
  * statements free. The size must be a product that shows the number of rows. */
+#include "source/linkage.h"
 #include "source/storage.h"
 
 #include <string.h>
@@ -190,6 +191,9 @@ static void add_allocation(fp_storage *s, fp_site site, const fp_syntax *value, 
     fp_block(s, site.tokens.begin, "%s does not come straight from malloc or calloc", name);
     return;
   }
+  if (!fp_is_from_library(s->file->listing.file, call->symbol))
+    fp_block(s, site.tokens.begin, "the flags say that %s may not be the C library's",
+             call->symbol->name);
   s->allocated = site;
   s->allocation = call;
   s->call = text;

@@ -62,17 +62,44 @@ static void check_name(fp_storage *s, const fp_token *token)
            token->text);
 }
 
-/* Where a declaration's branch is not taken, the uses after it name another object. That matters
- * for the array's own declaration, and for one inside a function that hides it. */
-static void check_branch(fp_storage *s, const fp_occurrence *use, const fp_occurrence *end)
+static const fp_branch *branch_of(const fp_storage_file *f, const fp_token *token)
 {
-  const fp_branch *branch = use->branch;
-  if (!branch || (use->token != s->name &&
-                  !(branch->is_in_braces && (*fp_marks_of(s->file, use->token) & FP_DECLARES))))
+  return f->preprocessed->main->contexts[token - f->listing.tokens.items].branch;
+}
+
+static bool lies_in(const fp_branch *inner, const fp_branch *outer)
+{
+  while (inner && inner != outer)
+    inner = inner->parent;
+  return inner == outer;
+}
+
+/* Is "token" outside all the blocks that its branch opens? */
+static bool outlasts_branch(const fp_storage_file *f, const fp_token *token,
+                            const fp_branch *branch)
+{
+  int depth = 0;
+  for (; depth <= 0 && token > f->listing.tokens.items &&
+         token->span.begin > branch->hash->span.begin;
+       token--)
+    depth += fp_token_is(token, "{") - fp_token_is(token, "}");
+  return depth <= 0;
+}
+
+/* Where a declaration's branch is not taken, the uses after it name another object. That matters
+ * for the array's own declaration, and for one that hides it. */
+static void check_branch(fp_storage *s, const fp_occurrence *declared, const fp_occurrence *end)
+{
+  const fp_storage_file *f = s->file;
+  const fp_branch *branch = branch_of(f, declared->token);
+  if (!branch || !branch->hash ||
+      (declared->token != s->name && !(*fp_marks_of(f, declared->token) & FP_DECLARES_VALUE)) ||
+      !outlasts_branch(f, declared->token, branch))
     return;
-  while (use < end && use->offset < branch->end)
+  const fp_occurrence *use = declared;
+  while (use < end && lies_in(branch_of(f, use->token), branch))
     use++;
-  if (use < end && !(*fp_marks_of(s->file, use->token) & FP_DECLARES))
+  if (use < end && !(*fp_marks_of(f, use->token) & FP_DECLARES_VALUE))
     fp_block(s, use->token, "what %s names depends on an #if", s->array->name);
 }
 

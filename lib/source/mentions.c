@@ -245,7 +245,7 @@ static void add_mention(fp_storage *array, const step *s)
 static unsigned declaration_marks(enum CXCursorKind kind)
 {
   if (kind == CXCursor_VarDecl || kind == CXCursor_EnumConstantDecl)
-    return FP_DECLARES;
+    return FP_DECLARES_VALUE;
   return kind == CXCursor_TypedefDecl || kind == CXCursor_EnumDecl || kind == CXCursor_StructDecl ||
                  kind == CXCursor_UnionDecl
              ? FP_DECLARES_TYPE

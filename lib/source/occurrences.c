@@ -9,15 +9,13 @@ static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVW
 typedef struct {
   fp_storage_file *f;
   fp_occurrences all;
-  fp_branch *branch;
-  int braces;
 } indexer;
 
 static void add(indexer *x, const char *word, fp_occurrence_kind kind, const fp_token *token,
                 const char *owner)
 {
   FP_PUSH(x->f->arena, x->all,
-          (fp_occurrence){word, kind, token ? token->span.begin : 0, token, owner, x->branch});
+          (fp_occurrence){word, kind, token ? token->span.begin : 0, token, owner});
 }
 
 /* Add the words of the string whose opening quote is at "text". */
@@ -48,92 +46,57 @@ static void add_strings_after(indexer *x, const fp_token *keyword, const fp_toke
       add_string(x, token->text, kind, place, keyword->text);
 }
 
-/* "macro" goes from its name on. Its pragmas could be expanded anywhere, like its other words. */
-static void add_macro(indexer *x, fp_tokens macro, const fp_token *place)
+/* A macro's pragmas could be expanded anywhere, like its other words. */
+static void add_macro(indexer *x, fp_macro_text macro, const fp_token *place)
 {
-  const fp_token *name = macro.begin;
-  bool has_parameters =
-      name + 1 < macro.end && fp_token_is(name + 1, "(") && name[1].span.begin == name->span.end;
-  const fp_token *body = has_parameters ? fp_skip_token(name + 1) : name + 1;
-  add(x, name->text, FP_IN_MACRO, place, name->text);
-  for (const fp_token *token = body; token < macro.end; token++) {
-    bool is_free = token->kind == CXToken_Identifier && !fp_is_one_of(token - 1, ". ->");
-    for (const fp_token *parameter = name + 1; is_free && parameter < body; parameter++)
-      is_free = !fp_token_is(parameter, token->text);
-    if (is_free)
-      add(x, token->text, FP_IN_MACRO, place, name->text);
-    if (token->text[0] == '"' && token - 2 >= body && fp_token_is(token - 2, "_Pragma"))
-      add_string(x, token->text, FP_IN_MACRO, place, name->text);
+  const char *name = macro.name->text;
+  add(x, name, FP_IN_MACRO, place, name);
+  for (const fp_token *token = macro.body; token < macro.end; token++) {
+    if (token->kind == CXToken_Identifier && !fp_is_one_of(token - 1, ". ->") &&
+        !fp_is_macro_parameter(macro, token))
+      add(x, token->text, FP_IN_MACRO, place, name);
+    if (token->text[0] == '"' && token - 2 >= macro.body && fp_token_is(token - 2, "_Pragma"))
+      add_string(x, token->text, FP_IN_MACRO, place, name);
     else
       add_strings_after(x, token, place);
   }
 }
 
-static void follow_conditional(indexer *x, const fp_token *word)
-{
-  bool goes_on = fp_is_one_of(word, "elif elifdef elifndef else");
-  if (x->branch && (goes_on || fp_token_is(word, "endif"))) {
-    x->branch->end = word->span.begin;
-    x->branch = x->branch->outer;
-  }
-  fp_branch *opened =
-      goes_on || fp_is_one_of(word, "if ifdef ifndef") ? FP_NEW(x->f->arena, fp_branch) : NULL;
-  if (opened) {
-    *opened = (fp_branch){.outer = x->branch, .is_in_braces = x->braces > 0};
-    x->branch = opened;
-  }
-}
-
-/* Return the token after the directive. */
-static const fp_token *add_directive(indexer *x, const fp_token *hash)
+/* Return the token after the directive. A header's pragma reaches an array only by renaming it. */
+static const fp_token *add_directive(indexer *x, const fp_token *hash, bool is_main)
 {
   const fp_token *end = hash + 1;
-  while (end->is_in_directive && !end->starts_directive)
+  while (fp_continues_directive(end))
     end++;
-  if (hash + 1 < end)
-    follow_conditional(x, hash + 1);
   if (hash + 2 >= end)
     return end;
   if (fp_token_is(hash + 1, "define"))
-    add_macro(x, (fp_tokens){hash + 2, end}, hash + 2);
-  else if (fp_is_one_of(hash + 1, "include include_next import") && !fp_token_is(hash + 2, "<"))
+    add_macro(x, fp_macro_text_at(hash + 2), is_main ? hash + 2 : NULL);
+  else if (is_main && fp_is_one_of(hash + 1, "include include_next import") &&
+           !fp_token_is(hash + 2, "<"))
     add(x, "", FP_IN_INCLUDE, hash, NULL);
-  for (const fp_token *token = hash + 2; fp_token_is(hash + 1, "pragma") && token < end; token++)
-    add(x, token->text, FP_IN_PRAGMA, token, NULL);
+  else if (fp_token_is(hash + 1, "pragma") && (is_main || fp_is_renaming_word(hash + 2)))
+    for (const fp_token *token = hash + 2; token < end; token++)
+      add(x, token->text, FP_IN_PRAGMA, is_main ? token : NULL, NULL);
   return end;
 }
 
-static void add_main_file(indexer *x)
+static void add_file(indexer *x, const fp_token *token, bool is_main)
 {
-  for (const fp_token *token = x->f->listing.tokens.items; *token->text;) {
+  while (token && *token->text) {
     if (token->starts_directive) {
-      token = add_directive(x, token);
+      token = add_directive(x, token, is_main);
       continue;
     }
-    x->braces += fp_token_is(token, "{") - fp_token_is(token, "}");
-    if (token->kind == CXToken_Identifier)
+    if (is_main && token->kind == CXToken_Identifier)
       add(x, token->text, FP_IN_CODE, token, NULL);
     if (token->kind != CXToken_Punctuation)
-      add_strings_after(x, token, token);
+      add_strings_after(x, token, is_main ? token : NULL);
     token++;
   }
 }
 
-static void add_header_macros(indexer *x)
-{
-  fp_file *file = x->f->listing.file;
-  for (size_t m = 0; m < x->f->listing.macros.count; m++) {
-    CXCursor macro = x->f->listing.macros.items[m].cursor;
-    if (clang_Location_isInSystemHeader(clang_getCursorLocation(macro)) ||
-        fp_is_in_main_file(file, macro))
-      continue;
-    fp_token_list tokens = fp_tokens_in(file, clang_getCursorExtent(macro));
-    if (tokens.count)
-      add_macro(x, (fp_tokens){tokens.items, tokens.items + tokens.count}, NULL);
-  }
-}
-
-/* Macros and headers can make these strings too. libclang shows them only in printed declarations.
+/* Macros can make these strings too. libclang shows them only in printed declarations.
  */
 
 static enum CXChildVisitResult find_symbol_string(CXCursor cursor, CXCursor parent,
@@ -191,8 +154,10 @@ static int compare_occurrences(const void *left, const void *right)
 fp_occurrences fp_index_occurrences(fp_storage_file *f)
 {
   indexer x = {.f = f};
-  add_main_file(&x);
-  add_header_macros(&x);
+  add_file(&x, f->listing.tokens.items, true);
+  for (size_t i = 0; i < f->preprocessed->inclusions.count; i++)
+    if (f->preprocessed->inclusions.items[i] != f->preprocessed->main)
+      add_file(&x, f->preprocessed->inclusions.items[i]->tokens.items, false);
   clang_visitChildren(clang_getTranslationUnitCursor(f->listing.file->unit), add_declaration, &x);
   if (x.all.count)
     qsort(x.all.items, x.all.count, sizeof(fp_occurrence), compare_occurrences);

@@ -1,5 +1,5 @@
-/* Where each word is written: in the main file, its inactive branches, macros, pragmas and the
- * strings that reach the assembler. One index serves all arrays, which keeps the time linear. */
+/* Where each word is written: in the main file, macros, pragmas and the strings that reach the
+ * assembler, under any branch of #if. One index serves all arrays, which keeps the time linear. */
 #ifndef FP_SOURCE_OCCURRENCES_H
 #define FP_SOURCE_OCCURRENCES_H
 
@@ -13,20 +13,12 @@ typedef enum {
   FP_IN_INCLUDE, /* the empty word, for each #include of a file that is not the system's */
 } fp_occurrence_kind;
 
-/* Of an #if, up to its next #elif, #else or #endif. */
-typedef struct fp_branch {
-  struct fp_branch *outer;
-  unsigned end;
-  bool is_in_braces;
-} fp_branch;
-
 typedef struct {
   const char *word;
   fp_occurrence_kind kind;
   unsigned offset;       /* 0 in a header */
   const fp_token *token; /* NULL in a header */
   const char *owner;     /* the macro, or the keyword before the string */
-  const fp_branch *branch;
 } fp_occurrence;
 
 typedef FP_LIST(fp_occurrence) fp_occurrences;

@@ -141,9 +141,9 @@ static bool is_counting(const prover *p, const fp_counted_loop *loop, const fp_s
 /* Has it one value for as long as "loops" stay in their iterations? */
 static bool is_steady(const prover *p, const fp_counted_loop *loops, const fp_symbol *symbol)
 {
-  const fp_storage_file *f = p->context.f;
-  for (size_t i = 0; symbol->kind == FP_CONSTANT && i < f->undefined.count; i++)
-    if (fp_token_is(f->undefined.items[i], symbol->name))
+  fp_event_list events = fp_events_of(p->context.f->preprocessed, symbol->name);
+  for (size_t i = 0; symbol->kind == FP_CONSTANT && i < events.count; i++)
+    if (events.items[i].kind == FP_UNDEFINES)
       return false;
   for (; loops; loops = loops->outer)
     if (is_counting(p, loops, symbol))

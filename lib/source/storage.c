@@ -237,10 +237,13 @@ fp_storage_file *fp_survey_file(fp_file *file, fp_arena *arena)
                                     .file = fp_arena_printf(arena, "%s", file->path),
                                     .plans_loops_later = true,
                                     .why_apart = fp_why_apart}};
+  f->preprocessed = fp_preprocessed_read(file);
   f->marks = FP_NEW_ARRAY(f->arena, unsigned char, f->listing.tokens.count + 1);
   static void (*const steps[])(fp_storage_file *) = {
       number_by_declaration, fp_check_offloading, fp_read_declarations, fp_read_allocations,
       fp_read_mentions,      fp_find_hidden_uses, fp_find_barriers};
+  if (!f->preprocessed)
+    return NULL;
   if (!f->arena->failed)
     fp_survey_loops(f);
   for (size_t i = 0; i < FP_LENGTH(steps) && f->all.count && !f->arena->failed; i++)

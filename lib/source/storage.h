@@ -4,7 +4,7 @@
 #define FP_SOURCE_STORAGE_H
 
 #include "layout/survey.h"
-#include "source/tokens.h"
+#include "source/preprocessor.h"
 
 enum { FP_C99 = 199901, FP_C11 = 201112 };
 
@@ -63,18 +63,18 @@ struct fp_storage_file {
   fp_arena *arena; /* the front end's */
   fp_survey survey;
   FP_LIST(fp_storage *) all;
-  unsigned char *marks;                /* by token */
-  long standard;                       /* __STDC_VERSION__, or 0 in C89 */
-  FP_LIST(const fp_token *) undefined; /* the names after #undef */
+  unsigned char *marks; /* by token */
+  long standard;        /* __STDC_VERSION__, or 0 in C89 */
+  const fp_preprocessed *preprocessed;
   FP_LIST(const fp_token *)
   barriers; /* what a declaration may not be able to move across, in order */
 };
 
 enum {
-  FP_NAMES_OTHER = 1,   /* the syntax tree has it as the name of something else */
-  FP_NAMES_STORAGE = 2, /* or of a surveyed array */
-  FP_IS_EXPLAINED = 4,  /* as part of an allocation or a release */
-  FP_DECLARES = 8,      /* a variable or an enumerator */
+  FP_NAMES_OTHER = 1,    /* the syntax tree has it as the name of something else */
+  FP_NAMES_STORAGE = 2,  /* or of a surveyed array */
+  FP_IS_EXPLAINED = 4,   /* as part of an allocation or a release */
+  FP_DECLARES_VALUE = 8, /* a variable or an enumerator */
   FP_DECLARES_TYPE = 16,
   /* Of an array's name before its subscripts. A macro that repeats its argument can set several. */
   FP_STAYS_IN_ROW = 32,

@@ -408,9 +408,6 @@ void fp_survey_loops(fp_storage_file *f)
               .file = file,
               .functions =
                   FP_NEW_ARRAY(f->survey.arena, fp_surveyed_function, file->functions.count)};
-  for (const fp_token *token = f->listing.tokens.items; *token->text; token++)
-    if (token->starts_directive && fp_token_is(token + 1, "undef"))
-      FP_PUSH(f->arena, f->undefined, token + 2);
   for (size_t i = 0; w.functions && i < file->functions.count; i++) {
     const fp_syntax *body = file->functions.items[i]->definition;
     w.function = &w.functions[i];

@@ -1,0 +1,3 @@
+#ifdef EXPORTS
+#pragma weak exported = x
+#endif
