@@ -9,7 +9,6 @@
 #include <llvm/ADT/MapVector.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Transforms/Scalar/SROA.h>
-#include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
@@ -23,6 +22,13 @@ namespace footprint
 /// No sum of 64-bit counts times 32-bit steps overflows this.
 static constexpr unsigned WideBits = 128, StepBits = 32;
 static constexpr unsigned MaxDepth = 4, MaxGuardingLoops = 8;
+
+static void branchOn(BasicBlock &From, Value *Condition, BasicBlock *Then, BasicBlock *Else)
+{
+  Instruction *Old = From.getTerminator();
+  IRBuilder<>(Old).CreateCondBr(Condition, Then, Else);
+  Old->eraseFromParent();
+}
 
 /// For each loop, scalar evolution combines the tests of all those before it, up to a block with
 /// two incoming edges. So every few loops get such a block.
@@ -41,8 +47,7 @@ void prepareForBounds(Function &F, FunctionAnalysisManager &FAM)
   }
   for (BasicBlock *Each : Entries) {
     BasicBlock *Join = Each->splitBasicBlock(Each->getTerminator());
-    ReplaceInstWithInst(Each->getTerminator(),
-                        BranchInst::Create(Join, Join, ConstantInt::getTrue(F.getContext())));
+    branchOn(*Each, ConstantInt::getTrue(F.getContext()), Join, Join);
   }
   if (!Entries.empty())
     FAM.invalidate(F, PreservedAnalyses::none());
@@ -225,8 +230,7 @@ static BasicBlock *version(const Loop &L, const Version &Each)
                         cast<BasicBlock>(Map[Phi.getIncomingBlock(I)]));
       }
   auto *Header = cast<BasicBlock>(Map[L.getHeader()]);
-  ReplaceInstWithInst(Before->getTerminator(),
-                      BranchInst::Create(L.getHeader(), Header, Each.Condition));
+  branchOn(*Before, Each.Condition, L.getHeader(), Header);
   for (const auto &[Carry, Span, Length] : Each.Carries) {
     Carry->replaceAllUsesWith(Carry->getTrueValue());
     Carry->eraseFromParent();

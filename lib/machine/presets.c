@@ -1,4 +1,5 @@
-/* docs/machines.md gives the source of each figure. What no source confirms is left out. */
+/* docs/machines.md gives the source of each figure. What no source confirms is left out, except in
+ * the generic machines, which stand for no one processor. */
 #include "machine/presets.h"
 
 #include <strings.h>

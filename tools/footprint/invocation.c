@@ -1,7 +1,6 @@
 /* Programs are told apart by their names: none is ever run. */
 #include "invocation.h"
 
-#include <ctype.h>
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,6 +12,7 @@ enum { MAX_RESPONSE_FILES = 64 };
 static const char compilers[] =
     "@(*cc|*cc-[0-9]*|*gcc-*|*clang|*clang-*|*++*|icx|icpx|icpc|c[89]9)";
 static const char wrappers[] = "@(distcc|icecc|gomacc)";
+static const char blanks[] = " \t\r\n\f\v";
 
 static bool matches(const char *pattern, const char *word)
 {
@@ -27,7 +27,7 @@ const char *path_from(const char *folder, const char *path, fp_arena *arena)
 /* Copy one word to "*out" without its quotes, and return where it ends. */
 static const char *copy_word(const char *text, char **out)
 {
-  for (char quote = 0; *text && (quote || !isspace((unsigned char)*text)); text++) {
+  for (char quote = 0; *text && (quote || !strchr(blanks, *text)); text++) {
     if (*text == '\\' && text[1] && quote != '\'' && (!quote || strchr("\"\\$`", text[1])))
       *(*out)++ = *++text;
     else if (*text == quote)
@@ -45,7 +45,11 @@ word_list split_words(const char *text, fp_arena *arena)
 {
   word_list words = {0};
   char *out = FP_NEW_ARRAY(arena, char, strlen(text) + 1);
-  while (out && *(text += strspn(text, " \t\r\n\f\v"))) {
+  while (out && *text) {
+    if (strchr(blanks, *text)) {
+      text++;
+      continue;
+    }
     FP_PUSH(arena, words, out);
     text = copy_word(text, &out);
   }
