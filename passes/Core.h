@@ -11,6 +11,7 @@
 
 extern "C" {
 #include "machine/machine.h"
+#include "region/difficulty.h"
 #include "region/pragma.h"
 #include "region/unit.h"
 #include "report/analysis.h"

@@ -1,7 +1,11 @@
 #include "Limits.h"
 
+#include "Core.h"
+
 #include <llvm/ADT/SmallSet.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/RegionInfo.h>
+#include <llvm/Analysis/RegionIterator.h>
 #include <llvm/IR/Instructions.h>
 
 extern "C" {
@@ -13,15 +17,6 @@ using namespace llvm;
 namespace footprint
 {
 
-namespace
-{
-struct Measures {
-  size_t Depth = 0, Statements = 0, References = 0, Conditions = 0;
-  size_t Divisions = 0, Divisors = 0; // the most in one subscript or condition
-  SmallPtrSet<const Value *, 16> Sizes;
-};
-} // namespace
-
 static bool divides(const Instruction &I)
 {
   return I.isIntDivRem() || I.getOpcode() == Instruction::LShr ||
@@ -29,7 +24,8 @@ static bool divides(const Instruction &I)
 }
 
 /// Look at all that an address or a condition is computed from.
-static void measureExpression(const Value *Root, const Region &R, Measures &Found)
+template <typename Part>
+static void measureExpression(const Value *Root, const Part &Code, Measures &Found)
 {
   SmallPtrSet<const Value *, 16> Seen = {Root};
   SmallVector<const Value *> Work = {Root};
@@ -38,7 +34,7 @@ static void measureExpression(const Value *Root, const Region &R, Measures &Foun
   while (!Work.empty()) {
     const Value *Each = Work.pop_back_val();
     const auto *I = dyn_cast<Instruction>(Each);
-    if (!I || !R.contains(I)) {
+    if (!I || !Code.contains(I)) {
       if (Each->getType()->isIntegerTy() && !isa<Constant>(Each))
         Found.Sizes.insert(Each);
       continue;
@@ -58,42 +54,58 @@ static void measureExpression(const Value *Root, const Region &R, Measures &Foun
   Found.Divisors = std::max(Found.Divisors, Divisors.size());
 }
 
-static Measures measure(const Region &R, const LoopInfo &Loops)
+template <typename Part> Measures Measures::of(const Part &Code, const LoopInfo &Loops)
 {
   Measures Found;
-  for (const BasicBlock *Block : R.blocks()) {
+  for (const BasicBlock *Block : Code.blocks()) {
     size_t Depth = 0;
     const Loop *Own = Loops.getLoopFor(Block);
-    for (const Loop *L = Own; L && R.contains(L); L = L->getParentLoop())
+    for (const Loop *L = Own; L && Code.contains(L); L = L->getParentLoop())
       Depth++;
+    Found.Loops += Loops.isLoopHeader(Block);
     Found.Depth = std::max(Found.Depth, Depth);
     for (const Instruction &I : *Block)
       if (const Value *Address = getLoadStorePointerOperand(&I)) {
         Found.Statements += isa<StoreInst>(I);
         if (++Found.References <= FP_MAX_IR_REFERENCES)
-          measureExpression(Address, R, Found);
+          measureExpression(Address, Code, Found);
       }
     const Instruction *End = Block->getTerminator();
     if (End->getNumSuccessors() > 1) {
       Found.Conditions += End->getNumSuccessors() - 1;
       if (Found.Conditions <= FP_MAX_BRANCHES)
-        measureExpression(End->getOperand(0), R, Found);
+        measureExpression(End->getOperand(0), Code, Found);
     }
   }
   return Found;
 }
 
-std::optional<Rejection> checkLimits(const Region &R, const LoopInfo &Loops)
+template Measures Measures::of(const Loop &, const LoopInfo &);
+template Measures Measures::of(const Region &, const LoopInfo &);
+
+void Measures::append(const Measures &Next)
 {
-  Measures Found = measure(R, Loops);
+  Loops += Next.Loops;
+  Statements += Next.Statements;
+  References += Next.References;
+  // Each loop's guard lies between the loops.
+  Conditions += Next.Conditions + 1;
+  Depth = std::max(Depth, Next.Depth);
+  Divisions = std::max(Divisions, Next.Divisions);
+  Divisors = std::max(Divisors, Next.Divisors);
+  Sizes.insert_range(Next.Sizes);
+}
+
+std::optional<Rejection> Measures::excess() const
+{
   const std::tuple<size_t, size_t, const char *> Limits[] = {
-      {Found.Depth, FP_MAX_DEPTH, "nested loops"},
-      {Found.Statements, FP_MAX_STATEMENTS, "statements"},
-      {Found.References, FP_MAX_IR_REFERENCES, "references"},
-      {Found.Sizes.size(), FP_MAX_PARAMETERS, "sizes"},
-      {Found.Conditions, FP_MAX_BRANCHES, "branches"},
-      {Found.Divisions, FP_MAX_DIVISIONS, "divisions in a subscript or a condition"},
-      {Found.Divisors, FP_MAX_DIVISORS, "unlike divisors in a subscript or a condition"},
+      {Depth, FP_MAX_DEPTH, "nested loops"},
+      {Statements, FP_MAX_STATEMENTS, "statements"},
+      {References, FP_MAX_IR_REFERENCES, "references"},
+      {Sizes.size(), FP_MAX_PARAMETERS, "sizes"},
+      {Conditions, FP_MAX_BRANCHES, "branches"},
+      {Divisions, FP_MAX_DIVISIONS, "divisions in a subscript or a condition"},
+      {Divisors, FP_MAX_DIVISORS, "unlike divisors in a subscript or a condition"},
   };
   for (auto [Count, Limit, Things] : Limits)
     if (Count > Limit)
@@ -102,14 +114,9 @@ std::optional<Rejection> checkLimits(const Region &R, const LoopInfo &Loops)
   return std::nullopt;
 }
 
-int overlapBudget(const Region &R)
+double Measures::difficulty() const
 {
-  constexpr int Usual = 800'000;
-  constexpr int ForAPair = 16;
-  int References = 0;
-  for (const BasicBlock *Block : R.blocks())
-    References += count_if(*Block, IsaPred<LoadInst, StoreInst>);
-  return Usual + (ForAPair * References * References);
+  return fp_difficulty({unsigned(Divisions), 0});
 }
 
 } // namespace footprint

@@ -1,20 +1,31 @@
-// What is too large to hand to Polly. It builds its model with no budget and cannot be stopped, so
-// a region is measured first.
+// What is too large to hand to Polly, measured in IR before it builds a model.
 #ifndef FP_PASSES_LIMITS_H
 #define FP_PASSES_LIMITS_H
 
 #include "Rejections.h"
+
+#include <llvm/ADT/SmallPtrSet.h>
 
 #include <optional>
 
 namespace footprint
 {
 
-std::optional<Rejection> checkLimits(const llvm::Region &R, const llvm::LoopInfo &Loops);
+struct Measures {
+  /// Of a loop, or of a region.
+  template <typename Part> static Measures of(const Part &Code, const llvm::LoopInfo &Loops);
 
-/// The operations that Polly may spend on a region's overlap check. It aborts the compiler if they
-/// run out while it unites the references, which takes time in the square of their number.
-int overlapBudget(const llvm::Region &R);
+  /// Become the measures of both parts in sequence.
+  void append(const Measures &Next);
+  /// Return the limit that they break, if any.
+  std::optional<Rejection> excess() const;
+  /// Return how much slower than usual isl's operations are likely to be.
+  double difficulty() const;
+
+  size_t Loops = 0, Depth = 0, Statements = 0, References = 0, Conditions = 0;
+  size_t Divisions = 0, Divisors = 0; ///< the most in one subscript or condition
+  llvm::SmallPtrSet<const llvm::Value *, 16> Sizes;
+};
 
 } // namespace footprint
 

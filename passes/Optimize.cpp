@@ -1,4 +1,3 @@
-#include "Assumptions.h"
 #include "Buffers.h"
 #include "Confined.h"
 #include "Export.h"
@@ -7,6 +6,7 @@
 #include "Passes.h"
 #include "Pragmas.h"
 #include "Preloads.h"
+#include "Scalars.h"
 #include "Scops.h"
 #include "Sizes.h"
 #include "Specialize.h"
@@ -14,9 +14,6 @@
 #include "WorkingCopy.h"
 
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <polly/DeLICM.h>
-#include <polly/ForwardOpTree.h>
-#include <polly/Simplify.h>
 
 using namespace llvm;
 
@@ -61,9 +58,12 @@ public:
   }
 
 private:
-  std::optional<Rejection> optimize(polly::Scop &S, RegionInfo &Regions);
+  std::optional<Rejection> model(polly::Scop &S, Scops &Found, ImportedScop &Imported) const;
+  std::optional<Rejection> optimize(polly::Scop &S, Scops &Found);
   void reportSkipped(const SkippedLoop &Skipped) const;
+  void giveUpCostly(SmallVector<SkippedLoop> &Skipped);
   void rememberKept() const;
+  void closeRequests(const Loop &L) const;
   void dropUnlessRewritten(const Versions &Both, const LoopInfo &Loops) const;
   void answerPragmas(const fp_region &Region, const fp_plan &Plan);
   void warnOfOpenPragmas(ArrayRef<SkippedLoop> Skipped) const;
@@ -132,6 +132,13 @@ void Optimizer::dropUnlessRewritten(const Versions &Both, const LoopInfo &Loops)
       L->setLoopID(Original->getLoopID());
 }
 
+void Optimizer::closeRequests(const Loop &L) const
+{
+  closePragma(L);
+  if (const Loop *Original = Copy.originalOf(L))
+    closePragma(*Original);
+}
+
 /// Warn of the requests that the plan refuses, and leave none for the late pass.
 void Optimizer::answerPragmas(const fp_region &Region, const fp_plan &Plan)
 {
@@ -140,9 +147,7 @@ void Optimizer::answerPragmas(const fp_region &Region, const fp_plan &Plan)
       warnAt(F, *static_cast<const Loop *>(Decision.refused->origin), Decision.warning);
   for (const fp_loop *Each : ArrayRef(Region.loops.items, Region.loops.count)) {
     const Loop &L = *static_cast<const Loop *>(Each->origin);
-    closePragma(L);
-    if (const Loop *Original = Copy.originalOf(L))
-      closePragma(*Original);
+    closeRequests(L);
     for (const Loop *Outer = L.getParentLoop(); Outer; Outer = Outer->getParentLoop())
       AroundRegions.insert(Outer);
   }
@@ -177,6 +182,13 @@ static bool hasOpenPragma(const polly::Scop &S)
   });
 }
 
+static const Loop &firstLoop(const polly::Scop &S)
+{
+  return *find_if(S, [](const polly::ScopStmt &Each) {
+            return Each.getNumIterators();
+          })->getLoopForDimension(0);
+}
+
 static bool hasSeveralLoops(const polly::Scop &S)
 {
   SmallPtrSet<const Loop *, 2> Loops;
@@ -184,35 +196,6 @@ static bool hasSeveralLoops(const polly::Scop &S)
     if (Statement.getNumIterators())
       Loops.insert(Statement.getLoopForDimension(0));
   return Loops.size() > 1;
-}
-
-static bool writesInLoop(const polly::Scop &S, bool (polly::MemoryAccess::*IsOfKind)() const)
-{
-  return any_of(S, [&](const polly::ScopStmt &Statement) {
-    return Statement.getNumIterators() && any_of(Statement, [&](const polly::MemoryAccess *Access) {
-             return Access->isWrite() && (Access->*IsOfKind)();
-           });
-  });
-}
-
-/// Recompute values where they are used, and keep accumulators in the element they end up in.
-/// What each element holds at each time is slow to find, so that waits until it is needed.
-static void removeScalarDependences(polly::Scop &S, const Function &F)
-{
-  polly::runSimplify(S, 0);
-  bool Wanted = exchangeSwitch("polly-optree-analyze-known", false);
-  polly::runForwardOpTree(S);
-  exchangeSwitch("polly-optree-analyze-known", Wanted);
-  polly::runSimplify(S, 1);
-  if (!writesInLoop(S, &polly::MemoryAccess::isLatestScalarKind))
-    return;
-  // Polly can reason about an element of a fixed-size array only once it knows rows to be distinct.
-  if (ImportedScop Trial = importScop(S, F, Purpose::Rewrite); Trial.Region)
-    assumeInDomains(S, Trial.Assumed);
-  if (writesInLoop(S, &polly::MemoryAccess::isLatestValueKind))
-    polly::runForwardOpTree(S);
-  polly::runDeLICM(S);
-  polly::runSimplify(S, 1);
 }
 
 /// Whether the module calls "F" with constant sizes at which no new order gains.
@@ -232,22 +215,42 @@ static bool callsGainNothing(polly::Scop &S, const Function &F, const fp_machine
   return Plan && !Plan->schedule;
 }
 
-std::optional<Rejection> Optimizer::optimize(polly::Scop &S, RegionInfo &Regions)
+std::optional<Rejection> Optimizer::model(polly::Scop &S, Scops &Found,
+                                          ImportedScop &Imported) const
 {
-  if (S.getMaxLoopDepth() < 2 && !hasOpenPragma(S) && !hasSeveralLoops(S))
-    return std::nullopt;
   if (mayPreloadThroughStaleValue(S, FAM.getResult<AAManager>(S.getFunction())))
     return Rejection{"it reads memory through a pointer or a size that an earlier store may change",
                      "copy the pointers and sizes into local variables before the nest"};
   if (mayPreloadNeedlessly(S))
     return Rejection{"it reads through a pointer that need not be valid if a loop is empty",
                      "copy the pointers and sizes into local variables before the nest"};
-  if (!completeOverlapCheck(S))
-    return Rejection{"the check that its arrays do not overlap is too complex", ""};
-  removeScalarDependences(S, F);
-  ImportedScop Imported = importScop(S, F, Purpose::Rewrite);
-  if (!Imported.Region)
-    return Imported.Refusal;
+  if (std::optional<Rejection> Obstacle = secureRegion(S, F, FAM, Pass.When == Position::Early))
+    return Obstacle;
+  if (!forwardScalars(S))
+    return overBudget();
+  if (!Found.isRebuilt() && !mapScalarsToElements(S, F)) {
+    Found.rebuild();
+    return overBudget();
+  }
+  Imported = importScop(S, F, Purpose::Rewrite);
+  return Imported.Region ? std::nullopt : std::optional(Imported.Refusal);
+}
+
+std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
+{
+  constexpr double ModelShare = 0.25;
+  if (S.getMaxLoopDepth() < 2 && !hasOpenPragma(S) && !hasSeveralLoops(S))
+    return std::nullopt;
+  ImportedScop Imported;
+  fp_stage Stage = beginStage(S, *Pass.Given->options(), ModelShare);
+  std::optional<Rejection> Refusal = model(S, Found, Imported);
+  fp_overrun Overrun = fp_stage_end(Stage);
+  if (Overrun.warning)
+    warnAt(F, firstLoop(S), Overrun.warning);
+  if (Overrun.reason)
+    return Rejection{Overrun.reason, FP_STAGE_HINT};
+  if (Refusal)
+    return Refusal;
   // Other files may call the function with other sizes.
   if (F.hasLocalLinkage())
     takeSizesFromCalls(Imported, F);
@@ -255,7 +258,7 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, RegionInfo &Regions
   for (const auto &[L, Text] : applyPragmas(*Imported.Region))
     warnAt(F, *L, Text);
   fp_back_end BackEnd = {};
-  BackEnd.buffer_bytes = bufferBytes(F, FAM.getResult<TargetLibraryAnalysis>(F));
+  BackEnd.buffer_bytes = bufferBytes(F, FAM);
   BackEnd.expands_scalars = true;
   BackEnd.expands_arrays = true;
   // A rewritten function is too large to inline, so the late pass takes it after those calls are.
@@ -269,7 +272,7 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, RegionInfo &Regions
   if (!Plan)
     return Rejection{"there was not enough memory to plan it", ""};
   checkSiblingPointers(S);
-  if (Plan->schedule && !exportPlan(S, Regions, Imported, *Plan))
+  if (Plan->schedule && !exportPlan(S, Found.regions(), Imported, *Plan))
     return Rejection{"the code for its plan is too complex to generate", ""};
 
   answerPragmas(*Imported.Region, *Plan);
@@ -295,6 +298,22 @@ void Optimizer::reportSkipped(const SkippedLoop &Skipped) const
   remarkLeftAlone(F, Nest, causeOf(Skipped));
 }
 
+/// Each nest may get four attempts. One that has used up a budget would do so in all of them.
+void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
+{
+  erase_if(Skipped, [&](const SkippedLoop &Each) {
+    if (Each.Why.Reason != FP_OVER_BUDGET)
+      return false;
+    reportSkipped(Each);
+    warnOfOpenPragmas(Each);
+    for (const Loop *L : Each.Loop->getLoopsInPreorder()) {
+      closeRequests(*L);
+      Kept.push_back(L);
+    }
+    return true;
+  });
+}
+
 bool Optimizer::run(Attempt Which)
 {
   Function &Body = Copy.function();
@@ -303,9 +322,10 @@ bool Optimizer::run(Attempt Which)
   if (Which == Attempt::Specialized)
     Made = specializeNests(Body, FAM);
   {
-    Scops Found(Body, FAM, Purpose::Rewrite);
+    Scops Found(Body, FAM, Purpose::Rewrite, *Pass.Given->options());
     SmallVector<SkippedLoop> Skipped =
-        Found.visit([&](polly::Scop &S) { return optimize(S, Found.regions()); });
+        Found.visit([&](polly::Scop &S) { return optimize(S, Found); });
+    giveUpCostly(Skipped);
     WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
                    return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
                      return canSpecialize(*L) && !is_contained(Kept, L);

@@ -38,7 +38,7 @@ static SmallVector<SkippedLoop> visitRegions(const WorkingCopy &Copy, const Func
                                              RegionVisitor Visit)
 {
   canonicalize(Copy.function(), FAM, Purpose::Report);
-  Scops Found(Copy.function(), FAM, Purpose::Report);
+  Scops Found(Copy.function(), FAM, Purpose::Report, *Given.options());
   return Found.visit([&](polly::Scop &S) -> std::optional<Rejection> {
     ImportedScop Imported = importScop(S, Original, Purpose::Report);
     if (!Imported.Region)

@@ -2,16 +2,14 @@
 
 #include "Assumptions.h"
 #include "Limits.h"
-#include "LoopProperties.h"
+#include "PollyPhases.h"
 #include "Pragmas.h"
 #include "Subscripts.h"
 
+#include <isl/options.h>
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
-#include <llvm/IR/IRBuilder.h>
-#include <llvm/IR/InlineAsm.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Support/CommandLine.h>
 #include <polly/CodePreparation.h>
@@ -49,42 +47,26 @@ PollyOptions::PollyOptions()
       {"polly-process-unprofitable", true},
       {"polly-invariant-load-hoisting", true},
       {"polly-on-isl-error-abort", false},
+      {"polly-detect-reductions", false},
       // Otherwise a block with a call in it is assumed never to run.
       {"polly-allow-error-blocks", false},
   };
   PollyOptionsLock.lock();
   for (auto [Name, Value] : Wanted)
     Saved.emplace_back(Name, exchangeSwitch(Name, Value));
+  // Polly's own budgets would each reset isl's counter, and lift ours when they end.
+  for (StringRef Name :
+       {"polly-analysis-computeout", "polly-delicm-max-ops", "polly-optree-max-ops"})
+    SavedLimits.emplace_back(Name, exchangeLimit(Name, 0));
 }
 
 PollyOptions::~PollyOptions()
 {
   for (auto [Name, Value] : Saved)
     exchangeSwitch(Name, Value);
+  for (auto [Name, Value] : SavedLimits)
+    exchangeLimit(Name, Value);
   PollyOptionsLock.unlock();
-}
-
-Fences::Fences(Function &F, const LoopInfo &Loops, Purpose For)
-{
-  SmallVector<Instruction *> Places;
-  for (const Loop *L : Loops.getLoopsInPreorder())
-    if (For == Purpose::Rewrite && (isFinished(*L) || hasUserDirective(*L) || isTurnedOff(*L)))
-      Places.push_back(L->getHeader()->getTerminator());
-  // To Polly, memset and memcpy make every access to their arrays a run of bytes.
-  for (Instruction &I : instructions(F))
-    if (isa<AnyMemIntrinsic>(I))
-      Places.push_back(&I);
-  for (Instruction *Place : Places) {
-    IRBuilder<> Builder(Place);
-    Added.push_back(Builder.CreateCall(
-        InlineAsm::get(FunctionType::get(Builder.getVoidTy(), false), "", "", true)));
-  }
-}
-
-Fences::~Fences()
-{
-  for (Instruction *Fence : Added)
-    Fence->eraseFromParent();
 }
 
 /// A region is made of whole blocks. Keep the code after a call, such as the next loop's guard, out
@@ -120,8 +102,8 @@ static RegionInfo prepare(Function &F, FunctionAnalysisManager &FAM, Purpose For
   return RegionInfoAnalysis().run(F, FAM);
 }
 
-Scops::Scops(Function &F, FunctionAnalysisManager &FAM, Purpose For)
-    : F(F), FAM(FAM), For(For), Fenced(F, FAM.getResult<LoopAnalysis>(F), For), Hidden(F, FAM, For),
+Scops::Scops(Function &F, FunctionAnalysisManager &FAM, Purpose For, const fp_options &Given)
+    : F(F), FAM(FAM), For(For), Given(Given), Fenced(F, FAM, For), Hidden(F, FAM, For),
       Regions(prepare(F, FAM, For)),
       Detection(FAM.getResult<DominatorTreeAnalysis>(F), FAM.getResult<ScalarEvolutionAnalysis>(F),
                 FAM.getResult<LoopAnalysis>(F), Regions, FAM.getResult<AAManager>(F),
@@ -130,8 +112,33 @@ Scops::Scops(Function &F, FunctionAnalysisManager &FAM, Purpose For)
   Detection.detect(F);
 }
 
+fp_stage beginStage(polly::Scop &S, const fp_options &Given, double Share)
+{
+  double Difficulty = 1;
+  for (const polly::ScopStmt &Statement : S)
+    for (const polly::MemoryAccess *Access : Statement)
+      Difficulty =
+          std::max(Difficulty, fp_access_difficulty(Statement.getDomain().get(),
+                                                    Access->getLatestAccessRelation().get()));
+  return fp_stage_begin(S.getIslCtx().get(), &Given, Share / Difficulty);
+}
+
+static bool hasOpenPragma(const Region &R, const LoopInfo &Loops)
+{
+  return any_of(R.blocks(), [&](const BasicBlock *Block) {
+    return Loops.isLoopHeader(Block) && hasOpenPragma(*Loops.getLoopFor(Block));
+  });
+}
+
 std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
 {
+  constexpr double BuilderShare = 0.15;
+  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  Measures Size = Measures::of(R, Loops);
+  if (For == Purpose::Rewrite && Size.Loops < 2 && !hasOpenPragma(R, Loops))
+    return std::nullopt;
+  if (std::optional<Rejection> Excess = Size.excess())
+    return Excess;
   // Detect it again: code generated for an earlier region may have replaced values that it uses.
   polly::PollyInvariantLoadHoisting = true;
   if (!Detection.isMaxRegionInScop(R))
@@ -141,23 +148,32 @@ std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
   // A hoisted load is not counted, so a report hoists only if a bound or an address needs it.
   polly::PollyInvariantLoadHoisting = For == Purpose::Rewrite || !Context.RequiredILS.empty();
   ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
-  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
-  if (std::optional<Rejection> TooLarge = checkLimits(R, Loops))
-    return TooLarge;
   if (!carryRows(Context, SE, Loops))
     return Rejection{"the rows of an array cannot be told from its columns",
                      "use sums of iterators and sizes as subscripts"};
-  int Budget = exchangeLimit("polly-analysis-computeout", overlapBudget(R));
-  std::unique_ptr<polly::Scop> S =
-      polly::ScopBuilder(&Context.CurRegion, FAM.getResult<AssumptionAnalysis>(F),
-                         FAM.getResult<AAManager>(F), F.getDataLayout(),
-                         FAM.getResult<DominatorTreeAnalysis>(F), Loops, Detection, SE,
-                         FAM.getResult<OptimizationRemarkEmitterAnalysis>(F))
-          .getScop();
-  exchangeLimit("polly-analysis-computeout", Budget);
+  std::unique_ptr<polly::Scop> S;
+  auto Build = [&] {
+    S = polly::ScopBuilder(&Context.CurRegion, FAM.getResult<AssumptionAnalysis>(F),
+                           FAM.getResult<AAManager>(F), F.getDataLayout(),
+                           FAM.getResult<DominatorTreeAnalysis>(F), Loops, Detection, SE,
+                           FAM.getResult<OptimizationRemarkEmitterAnalysis>(F))
+            .getScop();
+    if (S)
+      assumeGuards(*S);
+  };
+  // We make our own check for overlaps. Detection still needs to know that there will be one.
+  bool ChecksOverlaps = std::exchange(polly::PollyUseRuntimeAliasChecks, false);
+  bool IsBuilt =
+      runPollyBuilder(fp_stage_operations(&Given, BuilderShare / Size.difficulty()), Build);
+  polly::PollyUseRuntimeAliasChecks = ChecksOverlaps;
+  if (S) {
+    isl_ctx_set_max_operations(S->getIslCtx().get(), 0);
+    isl_options_set_on_error(S->getIslCtx().get(), ISL_ON_ERROR_CONTINUE);
+  }
+  if (!IsBuilt)
+    return overBudget();
   if (!S)
     return explainDismissal(Context, SE, Loops);
-  assumeGuards(*S);
   Hidden.reveal();
   std::optional<Rejection> Outcome = Visit(*S);
   Hidden.hide();
@@ -170,18 +186,25 @@ SmallVector<SkippedLoop> Scops::visit(Visitor Visit)
   const LoopInfo &Info = FAM.getResult<LoopAnalysis>(F);
   MapVector<const Region *, SmallVector<const Loop *>> Found;
   MapVector<const Loop *, std::optional<Rejection>> Outcomes;
-  for (const BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
+  SmallPtrSet<const Region *, 16> Detected(from_range, Detection);
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
     if (!Info.isLoopHeader(Block))
       continue;
     const Loop *L = Info.getLoopFor(Block);
-    auto Around = find_if(Detection, [&](const Region *R) { return R->contains(L); });
-    if (Around != Detection.end())
-      Found[*Around].push_back(L);
-    Outcomes[L] =
-        Around != Detection.end() ? std::nullopt : std::optional(explainRejection(*L, Detection));
+    const Region *Around = Regions.getRegionFor(Block);
+    while (Around && !(Detected.contains(Around) && Around->contains(L)))
+      Around = Around->getParent();
+    if (Around)
+      Found[Around].push_back(L);
+    std::optional<Rejection> &Outcome = Outcomes[L] = Fenced.excessOf(*Block);
+    if (!Around && !Outcome)
+      Outcome = explainRejection(*L, Detection);
   }
   for (const auto &[R, Loops] : Found) {
+    WantsRebuild = false;
     std::optional<Rejection> Outcome = visitRegion(*R, Visit);
+    if (WantsRebuild)
+      Outcome = visitRegion(*R, Visit);
     for (const Loop *L : Loops)
       Outcomes[L] = Outcome;
   }

@@ -4,6 +4,8 @@
 #define FP_PASSES_SCOPS_H
 
 #include "Canonicalize.h"
+#include "Core.h"
+#include "Fences.h"
 #include "Rejections.h"
 #include "Roots.h"
 
@@ -27,21 +29,16 @@ public:
 
 private:
   llvm::SmallVector<std::pair<llvm::StringRef, bool>> Saved;
+  llvm::SmallVector<std::pair<llvm::StringRef, int>> SavedLimits;
 };
 
-/// Instructions that no region can hold. While they last, they keep code that must stay as it is
-/// out of regions, and leave its neighbours in.
-class Fences
+inline Rejection overBudget()
 {
-public:
-  Fences(llvm::Function &F, const llvm::LoopInfo &Loops, Purpose For);
-  Fences(const Fences &) = delete;
-  Fences &operator=(const Fences &) = delete;
-  ~Fences();
+  return {FP_OVER_BUDGET, FP_STAGE_HINT};
+}
 
-private:
-  llvm::SmallVector<llvm::Instruction *> Added;
-};
+/// Begin a stage whose budget suits the Scop's difficulty.
+fp_stage beginStage(polly::Scop &S, const fp_options &Given, double Share);
 
 struct SkippedLoop {
   const llvm::Loop *Loop;
@@ -54,7 +51,8 @@ public:
   /// Returns why it could not use the Scop, if it could not. It may generate code for it.
   using Visitor = llvm::function_ref<std::optional<Rejection>(polly::Scop &)>;
 
-  Scops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM, Purpose For);
+  Scops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM, Purpose For,
+        const fp_options &Given);
 
   /// Visit the Scops that have loops, in the function's order. Return the loops that are in none
   /// that was used, without those that only share their parent's reason.
@@ -65,6 +63,16 @@ public:
     return Regions;
   }
 
+  /// For a visitor that has spoilt its Scop: it gets a new one, once.
+  void rebuild()
+  {
+    WantsRebuild = true;
+  }
+  bool isRebuilt() const
+  {
+    return WantsRebuild;
+  }
+
 private:
   std::optional<Rejection> visitRegion(const llvm::Region &R, Visitor Visit);
 
@@ -72,10 +80,12 @@ private:
   llvm::Function &F;
   llvm::FunctionAnalysisManager &FAM;
   Purpose For;
+  const fp_options &Given;
   Fences Fenced;
   Roots Hidden;
   llvm::RegionInfo Regions;
   polly::ScopDetection Detection;
+  bool WantsRebuild = false;
 };
 
 } // namespace footprint

@@ -1,11 +1,11 @@
 /* "footprint annotate": the report on each nest, as a comment just before it. */
 #include "emit/emit.h"
 
+#include "region/difficulty.h"
 #include "report/misses.h"
 #include "report/prose.h"
 #include "report/reuse.h"
 #include "source/origin.h"
-#include "support/watchdog.h"
 
 #include <string.h>
 
@@ -65,7 +65,7 @@ static const char *annotation(fp_edit_job *job, fp_region *region, size_t offset
 {
   fp_reuse_analysis reuse;
   const char *text = NULL;
-  fp_watchdog *watchdog = fp_watchdog_start(region->isl, options, 1);
+  fp_stage stage = fp_region_stage(region, options);
   if (fp_analyze_reuse(&reuse, region, options)) {
     fp_miss_report misses = fp_miss_report_make(region, &job->machine, &reuse.arena);
     text = findings(job, offset, &reuse, &misses, options);
@@ -73,10 +73,10 @@ static const char *annotation(fp_edit_job *job, fp_region *region, size_t offset
     text = text ? findings(job, offset, &reuse, &misses, options) : NULL;
   }
   fp_reuse_analysis_clear(&reuse);
-  const char *excess = fp_watchdog_stop(watchdog);
+  const char *excess = fp_stage_end(stage).reason;
   if (excess)
     text = comment(job, offset,
-                   fp_arena_printf(&job->arena, "\nnot analysed: %s; " FP_WATCHDOG_HINT, excess));
+                   fp_arena_printf(&job->arena, "\nnot analysed: %s; " FP_STAGE_HINT, excess));
   *added += line_count(job, offset, text);
   return text;
 }

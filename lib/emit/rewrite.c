@@ -1,7 +1,7 @@
 /* "footprint optimize": each nest is checked, planned and written, or left alone with a reason. */
 #include "emit/rewriter.h"
+#include "region/difficulty.h"
 #include "source/run.h"
-#include "support/watchdog.h"
 #include "transform/request.h"
 
 #include <stdlib.h>
@@ -80,9 +80,9 @@ const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, 
                      fp_arena_printf(&job->arena, "rewritten: %s", decision->text));
   if (!job->arena.failed) {
     fp_finding *finding = &job->findings.items[job->findings.count - 1], before = *finding;
-    fp_watchdog *watchdog = fp_watchdog_start(region->isl, self->listing.file->options, 1);
+    fp_stage stage = fp_region_stage(region, self->listing.file->options);
     const char *misses = fp_compare_misses(region, plan, &job->machine, &job->arena, finding);
-    if (fp_watchdog_stop(watchdog))
+    if (fp_stage_end(stage).reason)
       *finding = before;
     else
       fp_text_printf(&job->summary, "%s", misses);

@@ -1,5 +1,6 @@
 #include "report/analysis.h"
 
+#include "region/difficulty.h"
 #include "report/advice.h"
 #include "report/cost.h"
 #include "report/document.h"
@@ -11,14 +12,8 @@
 #include "report/regimes.h"
 #include "report/reuse.h"
 #include "report/timing.h"
-#include "support/watchdog.h"
 
 #include <stdlib.h>
-
-static fp_watchdog *watch(const fp_region *region, const fp_options *options)
-{
-  return fp_watchdog_start(region->isl, options, fp_region_nest_count(region));
-}
 
 /* Return a view of "unit" whose list of skipped loops can grow, in an arena of its own. */
 static fp_unit view_of(const fp_unit *unit)
@@ -32,14 +27,13 @@ static fp_unit view_of(const fp_unit *unit)
   return view;
 }
 
-/* Stop the watchdog. If it cut the region short, that joins the skipped loops. */
-static bool is_cut_short(fp_watchdog *watchdog, const fp_region *region, fp_unit *view)
+/* End the stage. If it was cut short, the region joins the skipped loops. */
+static bool is_cut_short(fp_stage stage, const fp_region *region, fp_unit *view)
 {
-  const char *excess = fp_watchdog_stop(watchdog);
+  const char *excess = fp_stage_end(stage).reason;
   if (excess)
-    FP_PUSH(
-        &view->arena, view->skipped,
-        (fp_skipped){region->function, region->file, region->position, excess, FP_WATCHDOG_HINT});
+    FP_PUSH(&view->arena, view->skipped,
+            (fp_skipped){region->function, region->file, region->position, excess, FP_STAGE_HINT});
   return excess != NULL;
 }
 
@@ -65,12 +59,12 @@ json_t *fp_analysis_document(const fp_unit *unit, const fp_machine *machine,
   bool done = true;
   for (size_t i = 0; done && i < unit->regions.count; i++) {
     fp_arena arena = {0};
-    fp_watchdog *watchdog = watch(unit->regions.items[i], options);
+    fp_stage stage = fp_region_stage(unit->regions.items[i], options);
     fp_miss_report misses = fp_miss_report_make(unit->regions.items[i], machine, &arena);
     json_t *object = fp_json_region(misses.region);
     done = (options->format == FP_FORMAT_TEXT || add_analysis(object, &misses, options)) &&
            (!with_costs || fp_json_add_cost(object, &misses));
-    if (is_cut_short(watchdog, unit->regions.items[i], &view))
+    if (is_cut_short(stage, unit->regions.items[i], &view))
       done = true;
     else
       done &= json_array_append(regions, object) == 0 && !arena.failed;
@@ -122,9 +116,9 @@ static char *as_text(const fp_unit *unit, const fp_machine *machine, const fp_op
     const fp_region *region = unit->regions.items[i];
     fp_text own = {0};
     fp_advice before = advice;
-    fp_watchdog *watchdog = watch(region, options);
+    fp_stage stage = fp_region_stage(region, options);
     print_region(region, machine, options, &advice, &own);
-    if (is_cut_short(watchdog, region, &view)) {
+    if (is_cut_short(stage, region, &view)) {
       advice = before;
       free(fp_text_finish(&own));
     } else {

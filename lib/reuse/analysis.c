@@ -2,8 +2,11 @@
 
 #include "region/bind.h"
 #include "reuse/sizes.h"
+#include "support/budget.h"
 
 enum { STAND_IN_STEP = 8 };
+
+static const double FORMULA_SHARE = 0.5;
 
 static isl_set *formula_context(const fp_region *region)
 {
@@ -90,12 +93,17 @@ bool fp_analyze_reuse(fp_reuse_analysis *analysis, const fp_region *region,
       isl_set_intersect(isl_set_copy(analysis->assumed), isl_set_copy(region->context));
   analysis->totals = fp_region_totals(region, analysis->sizes, &analysis->arena);
   analysis->numbers = &analysis->totals;
+  /* A formula may stay unknown, so that enough of the budget is left for counting misses. */
+  fp_budget budget = fp_budget_begin_share(region->isl, FORMULA_SHARE);
   const fp_region *with_pairs = find_pairs(analysis, options);
+  fp_budget_end(budget);
+  budget = fp_budget_begin_share(region->isl, FORMULA_SHARE);
   fp_table_build(&analysis->table, region, &analysis->pairs, analysis->sizes);
   if (!fp_region_has_symbolic_step(region))
     add_tiled_tables(analysis, options);
   if (options->pairs && analysis->has_pairs && !analysis->has_stand_in_steps)
     measure_pairs(analysis, with_pairs);
+  fp_budget_end(budget);
   return !analysis->arena.failed && !analysis->table.arena.failed;
 }
 

@@ -1,9 +1,8 @@
+#include "region/difficulty.h"
 #include "region/unit.h"
 #include "source/pragmas.h"
 #include "source/reasons.h"
 #include "source/walks.h"
-#include "support/budget.h"
-#include "support/watchdog.h"
 
 #include <stdio.h>
 
@@ -67,18 +66,43 @@ static bool build(fp_builder *b, fp_syntax *const *statements, size_t count)
   return finish(b);
 }
 
+/* Return the divisions that an integer expression may bring into the model, and raise "most". */
+static unsigned count_divisions(const fp_syntax *node, unsigned *most)
+{
+  unsigned count = 0;
+  for (size_t i = 0; i < node->children.count; i++)
+    count += count_divisions(node->children.items[i], most);
+  if (node->type.kind != FP_TYPE_INTEGER || node->is_constant ||
+      node->kind == CXCursor_ArraySubscriptExpr)
+    return 0;
+  count += node->kind == CXCursor_BinaryOperator &&
+           (node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_Rem);
+  *most = count > *most ? count : *most;
+  return count;
+}
+
+static unsigned long operations_for(const fp_builder *b, fp_syntax *const *statements, size_t count)
+{
+  unsigned divisions = 0;
+  for (size_t i = 0; i < count && !b->function->is_too_deep; i++)
+    count_divisions(statements[i], &divisions);
+  size_t operations = BASE_BUDGET + (BUDGET_PER_NODE * (b->last - b->first));
+  /* Each division that C rounds towards zero doubles the pieces, and makes each slower. */
+  return (operations < MAX_BUDGET ? operations : MAX_BUDGET) /
+         (divisions > 1 ? divisions * divisions : 1);
+}
+
 static bool attempt(fp_builder *b, fp_syntax *const *statements, size_t count)
 {
-  size_t operations = BASE_BUDGET + (BUDGET_PER_NODE * (b->last - b->first));
-  fp_watchdog *watchdog = fp_watchdog_start(b->isl, b->file->options, 1);
-  fp_budget budget = fp_budget_begin(b->isl, operations < MAX_BUDGET ? operations : MAX_BUDGET);
+  fp_stage stage = fp_stage_begin(b->isl, b->file->options, 1);
+  fp_budget budget = fp_budget_begin(b->isl, operations_for(b, statements, count));
   bool done = b->region && build(b, statements, count) && !b->arena.failed;
   bool clean = fp_budget_end(budget);
-  const char *excess = fp_watchdog_stop(watchdog);
-  if (excess) {
+  fp_overrun overrun = fp_stage_end(stage);
+  if (overrun.reason) {
     *b->refusal =
-        (fp_refusal){.hint = FP_WATCHDOG_HINT, .is_past_limit = true, .is_cut_short = true};
-    snprintf(b->refusal->reason, sizeof b->refusal->reason, "%s", excess);
+        (fp_refusal){.hint = FP_STAGE_HINT, .is_past_limit = true, .warning = overrun.warning};
+    snprintf(b->refusal->reason, sizeof b->refusal->reason, "%s", overrun.reason);
     b->pinned_more = false;
     return false;
   }

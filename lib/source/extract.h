@@ -8,7 +8,7 @@ typedef struct {
   char reason[512];
   const char *hint;
   bool is_past_limit;
-  bool is_cut_short; /* by the watchdog */
+  const char *warning; /* if the watchdog cut it short */
 } fp_refusal;
 
 /* Return the model of all of "statements", or NULL and why not. */

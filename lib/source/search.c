@@ -82,6 +82,8 @@ static void skip(search *s, const fp_syntax *loop, const fp_refusal *refusal)
                                                           .position = fp_position_of(s->file, loop),
                                                           .reason = refusal->reason,
                                                           .hint = refusal->hint});
+  if (refusal->warning)
+    fp_unit_warn(s->unit, s->file->path, fp_position_of(s->file, loop), refusal->warning);
   /* Comments go only above regions, so this is the one place to say it. */
   if (s->file->reading_for == FP_FOR_COMMENTS && refusal->is_past_limit)
     fp_unit_warn(s->unit, s->file->path, fp_position_of(s->file, loop),
@@ -101,7 +103,7 @@ static void search_refused(search *s, const fp_syntax *node, const fp_refusal *r
     s->around = refusal;
   }
   /* Each loop inside might take as long again. */
-  if (!refusal->is_cut_short || !fp_is_loop(node))
+  if (!refusal->warning || !fp_is_loop(node))
     search_inside(s, node);
   s->around = around;
 }

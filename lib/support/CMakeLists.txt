@@ -1,2 +1,2 @@
-target_sources(footprint-core PRIVATE arena.c budget.c error.c number.c options.c text.c watchdog.c)
-target_sources(footprint-core PRIVATE json.c)
+target_sources(footprint-core PRIVATE arena.c budget.c error.c json.c number.c options.c stage.c text.c
+                                      watchdog.c)

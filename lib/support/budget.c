@@ -1,6 +1,7 @@
 #include "support/budget.h"
 
 #include <isl/options.h>
+#include <limits.h>
 #include <stdlib.h>
 
 isl_ctx *fp_isl_context_new(void)
@@ -49,6 +50,14 @@ fp_budget fp_budget_begin(isl_ctx *isl, unsigned long operations)
   isl_ctx_reset_error(isl);
   isl_ctx_set_max_operations(isl, budget.limit);
   return budget;
+}
+
+fp_budget fp_budget_begin_share(isl_ctx *isl, double share)
+{
+  unsigned long limit = isl_ctx_get_max_operations(isl);
+  unsigned long left = limit ? limit - operations_used(isl, limit) : ULONG_MAX;
+  isl_ctx_set_max_operations(isl, limit);
+  return fp_budget_begin(isl, (unsigned long)((double)left * share));
 }
 
 bool fp_budget_is_spent(isl_ctx *isl)

@@ -18,6 +18,9 @@ isl_ctx *fp_isl_context_new(void);
  * one's operations too. */
 fp_budget fp_budget_begin(isl_ctx *isl, unsigned long operations);
 
+/* Begin a budget of "share", below 1, of what the current one has left. */
+fp_budget fp_budget_begin_share(isl_ctx *isl, double share);
+
 /* Has the innermost budget run out? */
 bool fp_budget_is_spent(isl_ctx *isl);
 

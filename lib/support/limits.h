@@ -9,9 +9,10 @@ enum {
   FP_MAX_REFERENCES = 4000,
   FP_MAX_PARAMETERS = 64,
   FP_MAX_NESTING = 1000, /* of statements and expressions */
+  FP_MAX_FUSED = 16,     /* loops that become one */
 };
 
-/* For the plugin alone, since Polly's work has no budget. */
+/* For the plugin alone, which counts in IR. */
 enum {
   FP_MAX_IR_REFERENCES = 1000,
   FP_MAX_BRANCHES = 200,

@@ -437,7 +437,7 @@ const fp_option *fp_option_table(void)
       {"shrink", "auto|off|force", "shrink the temporary arrays of fused loops", set_shrink},
       {"regroup", "auto|off|force", "interleave arrays that are used together", set_regroup},
       {"pad", "auto|off|force", "pad arrays against conflict misses", set_pad},
-      {"time-limit", "SECONDS|none", "give up on a nest after this much work (default: 5)",
+      {"time-limit", "SECONDS|none", "work for one nest, in nominal seconds (default: 5)",
        set_time_limit},
       {"format", "text|json|html", "the form of the report (html: analyze and report)", set_format},
       {"diff", NULL, "write a patch in place of the new source", set_diff},

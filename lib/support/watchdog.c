@@ -1,23 +1,15 @@
 #include "support/watchdog.h"
 
 #include <malloc.h>
-#include <math.h>
 #include <pthread.h>
 #include <semaphore.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <time.h>
 
-/* A sanitized build is slower, and should reach the same results. */
-#ifdef FP_SANITIZED
-enum { DEFAULT_SECONDS = 25 };
-#else
-enum { DEFAULT_SECONDS = 5 };
-#endif
+enum { TICK = 100000000, SECOND = 1000000000 };
 
-enum { MOST_GROWTH = 512 << 20, TICK = 100000000, SECOND = 1000000000 };
-
-/* The limit grows by this share for each further nest, up to this factor. */
-static const double SHARE_A_NEST = 0.2, MOST_SHARES = 3;
+static const size_t MOST_GROWTH = (size_t)2 << 30;
 
 struct fp_watchdog {
   isl_ctx *isl;
@@ -25,7 +17,7 @@ struct fp_watchdog {
   sem_t stop;
   clockid_t clock; /* of the watched thread, so that a busy machine does not matter */
   double deadline;
-  const char *verdict;
+  fp_watchdog_verdict verdict;
 };
 
 static double seconds_on(clockid_t clock)
@@ -59,30 +51,24 @@ static void *watch(void *data)
     size_t bytes = bytes_in_use();
     first = first ? first : bytes;
     if (seconds_on(self->clock) > self->deadline)
-      self->verdict = "it takes more time than the limit allows";
+      self->verdict = FP_OUT_OF_TIME;
     else if (bytes > first + MOST_GROWTH)
-      self->verdict = "it takes more memory than the limit allows";
+      self->verdict = FP_OUT_OF_MEMORY;
   }
   if (self->verdict)
     isl_ctx_abort(self->isl);
   return NULL;
 }
 
-double fp_time_limit(const fp_options *options)
+fp_watchdog *fp_watchdog_start(isl_ctx *isl, double seconds)
 {
-  return options->time_limit > 0 ? options->time_limit : DEFAULT_SECONDS;
-}
-
-fp_watchdog *fp_watchdog_start(isl_ctx *isl, const fp_options *options, size_t nests)
-{
-  fp_watchdog *self = isinf(options->time_limit) ? NULL : calloc(1, sizeof *self);
+  fp_watchdog *self = calloc(1, sizeof *self);
   if (!self || pthread_getcpuclockid(pthread_self(), &self->clock) != 0) {
     free(self);
     return NULL;
   }
-  double shares = 1 + (SHARE_A_NEST * (double)(nests ? nests - 1 : 0));
   self->isl = isl;
-  self->deadline = seconds_on(self->clock) + (fp_time_limit(options) * fmin(shares, MOST_SHARES));
+  self->deadline = seconds_on(self->clock) + seconds;
   sem_init(&self->stop, 0, 0);
   if (pthread_create(&self->thread, NULL, watch, self) == 0)
     return self;
@@ -91,14 +77,14 @@ fp_watchdog *fp_watchdog_start(isl_ctx *isl, const fp_options *options, size_t n
   return NULL;
 }
 
-const char *fp_watchdog_stop(fp_watchdog *watchdog)
+fp_watchdog_verdict fp_watchdog_stop(fp_watchdog *watchdog)
 {
   if (!watchdog)
-    return NULL;
+    return FP_WITHIN_LIMITS;
   sem_post(&watchdog->stop);
   pthread_join(watchdog->thread, NULL);
   sem_destroy(&watchdog->stop);
-  const char *verdict = watchdog->verdict;
+  fp_watchdog_verdict verdict = watchdog->verdict;
   if (verdict) {
     isl_ctx_resume(watchdog->isl);
     isl_ctx_reset_error(watchdog->isl);

@@ -7,7 +7,7 @@
 #include "transform/sweep.h"
 
 /* Longer runs are cut, which keeps the time to plan linear in their length. */
-enum { FP_MAX_FUSED = 16 /* loops */, FP_MAX_SWEEPS = 48 };
+enum { FP_MAX_SWEEPS = 48 };
 
 /* How the sweeps of a fusion use one array. */
 typedef struct {

@@ -2,10 +2,10 @@
  * becomes a schedule, which is checked. Whatever fails or runs out of budget stays as it is. */
 #include "transform/plan.h"
 
+#include "region/difficulty.h"
 #include "region/pragma.h"
 #include "region/relations.h"
 #include "support/budget.h"
-#include "support/watchdog.h"
 #include "transform/block.h"
 #include "transform/defend.h"
 #include "transform/guard.h"
@@ -225,7 +225,7 @@ static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machi
   return NULL;
 }
 
-static fp_plan *leave_all_alone(const fp_region *region, const char *reason)
+static fp_plan *leave_all_alone(const fp_region *region, fp_overrun overrun)
 {
   fp_plan *plan = calloc(1, sizeof *plan);
   for (size_t i = 0; plan && i < region->body.count; i++) {
@@ -233,9 +233,14 @@ static fp_plan *leave_all_alone(const fp_region *region, const char *reason)
     if (!nest)
       continue;
     fp_decision decision = {.nest = nest, .first = i, .end = i + 1, .position = nest->position};
-    decision.text = fp_arena_printf(&plan->arena, "left alone: %s; " FP_WATCHDOG_HINT, reason);
+    decision.text = fp_arena_printf(&plan->arena, "left alone: %s; " FP_STAGE_HINT, overrun.reason);
     decision.refused = fp_first_tile_request(nest);
-    decision.warning = decision.refused ? fp_not_applied(&plan->arena, "tile", reason) : NULL;
+    if (decision.refused) {
+      decision.warning = fp_not_applied(&plan->arena, "tile", overrun.reason);
+    } else if (overrun.warning) {
+      decision.refused = nest;
+      decision.warning = overrun.warning;
+    }
     FP_PUSH(&plan->arena, plan->decisions, decision);
   }
   if (!plan || !plan->arena.failed)
@@ -247,13 +252,13 @@ static fp_plan *leave_all_alone(const fp_region *region, const char *reason)
 fp_plan *fp_plan_region(const fp_region *region, const fp_machine *machine,
                         const fp_options *options, const fp_back_end *back_end)
 {
-  fp_watchdog *watchdog = fp_watchdog_start(region->isl, options, fp_region_nest_count(region));
+  fp_stage stage = fp_region_stage(region, options);
   fp_plan *plan = search_for_plan(region, machine, options, back_end);
-  const char *excess = fp_watchdog_stop(watchdog);
-  if (!excess)
+  fp_overrun overrun = fp_stage_end(stage);
+  if (!overrun.reason)
     return plan;
   fp_plan_free(plan);
-  return leave_all_alone(region, excess);
+  return leave_all_alone(region, overrun);
 }
 
 void fp_plan_free(fp_plan *plan)

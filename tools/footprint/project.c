@@ -8,7 +8,7 @@
 #include "progress.h"
 #include "report/json.h"
 #include "report/project.h"
-#include "support/watchdog.h"
+#include "support/stage.h"
 #include "time/predict.h"
 #include "workers.h"
 

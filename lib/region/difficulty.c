@@ -1,0 +1,79 @@
+#include "region/difficulty.h"
+
+#include <isl/mat.h>
+#include <isl/val.h>
+#include <math.h>
+
+/* isl computes with machine words up to this many bits. */
+enum { SMALL_BITS = 31 };
+
+/* Each further nest adds this share to the budget, up to this many shares. */
+static const double SHARE_A_NEST = 0.2, MOST_SHARES = 3;
+
+double fp_difficulty(fp_intricacy intricacy)
+{
+  /* A dependence has two instances, and so twice the constraints. */
+  double words = 2 * intricacy.bits / SMALL_BITS;
+  return (1 + intricacy.divisions) * fmax(1, words * words);
+}
+
+/* The first column holds the constants, which never multiply one another. */
+static double coefficient_bits(__isl_take isl_mat *constraints)
+{
+  double bits = 0;
+  for (int row = 0; row < isl_mat_rows(constraints); row++) {
+    double largest = 1;
+    for (int column = 1; column < isl_mat_cols(constraints); column++) {
+      isl_val *coefficient = isl_mat_get_element_val(constraints, row, column);
+      largest = fmax(largest, fabs(isl_val_get_d(coefficient)));
+      isl_val_free(coefficient);
+    }
+    bits += log2(largest);
+  }
+  isl_mat_free(constraints);
+  return bits;
+}
+
+static isl_stat note_piece(__isl_take isl_basic_map *piece, void *user)
+{
+  fp_intricacy *most = user;
+  isl_size divisions = isl_basic_map_dim(piece, isl_dim_div);
+  double bits = coefficient_bits(isl_basic_map_equalities_matrix(
+                    piece, isl_dim_cst, isl_dim_param, isl_dim_in, isl_dim_out, isl_dim_div)) +
+                coefficient_bits(isl_basic_map_inequalities_matrix(
+                    piece, isl_dim_cst, isl_dim_param, isl_dim_in, isl_dim_out, isl_dim_div));
+  if (divisions > (isl_size)most->divisions)
+    most->divisions = (unsigned)divisions;
+  most->bits = fmax(most->bits, bits);
+  isl_basic_map_free(piece);
+  return isl_stat_ok;
+}
+
+static fp_intricacy intricacy_of(__isl_take isl_map *relation)
+{
+  fp_intricacy most = {0};
+  isl_map_foreach_basic_map(relation, note_piece, &most);
+  isl_map_free(relation);
+  return most;
+}
+
+double fp_access_difficulty(isl_set *domain, isl_map *access)
+{
+  fp_intricacy bounds = intricacy_of(isl_map_from_domain(isl_set_copy(domain)));
+  fp_intricacy subscripts = intricacy_of(isl_map_copy(access));
+  return fp_difficulty(
+      (fp_intricacy){bounds.divisions + subscripts.divisions, bounds.bits + subscripts.bits});
+}
+
+fp_stage fp_region_stage(const fp_region *region, const fp_options *options)
+{
+  double difficulty = 1;
+  for (size_t i = 0; i < region->references.count; i++) {
+    const fp_reference *reference = region->references.items[i];
+    difficulty =
+        fmax(difficulty, fp_access_difficulty(reference->statement->domain, reference->access));
+  }
+  double nests = fmax(1, (double)fp_region_nest_count(region));
+  return fp_stage_begin(region->isl, options,
+                        fmin(1 + (SHARE_A_NEST * (nests - 1)), MOST_SHARES) / difficulty);
+}
