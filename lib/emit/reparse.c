@@ -13,7 +13,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Clang stops at 20 errors, so a file of many faulty blocks needs several. */
+/* An error may hide later ones. */
 enum { MOST_PARSES = 8 };
 
 /* Before. */
@@ -231,31 +231,36 @@ static void find_referents(output *out)
   }
 }
 
-/* Return whether there are any. One outside the blocks is blamed on the last block before it,
- * unless it may follow from an earlier one. */
-static bool blame_errors(const output *out)
+static const char *error_text(const output *out, CXDiagnostic diagnostic)
+{
+  return fp_arena_printf(&out->file->arena, "its new loops would not compile (%s)",
+                         fp_file_string(out->file, clang_getDiagnosticSpelling(diagnostic)));
+}
+
+/* Return the last block that is blamed, or NULL if there is no error. One outside the blocks is
+ * blamed on the block before it, unless it may follow from an earlier one. */
+static const placement *blame_errors(const output *out)
 {
   fp_file *file = out->file;
-  bool has_error = false;
+  const placement *last = NULL;
   for (unsigned i = 0; i < clang_getNumDiagnostics(file->unit); i++) {
     CXDiagnostic diagnostic = clang_getDiagnostic(file->unit, i);
     CXFile place = NULL;
     unsigned offset = 0;
     clang_getExpansionLocation(clang_getDiagnosticLocation(diagnostic), &place, NULL, NULL,
                                &offset);
-    placement *block = clang_File_isEqual(place, file->main) ? block_before(out, offset) : NULL;
+    const placement *block =
+        clang_File_isEqual(place, file->main) ? block_before(out, offset) : NULL;
     bool is_inside = block && offset < block->end;
-    block = block ? block : &out->blocks.items[0];
-    if (clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error) {
-      if (!block->claim->flaw && (is_inside || !has_error))
-        block->claim->flaw =
-            fp_arena_printf(&file->arena, "its new loops would not compile (%s)",
-                            fp_file_string(file, clang_getDiagnosticSpelling(diagnostic)));
-      has_error = true;
+    /* "Too many errors" has no place. */
+    if (place && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
+        (is_inside || !last)) {
+      last = block ? block : &out->blocks.items[0];
+      last->claim->flaw = last->claim->flaw ? last->claim->flaw : error_text(out, diagnostic);
     }
     clang_disposeDiagnostic(diagnostic);
   }
-  return has_error;
+  return last;
 }
 
 static void place_blocks(output *out, fp_claim_list claims)
@@ -288,14 +293,26 @@ static bool parse_again(const output *out)
   return true;
 }
 
+static void give_up_from(fp_claim_list claims, const fp_claim *first)
+{
+  for (size_t i = first - claims.items; i < claims.count; i++)
+    if (!claims.items[i].flaw)
+      claims.items[i].flaw = "too many of the file's new loops would not compile to check them all";
+}
+
 void fp_check_claims(fp_edit_job *job, fp_file *file, fp_claim_list claims)
 {
-  for (unsigned parses = 0; parses < MOST_PARSES; parses++) {
+  for (unsigned parses = 1; parses <= MOST_PARSES; parses++) {
     output out = {.job = job, .file = file};
     place_blocks(&out, claims);
-    if (!out.blocks.count || file->arena.failed || !parse_again(&out))
+    if (!out.blocks.count)
+      return;
+    if (file->arena.failed || !parse_again(&out))
       break;
-    if (blame_errors(&out))
+    const placement *blamed = blame_errors(&out);
+    if (blamed && parses + 1 == MOST_PARSES)
+      give_up_from(claims, blamed->claim);
+    if (blamed)
       continue;
     /* A block declares nothing that a later one would miss, so those that pass need no more. */
     find_referents(&out);
@@ -303,7 +320,5 @@ void fp_check_claims(fp_edit_job *job, fp_file *file, fp_claim_list claims)
       out.blocks.items[i].claim->flaw = check_block(&out, &out.blocks.items[i]);
     return;
   }
-  for (size_t i = 0; i < claims.count; i++)
-    if (!claims.items[i].flaw)
-      claims.items[i].flaw = "too many of the file's new loops would not compile to check them all";
+  give_up_from(claims, claims.items);
 }
