@@ -97,9 +97,10 @@ static size_t hash_of(const fp_syntax *node)
 {
   if (node->kind == CXCursor_ArraySubscriptExpr)
     return hash_of(node->children.items[0]);
-  size_t operands = node->kind == CXCursor_FloatingLiteral
-                        ? (size_t)fmod(ldexp(constant_of(node), HASH_RADIX), (double)INT64_MAX)
-                        : (size_t)node->value;
+  double constant = node->kind == CXCursor_FloatingLiteral ? constant_of(node) : 0;
+  uint64_t bits = 0;
+  memcpy(&bits, &constant, sizeof bits);
+  size_t operands = (size_t)node->value + (size_t)(bits % UINT32_MAX);
   for (size_t i = 0; i < node->children.count; i++)
     operands += hash_of(node->children.items[i]);
   const fp_symbol *symbol = node->field ? node->field : node->symbol;
