@@ -298,17 +298,22 @@ void Optimizer::reportSkipped(const SkippedLoop &Skipped) const
   remarkLeftAlone(F, Nest, causeOf(Skipped));
 }
 
-/// Each nest may get four attempts. One that has used up a budget would do so in all of them.
+/// Each nest may get four attempts. One that is past a limit or a budget would be in all of them.
 void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
 {
   erase_if(Skipped, [&](const SkippedLoop &Each) {
-    if (Each.Why.Reason != FP_OVER_BUDGET)
+    const Loop &Nest = *Each.Loop;
+    if (!Each.IsTooLarge && Each.Why.Reason != FP_OVER_BUDGET)
       return false;
-    reportSkipped(Each);
+    if (isFinished(Nest))
+      return true;
+    if (!Nest.isInnermost())
+      remarkLeftAlone(F, Nest, causeOf(Each));
     warnOfOpenPragmas(Each);
-    for (const Loop *L : Each.Loop->getLoopsInPreorder()) {
+    for (const Loop *L : Nest.getLoopsInPreorder()) {
       closeRequests(*L);
-      Kept.push_back(L);
+      if (L == &Nest || !Each.IsTooLarge)
+        Kept.push_back(L);
     }
     return true;
   });

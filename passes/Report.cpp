@@ -62,7 +62,7 @@ static void examine(Function &F, FunctionAnalysisManager &FAM, const Settings &G
     Found.Contexts.push_back(S.getSharedIslCtx());
     fp_unit_add_region(&Found.Unit, Region.release());
   };
-  for (const auto &[L, Why] : visitRegions(Copy, F, FAM, Given, Keep))
+  for (const auto &[L, Why, IsTooLarge] : visitRegions(Copy, F, FAM, Given, Keep))
     fp_unit_add_skipped(&Found.Unit,
                         {functionName(F).c_str(), fileName(F, L->getStartLoc()).c_str(),
                          positionOf(L->getStartLoc()), Why.Reason.c_str(), Why.Hint.c_str()});

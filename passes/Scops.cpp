@@ -186,6 +186,7 @@ SmallVector<SkippedLoop> Scops::visit(Visitor Visit)
   const LoopInfo &Info = FAM.getResult<LoopAnalysis>(F);
   MapVector<const Region *, SmallVector<const Loop *>> Found;
   MapVector<const Loop *, std::optional<Rejection>> Outcomes;
+  SmallPtrSet<const Loop *, 4> TooLarge;
   SmallPtrSet<const Region *, 16> Detected(from_range, Detection);
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
     if (!Info.isLoopHeader(Block))
@@ -197,7 +198,9 @@ SmallVector<SkippedLoop> Scops::visit(Visitor Visit)
     if (Around)
       Found[Around].push_back(L);
     std::optional<Rejection> &Outcome = Outcomes[L] = Fenced.excessOf(*Block);
-    if (!Around && !Outcome)
+    if (Outcome)
+      TooLarge.insert(L);
+    else if (!Around)
       Outcome = explainRejection(*L, Detection);
   }
   for (const auto &[R, Loops] : Found) {
@@ -213,7 +216,7 @@ SmallVector<SkippedLoop> Scops::visit(Visitor Visit)
   for (const auto &[L, Outcome] : Outcomes) {
     std::optional<Rejection> Parent = Outcomes.lookup(L->getParentLoop());
     if (Outcome && (!Parent || Parent->Reason != Outcome->Reason))
-      Skipped.push_back({L, *Outcome});
+      Skipped.push_back({L, *Outcome, TooLarge.contains(L)});
   }
   return Skipped;
 }

@@ -43,6 +43,7 @@ fp_stage beginStage(polly::Scop &S, const fp_options &Given, double Share);
 struct SkippedLoop {
   const llvm::Loop *Loop;
   Rejection Why;
+  bool IsTooLarge = false; ///< by itself, whatever became of the loops in it
 };
 
 class Scops

@@ -14,21 +14,26 @@ double fp_difficulty(fp_intricacy intricacy)
 {
   /* A dependence has two instances, and so twice the constraints. */
   double words = 2 * intricacy.bits / SMALL_BITS;
-  return (1 + intricacy.divisions) * fmax(1, words * words);
+  return (1 + intricacy.divisions) * fmax(1, words * words * words);
 }
 
-/* The first column holds the constants, which never multiply one another. */
+/* The first column holds the constants, which never multiply one another. Strides that divide one
+ * another cost no more than the largest. */
 static double coefficient_bits(__isl_take isl_mat *constraints)
 {
   double bits = 0;
   for (int row = 0; row < isl_mat_rows(constraints); row++) {
-    double largest = 1;
+    isl_val *multiple = isl_val_one(isl_mat_get_ctx(constraints));
     for (int column = 1; column < isl_mat_cols(constraints); column++) {
-      isl_val *coefficient = isl_mat_get_element_val(constraints, row, column);
-      largest = fmax(largest, fabs(isl_val_get_d(coefficient)));
-      isl_val_free(coefficient);
+      isl_val *own = isl_val_abs(isl_mat_get_element_val(constraints, row, column));
+      if (isl_val_cmp_si(own, 1) > 0) {
+        isl_val *common = isl_val_gcd(isl_val_copy(own), isl_val_copy(multiple));
+        multiple = isl_val_mul(multiple, isl_val_div(isl_val_copy(own), common));
+      }
+      isl_val_free(own);
     }
-    bits += log2(largest);
+    bits += log2(fmax(1, isl_val_get_d(multiple)));
+    isl_val_free(multiple);
   }
   isl_mat_free(constraints);
   return bits;

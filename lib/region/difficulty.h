@@ -10,7 +10,7 @@
 /* Of the constraints of one statement and one of its references. */
 typedef struct {
   unsigned divisions; /* integer divisions, remainders and strides */
-  double bits;        /* the sum over the constraints, each with its largest coefficient */
+  double bits;        /* of each constraint's least common multiple of coefficients, summed */
 } fp_intricacy;
 
 /* Return 1 or more. */
