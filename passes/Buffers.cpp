@@ -35,21 +35,14 @@ static bool canHoldPool(const Module &M)
          M.getCodeModel() != CodeModel::Tiny;
 }
 
-int64_t bufferBytes(const Function &F, const TargetLibraryInfo &)
+int64_t bufferBytes(Function &F, FunctionAnalysisManager &FAM)
 {
   // -ffreestanding leaves no other trace than this attribute.
-  if (canHoldPool(*F.getParent()) && !F.hasFnAttribute("no-builtins") && !runsInPureFunction(F))
+  if (canHoldPool(*F.getParent()) && !F.hasFnAttribute("no-builtins") &&
+      FAM.getResult<LoweringAnalysis>(F).hasLockFreeBytes() && !runsInPureFunction(F))
     return FP_POOL_BUFFER_BYTES;
   // A BPF program has 512 bytes of stack in all.
   return F.getParent()->getTargetTriple().isBPF() ? 0 : FP_MAX_STACK_BYTES;
-}
-
-int64_t bufferBytes(Function &F, FunctionAnalysisManager &FAM)
-{
-  int64_t Most = bufferBytes(F, FAM.getResult<TargetLibraryAnalysis>(F));
-  return FAM.getResult<LoweringAnalysis>(F).hasLockFreeBytes()
-             ? Most
-             : std::min<int64_t>(Most, FP_MAX_STACK_BYTES);
 }
 
 void addBufferScopes(ArrayRef<AllocaInst *> Buffers, const NewCode &Code)

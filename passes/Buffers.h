@@ -3,7 +3,6 @@
 #ifndef FP_PASSES_BUFFERS_H
 #define FP_PASSES_BUFFERS_H
 
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <polly/ScopInfo.h>
 
 namespace footprint
@@ -11,7 +10,6 @@ namespace footprint
 
 /// The most that the buffers of one region in "F" may take.
 int64_t bufferBytes(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
-int64_t bufferBytes(const llvm::Function &F, const llvm::TargetLibraryInfo &Library);
 
 /// The code that was generated for a Scop.
 struct NewCode {

@@ -18,25 +18,6 @@ namespace footprint
 
 static constexpr unsigned long OverlapOperations = 2'000'000;
 
-static bool hasExclusiveParts(polly::Scop &S)
-{
-  SmallVector<isl::set> Parts;
-  auto Excludes = [&](const isl::set &When) {
-    if (When.is_null() ||
-        any_of(Parts, [&](const isl::set &Known) { return Known.is_equal(When).is_true(); }))
-      return false;
-    Parts.push_back(When);
-    return !When.is_empty().is_true() && any_of(Parts, [&](const isl::set &Known) {
-      return !Known.is_empty().is_true() && !Known.is_disjoint(When).is_false();
-    });
-  };
-  return any_of(S,
-                [&](const polly::ScopStmt &Each) { return Excludes(Each.getDomain().params()); }) ||
-         any_of(S.invariantEquivClasses(), [&](const polly::InvariantEquivClassTy &Each) {
-           return Excludes(Each.ExecutionContext);
-         });
-}
-
 namespace
 {
 struct Touched {
@@ -81,27 +62,6 @@ static polly::Scop::MinMaxAccessTy boundsOf(const isl::set &Elements)
   isl::pw_aff End = Last.at(Rank - 1).add_constant(1);
   return {Simple.lexmin_pw_multi_aff().coalesce(),
           isl::manage(isl_pw_multi_aff_set_pw_aff(Last.release(), Rank - 1, End.release()))};
-}
-
-bool completeOverlapCheck(polly::Scop &S)
-{
-  polly::Scop::MinMaxVectorTy Written;
-  polly::Scop::MinMaxVectorTy ReadOnly;
-  bool IsBounded = true;
-  fp_budget Budget = fp_budget_begin(S.getIslCtx().get(), OverlapOperations);
-  if (hasExclusiveParts(S))
-    for (const auto &[Array, Own] : touchedElements(S)) {
-      if (Own.Elements.is_empty().is_true())
-        continue;
-      const auto &[First, End] =
-          (Own.IsWritten ? Written : ReadOnly).emplace_back(boundsOf(Own.Elements));
-      IsBounded &= !First.is_null() && !End.is_null();
-    }
-  if (!fp_budget_end(Budget) || !IsBounded)
-    return false;
-  if (!Written.empty())
-    S.addAliasGroup(Written, ReadOnly);
-  return true;
 }
 
 /// Whether another file, the linker or assembly text may bind one of "Objects" to another.

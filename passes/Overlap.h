@@ -12,7 +12,6 @@ namespace footprint
 /// Make the check compare each array that "S" writes with every other that is not proved to be
 /// another object. Return why it cannot, if it cannot.
 std::optional<Rejection> addOverlapCheck(polly::Scop &S, llvm::FunctionAnalysisManager &FAM);
-bool completeOverlapCheck(polly::Scop &S);
 
 /// Polly takes pointers loaded from one object, such as two members of a struct, to be distinct.
 /// Make the check compare them too.

@@ -157,11 +157,11 @@ bool Recorder::mayFold(const Instruction &I, unsigned Choice)
 {
   if (Choice == Separate && !(isMultiplyAdd(I) && Folds.mayBecomeConstant(*I.getOperand(2))))
     return false;
-  const Instruction &Product = isMultiplyAdd(I) ? I : *productIn(I.getOperand(Choice));
-  return all_of(seq(2U), [&](unsigned Side) {
-    const Value *Factor = Product.getOperand(Side);
-    return !isPowerOfTwo(Factor) && Folds.mayBecomeConstant(*Factor);
-  });
+  const Instruction *Product = isMultiplyAdd(I) ? &I : productIn(I.getOperand(Choice));
+  return Product && all_of(seq(2U), [&](unsigned Side) {
+           const Value *Factor = Product->getOperand(Side);
+           return !isPowerOfTwo(Factor) && Folds.mayBecomeConstant(*Factor);
+         });
 }
 
 /// Whether "Addend" is a sum that "L" carries in a register, or will once LICM has run.
