@@ -2,6 +2,7 @@
 
 #include "Buffers.h"
 #include "LoopProperties.h"
+#include "PollyPhases.h"
 #include "Rounding.h"
 #include "Scops.h"
 
@@ -23,8 +24,6 @@ using namespace llvm;
 
 namespace footprint
 {
-
-static constexpr unsigned long AstOperations = 30'000'000;
 
 /// On the loops that a plan marks for vectorising, until markParallel replaces it.
 static constexpr StringLiteral VectorLoop = "footprint.vector";
@@ -404,30 +403,45 @@ static polly::DependenceAnalysis::Result unknownDependences(polly::Scop &S)
   return Dependences;
 }
 
-bool exportPlan(polly::Scop &S, RegionInfo &Regions, const ImportedScop &Imported,
-                const fp_plan &Plan)
+static std::unique_ptr<polly::IslAstInfo> buildAst(polly::Scop &S, const ImportedScop &Imported,
+                                                   const fp_plan &Plan,
+                                                   polly::DependenceAnalysis::Result &Dependences)
 {
-  isl_ctx *Isl = S.getIslCtx().get();
-  polly::DependenceAnalysis::Result Dependences = unknownDependences(S);
-  fp_budget Budget = fp_budget_begin(Isl, AstOperations);
-  Translator ToPolly(Imported);
-  isl::schedule Schedule = ToPolly.addBuffers(S, Plan)
-                               ? ToPolly.schedule(S, isl::manage_copy(Plan.schedule))
-                               : isl::schedule();
-  S.addAssumption(polly::INBOUNDS, Imported.Assumed, DebugLoc(), polly::AS_ASSUMPTION, nullptr);
-  isl::set Guard = Plan.guard ? ToPolly.guard(Plan) : isl::set();
-  if (!Guard.is_null())
-    S.addAssumption(polly::INBOUNDS, Guard, DebugLoc(), polly::AS_ASSUMPTION, nullptr);
   std::unique_ptr<polly::IslAstInfo> Ast;
-  if (!Schedule.is_null() && (!Plan.guard || !Guard.is_null())) {
+  runPollyPhase(S.getIslCtx().get(), [&] {
+    Translator ToPolly(Imported);
+    if (!ToPolly.addBuffers(S, Plan))
+      return;
+    isl::schedule Schedule = ToPolly.schedule(S, isl::manage_copy(Plan.schedule));
+    isl::set Guard = Plan.guard ? ToPolly.guard(Plan) : isl::set();
+    if (Schedule.is_null() || (Plan.guard && Guard.is_null()))
+      return;
+    S.addAssumption(polly::INBOUNDS, Imported.Assumed, DebugLoc(), polly::AS_ASSUMPTION, nullptr);
+    if (Plan.guard)
+      S.addAssumption(polly::INBOUNDS, Guard, DebugLoc(), polly::AS_ASSUMPTION, nullptr);
     S.setScheduleTree(Schedule);
     S.markAsOptimized();
     // The limits of the parameters' types simplify nothing, and double isl's work.
     // They stay out for the code generator too, which crashes on an access that only they rule out.
     S.setContext(isl::set::universe(S.getContext().get_space()));
     Ast = polly::runIslAstGen(S, Dependences);
-  }
-  return fp_budget_end(Budget) && Ast && generateCode(S, Regions, *Ast);
+  });
+  return Ast;
+}
+
+std::optional<Rejection> exportPlan(polly::Scop &S, RegionInfo &Regions,
+                                    const ImportedScop &Imported, const fp_plan &Plan,
+                                    const fp_options &Given)
+{
+  const Rejection TooComplex = {"the code for its plan is too complex to generate", ""};
+  polly::DependenceAnalysis::Result Dependences = unknownDependences(S);
+  std::unique_ptr<polly::IslAstInfo> Ast;
+  if (std::optional<Rejection> Refusal = runStage(S, Given, /*Share=*/2, [&] {
+        Ast = buildAst(S, Imported, Plan, Dependences);
+        return Ast ? std::nullopt : std::optional(TooComplex);
+      }))
+    return Refusal;
+  return generateCode(S, Regions, *Ast) ? std::nullopt : std::optional(TooComplex);
 }
 
 void cleanUp(Function &F, FunctionAnalysisManager &FAM)

@@ -8,9 +8,10 @@ namespace footprint
 {
 
 /// Add the plan's code beside the Scop's, under a run-time check of all that it assumes. The loops
-/// of both are marked as finished. Return false, with the function unchanged, if isl gives up.
-bool exportPlan(polly::Scop &S, llvm::RegionInfo &Regions, const ImportedScop &Imported,
-                const fp_plan &Plan);
+/// of both are marked as finished. If isl gives up, say so, and leave the function unchanged.
+std::optional<Rejection> exportPlan(polly::Scop &S, llvm::RegionInfo &Regions,
+                                    const ImportedScop &Imported, const fp_plan &Plan,
+                                    const fp_options &Given);
 
 /// Tidy the generated code, which keeps its scalars in memory and recomputes every address.
 void cleanUp(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);

@@ -271,6 +271,7 @@ bool Importer::addStatement(ScopStmt &Statement)
     return false;
   for (const Instruction *I : instructionsOf(Statement)) {
     Current->flops += countFlops(*I);
+    Current->instructions++;
     if (!Current->position.line)
       Current->position = positionOf(I->getDebugLoc());
   }

@@ -11,6 +11,9 @@
 namespace footprint
 {
 
+/// Nests in one function that get new code. LLVM's work on each grows with the function's length.
+constexpr size_t MaxChangedNests = 128;
+
 struct Measures {
   /// Of a loop, or of a region.
   template <typename Part> static Measures of(const Part &Code, const llvm::LoopInfo &Loops);

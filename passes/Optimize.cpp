@@ -1,6 +1,7 @@
 #include "Buffers.h"
 #include "Confined.h"
 #include "Export.h"
+#include "Limits.h"
 #include "LoopProperties.h"
 #include "Overlap.h"
 #include "Passes.h"
@@ -61,7 +62,7 @@ private:
   std::optional<Rejection> model(polly::Scop &S, Scops &Found, ImportedScop &Imported) const;
   std::optional<Rejection> optimize(polly::Scop &S, Scops &Found);
   void reportSkipped(const SkippedLoop &Skipped) const;
-  void giveUpCostly(SmallVector<SkippedLoop> &Skipped);
+  void giveUpCostly(SmallVector<SkippedLoop> &Skipped, const Scops &Found);
   void rememberKept() const;
   void closeRequests(const Loop &L) const;
   void dropUnlessRewritten(const Versions &Both, const LoopInfo &Loops) const;
@@ -74,6 +75,7 @@ private:
   const fp_machine &Machine;
   WorkingCopy Copy;
   bool WantsRetry = false;
+  size_t ChangedNests = 0;
   SmallVector<const Loop *> Rewritten;
   SmallVector<const Loop *> Kept;
   SmallPtrSet<const Loop *, 4> AroundRegions;
@@ -155,6 +157,8 @@ void Optimizer::answerPragmas(const fp_region &Region, const fp_plan &Plan)
 
 static Rejection causeOf(const SkippedLoop &Skipped)
 {
+  if (Skipped.IsTooLarge)
+    return Skipped.Why;
   if (holds(*Skipped.Loop, isTurnedOff))
     return {"a pragma turns one of its loops off", ""};
   if (holds(*Skipped.Loop, hasUserDirective))
@@ -180,13 +184,6 @@ static bool hasOpenPragma(const polly::Scop &S)
   return any_of(S, [](const polly::ScopStmt &Statement) {
     return Statement.getNumIterators() && hasOpenPragma(*Statement.getLoopForDimension(0));
   });
-}
-
-static const Loop &firstLoop(const polly::Scop &S)
-{
-  return *find_if(S, [](const polly::ScopStmt &Each) {
-            return Each.getNumIterators();
-          })->getLoopForDimension(0);
 }
 
 static bool hasSeveralLoops(const polly::Scop &S)
@@ -238,18 +235,12 @@ std::optional<Rejection> Optimizer::model(polly::Scop &S, Scops &Found,
 
 std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
 {
-  constexpr double ModelShare = 0.25;
+  constexpr double ModelShare = 0.35;
   if (S.getMaxLoopDepth() < 2 && !hasOpenPragma(S) && !hasSeveralLoops(S))
     return std::nullopt;
   ImportedScop Imported;
-  fp_stage Stage = beginStage(S, *Pass.Given->options(), ModelShare);
-  std::optional<Rejection> Refusal = model(S, Found, Imported);
-  fp_overrun Overrun = fp_stage_end(Stage);
-  if (Overrun.warning)
-    warnAt(F, firstLoop(S), Overrun.warning);
-  if (Overrun.reason)
-    return Rejection{Overrun.reason, FP_STAGE_HINT};
-  if (Refusal)
+  if (std::optional<Rejection> Refusal = runStage(S, *Pass.Given->options(), ModelShare,
+                                                  [&] { return model(S, Found, Imported); }))
     return Refusal;
   // Other files may call the function with other sizes.
   if (F.hasLocalLinkage())
@@ -272,8 +263,16 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   if (!Plan)
     return Rejection{"there was not enough memory to plan it", ""};
   checkSiblingPointers(S);
-  if (Plan->schedule && !exportPlan(S, Found.regions(), Imported, *Plan))
-    return Rejection{"the code for its plan is too complex to generate", ""};
+  if (Plan->schedule) {
+    if (std::optional<Rejection> Refusal =
+            exportPlan(S, Found.regions(), Imported, *Plan, *Pass.Given->options()))
+      return Refusal;
+    ChangedNests += fp_region_nest_count(Imported.Region.get());
+    if (ChangedNests >= MaxChangedNests)
+      Found.stop(
+          {"its function already has " + std::to_string(MaxChangedNests) + " rewritten nests",
+           "split the function"});
+  }
 
   answerPragmas(*Imported.Region, *Plan);
   for (const fp_decision &Decision : ArrayRef(Plan->decisions.items, Plan->decisions.count)) {
@@ -299,11 +298,11 @@ void Optimizer::reportSkipped(const SkippedLoop &Skipped) const
 }
 
 /// Each nest may get four attempts. One that is past a limit or a budget would be in all of them.
-void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
+void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped, const Scops &Found)
 {
   erase_if(Skipped, [&](const SkippedLoop &Each) {
     const Loop &Nest = *Each.Loop;
-    if (!Each.IsTooLarge && Each.Why.Reason != FP_OVER_BUDGET)
+    if (!Each.IsTooLarge && Each.Why.Reason != FP_OVER_BUDGET && !Found.isStoppedBy(Each.Why))
       return false;
     if (isFinished(Nest))
       return true;
@@ -330,7 +329,7 @@ bool Optimizer::run(Attempt Which)
     Scops Found(Body, FAM, Purpose::Rewrite, *Pass.Given->options());
     SmallVector<SkippedLoop> Skipped =
         Found.visit([&](polly::Scop &S) { return optimize(S, Found); });
-    giveUpCostly(Skipped);
+    giveUpCostly(Skipped, Found);
     WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
                    return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
                      return canSpecialize(*L) && !is_contained(Kept, L);

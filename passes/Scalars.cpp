@@ -49,7 +49,7 @@ static bool hasFewStores(const polly::Scop &S)
 
 bool mapScalarsToElements(polly::Scop &S, const Function &F)
 {
-  constexpr double Share = 0.3;
+  constexpr double Share = 0.4;
   if (!writesInLoop(S, &polly::MemoryAccess::isLatestScalarKind) || !hasFewStores(S))
     return true;
   // Polly can reason about an element of a fixed-size array only once it knows rows to be distinct.

@@ -112,15 +112,25 @@ Scops::Scops(Function &F, FunctionAnalysisManager &FAM, Purpose For, const fp_op
   Detection.detect(F);
 }
 
-fp_stage beginStage(polly::Scop &S, const fp_options &Given, double Share)
+std::optional<Rejection> runStage(polly::Scop &S, const fp_options &Given, double Share,
+                                  function_ref<std::optional<Rejection>()> Work)
 {
   double Difficulty = 1;
-  for (const polly::ScopStmt &Statement : S)
+  const Loop *Nest = nullptr;
+  for (const polly::ScopStmt &Statement : S) {
+    if (!Nest && Statement.getNumIterators())
+      Nest = Statement.getLoopForDimension(0);
     for (const polly::MemoryAccess *Access : Statement)
       Difficulty =
           std::max(Difficulty, fp_access_difficulty(Statement.getDomain().get(),
                                                     Access->getLatestAccessRelation().get()));
-  return fp_stage_begin(S.getIslCtx().get(), &Given, Share / Difficulty);
+  }
+  fp_stage Stage = fp_stage_begin(S.getIslCtx().get(), &Given, Share / Difficulty);
+  std::optional<Rejection> Outcome = Work();
+  fp_overrun Overrun = fp_stage_end(Stage);
+  if (Overrun.warning && Nest)
+    warnAt(S.getFunction(), *Nest, Overrun.warning);
+  return Overrun.reason ? Rejection{Overrun.reason, FP_STAGE_HINT} : Outcome;
 }
 
 static bool hasOpenPragma(const Region &R, const LoopInfo &Loops)
@@ -137,6 +147,8 @@ std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
   Measures Size = Measures::of(R, Loops);
   if (For == Purpose::Rewrite && Size.Loops < 2 && !hasOpenPragma(R, Loops))
     return std::nullopt;
+  if (Stopped)
+    return Stopped;
   if (std::optional<Rejection> Excess = Size.excess())
     return Excess;
   // Detect it again: code generated for an earlier region may have replaced values that it uses.

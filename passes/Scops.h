@@ -37,8 +37,10 @@ inline Rejection overBudget()
   return {FP_OVER_BUDGET, FP_STAGE_HINT};
 }
 
-/// Begin a stage whose budget suits the Scop's difficulty.
-fp_stage beginStage(polly::Scop &S, const fp_options &Given, double Share);
+/// Run "Work" as one stage, whose budget suits the Scop's difficulty. Return what it returns,
+/// unless the stage was cut short.
+std::optional<Rejection> runStage(polly::Scop &S, const fp_options &Given, double Share,
+                                  llvm::function_ref<std::optional<Rejection>()> Work);
 
 struct SkippedLoop {
   const llvm::Loop *Loop;
@@ -64,6 +66,16 @@ public:
     return Regions;
   }
 
+  /// For a visitor: refuse all later regions for this reason, without building their models.
+  void stop(Rejection Why)
+  {
+    Stopped = std::move(Why);
+  }
+  bool isStoppedBy(const Rejection &Why) const
+  {
+    return Stopped && Stopped->Reason == Why.Reason;
+  }
+
   /// For a visitor that has spoilt its Scop: it gets a new one, once.
   void rebuild()
   {
@@ -86,6 +98,7 @@ private:
   Roots Hidden;
   llvm::RegionInfo Regions;
   polly::ScopDetection Detection;
+  std::optional<Rejection> Stopped;
   bool WantsRebuild = false;
 };
 

@@ -123,6 +123,7 @@ static bool copy_statement(const binder *b, const fp_statement *statement, fp_lo
     return false;
   copy->position = statement->position;
   copy->flops = statement->flops;
+  copy->instructions = statement->instructions;
   copy->divisions = statement->divisions;
   copy->origin = statement->origin;
   return copy_references(b, &statement->references, copy) &&

@@ -133,6 +133,7 @@ struct fp_statement {
   fp_reference_list scalars;    /* to scalars that the region writes: dependences, not traffic */
   unsigned flops;               /* floating-point operations of one instance */
   unsigned divisions;           /* those among them that divide or call a function */
+  unsigned instructions;        /* of any kind, roughly: what each copy adds to the code */
   void *origin;
 };
 

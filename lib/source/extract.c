@@ -9,6 +9,9 @@
 /* isl operations for one attempt: some to start with, and more for each node of syntax. */
 enum { BASE_BUDGET = 1000000, BUDGET_PER_NODE = 100, MAX_BUDGET = 3000000 };
 
+/* Most nodes are names and subscripts, which take no instruction of their own. */
+enum { NODES_AN_INSTRUCTION = 4 };
+
 static void release(fp_builder *b)
 {
   for (size_t i = 0; i < b->functions.count; i++)
@@ -29,6 +32,11 @@ static bool finish(fp_builder *b)
   fp_region_apply_sizes(region, b->file->options);
   fp_apply_pragmas(b->file, region, b->first, b->last);
   fp_sizes_from_extents(b);
+  for (size_t i = 0; i < region->statements.count; i++) {
+    const fp_syntax *text = region->statements.items[i]->origin;
+    region->statements.items[i]->instructions =
+        text ? (unsigned)(text->last - text->first) / NODES_AN_INSTRUCTION : 0;
+  }
   if (region->body.count) {
     fp_node first = region->body.items[0];
     region->position = first.loop ? first.loop->position : first.statement->position;

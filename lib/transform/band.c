@@ -131,6 +131,7 @@ fp_band fp_band_new(fp_nest *nest, fp_group statements, unsigned first)
     }
     /* A multiplication and an addition usually fuse. */
     band.operations += fmax(1, ceil(statement->flops / 2.0));
+    band.instructions += statement->instructions;
     for (size_t r = 0; r < statement->references.count; r++) {
       unsigned bytes = statement->references.items[r]->array->element_bytes;
       band.element_bytes = bytes > band.element_bytes ? bytes : band.element_bytes;

@@ -6,6 +6,10 @@
 #include "transform/plan.h"
 #include "transform/shape.h"
 
+/* Instructions in all the copies of a loop's body. Compilers take time in the square of a block's
+ * length, and a processor's cache of decoded instructions holds little more. */
+enum { FP_LARGEST_BODY = 1024 };
+
 /* What the planner knows about one nest. */
 typedef struct {
   fp_arena arena;
@@ -38,7 +42,7 @@ typedef struct {
   bool has_one_domain;   /* all the statements plainly run in the same iterations */
   bool is_filter;        /* a loop from "first" inwards slides */
   const fp_loop_shape *loops;
-  double instances, operations;
+  double instances, operations, instructions;
   unsigned element_bytes; /* the widest */
   FP_LIST(fp_stream) streams;
   fp_dependences dependences; /* those that no loop outside "first" carries */

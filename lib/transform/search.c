@@ -11,9 +11,6 @@ enum { TILED_LEVELS = 2, LARGEST_TILE = 512, LARGEST_JAM = 8, LARGEST_REGISTER_T
 enum { LARGEST_WINDOW_JAM = 5 };
 /* Copies of the body, where a window is unrolled whole. */
 enum { LARGEST_WINDOW = 36 };
-/* References and operations in all the copies of a body. Compilers take time in the square of a
- * block's length, and the processor's cache of decoded instructions holds little more. */
-enum { LARGEST_BODY = 1024 };
 
 /* A tile leaves room for the next one's lines, and for conflicts. */
 static const double TILE_SHARE = 0.5;
@@ -147,12 +144,12 @@ static void try_tilings(search *self, fp_variant variant)
 static bool can_jam(const fp_band *band, const fp_variant *variant)
 {
   unsigned inner = fp_variant_inner(band, variant);
-  double body = (double)band->streams.count + band->operations;
+  double body = band->instructions;
   for (unsigned d = 0; d < band->depth; d++) {
     if (variant->jams[d] == 1)
       continue;
     body *= (double)variant->jams[d];
-    if (body > LARGEST_BODY)
+    if (body > FP_LARGEST_BODY)
       return false;
     bool is_ragged = !band->has_one_domain || band->loops[inner].coupled >> d & 1;
     if (d == inner || !fp_variant_can_block(band, variant, d) || !has_unit_step(band, d) ||

@@ -203,6 +203,8 @@ static int rows_for(const fp_band *band)
 
 static bool pays(fp_wavefront *self, double limit, fp_arena *arena)
 {
+  if (rows_for(&self->band) * self->band.instructions > FP_LARGEST_BODY)
+    return false;
   self->latency = chain_latency(&self->band, arena);
   /* One floating-point addition is quicker than the trip through memory that would replace it. */
   double quick = self->band.statements.items[0]->flops ? FP_FLOP_LATENCY : 0;

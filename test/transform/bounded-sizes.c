@@ -2,7 +2,7 @@
 // never pass, and the compiler would drop the new code.
 // RUN: clang --target=x86_64-linux-gnu -march=skylake-avx512 -O3 -S -emit-llvm %s -o - \
 // RUN:   -fplugin=%plugin -fplugin-arg-footprint-machine=skylake-server | FileCheck %s
-// CHECK: fmuladd.v{{[0-9]+}}f64
+// CHECK: fma.v{{[0-9]+}}f64
 
 void transform(int count, int m, int n, double A[restrict][40][60], double B[restrict][60],
                double *restrict row)
