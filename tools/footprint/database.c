@@ -6,9 +6,9 @@
 
 #include <errno.h>
 #include <jansson.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 static const char file_name[] = "compile_commands.json";
 
@@ -61,11 +61,21 @@ static bool add_command(database *found, const json_t *entry, const char *base, 
   return true;
 }
 
+static void skip_byte_order_mark(FILE *stream)
+{
+  static const char mark[] = "\xEF\xBB\xBF";
+  char start[sizeof mark] = "";
+  if (!fgets(start, sizeof start, stream) || strcmp(start, mark) != 0)
+    fseek(stream, 0, SEEK_SET);
+}
+
 /* libclang's reader would prefer a compile_flags.txt in the same folder. */
-static bool add_commands(database *found, const char *base, fp_arena *arena, fp_error *error)
+static bool add_commands(database *found, FILE *stream, const char *base, fp_arena *arena,
+                         fp_error *error)
 {
   json_error_t syntax;
-  json_t *entries = json_load_file(found->path, 0, &syntax);
+  skip_byte_order_mark(stream);
+  json_t *entries = json_loadf(stream, 0, &syntax);
   if (!entries)
     return fp_fail(error, FP_BAD_INPUT, "%s is not a compilation database: line %d: %s",
                    found->path, syntax.line, syntax.text);
@@ -95,12 +105,15 @@ bool read_database(const char *folder, database *found, fp_arena *arena, fp_erro
   folder = *folder ? folder : ".";
   *found = (database){
       .path = fp_arena_printf(arena, ends_with(folder, "/") ? "%s%s" : "%s/%s", folder, file_name)};
-  if (access(found->path, R_OK) != 0)
+  FILE *stream = fopen(found->path, "rb");
+  if (!stream)
     return fp_fail(error, FP_BAD_INPUT,
                    "cannot read %s: %s (CMake writes it with -DCMAKE_EXPORT_COMPILE_COMMANDS=ON; "
                    "for make, use 'bear -- make')",
                    found->path, strerror(errno));
-  if (!add_commands(found, folder, arena, error))
+  bool is_read = add_commands(found, stream, folder, arena, error);
+  fclose(stream);
+  if (!is_read)
     return false;
   if (!found->files.count)
     return fp_fail(error, FP_BAD_INPUT, "%s lists no C file", found->path);
