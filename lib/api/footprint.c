@@ -32,9 +32,8 @@ void fp_select_file(fp_source *source, const fp_files *files, int index)
   source->flag_count = flags.flag_count;
 }
 
-/* A report is for one machine, so the first file's target decides. */
-static bool describe_machine(fp_machine *machine, const fp_files *files, const fp_options *options,
-                             fp_error *error)
+bool fp_machine_for_files(fp_machine *machine, const fp_files *files, const fp_options *options,
+                          fp_error *error)
 {
   fp_source first = {0};
   if (files->path_count > 0)
@@ -137,7 +136,7 @@ static bool advise_on_layouts(fp_file *file, const fp_unit *unit, void *data, fp
 static bool start_study(study *self, const fp_files *files, const fp_options *options,
                         fp_error *error)
 {
-  if (!describe_machine(&self->machine, files, options, error) ||
+  if (!fp_machine_for_files(&self->machine, files, options, error) ||
       !fp_check_time_options(&self->machine, options, error))
     return false;
   self->isl = fp_isl_context_new();
@@ -237,7 +236,7 @@ static char *edit_file(const fp_files *files, const fp_options *options, fp_sour
     fp_fail(error, FP_BAD_USAGE, "expected one input file, not %d", files->path_count);
     return NULL;
   }
-  if (!describe_machine(&job->machine, files, options, error) ||
+  if (!fp_machine_for_files(&job->machine, files, options, error) ||
       !fp_edit_job_open(job, files->paths[0], source.purpose, error))
     return NULL;
   source.contents = job->parsed;

@@ -75,6 +75,7 @@ static bool check_target(const fp_sharing_inputs *inputs, fp_error *error)
 /* Each region of the document is told what became of its pragmas. */
 static void write_pragmas(fp_edit_job *job, const fp_sharing_inputs *inputs, json_t *document)
 {
+  job->line_numbers = inputs->sites.line_numbers;
   for (size_t i = 0; i < inputs->study.workloads.count; i++) {
     json_t *region = fp_item(document, "regions", i);
     const json_t *best = json_object_get(region, "best");

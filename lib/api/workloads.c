@@ -76,7 +76,7 @@ static bool choose_cache(fp_sharing_inputs *in, fp_error *error)
                      first->name, first->profile.line, o->name, o->profile.line);
   }
   return (first ? fp_profile_machine(&study->machine, NULL, &first->profile, study->options, error)
-                : fp_machine_from_options(&study->machine, study->options, error)) &&
+                : fp_machine_for_files(&study->machine, in->files, study->options, error)) &&
          choose_level(study, error);
 }
 

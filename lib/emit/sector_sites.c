@@ -296,6 +296,7 @@ bool fp_find_sector_sites(fp_file *file, const fp_unit *unit, void *data, fp_err
 {
   fp_sector_sites *sites = data;
   fp_listing listing = fp_listing_read(file);
+  sites->line_numbers = fp_line_numbers_read(file, sites->arena);
   for (size_t i = 0; i < unit->regions.count && !file->arena.failed; i++)
     FP_PUSH(sites->arena, sites->list, site_of(&listing, unit->regions.items[i], sites->arena));
   return (!file->arena.failed && !sites->arena->failed) || fp_fail_memory(error);

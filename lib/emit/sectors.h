@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
   fp_arena *arena;
   FP_LIST(fp_sector_site) list; /* by region */
+  fp_line_numbers line_numbers;
 } fp_sector_sites;
 
 /* For fp_source.use, with fp_sector_sites. */
