@@ -207,7 +207,7 @@ static bool check_holds_no_size(fp_builder *b, const fp_source_array *array)
   return fp_check_derived(b, array);
 }
 
-static bool repeats_earlier(const fp_source_array *array, size_t index, unsigned d)
+bool fp_repeats_subscript(const fp_source_array *array, size_t index, unsigned d)
 {
   const fp_pending *access = &array->accesses.items[index];
   for (size_t i = index; i-- > 0 && array->accesses.items[i].where == access->where;)
@@ -222,7 +222,7 @@ static bool assume_in_rows(fp_builder *b, const fp_source_array *array)
   for (size_t i = 0; i < array->accesses.count; i++) {
     const fp_pending *access = &array->accesses.items[i];
     for (unsigned d = 1; d < array->array->rank; d++)
-      if (!repeats_earlier(array, i, d) &&
+      if (!fp_repeats_subscript(array, i, d) &&
           !fp_assume(b, fp_sizes_in_row(b, access, access->subscripts[d], array->array->extents[d]),
                      NULL))
         return fp_refuse_row_overrun(b, access->node);

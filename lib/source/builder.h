@@ -305,6 +305,8 @@ bool fp_add_loop(fp_builder *b, const fp_syntax *node);
 bool fp_add_body(fp_builder *b, const fp_syntax *body);
 bool fp_begin_statement(fp_builder *b, const fp_syntax *node);
 bool fp_add_statement(fp_builder *b, const fp_syntax *node);
+/* Has an earlier access, under the same conditions, the same subscript "d"? */
+bool fp_repeats_subscript(const fp_source_array *array, size_t index, unsigned d);
 /* Add the reads and writes of an expression to the current statement. */
 bool fp_add_effects(fp_builder *b, const fp_syntax *node);
 bool fp_add_scalar(fp_builder *b, const fp_syntax *name, fp_access_kind kind);

@@ -24,15 +24,19 @@ static bool is_size(const fp_builder *b, unsigned position)
   return grows;
 }
 
+/* Not the region's context, which also keeps each size within the types of the iterators. */
 static isl_set *sizes_that_fit(fp_builder *b)
 {
-  isl_set *sizes = isl_set_copy(b->region->context);
+  isl_set *sizes = isl_set_universe(fp_region_parameter_space(b->region));
   for (size_t i = 0; i < b->arrays.count; i++) {
     const fp_source_array *array = b->arrays.items[i];
-    for (size_t a = 0; array->array->extents[0] && a < array->accesses.count; a++) {
+    isl_pw_aff *const *extents = array->array->extents;
+    for (size_t a = 0; a < array->accesses.count; a++) {
       const fp_pending *access = &array->accesses.items[a];
-      isl_set *fit = fp_sizes_in_row(b, access, access->subscripts[0], array->array->extents[0]);
-      sizes = isl_set_coalesce(isl_set_intersect(sizes, fit));
+      for (unsigned d = extents[0] ? 0 : 1; d < array->array->rank; d++)
+        if (!fp_repeats_subscript(array, a, d))
+          sizes = isl_set_coalesce(isl_set_intersect(
+              sizes, fp_sizes_in_row(b, access, access->subscripts[d], extents[d])));
     }
   }
   return isl_set_align_params(fp_at_known_sizes(b, sizes), fp_region_parameter_space(b->region));
@@ -78,10 +82,13 @@ void fp_sizes_from_extents(fp_builder *b)
   for (size_t i = 0; i < count; i++)
     if (parameters[i].origin == FP_VALUE_UNKNOWN)
       sizes = isl_set_lower_bound_si(sizes, isl_dim_param, i, 0);
+  isl_set *fitting = isl_set_copy(sizes);
+  sizes = isl_set_intersect(sizes, isl_set_copy(b->region->context));
   int64_t values[FP_MAX_PARAMETERS] = {0};
   for (size_t i = 0; i < count; i++)
-    if (parameters[i].origin == FP_VALUE_UNKNOWN && is_size(b, i))
+    if (parameters[i].origin == FP_VALUE_UNKNOWN && is_size(b, i) && largest(fitting, i) > 0)
       values[i] = largest(sizes, i);
+  isl_set_free(fitting);
   for (size_t i = 0; i < count; i++)
     if (values[i] > 0)
       sizes = isl_set_fix_val(sizes, isl_dim_param, i, isl_val_int_from_si(b->isl, values[i]));
