@@ -56,6 +56,15 @@ static bool is_maths(const fp_symbol *function)
           is_among(function, only_builtins, FP_LENGTH(only_builtins)));
 }
 
+bool fp_rounds_correctly(const fp_symbol *function)
+{
+  static const char *const exact[] = {"sqrt",   "fmod",  "remainder", "ilogb",   "logb",
+                                      "llrint", "lrint", "lround",    "llround", "ldexp",
+                                      "scalbn", "fdim",  "nextafter"};
+  return errors_of(function) ? is_among(function, exact, FP_LENGTH(exact))
+                             : !is_among(function, (const char *[]){"cbrt"}, 1);
+}
+
 unsigned fp_possible_errors(const fp_syntax *node)
 {
   unsigned errors = 0;

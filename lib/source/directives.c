@@ -150,7 +150,7 @@ static void add_quoted(fp_file *file, CXTranslationUnit unit, fp_directives *fou
 static void add_pragma_operators(fp_file *file, CXIndex index, const char *const *flags,
                                  size_t flag_count, fp_directives *found)
 {
-  static const char *const quoting[] = {"-fms-extensions", "-ferror-limit=0", "-Wno-fatal-errors",
+  static const char *const quoting[] = {"-fms-extensions",
                                         "-D_Pragma(text)=__pragma(GCC error \"_Pragma \" text)"};
   FP_LIST(const char *) all = {0};
   for (size_t i = 0; i < flag_count + FP_LENGTH(quoting); i++)

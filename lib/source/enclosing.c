@@ -3,33 +3,23 @@
 #include "source/written.h"
 
 #include "source/directives.h"
+#include "source/offload.h"
 
 #include <string.h>
 
 #define TEXT(listing, ...) fp_arena_printf(&(listing)->file->arena, __VA_ARGS__)
 
-/* Spaces separate the "words". */
-static bool is_among(const fp_token *token, const char *words)
-{
-  size_t length = strlen(token->text);
-  for (const char *at = length ? strstr(words, token->text) : NULL; at;
-       at = strstr(at + 1, token->text))
-    if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-      return true;
-  return false;
-}
-
 /* Does the pragma start with these words? */
 static bool starts(const fp_token *hash, const char *first, const char *second, const char *third)
 {
-  return is_among(hash + 2, first) && (!second || is_among(hash + 3, second)) &&
-         (!third || is_among(hash + 4, third));
+  return fp_is_one_of(hash + 2, first) && (!second || fp_is_one_of(hash + 3, second)) &&
+         (!third || fp_is_one_of(hash + 4, third));
 }
 
 static const fp_token *find_word(const fp_token *hash, const char *words)
 {
   for (const fp_token *token = hash + 2; fp_continues_directive(token); token++)
-    if (is_among(token, words))
+    if (fp_is_one_of(token, words))
       return token;
   return NULL;
 }
@@ -112,7 +102,7 @@ static const char *check_sharing(const fp_written_nest *nest, const fp_token *ha
   bool is_unset = false;
   for (const fp_token *token = hash + 3; fp_continues_directive(token); token++) {
     if (fp_token_is(token + 1, "("))
-      is_unset = is_among(token, "private lastprivate reduction in_reduction linear");
+      is_unset = fp_is_one_of(token, "private lastprivate reduction in_reduction linear");
     const fp_symbol_list *sizes = &nest->origin->parameters;
     for (size_t i = 0; is_unset && i < sizes->count; i++)
       if (fp_token_is(token, sizes->items[i]->name) &&
@@ -182,7 +172,7 @@ static bool declares_for_device(const fp_token *hash, const char *name)
     if (!depth && fp_token_is(token, name))
       return true;
     depth += fp_token_is(token, "{") - fp_token_is(token, "}");
-    open -= is_routine && is_among(token, "; {");
+    open -= is_routine && fp_is_one_of(token, "; {");
   }
   return false;
 }
@@ -215,14 +205,10 @@ static bool is_device_function(const fp_listing *listing, const fp_symbol *funct
 
 static bool is_device_code(const fp_written_nest *nest)
 {
-  const fp_preprocessed *all = nest->listing->file->preprocessed;
-  bool has_device = false;
-  for (size_t i = 0; i < all->pragmas.count; i++)
-    has_device |= starts(all->pragmas.items[i].hash, "acc offload", NULL, NULL) ||
-                  find_word(all->pragmas.items[i].hash, "target");
   const fp_symbol *function = nest->origin->function;
-  return has_device && (is_offloaded(nest->listing, function, fp_parts_of(nest->origin).items[0]) ||
-                        is_device_function(nest->listing, function, &(fp_symbol_list){0}));
+  return fp_find_offloading(nest->listing)->is_present &&
+         (is_offloaded(nest->listing, function, fp_parts_of(nest->origin).items[0]) ||
+          is_device_function(nest->listing, function, &(fp_symbol_list){0}));
 }
 
 /* The floating-point environment. */
@@ -268,7 +254,7 @@ static bool may_trap_in_order(const fp_written_nest *nest)
     fp_context context = fp_context_of(pragma.inclusion, pragma.hash);
     const fp_token *word = context.moment < moment ? environment_switch(pragma.hash) : NULL;
     if (word && reaches(pragma, all->main, nest->span.begin))
-      is_on = is_among(word, "ON on strict maytrap") || (is_on && !fp_is_taken(context.branch));
+      is_on = fp_is_one_of(word, "ON on strict maytrap") || (is_on && !fp_is_taken(context.branch));
   }
   return is_on && has_floating_point(nest->origin->first);
 }

@@ -138,7 +138,7 @@ void fp_find_hidden_uses(fp_storage_file *f)
     if (s->array->obstacle.reason)
       continue;
     if (!index.count)
-      index = fp_index_occurrences(f);
+      index = fp_index_occurrences(&f->listing, f->arena);
     /* In another build the block may end elsewhere, but not beyond its function. */
     if (s->function && s->function != function) {
       function = s->function;

@@ -1,8 +1,10 @@
 /* libclang does not expose most attributes, so they are read from the printed declaration. */
 #include "source/linkage.h"
 
+#include "source/occurrences.h"
 #include "source/preprocessor.h"
 
+#include <limits.h>
 #include <string.h>
 
 /* Is the last of these two flags the first? */
@@ -86,10 +88,6 @@ void fp_read_linkage(fp_file *file, CXCursor declaration)
     return;
   const char *name = fp_file_string(file, clang_getCursorSpelling(declaration));
   add_name(file, name, strlen(name));
-  /* The object that it names has two names as well. */
-  for (const char *quote = strstr(text, "(\""); quote && declaration.kind == CXCursor_VarDecl;
-       quote = strstr(quote + 1, "(\""))
-    add_name(file, quote + 2, strcspn(quote + 2, "\""));
 }
 
 /* Read 'weak b = a' in a _Pragma, wherever that is expanded. */
@@ -135,8 +133,17 @@ static bool may_be_defined_elsewhere(const fp_file *file, const fp_symbol *varia
          (!variable->is_final || has_flag(file, "-fcommon", "-fno-common"));
 }
 
-void fp_mark_aliases(fp_file *file)
+static bool is_in_symbol_string(const fp_occurrences *index, const char *name)
 {
+  const fp_occurrence *end = NULL;
+  return index->count &&
+         fp_find_occurrences(index, name, FP_IN_SYMBOL, (fp_span){0, UINT_MAX}, &end) < end;
+}
+
+void fp_mark_aliases(const fp_listing *listing)
+{
+  fp_file *file = listing->file;
+  fp_occurrences index = fp_index_occurrences(listing, &file->arena);
   const fp_preprocessed *all = fp_preprocessed_read(file);
   for (size_t i = 0; all && i < all->inclusions.count; i++)
     read_pragmas(file, all->inclusions.items[i]);
@@ -145,7 +152,8 @@ void fp_mark_aliases(fp_file *file)
       if (symbol->kind != FP_VARIABLE || !symbol->is_static)
         continue;
       symbol->is_foreign = may_be_defined_elsewhere(file, symbol);
-      symbol->is_aliased = is_linked_name(file, symbol->name);
+      symbol->is_aliased =
+          is_linked_name(file, symbol->name) || is_in_symbol_string(&index, symbol->name);
       symbol->is_shared |= symbol->is_aliased;
     }
 }

@@ -7,14 +7,15 @@
 static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
 
 typedef struct {
-  fp_storage_file *f;
+  fp_file *file;
+  fp_arena *arena;
   fp_occurrences all;
 } indexer;
 
 static void add(indexer *x, const char *word, fp_occurrence_kind kind, const fp_token *token,
                 const char *owner)
 {
-  FP_PUSH(x->f->arena, x->all,
+  FP_PUSH(x->arena, x->all,
           (fp_occurrence){word, kind, token ? token->span.begin : 0, token, owner});
 }
 
@@ -25,7 +26,7 @@ static void add_string(indexer *x, const char *text, fp_occurrence_kind kind, co
   for (text++; *text && *text != '"';) {
     size_t length = strspn(text, letters);
     if (length)
-      add(x, fp_arena_printf(x->f->arena, "%.*s", (int)length, text), kind, token, owner);
+      add(x, fp_arena_printf(x->arena, "%.*s", (int)length, text), kind, token, owner);
     text += length ? length : 1U + (text[0] == '\\' && text[1]);
   }
 }
@@ -110,8 +111,7 @@ static enum CXChildVisitResult find_symbol_string(CXCursor cursor, CXCursor pare
 static void add_printed_strings(indexer *x, CXCursor declaration)
 {
   static const char *const keywords[] = {"asm", "alias", "weakref"};
-  const char *text =
-      fp_file_string(x->f->listing.file, clang_getCursorPrettyPrinted(declaration, NULL));
+  const char *text = fp_file_string(x->file, clang_getCursorPrettyPrinted(declaration, NULL));
   for (size_t k = 0; k < FP_LENGTH(keywords); k++)
     for (const char *at = text; (at = strstr(at, keywords[k])); at++) {
       const char *open = at + strcspn(at, "(\n");
@@ -151,14 +151,15 @@ static int compare_occurrences(const void *left, const void *right)
   return order || !a->owner || !b->owner ? order : strcmp(a->owner, b->owner);
 }
 
-fp_occurrences fp_index_occurrences(fp_storage_file *f)
+fp_occurrences fp_index_occurrences(const fp_listing *listing, fp_arena *arena)
 {
-  indexer x = {.f = f};
-  add_file(&x, f->listing.tokens.items, true);
-  for (size_t i = 0; i < f->preprocessed->inclusions.count; i++)
-    if (f->preprocessed->inclusions.items[i] != f->preprocessed->main)
-      add_file(&x, f->preprocessed->inclusions.items[i]->tokens.items, false);
-  clang_visitChildren(clang_getTranslationUnitCursor(f->listing.file->unit), add_declaration, &x);
+  indexer x = {.file = listing->file, .arena = arena};
+  const fp_preprocessed *all = fp_preprocessed_read(listing->file);
+  add_file(&x, listing->tokens.items, true);
+  for (size_t i = 0; all && i < all->inclusions.count; i++)
+    if (all->inclusions.items[i] != all->main)
+      add_file(&x, all->inclusions.items[i]->tokens.items, false);
+  clang_visitChildren(clang_getTranslationUnitCursor(x.file->unit), add_declaration, &x);
   if (x.all.count)
     qsort(x.all.items, x.all.count, sizeof(fp_occurrence), compare_occurrences);
   return x.all;

@@ -23,7 +23,7 @@ typedef struct {
 
 typedef FP_LIST(fp_occurrence) fp_occurrences;
 
-fp_occurrences fp_index_occurrences(fp_storage_file *f);
+fp_occurrences fp_index_occurrences(const fp_listing *listing, fp_arena *arena);
 
 /* Return the first occurrence in "span". The others follow in order, up to "*end". */
 const fp_occurrence *fp_find_occurrences(const fp_occurrences *index, const char *word,

@@ -1,7 +1,8 @@
-/* A layout that suits the host's caches does not suit a device, and the clauses that copy an array
- * there assume the old one. Device code reaches arrays through any function that it calls, so one
- * sign of offloading counts for the whole file. Inactive branches count too. */
-#include "source/storage.h"
+/* A search of the main file, the macros that it uses and the user's headers' pragmas for any sign
+ * of offloading. Inactive branches count too. */
+#include "source/offload.h"
+
+#include "source/preprocessor.h"
 
 #include <fnmatch.h>
 
@@ -13,6 +14,8 @@ static bool offloads(const fp_token *token)
   if (fp_token_is(token, "acc"))
     return fp_is_one_of(token + 1,
                         "parallel kernels serial data declare routine loop enter update");
+  if (fp_token_is(token, "pragma"))
+    return fp_token_is(token + 1, "offload");
   if (!fp_token_is(token, "omp"))
     return fp_is_one_of(token, "__global__ __device__ __shared__ __constant__ __managed__");
   while (fp_is_one_of(token + 1, "begin declare"))
@@ -21,21 +24,20 @@ static bool offloads(const fp_token *token)
 }
 
 /* Is it a macro of the user's that offloads? */
-static bool is_offloading_macro(const fp_storage_file *f, const fp_definition *macro)
+static bool is_offloading_macro(fp_file *file, const fp_definition *macro)
 {
   if (clang_Location_isInSystemHeader(clang_getCursorLocation(macro->cursor)))
     return false;
-  fp_token_list body = fp_tokens_in(f->listing.file, clang_getCursorExtent(macro->cursor));
+  fp_token_list body = fp_tokens_in(file, clang_getCursorExtent(macro->cursor));
   for (size_t t = 1; t < body.count; t++)
     if (offloads(&body.items[t]))
       return true;
   return false;
 }
 
-static const fp_token *find_offloading(const fp_storage_file *f)
+static const fp_token *first_sign(const fp_listing *listing)
 {
-  const fp_listing *listing = &f->listing;
-  bool *is_checked = FP_NEW_ARRAY(f->arena, bool, listing->macros.count + 1);
+  bool *is_checked = FP_NEW_ARRAY(&listing->file->arena, bool, listing->macros.count + 1);
   for (const fp_token *token = listing->tokens.items; is_checked && *token->text; token++) {
     if (token->kind == CXToken_Punctuation)
       continue;
@@ -45,16 +47,28 @@ static const fp_token *find_offloading(const fp_storage_file *f)
     const fp_definition *macro = fp_definitions_of(listing, token->text, &count);
     for (; count > 0 && !is_checked[macro - listing->macros.items]; count--, macro++) {
       is_checked[macro - listing->macros.items] = true;
-      if (is_offloading_macro(f, macro))
+      if (is_offloading_macro(listing->file, macro))
         return token;
     }
   }
   return NULL;
 }
 
-void fp_check_offloading(fp_storage_file *f)
+const fp_offloading *fp_find_offloading(const fp_listing *listing)
 {
-  const fp_token *sign = find_offloading(f);
-  for (size_t i = 0; sign && i < f->all.count; i++)
-    fp_block(f->all.items[i], sign, "the file has code for a device");
+  static const fp_offloading unknown = {.is_present = true};
+  fp_file *file = listing->file;
+  if (file->offloading)
+    return file->offloading;
+  const fp_preprocessed *all = fp_preprocessed_read(file);
+  fp_offloading *found = FP_NEW(&file->arena, fp_offloading);
+  if (!all || !found)
+    return &unknown;
+  found->sign = first_sign(listing);
+  found->is_present = found->sign != NULL;
+  for (size_t i = 0; i < all->pragmas.count; i++) {
+    const fp_token *hash = all->pragmas.items[i].hash;
+    found->is_present |= offloads(hash + 1) || offloads(hash + 2);
+  }
+  return file->offloading = found;
 }

@@ -28,6 +28,7 @@ typedef struct {
   const fp_branch *outer, *branch;
   bool is_repeated;
   int depth, skipped_depth; /* of brackets, in the text that is read and in a skipped branch */
+  unsigned passed;          /* of the skipped ranges */
 } scanner;
 
 static void note_entry(CXFile file, CXSourceLocation *stack, unsigned depth, CXClientData data)
@@ -52,14 +53,16 @@ static const fp_token *end_of_directive(const fp_token *hash)
   return hash;
 }
 
-static bool is_skipped(const scanner *s, const fp_token *token)
+/* The ranges come in order, and so do the tokens that are asked about. */
+static bool is_skipped(scanner *s, const fp_token *token)
 {
-  for (unsigned i = 0; i < s->skipped->count; i++) {
+  for (; s->passed < s->skipped->count; s->passed++) {
+    CXSourceRange range = s->skipped->ranges[s->passed];
     unsigned begin = 0, end = 0;
-    clang_getFileLocation(clang_getRangeStart(s->skipped->ranges[i]), NULL, NULL, NULL, &begin);
-    clang_getFileLocation(clang_getRangeEnd(s->skipped->ranges[i]), NULL, NULL, NULL, &end);
-    if (begin < token->span.begin && token->span.begin < end)
-      return true;
+    clang_getFileLocation(clang_getRangeStart(range), NULL, NULL, NULL, &begin);
+    clang_getFileLocation(clang_getRangeEnd(range), NULL, NULL, NULL, &end);
+    if (token->span.begin < end)
+      return begin < token->span.begin;
   }
   return false;
 }
@@ -234,7 +237,7 @@ static void read_file(reader *r, CXFile file, const fp_branch *outer)
     return;
   if (file == r->file->main && !earlier)
     r->all->main = own;
-  scanner s = {r, own, clang_getSkippedRanges(r->file->unit, file), outer, outer, earlier, 0, 0};
+  scanner s = {r, own, clang_getSkippedRanges(r->file->unit, file), outer, outer, earlier, 0, 0, 0};
   for (size_t i = 0; i <= own->tokens.count; i++) {
     const fp_token *token = &own->tokens.items[i];
     own->contexts[i] = (fp_context){s.branch, r->moment};

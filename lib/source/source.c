@@ -66,6 +66,9 @@ static bool parse(fp_file *file, CXIndex index, const fp_source *source, bool de
       FP_PUSH(&file->arena, flags, source->flags[i]);
   }
   FP_PUSH(&file->arena, flags, "-w");
+  /* When the output is parsed again, every block that fails must show. */
+  FP_PUSH(&file->arena, flags, "-ferror-limit=0");
+  FP_PUSH(&file->arena, flags, "-Wno-fatal-errors");
   FP_PUSH(&file->arena, flags, "-xc");
   if (file->arena.failed)
     return fp_fail_memory(error);
@@ -126,7 +129,7 @@ static void read_tokens(fp_file *file)
     return;
   fp_listing listing = fp_listing_read(file);
   if (is_rewriting)
-    fp_mark_aliases(file);
+    fp_mark_aliases(&listing);
   for (size_t i = 0; !file->arena.failed && i < file->functions.count; i++) {
     fp_symbol *function = file->functions.items[i];
     if (is_rewriting) {

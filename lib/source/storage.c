@@ -1,6 +1,7 @@
 /* The shapes of a file's arrays, and the steps of its survey. */
 #include "source/storage.h"
 
+#include "source/offload.h"
 #include "support/text.h"
 
 #include <stdarg.h>
@@ -53,15 +54,6 @@ const fp_token *fp_written_token(const fp_storage_file *f, CXSourceLocation loca
 unsigned char *fp_marks_of(const fp_storage_file *f, const fp_token *token)
 {
   return &f->marks[token - f->listing.tokens.items];
-}
-
-bool fp_is_one_of(const fp_token *token, const char *words)
-{
-  size_t length = strlen(token->text);
-  for (const char *at = words; length && (at = strstr(at, token->text)); at++)
-    if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
-      return true;
-  return false;
 }
 
 const fp_token *fp_skip_token(const fp_token *token)
@@ -226,6 +218,15 @@ static void number_by_declaration(fp_storage_file *f)
   }
 }
 
+/* A layout that suits the host's caches does not suit a device, and the clauses that copy an array
+ * there assume the old one. Device code reaches arrays through any function that it calls. */
+static void check_offloading(fp_storage_file *f)
+{
+  const fp_offloading *found = fp_find_offloading(&f->listing);
+  for (size_t i = 0; found->is_present && i < f->all.count; i++)
+    fp_block(f->all.items[i], found->sign, "the file has code for a device");
+}
+
 fp_storage_file *fp_survey_file(fp_file *file, fp_arena *arena)
 {
   fp_storage_file *f = FP_NEW(&file->arena, fp_storage_file);
@@ -240,7 +241,7 @@ fp_storage_file *fp_survey_file(fp_file *file, fp_arena *arena)
   f->preprocessed = fp_preprocessed_read(file);
   f->marks = FP_NEW_ARRAY(f->arena, unsigned char, f->listing.tokens.count + 1);
   static void (*const steps[])(fp_storage_file *) = {
-      number_by_declaration, fp_check_offloading, fp_read_declarations, fp_read_allocations,
+      number_by_declaration, check_offloading,    fp_read_declarations, fp_read_allocations,
       fp_read_mentions,      fp_find_hidden_uses, fp_find_barriers};
   if (!f->preprocessed)
     return NULL;

@@ -123,8 +123,6 @@ unsigned char *fp_marks_of(const fp_storage_file *f, const fp_token *token);
 const fp_token *fp_skip_token(const fp_token *token);
 /* Return the first of "words" from "token" on outside brackets, or the end of what encloses it. */
 const fp_token *fp_find_token(const fp_token *token, const char *words);
-/* Spaces separate the "words". */
-bool fp_is_one_of(const fp_token *token, const char *words);
 /* On one line, without comments. */
 const char *fp_tokens_text(fp_arena *arena, fp_tokens tokens);
 bool fp_same_tokens(fp_tokens a, fp_tokens b);
@@ -152,11 +150,6 @@ void fp_read_mentions(fp_storage_file *f);
 void fp_find_hidden_uses(fp_storage_file *f);
 /* May the macros around "token", which start at "outermost", quote it or paste it? */
 bool fp_may_be_quoted(const fp_storage_file *f, const fp_token *outermost, const fp_token *token);
-
-/* offload.c */
-
-/* Block every array if the file may run code on a device. */
-void fp_check_offloading(fp_storage_file *f);
 
 /* row_bounds.c */
 

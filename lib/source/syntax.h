@@ -147,6 +147,7 @@ typedef struct fp_file {
   /* The offsets at which _Pragma makes our pragmas, and others. Only found if there are ours. */
   FP_LIST(unsigned) own_operators, foreign_operators;
   const struct fp_preprocessed *preprocessed; /* once asked for */
+  const struct fp_offloading *offloading;     /* the same */
   fp_symbol **buckets;
   fp_symbol *reading; /* the function whose body is being read */
   size_t nodes, rewritten_nests;

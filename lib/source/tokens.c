@@ -103,6 +103,15 @@ bool fp_token_is(const fp_token *token, const char *text)
   return strcmp(token->text, text) == 0;
 }
 
+bool fp_is_one_of(const fp_token *token, const char *words)
+{
+  size_t length = strlen(token->text);
+  for (const char *at = words; length && (at = strstr(at, token->text)); at++)
+    if ((at == words || at[-1] == ' ') && (!at[length] || at[length] == ' '))
+      return true;
+  return false;
+}
+
 bool fp_continues_directive(const fp_token *token)
 {
   return token->is_in_directive && !token->starts_directive;

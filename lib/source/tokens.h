@@ -38,6 +38,8 @@ fp_token_list fp_tokens_in(fp_file *file, CXSourceRange range);
 fp_token_list fp_tokens_of_file(fp_file *file, CXFile source);
 
 bool fp_token_is(const fp_token *token, const char *text);
+/* Spaces separate the "words". */
+bool fp_is_one_of(const fp_token *token, const char *words);
 bool fp_continues_directive(const fp_token *token);
 /* Is it the first word of "#pragma weak" or "#pragma redefine_extname"? */
 bool fp_is_renaming_word(const fp_token *token);
