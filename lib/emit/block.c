@@ -53,24 +53,8 @@ static void define(fp_printer *p, fp_helper helper, const char *body)
     fp_line(p, "#define %s%s", p->helpers[helper], body);
 }
 
-/* Under these flags Clang vectorises next to nothing, and no macro shows them. */
-static bool traps(const fp_source *source)
-{
-  static const char *const flags[] = {"-ftrapv",
-                                      "-ftrapping-math",
-                                      "-frounding-math",
-                                      "-ffp-model=strict",
-                                      "-ffp-exception-behavior=strict",
-                                      "-ffp-exception-behavior=maytrap"};
-  for (int i = 0; i < source->flag_count; i++)
-    for (size_t f = 0; f < FP_LENGTH(flags); f++)
-      if (strcmp(source->flags[i], flags[f]) == 0)
-        return true;
-  return false;
-}
-
-/* Clang expands macros in its loop pragmas. It also warns if it cannot vectorise a marked loop, as
- * without vector registers, or with the branches and counters of instrumentation. */
+/* Clang expands macros in its loop pragmas. It cannot vectorise without vector
+ * registers, or with the branches and counters of instrumentation. */
 static void define_hints(fp_printer *p)
 {
   fp_line(p, "#ifndef __clang__");
@@ -91,10 +75,7 @@ static void define_hints(fp_printer *p)
   define(p, FP_SCALAR_LOOP, "");
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#else");
-  define(p, FP_VECTOR_LOOP,
-         traps(p->nest->listing->file->source)
-             ? ""
-             : " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
+  define(p, FP_VECTOR_LOOP, " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
   define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize(disable)\")");
   define(p, FP_LOAD, "(a) (*(volatile __typeof__(a) *)&(a)) /* never part of a gather */");
   fp_line(p, "#endif");
@@ -139,6 +120,7 @@ static const char *loops_text(fp_printer *p)
   fp_declare_buffers(p);
   declare_scalars(p);
   fp_define_rounding(p);
+  fp_declare_opaque_zero(p);
   if (p->is_c89)
     fp_open(p, "");
   fp_declare_counters(p);
@@ -174,9 +156,7 @@ static void print_loops(fp_printer *p, const char *loops)
     converts |= iterator->type.is_unsigned || iterator->type.bytes < sizeof(int);
   }
   bool widens = p->is_c89 && strstr(loops, "long long");
-  bool is_hushed = p->has_full_tile || shadows || converts || widens || p->helpers[FP_VECTOR_LOOP];
-  if (is_hushed)
-    fp_line(p, "#pragma GCC diagnostic push");
+  fp_line(p, "#pragma GCC diagnostic push");
   if (shadows)
     fp_ignore_warning(p, "shadow");
   if (converts) {
@@ -185,20 +165,12 @@ static void print_loops(fp_printer *p, const char *loops)
   }
   if (widens)
     fp_ignore_warning(p, "long-long");
-  if (p->helpers[FP_VECTOR_LOOP]) {
-    fp_line(p, "#ifdef __clang__");
-    fp_ignore_warning(p, "pass-failed");
-    fp_line(p, "#endif");
-  }
-  if (p->has_full_tile) {
-    fp_line(p, "#ifndef __clang__");
-    fp_ignore_warning(p, "aggressive-loop-optimizations");
-    fp_ignore_warning(p, "array-bounds");
-    fp_line(p, "#endif");
-  }
+  fp_line(p, "#ifndef __clang__");
+  fp_ignore_warning(p, "aggressive-loop-optimizations");
+  fp_ignore_warning(p, "array-bounds");
+  fp_line(p, "#endif");
   fp_text_printf(&p->out, "%s", loops);
-  if (is_hushed)
-    fp_line(p, "#pragma GCC diagnostic pop");
+  fp_line(p, "#pragma GCC diagnostic pop");
 }
 
 static void print_new_branch(fp_printer *p, const parts *all)
@@ -317,6 +289,7 @@ fp_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_
   p.may_alias = p.may_overlap || fp_may_point_to_pool(&p);
   fp_budget budget = fp_budget_begin(p.region->isl, TREE_BUDGET);
   fp_find_products(&p);
+  fp_check_folding(&p);
   p.sizes = fp_suitable_sizes(&p);
   p.outside = isl_ast_build_from_context(
       isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(p.sizes))));
@@ -329,6 +302,7 @@ fp_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_
   fp_block block = p.obstacle
                        ? (fp_block){.obstacle = fp_arena_printf(&job->arena, "%s", p.obstacle)}
                        : fp_unquoted(text, &job->arena);
+  block.forces_vectors = p.helpers[FP_VECTOR_LOOP] != NULL;
   block.needs_no_contraction = fp_contraction_condition(&p) != NULL;
   job->arena.failed |= p.arena.failed;
   fp_free_instances(&p);

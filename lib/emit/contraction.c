@@ -209,19 +209,20 @@ void fp_define_rounding(fp_printer *p)
   fp_line(p, "#endif");
 }
 
-static bool is_told_not_to_fuse(const fp_source *source)
+bool fp_may_contract(const fp_printer *p)
 {
+  const fp_source *source = p->nest->listing->file->source;
   static const char option[] = "-ffp-contract=";
   for (int i = source->flag_count; i-- > 0;)
     if (strncmp(source->flags[i], option, strlen(option)) == 0)
-      return strcmp(source->flags[i] + strlen(option), "off") == 0;
-  return false;
+      return strcmp(source->flags[i] + strlen(option), "off") != 0;
+  return true;
 }
 
 /* GCC fuses nothing in the ISO dialects unless it is asked to, and then disowns IEEE 754. */
 const char *fp_contraction_condition(const fp_printer *p)
 {
-  if (!p->changes_contraction || is_told_not_to_fuse(p->nest->listing->file->source))
+  if (!p->changes_contraction || !fp_may_contract(p))
     return NULL;
   return "(!(" GCC_WITH_FMA ") || defined __FAST_MATH__ ||\n"
          "(defined __STRICT_ANSI__ && __GCC_IEC_559))";

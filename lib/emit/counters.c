@@ -50,6 +50,7 @@ static bool is_always_counter(const fp_printer *p, fp_instance_list instances, c
     for (unsigned d = 0; instance->statement && d < instance->statement->depth; d++)
       if (strcmp(fp_iterator_of(instance, d)->name, name) == 0 &&
           (fp_walks(p, fp_iterator_of(instance, d)) ||
+           fp_has_symbol(&p->opaque_iterators, fp_iterator_of(instance, d)) ||
            !fp_gives_counter(instance, d, level, true) ||
            strcmp(fp_type_text(p->nest->listing, fp_iterator_of(instance, d)), "int") != 0))
         return false;

@@ -32,14 +32,6 @@ static const char *edited(fp_arena *arena, const char *text, fp_edit_list edits)
   return result ? result : "";
 }
 
-static unsigned count_lines(const char *text, size_t length)
-{
-  unsigned lines = 0;
-  for (size_t i = 0; i < length; i++)
-    lines += text[i] == '\n';
-  return lines;
-}
-
 typedef FP_LIST(unsigned) line_list;
 
 /* Return the user's line for each of the edited text, from line 0. A rewritten nest ends with the
@@ -55,11 +47,11 @@ static line_list original_lines(fp_edit_job *job)
   for (size_t i = 0; i <= job->edits.count; i++) {
     size_t length = i < job->edits.count ? 0 : strlen(job->parsed);
     fp_edit edit = i < job->edits.count ? job->edits.items[i] : (fp_edit){length, length, ""};
-    for (unsigned n = count_lines(job->parsed + at, edit.begin - at); n > 0; n--)
+    for (unsigned n = fp_count_line_breaks(job->parsed + at, edit.begin - at); n > 0; n--)
       FP_PUSH(&job->arena, lines, ++old_line);
-    unsigned replaced = count_lines(job->parsed + edit.begin, edit.end - edit.begin);
+    unsigned replaced = fp_count_line_breaks(job->parsed + edit.begin, edit.end - edit.begin);
     old_line += replaced;
-    for (unsigned left = count_lines(edit.text, strlen(edit.text)); left-- > 0;) {
+    for (unsigned left = fp_count_line_breaks(edit.text, strlen(edit.text)); left-- > 0;) {
       unsigned back = left > CLOSING_LINES ? left - CLOSING_LINES : 0;
       FP_PUSH(&job->arena, lines, old_line - (back < replaced ? back : replaced));
     }

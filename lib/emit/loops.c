@@ -16,7 +16,7 @@ static void print_node(fp_printer *p, isl_ast_node *take, loop_mark mark, bool i
 
 /* Loops. */
 
-/* Clang warns when it cannot do as it is told. It cannot follow a counter through a narrow type,
+/* An order that Clang cannot obey only costs. It cannot follow a counter through a narrow type,
  * and it may bet that the rows which an access crosses are one element long, and then give up. */
 static bool is_surely_vectorised(fp_printer *p, const fp_instance *instance, int level,
                                  bool is_flat)
@@ -139,12 +139,14 @@ static int choose_runs(fp_printer *p, header h, fp_stride_kind strides, int64_t 
 {
   if (h.step.offset != 1)
     return 0;
-  int length = LONG_RUN;
+  int length = strides == FP_FEW_STRIDES ? LONG_RUN : SHORT_RUN;
   while (length > SHORT_RUN && length * bytes > p->stack_room)
     length /= 2;
-  if (strides == FP_FEW_STRIDES)
-    return length;
-  return strides == FP_STRIDED_READS && has_whole_runs(p, h, SHORT_RUN) ? SHORT_RUN : 0;
+  if (length * bytes > p->stack_room)
+    return 0;
+  return strides == FP_FEW_STRIDES || (strides == FP_STRIDED_READS && has_whole_runs(p, h, length))
+             ? length
+             : 0;
 }
 
 /* Open a loop over runs of the loop "h", collect a run's values, and return the run's header. */
@@ -156,7 +158,6 @@ static header open_run(fp_printer *p, header h, const fp_preloads *preloads)
   runs.step = (fp_expression){FP_TEXT(p, "%d", length), FP_ATOM, 0, length};
   fp_require_fit(p, (fp_expression){.slope = fmax(h.start.slope, h.bound.slope),
                                     .offset = fmax(h.start.offset, h.bound.offset) + length});
-  p->has_full_tile = true;
   const char *bound = open_loop(p, runs);
   h.start.text = runs.name;
   h.bound.text = FP_TEXT(p, "%s + %d", runs.name, h.relation[1] ? length - 1 : length);
@@ -215,7 +216,6 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
     return;
   }
   header h = read_header(p, loop);
-  p->has_full_tile |= constant_length(p, h) > 0;
   isl_ast_node *body = isl_ast_node_for_get_body(loop);
   bool is_flat = false;
   fp_instance_list leaves = fp_instances_in(p, body, &is_flat);
@@ -229,7 +229,8 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
   if (mark != VECTOR)
     fp_keep_rows_apart(p, flat, level);
   h = print_preloads(p, h, &preloads);
-  if (mark == SCALAR || (strides != FP_FEW_STRIDES && !preloads.run))
+  bool would_gather = strides != FP_FEW_STRIDES || SHORT_RUN * strided_bytes > p->stack_room;
+  if (mark == SCALAR || (would_gather && !preloads.run))
     fp_line(p, "%s", fp_helper_name(p, FP_SCALAR_LOOP));
   else if (mark == VECTOR && !is_too_short(p, h) &&
            can_force_vectors(p, leaves, level, (int64_t)h.step.offset, is_flat))

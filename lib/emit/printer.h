@@ -79,6 +79,7 @@ typedef struct {
   const char *text; /* NULL if it cannot be written */
   fp_quote_list quotes;
   bool needs_no_contraction; /* for GCC to take its new loops */
+  bool forces_vectors;
   const char *obstacle;
 } fp_block;
 
@@ -94,9 +95,8 @@ typedef struct {
   isl_set *sizes;         /* for which the new loops run */
   isl_ast_build *outside; /* for expressions in those sizes */
   fp_instance_list instances;
-  bool may_overlap;   /* as far as the compiler can tell */
-  bool may_alias;     /* the same, with the pool as one more array */
-  bool has_full_tile; /* a loop or a run of constant length has been written */
+  bool may_overlap; /* as far as the compiler can tell */
+  bool may_alias;   /* the same, with the pool as one more array */
   double size_limit;
 
   fp_names names;                  /* the new ones in scope */
@@ -113,8 +113,10 @@ typedef struct {
   const char *pool, *slot;  /* names; NULL if all buffers are on the stack */
   int64_t stack_room;
 
-  struct fp_products *products; /* by statement */
-  bool changes_contraction;     /* in a way that FP_ROUND does not undo */
+  struct fp_products *products;    /* by statement */
+  bool changes_contraction;        /* in a way that FP_ROUND does not undo */
+  fp_symbol_list opaque_iterators; /* which must not become constants */
+  const char *opaque_zero;         /* the name of what is added to them, or NULL */
 
   fp_text out;
   const char *margin, *step, *newline;
@@ -301,6 +303,15 @@ void fp_define_rounding(fp_printer *p);
 const char *fp_contraction_condition(const fp_printer *p);
 /* Clear "flag" in the builds that would round otherwise. Call it once the loops are printed. */
 void fp_exclude_other_rounding(fp_printer *p, const char *flag);
+
+/* Do the flags let a compiler fuse a multiplication and an addition? */
+bool fp_may_contract(const fp_printer *p);
+
+/* folding.c */
+
+/* Choose the opaque iterators, or give up. Call it once the products are found. */
+void fp_check_folding(fp_printer *p);
+void fp_declare_opaque_zero(fp_printer *p);
 
 /* guard.c, overlap.c */
 

@@ -19,16 +19,15 @@ static const fp_syntax *parent_of(const fp_syntax *root, const fp_syntax *node)
   return NULL;
 }
 
-/* Return the value of a floating constant, or 0. */
-static double constant_of(const fp_syntax *node)
+double fp_constant_value(const fp_syntax *node)
 {
   CXEvalResult result = clang_Cursor_Evaluate(node->cursor);
   if (!result)
-    return 0;
+    return NAN;
   CXEvalResultKind kind = clang_EvalResult_getKind(result);
   double value = kind == CXEval_Float ? clang_EvalResult_getAsDouble(result)
                  : kind == CXEval_Int ? (double)clang_EvalResult_getAsLongLong(result)
-                                      : 0;
+                                      : NAN;
   clang_EvalResult_dispose(result);
   return value;
 }
@@ -56,7 +55,7 @@ static bool multiplies(const fp_syntax *node)
   if (!is_real(node))
     return false;
   if (node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign)
-    return fabs(frexp(constant_of(node->children.items[1]), &exponent)) == 0.5;
+    return fabs(frexp(fp_constant_value(node->children.items[1]), &exponent)) == 0.5;
   if (node->kind == CXCursor_CallExpr && node->symbol)
     return node->symbol->definition ? holds_product(node->symbol->definition)
                                     : strstr(node->symbol->name, "pow") != NULL;
@@ -97,7 +96,7 @@ static size_t hash_of(const fp_syntax *node)
 {
   if (node->kind == CXCursor_ArraySubscriptExpr)
     return hash_of(node->children.items[0]);
-  double constant = node->kind == CXCursor_FloatingLiteral ? constant_of(node) : 0;
+  double constant = node->kind == CXCursor_FloatingLiteral ? fp_constant_value(node) : 0;
   uint64_t bits = 0;
   memcpy(&bits, &constant, sizeof bits);
   size_t operands = (size_t)node->value + (size_t)(bits % UINT32_MAX);
@@ -140,14 +139,17 @@ static bool may_be_product(const fp_region *region, const fp_syntax *node, unsig
   return multiplies(node);
 }
 
-static bool writes_product(const fp_region *region, const fp_reference *write, unsigned chain)
+const fp_syntax *fp_written_value(const fp_reference *write)
 {
   const fp_syntax *target = write->origin;
-  if (write->kind != FP_WRITE || !is_real(target))
-    return false;
-  const fp_syntax *value = target->kind == CXCursor_VarDecl
-                               ? target->symbol->definition
-                               : parent_of(write->statement->origin, target);
+  return target->kind == CXCursor_VarDecl ? target->symbol->definition
+                                          : parent_of(write->statement->origin, target);
+}
+
+static bool writes_product(const fp_region *region, const fp_reference *write, unsigned chain)
+{
+  const fp_syntax *value =
+      write->kind == FP_WRITE && is_real(write->origin) ? fp_written_value(write) : NULL;
   return value && may_be_product(region, value, chain);
 }
 

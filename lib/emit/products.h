@@ -29,6 +29,10 @@ struct fp_products {
 
 /* Fill in the printer's products. */
 void fp_find_products(fp_printer *p);
+/* Return the value of a constant, or NaN. */
+double fp_constant_value(const fp_syntax *node);
+/* Return the initialiser or the assignment that makes the write, or NULL. */
+const fp_syntax *fp_written_value(const fp_reference *write);
 fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node);
 /* Do references of two statements in one loop body reach the same element? */
 bool fp_is_same_access(const fp_reference *a, const fp_reference *b);

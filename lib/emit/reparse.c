@@ -252,7 +252,6 @@ static const placement *blame_errors(const output *out)
     const placement *block =
         clang_File_isEqual(place, file->main) ? block_before(out, offset) : NULL;
     bool is_inside = block && offset < block->end;
-    /* "Too many errors" has no place. */
     if (place && clang_getDiagnosticSeverity(diagnostic) >= CXDiagnostic_Error &&
         (is_inside || !last)) {
       last = block ? block : &out->blocks.items[0];

@@ -185,8 +185,11 @@ static fp_names declarations(fp_printer *p, fp_instance *instance, fp_edit_list 
     if (!contains(&used, iterator) || fp_is_in_scope(p, iterator->name) || fp_walks(p, iterator))
       continue;
     const char *type = fp_type_here(p, iterator);
+    isl_ast_expr *given = isl_ast_expr_op_get_arg(instance->call, (int)d + 1);
     const char *value =
-        fp_print_expression(p, isl_ast_expr_op_get_arg(instance->call, (int)d + 1)).text;
+        fp_has_symbol(&p->opaque_iterators, iterator)
+            ? FP_TEXT(p, "%s + %s", fp_operand_text(p, given, FP_SUM), p->opaque_zero)
+            : fp_print_expression(p, given).text;
     const char *start = lines.count && strcmp(type, last_type) == 0
                             ? FP_TEXT(p, "%s,", lines.items[--lines.count])
                             : FP_TEXT(p, "const %s", type);
