@@ -17,10 +17,20 @@ using namespace llvm;
 namespace footprint
 {
 
+std::optional<Rejection> checkFunctionLength(const LoopInfo &Loops)
+{
+  constexpr int Most = 256;
+  if (count_if(Loops.getLoopsInPreorder(), [](const Loop *L) { return L->isInnermost(); }) <= Most)
+    return std::nullopt;
+  return Rejection{("its function has more than " + Twine(Most) + " innermost loops").str(),
+                   "split the function"};
+}
+
 static bool divides(const Instruction &I)
 {
-  return I.isIntDivRem() || I.getOpcode() == Instruction::LShr ||
-         I.getOpcode() == Instruction::AShr;
+  // A mask is a remainder.
+  return I.isIntDivRem() || (I.getOpcode() == Instruction::And && !I.getType()->isIntegerTy(1)) ||
+         I.getOpcode() == Instruction::LShr || I.getOpcode() == Instruction::AShr;
 }
 
 /// Look at all that an address or a condition is computed from.
@@ -44,7 +54,7 @@ static void measureExpression(const Value *Root, const Part &Code, Measures &Fou
     if (const auto *By = divides(*I) ? dyn_cast<ConstantInt>(I->getOperand(1)) : nullptr) {
       Divisions++;
       // Powers of two divide one another, which keeps isl's numbers small.
-      Divisors.insert(I->isShift() || By->getValue().isPowerOf2() ? 2 : By->getLimitedValue());
+      Divisors.insert(!I->isIntDivRem() || By->getValue().isPowerOf2() ? 2 : By->getLimitedValue());
     }
     for (const Value *Operand : I->operand_values())
       if (Seen.insert(Operand).second)

@@ -11,8 +11,9 @@
 namespace footprint
 {
 
-/// Nests in one function that get new code. LLVM's work on each grows with the function's length.
-constexpr size_t MaxChangedNests = 128;
+/// Return why a function is too long to look at, if it is. Preparing it, finding its regions and
+/// compiling its new loops each take LLVM time in the square of its nests.
+std::optional<Rejection> checkFunctionLength(const llvm::LoopInfo &Loops);
 
 struct Measures {
   /// Of a loop, or of a region.

@@ -62,7 +62,7 @@ private:
   std::optional<Rejection> model(polly::Scop &S, Scops &Found, ImportedScop &Imported) const;
   std::optional<Rejection> optimize(polly::Scop &S, Scops &Found);
   void reportSkipped(const SkippedLoop &Skipped) const;
-  void giveUpCostly(SmallVector<SkippedLoop> &Skipped, const Scops &Found);
+  void giveUpCostly(SmallVector<SkippedLoop> &Skipped);
   void rememberKept() const;
   void closeRequests(const Loop &L) const;
   void dropUnlessRewritten(const Versions &Both, const LoopInfo &Loops) const;
@@ -75,7 +75,6 @@ private:
   const fp_machine &Machine;
   WorkingCopy Copy;
   bool WantsRetry = false;
-  size_t ChangedNests = 0;
   SmallVector<const Loop *> Rewritten;
   SmallVector<const Loop *> Kept;
   SmallPtrSet<const Loop *, 4> AroundRegions;
@@ -263,16 +262,10 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   if (!Plan)
     return Rejection{"there was not enough memory to plan it", ""};
   checkSiblingPointers(S);
-  if (Plan->schedule) {
+  if (Plan->schedule)
     if (std::optional<Rejection> Refusal =
             exportPlan(S, Found.regions(), Imported, *Plan, *Pass.Given->options()))
       return Refusal;
-    ChangedNests += fp_region_nest_count(Imported.Region.get());
-    if (ChangedNests >= MaxChangedNests)
-      Found.stop(
-          {"its function already has " + std::to_string(MaxChangedNests) + " rewritten nests",
-           "split the function"});
-  }
 
   answerPragmas(*Imported.Region, *Plan);
   for (const fp_decision &Decision : ArrayRef(Plan->decisions.items, Plan->decisions.count)) {
@@ -298,11 +291,11 @@ void Optimizer::reportSkipped(const SkippedLoop &Skipped) const
 }
 
 /// Each nest may get four attempts. One that is past a limit or a budget would be in all of them.
-void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped, const Scops &Found)
+void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
 {
   erase_if(Skipped, [&](const SkippedLoop &Each) {
     const Loop &Nest = *Each.Loop;
-    if (!Each.IsTooLarge && Each.Why.Reason != FP_OVER_BUDGET && !Found.isStoppedBy(Each.Why))
+    if (!Each.IsTooLarge && Each.Why.Reason != FP_OVER_BUDGET)
       return false;
     if (isFinished(Nest))
       return true;
@@ -329,7 +322,7 @@ bool Optimizer::run(Attempt Which)
     Scops Found(Body, FAM, Purpose::Rewrite, *Pass.Given->options());
     SmallVector<SkippedLoop> Skipped =
         Found.visit([&](polly::Scop &S) { return optimize(S, Found); });
-    giveUpCostly(Skipped, Found);
+    giveUpCostly(Skipped);
     WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
                    return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
                      return canSpecialize(*L) && !is_contained(Kept, L);
@@ -359,7 +352,10 @@ PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) c
   if (!Given->check(F.getContext()) || !Given->selects(F) || F.size() < 3 || !canCopy(F) ||
       !hasOpenNest(FAM.getResult<LoopAnalysis>(F), Given->options()->fuse != FP_CHOICE_OFF))
     return PreservedAnalyses::all();
-  if (std::optional<Rejection> Obstacle = targetObstacle(F)) {
+  std::optional<Rejection> Obstacle = targetObstacle(F);
+  if (!Obstacle)
+    Obstacle = checkFunctionLength(FAM.getResult<LoopAnalysis>(F));
+  if (Obstacle) {
     if (When != Position::Early)
       remarkLeftAlone(F, *FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder().front(), *Obstacle);
     return PreservedAnalyses::all();

@@ -147,8 +147,6 @@ std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
   Measures Size = Measures::of(R, Loops);
   if (For == Purpose::Rewrite && Size.Loops < 2 && !hasOpenPragma(R, Loops))
     return std::nullopt;
-  if (Stopped)
-    return Stopped;
   if (std::optional<Rejection> Excess = Size.excess())
     return Excess;
   // Detect it again: code generated for an earlier region may have replaced values that it uses.

@@ -66,16 +66,6 @@ public:
     return Regions;
   }
 
-  /// For a visitor: refuse all later regions for this reason, without building their models.
-  void stop(Rejection Why)
-  {
-    Stopped = std::move(Why);
-  }
-  bool isStoppedBy(const Rejection &Why) const
-  {
-    return Stopped && Stopped->Reason == Why.Reason;
-  }
-
   /// For a visitor that has spoilt its Scop: it gets a new one, once.
   void rebuild()
   {
@@ -98,7 +88,6 @@ private:
   Roots Hidden;
   llvm::RegionInfo Regions;
   polly::ScopDetection Detection;
-  std::optional<Rejection> Stopped;
   bool WantsRebuild = false;
 };
 

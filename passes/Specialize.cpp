@@ -4,7 +4,6 @@
 
 #include "Addresses.h"
 #include "Choices.h"
-#include "Limits.h"
 #include "LoopProperties.h"
 #include "Pragmas.h"
 
@@ -284,7 +283,7 @@ SmallVector<Versions> specializeNests(Function &F, FunctionAnalysisManager &FAM)
   SmallVector<BasicBlock *> Headers;
   findNests(FAM.getResult<LoopAnalysis>(F).getTopLevelLoops(), Headers);
   SmallVector<Versions> Made;
-  for (BasicBlock *Header : ArrayRef(Headers).take_front(MaxChangedNests))
+  for (BasicBlock *Header : Headers)
     if (std::optional<Versions> Both = Specializer(*Header, FAM).run())
       Made.push_back(*Both);
   for (BasicBlock &Block : F)

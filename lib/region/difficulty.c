@@ -14,7 +14,8 @@ double fp_difficulty(fp_intricacy intricacy)
 {
   /* A dependence has two instances, and so twice the constraints. */
   double words = 2 * intricacy.bits / SMALL_BITS;
-  return (1 + intricacy.divisions) * fmax(1, words * words * words);
+  double pieces = 1 + intricacy.divisions;
+  return pieces * pieces * fmax(1, words * words * words);
 }
 
 /* The first column holds the constants, which never multiply one another. Strides that divide one
@@ -39,16 +40,34 @@ static double coefficient_bits(__isl_take isl_mat *constraints)
   return bits;
 }
 
+/* A stride is a division too, but isl solves its equality at once. Others have two inequalities. */
+static unsigned count_divisions(__isl_keep isl_basic_map *piece)
+{
+  isl_mat *bounds = isl_basic_map_inequalities_matrix(piece, isl_dim_div, isl_dim_cst,
+                                                      isl_dim_param, isl_dim_in, isl_dim_out);
+  unsigned count = 0;
+  for (int column = 0; column < isl_basic_map_dim(piece, isl_dim_div); column++) {
+    bool is_bounded = false;
+    for (int row = 0; row < isl_mat_rows(bounds); row++) {
+      isl_val *coefficient = isl_mat_get_element_val(bounds, row, column);
+      is_bounded |= isl_val_is_zero(coefficient) == isl_bool_false;
+      isl_val_free(coefficient);
+    }
+    count += is_bounded;
+  }
+  isl_mat_free(bounds);
+  return count;
+}
+
 static isl_stat note_piece(__isl_take isl_basic_map *piece, void *user)
 {
   fp_intricacy *most = user;
-  isl_size divisions = isl_basic_map_dim(piece, isl_dim_div);
+  unsigned divisions = count_divisions(piece);
   double bits = coefficient_bits(isl_basic_map_equalities_matrix(
                     piece, isl_dim_cst, isl_dim_param, isl_dim_in, isl_dim_out, isl_dim_div)) +
                 coefficient_bits(isl_basic_map_inequalities_matrix(
                     piece, isl_dim_cst, isl_dim_param, isl_dim_in, isl_dim_out, isl_dim_div));
-  if (divisions > (isl_size)most->divisions)
-    most->divisions = (unsigned)divisions;
+  most->divisions = divisions > most->divisions ? divisions : most->divisions;
   most->bits = fmax(most->bits, bits);
   isl_basic_map_free(piece);
   return isl_stat_ok;

@@ -9,7 +9,7 @@
 
 /* Of the constraints of one statement and one of its references. */
 typedef struct {
-  unsigned divisions; /* integer divisions, remainders and strides */
+  unsigned divisions; /* integer divisions and remainders */
   double bits;        /* of each constraint's least common multiple of coefficients, summed */
 } fp_intricacy;
 

@@ -95,9 +95,9 @@ static unsigned long operations_for(const fp_builder *b, fp_syntax *const *state
   for (size_t i = 0; i < count && !b->function->is_too_deep; i++)
     count_divisions(statements[i], &divisions);
   size_t operations = BASE_BUDGET + (BUDGET_PER_NODE * (b->last - b->first));
-  /* Each division that C rounds towards zero doubles the pieces, and makes each slower. */
-  return (operations < MAX_BUDGET ? operations : MAX_BUDGET) /
-         (divisions > 1 ? divisions * divisions : 1);
+  /* The budget has room for one. */
+  double difficulty = fp_difficulty((fp_intricacy){.divisions = divisions ? divisions - 1 : 0});
+  return (unsigned long)((double)(operations < MAX_BUDGET ? operations : MAX_BUDGET) / difficulty);
 }
 
 static bool attempt(fp_builder *b, fp_syntax *const *statements, size_t count)

@@ -113,9 +113,17 @@ def doublings(size: int) -> str:
     return two_loops(["long t0 = i;", *steps, f"V[t{size}] += B[j][i];"])
 
 
+def hashes(size: int) -> str:
+    terms = "".join(f" ^ ((i ^ j) + {s}u) * (k ^ {PRIMES[s]})" for s in range(size))
+    return (
+        "void f(int n, unsigned a[restrict n][n], unsigned b[restrict n][n], unsigned c[restrict n][n])\n"
+        f"{{\n{THREE_LOOPS}\na[i][j] += b[i][k] * c[k][j]{terms};\n}}\n"
+    )
+
+
 KINDS: list[Callable[[int], str]] = [
     depth, simplex, statements, references, parameters, bounds, conditions, holes, remainders,
-    divisions, residues, coefficients, nests, terms, subscript, signs, branches, doublings,
+    divisions, residues, coefficients, nests, terms, subscript, signs, branches, doublings, hashes,
 ]  # fmt: skip
 
 if __name__ == "__main__":
