@@ -2,7 +2,6 @@
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/Dominators.h>
-#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
@@ -28,9 +27,9 @@ static Value *extend(IRBuilder<> &Builder, Value *Narrow, Type *Wide, unsigned D
   return Result;
 }
 
-void widenSubscripts(Function &F)
+void widenSubscripts(BasicBlock &Block)
 {
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
+  for (Instruction &I : make_early_inc_range(Block)) {
     Value *Narrow = nullptr;
     if (!match(&I, m_SExtLike(m_Value(Narrow))) || !isa<BinaryOperator>(Narrow))
       continue;

@@ -9,7 +9,7 @@ namespace footprint
 
 /// The rows of a[i*n + j] can be recovered only if the subscript is computed in the pointer's
 /// width. Widening the iterators would do that too, but loses their names and exit tests.
-void widenSubscripts(llvm::Function &F);
+void widenSubscripts(llvm::BasicBlock &Block);
 
 /// Restate the addresses of "Nest" in ways that are right under a condition, which is computed in
 /// its preheader and returned. It includes that no store changes what "Exposed" loaded there.

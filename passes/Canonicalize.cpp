@@ -2,7 +2,9 @@
 
 #include "Addresses.h"
 #include "Choices.h"
+#include "LoopProperties.h"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -39,6 +41,27 @@ static void flattenConditions(Function &F)
   }
 }
 
+/// Turn the exit test "++i < n" into "++i != n" if a guard allows it. LLVM does that later, but its
+/// search for the guard stops where two versions of an earlier nest join. It would then count
+/// max(n, 1) iterations, and could fail to vectorise the loop as a pragma asks.
+static void useGuardInExitTest(const Loop &L, ScalarEvolution &SE)
+{
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->hasOneUse() || !Test->getOperand(0)->getType()->isIntegerTy() ||
+      !ICmpInst::isLT(Test->getPredicate()) ||
+      L.getLoopLatch()->getTerminator()->getSuccessor(0) != L.getHeader() ||
+      !L.isLoopExiting(L.getLoopLatch()))
+    return;
+  const auto *Next = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Test->getOperand(0)));
+  const SCEV *End = SE.getSCEV(Test->getOperand(1));
+  if (Next && Next->getLoop() == &L && Next->getStepRecurrence(SE)->isOne() &&
+      SE.isAvailableAtLoopEntry(End, &L) &&
+      SE.isLoopEntryGuardedByCond(&L, Test->getPredicate(),
+                                  SE.getMinusSCEV(Next->getStart(), SE.getOne(End->getType())),
+                                  End))
+    Test->setPredicate(ICmpInst::ICMP_NE);
+}
+
 static void addSimplification(FunctionPassManager &Passes, Purpose For)
 {
   if (For == Purpose::Rewrite) {
@@ -60,11 +83,19 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
   addSimplification(Passes, For);
   Passes.run(F, FAM);
 
-  widenSubscripts(F);
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  for (BasicBlock &Block : F) {
+    // A loop with a directive is never rewritten, and LLVM widens its subscripts to suit itself.
+    const Loop *L = Loops.getLoopFor(&Block);
+    if (For == Purpose::Report || !L || !hasUserDirective(*L))
+      widenSubscripts(Block);
+    else if (L->getHeader() == &Block)
+      useGuardInExitTest(*L, FAM.getResult<ScalarEvolutionAnalysis>(F));
+  }
   if (For == Purpose::Report)
     flattenConditions(F);
   else
-    branchOnConditions(F, FAM.getResult<LoopAnalysis>(F));
+    branchOnConditions(F, Loops);
   FAM.invalidate(F, PreservedAnalyses::none());
   DCEPass().run(F, FAM);
   FAM.invalidate(F, PreservedAnalyses::none());

@@ -289,8 +289,11 @@ SmallVector<Versions> specializeNests(Function &F, FunctionAnalysisManager &FAM)
   for (BasicBlock &Block : F)
     ConstantFoldTerminator(&Block);
   EliminateUnreachableBlocks(F);
-  widenSubscripts(F);
   FAM.invalidate(F, PreservedAnalyses::none());
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  for (BasicBlock &Block : F)
+    if (const Loop *L = Loops.getLoopFor(&Block); !L || !hasUserDirective(*L))
+      widenSubscripts(Block);
   FunctionPassManager Passes;
   Passes.addPass(InstSimplifyPass());
   Passes.addPass(ADCEPass());
