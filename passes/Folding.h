@@ -18,9 +18,9 @@ public:
   }
 
   bool mayBecomeConstant(const llvm::Value &V);
+  bool mayUnrollWhole(const llvm::Loop *L) const;
 
 private:
-  bool mayUnrollWhole(const llvm::Loop *L) const;
   bool isPassedConstant(const llvm::Argument &Parameter) const;
   bool holdsOnlyConstants(const llvm::Value &Object);
   bool decide(const llvm::Value &V);

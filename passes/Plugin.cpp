@@ -1,4 +1,5 @@
 // Registration with LLVM's pass builder: the passes' names, and their places in -O1 and above.
+#include "Contraction.h"
 #include "Directives.h"
 #include "Gathers.h"
 #include "Lowering.h"
@@ -60,6 +61,9 @@ static void addOptimization(ModulePassManager &Passes, OptimizationLevel Level,
 void extendPipelines(PassBuilder &Builder, const SharedSettings &Given)
 {
   registerLowering(Builder);
+  Builder.registerAnalysisRegistrationCallback([](FunctionAnalysisManager &FAM) {
+    FAM.registerPass([] { return EarlyContractionAnalysis(); });
+  });
   Builder.registerPipelineStartEPCallback(
       [Given](ModulePassManager &Passes, OptimizationLevel Level) {
         Passes.addPass(CheckOptionsPass(Given, /*NeedsFunction=*/false));

@@ -1,13 +1,13 @@
 #include "Rounding.h"
 
 #include "Addresses.h"
+#include "Contraction.h"
 #include "Folding.h"
 #include "LoopProperties.h"
 #include "Lowering.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -27,18 +27,6 @@ static bool isMultiplyAdd(const Value &V)
   return match(&V, m_Intrinsic<Intrinsic::fmuladd>());
 }
 
-static bool isSum(const Value &V)
-{
-  return match(&V, m_FAdd(m_Value(), m_Value())) || match(&V, m_FSub(m_Value(), m_Value()));
-}
-
-/// Return the product that "V" is, or is the negation of; or null.
-static Instruction *productIn(Value *V)
-{
-  match(V, m_OneUse(m_FNeg(m_Value(V))));
-  return match(V, m_FMul(m_Value(), m_Value())) ? dyn_cast<Instruction>(V) : nullptr;
-}
-
 static bool isPowerOfTwo(const Value *Factor)
 {
   const APFloat *Constant = nullptr;
@@ -56,17 +44,16 @@ public:
       : Loops(*S.getLI()), SE(*S.getSE()), Aliases(FAM.getResult<AAManager>(S.getFunction())),
         Costs(FAM.getResult<TargetIRAnalysis>(S.getFunction())),
         Target(FAM.getResult<LoweringAnalysis>(S.getFunction())), Folds(Loops, SE, Unsimplified),
-        WillReassociate(Unsimplified != nullptr)
+        Sums(S.getFunction(), FAM, Unsimplified != nullptr)
   {
   }
 
   std::optional<Rejection> record(BasicBlock &Block);
 
 private:
-  void rank(const BasicBlock &Block);
   bool isUntouched(const Instruction &Access, const Loop &L, const Value *Except);
   bool isHoisted(const Value &V, const Loop &L);
-  bool canFuse(const Instruction *Product, const Instruction &Sum, const Contraction &Rule);
+  const char *doubt(const Instruction &I);
   unsigned choose(const Instruction &I);
   bool mayFold(const Instruction &I, unsigned Choice);
   bool isAccumulator(const Value &Addend, const Loop &L);
@@ -78,25 +65,11 @@ private:
   const TargetTransformInfo &Costs;
   Lowering &Target;
   Folding Folds;
-  bool WillReassociate;
-  DenseMap<const Value *, unsigned> Ranks;
+  Contractions Sums;
   DenseMap<std::pair<const Value *, const Loop *>, bool> Hoisted;
 };
 
 } // namespace
-
-/// The pass "reassociate" puts the operand of lower rank first in every sum, whatever its flags.
-void Recorder::rank(const BasicBlock &Block)
-{
-  Ranks.clear();
-  unsigned Position = 1U << 16;
-  for (const Instruction &I : make_range(Block.getFirstNonPHIIt(), Block.end())) {
-    unsigned Highest = 0;
-    for (const Value *Operand : I.operands())
-      Highest = std::max(Highest, Ranks.lookup(Operand));
-    Ranks[&I] = mayHaveNonDefUseDependency(I) ? ++Position : Highest + !isa<UnaryOperator>(I);
-  }
-}
 
 /// Whether no store in "L" reaches what "Access" does, other than those to the address "Except".
 bool Recorder::isUntouched(const Instruction &Access, const Loop &L, const Value *Except)
@@ -123,33 +96,22 @@ bool Recorder::isHoisted(const Value &V, const Loop &L)
   return Hoisted[{I, &L}] = Answer;
 }
 
-/// Instructions are selected one block at a time.
-bool Recorder::canFuse(const Instruction *Product, const Instruction &Sum, const Contraction &Rule)
+/// A sum after the nest may use a product in it, and would get it through a phi.
+const char *Recorder::doubt(const Instruction &I)
 {
-  if (!Product || Product->getParent() != Sum.getParent() ||
-      !(Rule.IfShared || Product->hasOneUse()) ||
-      !(Rule.Always || (Rule.IfFlagged && Product->hasAllowContract() && Sum.hasAllowContract())))
-    return false;
-  for (const Loop *L = Loops.getLoopFor(Sum.getParent()); L && isHoisted(*Product, *L);
-       L = L->getParentLoop())
-    if (!isHoisted(Sum, *L))
-      return false;
-  return true;
+  if (I.getOpcode() == Instruction::FMul)
+    for (const User *Each : I.users())
+      if (const auto *Sum = cast<Instruction>(Each); Sum->getParent() != I.getParent())
+        if (const char *Doubt = Sums.doubt(*Sum))
+          return Doubt;
+  return Sums.doubt(I);
 }
 
 unsigned Recorder::choose(const Instruction &I)
 {
-  Contraction Rule = Target.contraction(*I.getType());
   if (isMultiplyAdd(I))
-    return Rule.OfIntrinsic ? FusedIntrinsic : Separate;
-  if (!isSum(I))
-    return Separate;
-  unsigned First = WillReassociate && I.isCommutative() &&
-                   Ranks.lookup(I.getOperand(1)) < Ranks.lookup(I.getOperand(0));
-  for (unsigned Side : {First, 1 - First})
-    if (canFuse(productIn(I.getOperand(Side)), I, Rule))
-      return Side;
-  return Separate;
+    return Target.contraction(*I.getType()).OfIntrinsic ? FusedIntrinsic : Separate;
+  return Sums.fusedOperand(I).value_or(Separate);
 }
 
 /// LLVM rounds a product of constants by itself, but folds an llvm.fmuladd of three as if fused.
@@ -190,8 +152,6 @@ bool Recorder::mayVectorizeInOrder(const Instruction &I, unsigned Choice)
 
 std::optional<Rejection> Recorder::record(BasicBlock &Block)
 {
-  if (WillReassociate)
-    rank(Block);
   for (Instruction &I : Block) {
     // Flags that allow any order leave no bits to keep.
     if (!I.getType()->isFPOrFPVectorTy() || !(isa<BinaryOperator>(I) || isMultiplyAdd(I)) ||
@@ -200,6 +160,9 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
     if (Target.hasExcessPrecision(*I.getType()))
       return Rejection{"the x87 rounds a value only when it is stored, and new loops store others",
                        "compile with -msse2"};
+    if (const char *Doubt = doubt(I))
+      return Rejection{std::string("whether a product is fused with a sum depends on ") + Doubt,
+                       "compile with -ffp-contract=off"};
     unsigned Choice = choose(I);
     if (mayFold(I, Choice))
       return Rejection{"how a product of constants and a sum are rounded depends on which loops "
@@ -215,9 +178,22 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
   return std::nullopt;
 }
 
+/// Whether callers in the module may take the body of "F", or give it their constants.
+static bool mayBeSpecialized(const Function &F)
+{
+  return (F.hasLocalLinkage() || !F.hasFnAttribute(Attribute::NoInline)) &&
+         any_of(F.users(), IsaPred<CallBase>);
+}
+
 std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisManager &FAM,
                                         const Function *Unsimplified)
 {
+  if (Unsimplified) {
+    const auto &Early = FAM.getResult<EarlyContractionAnalysis>(S.getFunction());
+    if (!Early.IsCertain || (!Early.IsCertainIfInlined && mayBeSpecialized(*Unsimplified)))
+      return Rejection{"which products are fused with sums is settled only after inlining",
+                       "compile with -ffp-contract=off"};
+  }
   Recorder Notes(S, FAM, Unsimplified);
   for (BasicBlock *Block : S.blocks())
     if (std::optional<Rejection> Obstacle = Notes.record(*Block))

@@ -3,7 +3,8 @@
 // LLVM leaves open whether a*b + c is rounded once or twice, both for llvm.fmuladd and under the
 // flag "contract". It settles that late, by what is constant, hoisted or adjacent by then, and new
 // loops change all three. So we work out what the original would get, and spell it out in the new
-// code: as llvm.fma, or as a product and a sum that may not be contracted.
+// code: as llvm.fma, or as a product and a sum that may not be contracted. Where that is in doubt,
+// the nest stays as it is.
 #ifndef FP_PASSES_ROUNDING_H
 #define FP_PASSES_ROUNDING_H
 

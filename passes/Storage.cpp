@@ -1,5 +1,6 @@
 #include "Storage.h"
 
+#include "Contraction.h"
 #include "Names.h"
 #include "Pragmas.h"
 
@@ -111,6 +112,8 @@ void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
     S.block(At, "a sanitizer watches the bounds of %");
   else if (L && isTurnedOff(*L))
     S.block(At, "a pragma turns off a loop that uses %");
+  if (isa<LoadInst, StoreInst>(At) && getLoadStoreType(At)->isFPOrFPVectorTy())
+    S.IsNearContraction |= FAM.getResult<EarlyContractionAnalysis>(F).MayFuse;
   // The first in the source, since uses come in no useful order.
   if (L &&
       (!S.InLoop || positionOf(At->getDebugLoc()).line <= positionOf(S.InLoop->getDebugLoc()).line))

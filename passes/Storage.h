@@ -53,7 +53,8 @@ struct Storage {
   llvm::Value *Holder = nullptr; ///< the one variable that a heap block's address is stored in
   llvm::Type *Whole = nullptr;   ///< on the heap, an array of 0 rows
   llvm::Type *Element = nullptr;
-  bool IsZeroed = false; ///< by calloc
+  bool IsZeroed = false;          ///< by calloc
+  bool IsNearContraction = false; ///< a function that uses it may have products fused with sums
   llvm::SmallVector<Access> Accesses;
   llvm::SmallVector<llvm::CallInst *> Releases, Markers; ///< of free, and of lifetimes
   llvm::Instruction *InLoop = nullptr;                   ///< an access

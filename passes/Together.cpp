@@ -146,6 +146,10 @@ const char *whyApart(const fp_surveyed_array *A, const fp_surveyed_array *B, uns
   if (Left.Object->getValueID() != Right.Object->getValueID() ||
       (First && Second && First->getFunction() != Second->getFunction()))
     return "they differ in scope or in lifetime";
+  // The SLP vectoriser packs products of adjacent elements, and takes them from their sums.
+  if (Left.IsNearContraction && Right.IsNearContraction && Depth == A->rank)
+    return "that could change which products are fused with sums, unless -ffp-contract is on or "
+           "off";
   if (!isa<CallInst>(Left.Object))
     return nullptr;
   return leadsTo(cast<Instruction>(Left.Object), cast<Instruction>(Right.Object))

@@ -5,8 +5,7 @@
 // DEFINE:   %t.after > %t.out && grep ^hash %t.out | diff - %t.expected && FileCheck %s < %t.out' sh
 // RUN: %{same}
 // RUN: %{same} -march=native
-// The SLP vectoriser would unfuse some iterations of the original's "window", and not others.
-// RUN: %{same} -march=native -ffp-contract=fast -fno-slp-vectorize
+// RUN: %{same} -march=native -ffp-contract=fast
 #include <stdio.h>
 #include <string.h>
 
@@ -83,15 +82,47 @@ KERNEL table(int n)
   BY_COLUMNS for (int k = 0; k < 3; k++) out[i][j] += a[i][j] * (weights[k] * 0.9 + b[i][j]);
 }
 
+// Reassociation orders the products, and the SLP vectoriser may pack those of adjacent elements.
+KERNEL stencil(int n)
+{
+  for (int j = 1; j < n - 1; j++)
+    for (int i = 1; i < n - 1; i++)
+      out[i][j] = 0.3 * a[i][j - 1] + 0.7 * a[i][j] - 0.9 * a[i][j + 1] + 0.3 * a[i - 1][j];
+}
+
+// The first store is dead, and the product then has one use.
+KERNEL overwritten(int n)
+{
+  BY_COLUMNS
+  {
+    out[i][j] *= a[i][j];
+    scratch[i][j] = b[i][j];
+    out[i][j] -= c[i][j];
+  }
+}
+
+// Unrolling puts each product next to the following iteration's sum.
+KERNEL horner(int n)
+{
+  BY_COLUMNS
+  {
+    double value = 0;
+    for (int k = 0; k < n / 16; k++)
+      value = (value + a[k][j]) * b[k][i];
+    out[i][j] = value;
+  }
+}
+
 int main(void)
 {
-  static void (*volatile kernels[])(int) = {stored, hoisted, either, accumulated, window, table};
+  static void (*volatile kernels[])(int) = {stored, hoisted, either,      accumulated, window,
+                                            table,  stencil, overwritten, horner};
   for (int i = 0; i < N * N; i++) {
     a[i / N][i % N] = 1.0 / (i % 97 + 3);
     b[i / N][i % N] = 1.0 / (i % 89 + 7);
     c[i / N][i % N] = 1.0 / (i % 83 + 11);
   }
-  for (int k = 0; k < 6; k++) {
+  for (int k = 0; k < 9; k++) {
     unsigned long long hash = 0, bits;
     kernels[k](N);
     for (int i = 0; i < N * N; i++) {

@@ -24,6 +24,7 @@ PLUGIN = [
     "clang -O2 -DVARIANT",
     "clang -O3 -march=native -ffp-contract=off",
     "clang -O2 -fPIC",
+    "clang -O3 -march=native -ffp-contract=fast",
 ]
 # Tiny caches make tiles small, and let the new loops run on small arrays.
 MACHINES = [

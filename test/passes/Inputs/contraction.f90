@@ -1,7 +1,7 @@
 ! Prints a hash of each kernel's result. Flang contracts by default.
 module kernels
   implicit none
-  integer, parameter :: m = 400
+  integer, parameter :: m = 520
 contains
   subroutine stored(a, b, c, y)
     real(8) :: a(m, m), b(m, m), c(m, m), y(m, m)

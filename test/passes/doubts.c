@@ -1,0 +1,40 @@
+// Under -ffp-contract=fast, a nest stays as it is if a later pass may change which product is fused.
+// DEFINE: %{cc} = clang --target=x86_64-linux-gnu -mavx2 -mfma -O2 -S -o %t.s %s -fplugin=%plugin \
+// DEFINE:   -fplugin-arg-footprint-cache=L1=32K:8 -fplugin-arg-footprint-regroup=force \
+// DEFINE:   -Rpass=footprint -Rpass-missed=footprint -fno-caret-diagnostics
+// RUN: %{cc} -ffp-contract=fast 2>&1 | FileCheck %s
+// RUN: %{cc} 2>&1 | FileCheck %s --check-prefix=ON --implicit-check-not="fused with"
+// ON: remark: regrouped x and y
+
+enum { N = 1000 };
+typedef double row[N];
+#define BY_COLUMNS                                                                                 \
+  for (int j = 0; j < n; j++)                                                                      \
+    for (int i = 0; i < n; i++)
+
+// CHECK-DAG: did not regroup x and y{{.*}}which products are fused with sums
+static double x[N], y[N];
+double weigh(int n, const int *which, double sum)
+{
+  for (int i = 0; i < n; i++) {
+    sum = sum + 0.3 * x[which[i]] + 0.7 * y[which[i]];
+    x[which[i]] = y[which[i]] = sum;
+  }
+  return sum;
+}
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}remark: reordered
+void update(int n, double s, row *a, row *b) { BY_COLUMNS a[i][j] += s * b[i][j]; }
+
+// The order of two products is settled once LLVM has simplified the function.
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}remark: reordered
+void blend(int n, double s, row *a, row *b) { BY_COLUMNS a[i][j] = 0.3 * a[i][j] + s * b[i][j]; }
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}hoists it out of a loop; compile with -ffp-contract=off
+void aliased(int n, row *a, double *u) { BY_COLUMNS a[i][j] += 0.3 * u[j]; }
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}in a vector with a neighbouring product
+void adjacent(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[i][j] + 0.7 * b[i][j + 1]; }
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}shares it with an equal product
+void twins(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[i][j] + 0.3 * b[i][j + 2]; }
