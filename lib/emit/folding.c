@@ -211,6 +211,17 @@ static void check_call(fp_printer *p, const fp_statement *statement, const fp_sy
                      callee->name));
 }
 
+/* Clang rounds a product of two constants by itself, but fuses it if the addend is one as well. */
+static const fp_syntax *folded_with(fp_printer *p, const fp_statement *statement,
+                                    const fp_syntax *product)
+{
+  bool is_late_constant = isnan(fp_constant_value(product)) &&
+                          constancy_of(&(query){.printer = p}, statement, product) == INVARIANT;
+  return is_late_constant && fp_value_use_of(statement, product) == FP_ADDED
+             ? fp_parent_of(statement->origin, product)
+             : product;
+}
+
 static void check_product(fp_printer *p, const fp_statement *statement, const fp_syntax *product)
 {
   fp_syntax *const *factors = product->children.items;
@@ -221,11 +232,11 @@ static void check_product(fp_printer *p, const fp_statement *statement, const fp
     constancy factor = constancy_of(&(query){.printer = p}, statement, factors[i]);
     p->changes_contraction |= factor == SHORT_LOOP || factor == LONG_LOOP;
   }
+  /* An exact product matters too if Clang, seeing a constant, would fuse its rival. */
   bool is_exact = is_exact_factor(factors[0]) || is_exact_factor(factors[1]);
   if (product->binary != CXBinaryOperator_Mul || use == FP_OTHER_USE || use == FP_STORED ||
-      (is_exact && !has_rival) || keep_variable(p, statement, product))
+      (is_exact && !has_rival) || keep_variable(p, statement, folded_with(p, statement, product)))
     return;
-  /* Clang chooses the product to fuse by the text, and so by what is a constant there. */
   if (use == FP_ADDED)
     fp_give_up(p, "how a product of constants and a sum are rounded depends on which loops the "
                   "compiler unrolls; give -ffp-contract=off both here and to the compiler");

@@ -8,11 +8,11 @@ enum { LONGEST_CHAIN = 3, HASH_RADIX = 31 };
 
 /* Expressions. */
 
-static const fp_syntax *parent_of(const fp_syntax *root, const fp_syntax *node)
+const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node)
 {
   for (size_t i = 0; i < root->children.count; i++) {
     const fp_syntax *child = root->children.items[i];
-    const fp_syntax *parent = child == node ? root : parent_of(child, node);
+    const fp_syntax *parent = child == node ? root : fp_parent_of(child, node);
     if (parent)
       return parent;
   }
@@ -79,7 +79,7 @@ static bool is_sum(const fp_syntax *node)
 
 fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node)
 {
-  const fp_syntax *user = parent_of(statement->origin, node);
+  const fp_syntax *user = fp_parent_of(statement->origin, node);
   if (!user)
     return FP_OTHER_USE;
   if (passes_on(user, node))
@@ -143,7 +143,7 @@ const fp_syntax *fp_written_value(const fp_reference *write)
 {
   const fp_syntax *target = write->origin;
   return target->kind == CXCursor_VarDecl ? target->symbol->definition
-                                          : parent_of(write->statement->origin, target);
+                                          : fp_parent_of(write->statement->origin, target);
 }
 
 static bool writes_product(const fp_region *region, const fp_reference *write, unsigned chain)

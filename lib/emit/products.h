@@ -29,6 +29,7 @@ struct fp_products {
 
 /* Fill in the printer's products. */
 void fp_find_products(fp_printer *p);
+const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
 /* Return the value of a constant, or NaN. */
 double fp_constant_value(const fp_syntax *node);
 /* Return the initialiser or the assignment that makes the write, or NULL. */

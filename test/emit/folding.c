@@ -56,6 +56,16 @@ void table(int n)
         b[i][j] += a[i + k][j] * (taps[k] * 0.3 + 0.7);
 }
 
+// CHECK: [[@LINE+4]]:3: left alone: how a product of constants and a sum are rounded
+static double step = 0.3;
+void addend(int n)
+{
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      for (int k = 0; k < 3; k++)
+        b[i][j] += a[i + k][j] * (step * 0.7 + k);
+}
+
 // The reason stays, though no plan without a buffer for the sum would pay.
 // RUN: footprint optimize %s --cache L1=2K:8 --cache L2=16K:8 --function harmonics -o %t.c 2>&1 \
 // RUN:   | FileCheck %s --check-prefix=CALL
