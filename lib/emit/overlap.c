@@ -117,6 +117,13 @@ static const char *limit_of(fp_printer *p, const fp_array *array, unsigned d, bo
   return fp_extreme_text(p, row);
 }
 
+/* Unsigned arithmetic gives the right address for a negative factor too. */
+static const char *times(fp_printer *p, const char *bytes, const char *factor)
+{
+  return FP_TEXT(p, "%s * %s%s", bytes, factor[strspn(factor, "0123456789")] ? "(" ADDRESS ")" : "",
+                 factor);
+}
+
 /* Return the address of row "count". */
 static const char *address_of(fp_printer *p, const fp_array *array, const char *count)
 {
@@ -124,10 +131,10 @@ static const char *address_of(fp_printer *p, const fp_array *array, const char *
   const char *text = FP_TEXT(p, "(" ADDRESS ")%s", variable->name);
   if (strcmp(count, "0") == 0)
     return text;
-  text = FP_TEXT(p, "%s + sizeof %s[0] * %s", text, variable->name, count);
+  text = times(p, FP_TEXT(p, "%s + sizeof %s[0]", text, variable->name), count);
   unsigned flat = array->rank - fp_declared_rank(variable) - fp_holds_structures(variable);
   for (unsigned d = 1; d <= flat; d++)
-    text = FP_TEXT(p, "%s * %s", text, fp_extent_text(p, array, d));
+    text = times(p, text, fp_extent_text(p, array, d));
   return text;
 }
 
@@ -151,8 +158,9 @@ static void declare(fp_printer *p, object *own)
     end = address_of(p, own->array, own->end_row);
   }
   if (own->is_scattered) {
-    begin = FP_TEXT(p, "sizeof %s[0][0] * %s", name, limit_of(p, own->array, 1, false));
-    end = FP_TEXT(p, "sizeof %s[0][0] * %s", name, limit_of(p, own->array, 1, true));
+    const char *element = FP_TEXT(p, "sizeof %s[0][0]", name);
+    begin = times(p, element, limit_of(p, own->array, 1, false));
+    end = times(p, element, limit_of(p, own->array, 1, true));
   }
   fp_line(p, "const " ADDRESS " %s = %s;", own->begin, begin);
   fp_line(p, "const " ADDRESS " %s = %s;", own->end, end);

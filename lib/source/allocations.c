@@ -173,9 +173,17 @@ static void find_length(fp_storage *s, const fp_syntax *call)
   array->extents[0] = rows > 0 && rows < 0x1p62 ? (int64_t)(rows + 0.5) : 0;
 }
 
-/* A user's own malloc may not be a plain source of bytes, and the new size needs size_t. */
+/* A user's own malloc, in any build, may not be a plain source of bytes, and the new size needs
+ * size_t. */
 static bool is_from_stdlib(const fp_storage_file *f, const fp_syntax *call)
 {
+  static const char *const names[] = {"malloc", "calloc", "free"};
+  for (size_t n = 0; n < FP_LENGTH(names); n++) {
+    fp_event_list events = fp_events_of(f->preprocessed, names[n]);
+    for (size_t i = 0; i < events.count; i++)
+      if (events.items[i].kind == FP_DEFINES)
+        return false;
+  }
   size_t macros = 0;
   fp_definitions_of(&f->listing, call->symbol->name, &macros);
   return !macros && clang_Location_isInSystemHeader(

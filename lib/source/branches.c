@@ -10,10 +10,7 @@ enum { MAX_MACRO_DEPTH = 8 };
 
 static bool encloses_nest(const fp_premise_search *s, const fp_branch *branch)
 {
-  const fp_branch *own = s->site.branch;
-  while (own && own != branch)
-    own = own->parent;
-  return own == branch;
+  return fp_lies_in(s->site.branch, branch);
 }
 
 /* "#else" and "#if 0" have no condition that could change. */
@@ -110,6 +107,47 @@ static const char *condition_text(const fp_premise_search *s, const fp_branch *b
               fp_spaced_text(&s->file->arena, first, end));
 }
 
+/* Return the first token of a branch that only declares types and defines its guard, or NULL. */
+static const fp_token *guarded_types(const fp_branch *branch)
+{
+  bool is_start = true;
+  int depth = 0;
+  const fp_token *first = NULL;
+  for (const fp_token *token = branch->hash + 1; *token->text; token++) {
+    if (token->starts_directive && fp_token_is(token + 1, "endif"))
+      return first;
+    if (token->starts_directive && !fp_token_is(token + 2, branch->absent))
+      break;
+    if (token->is_in_directive)
+      continue;
+    bool is_tag = fp_is_one_of(token, "struct union enum") && fp_token_is(token + 2, "{");
+    if (is_start && !is_tag && !fp_token_is(token, "typedef"))
+      break;
+    first = first ? first : token;
+    depth += fp_token_is(token, "{") - fp_token_is(token, "}");
+    is_start = !depth && fp_token_is(token, ";");
+  }
+  return NULL;
+}
+
+/* A build that skips a guard around types must get them from text that this one skips. */
+static bool require_sole_source(fp_premise_search *s, const fp_branch *branch, const char *name)
+{
+  const fp_token *first =
+      branch->is_once_only && !branch->is_ambiguous ? guarded_types(branch) : NULL;
+  for (const fp_token *token = first;
+       token && !(token->starts_directive && fp_token_is(token + 1, "endif")); token++) {
+    fp_event_list events = fp_events_of(s->all, token->text);
+    for (size_t i = 0; i < events.count; i++) {
+      const fp_branch *other = events.items[i].context.branch;
+      if (!fp_is_taken(other) && !(other->absent && strcmp(other->absent, branch->absent) == 0 &&
+                                   other->moment > branch->moment))
+        fp_require_branch(s, other, name);
+    }
+  }
+  return first;
+}
+
 static bool require_condition(fp_premise_search *s, const fp_branch *branch, const char *name)
 {
   /* Of a file that a flag includes, only the macros are checked. */
@@ -125,9 +163,9 @@ static bool require_condition(fp_premise_search *s, const fp_branch *branch, con
     can_test = can_test && is_stable(s, token->text, branch->moment, 0);
   if (can_test)
     fp_require_directive(s, condition_text(s, branch));
-  else
+  else if (!require_sole_source(s, branch, name))
     fp_cannot_check(s, name);
-  return !can_test;
+  return s->obstacle;
 }
 
 void fp_require_branch(fp_premise_search *s, const fp_branch *branch, const char *name)

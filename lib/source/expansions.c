@@ -26,7 +26,7 @@ static bool is_conditional_event(const fp_premise_search *s, const fp_event *eve
 {
   const fp_branch *branch = event->context.branch;
   return fp_is_conditional(s, branch) ||
-         (branch && branch->is_guard && event->context.moment == branch->moment + 2);
+         (branch && branch->is_guard && strcmp(event->name, branch->absent) == 0);
 }
 
 static void find_outer_definition(const fp_premise_search *s, meaning *m)
@@ -208,6 +208,42 @@ static void require_same_text(fp_premise_search *s, const meaning *m)
   add_premise(s, premise);
 }
 
+static bool is_variadic(const fp_event *definition, fp_macro_text macro, const void *data)
+{
+  (void)definition, (void)data;
+  return macro.body > macro.name + 1 && fp_token_is(macro.body - 2, "...");
+}
+
+/* The comparison makes up arguments, which may be too few for another build's definition, or unfit
+ * to paste. Then the branches are tested instead, if they can be. */
+static bool prefer_branches(fp_premise_search *s, const meaning *m)
+{
+  if (s->obstacle || m->text.body == m->text.name + 1 ||
+      !(fp_may_expand_to(s->all, m->name, "##") ||
+        fp_any_definition(s->all, m->name, is_variadic, NULL)))
+    return false;
+  size_t count = s->nest->premises.count;
+  require_branches(s, m);
+  if (!s->obstacle)
+    return true;
+  s->obstacle = NULL;
+  s->nest->premises.count = count;
+  return false;
+}
+
+/* Any spelling will do, and a model that had no "restrict" needs none. */
+static bool require_restrict(fp_premise_search *s, const meaning *m)
+{
+  if (m->is_predefined || fp_events_of(s->all, "__restrict").count ||
+      !fp_stands_for_restrict(s, m->name))
+    return false;
+  if (m->text.body != m->text.end)
+    add_premise(s, (fp_premise){.kind = FP_IS_TYPE,
+                                .text = fp_arena_printf(&s->file->arena, "int *%s", m->name),
+                                .modelled = "int *__restrict"});
+  return true;
+}
+
 static bool is_in_repeated_file(const meaning *m)
 {
   for (size_t i = 0; i < m->events.count; i++)
@@ -224,8 +260,15 @@ static void require_meaning(fp_premise_search *s, const meaning *m)
     require_branches(s, m);
   else if (!m->text.name)
     fp_require_directive(s, fp_arena_printf(&s->file->arena, "!defined %s", m->name));
-  else if (!require_number(s, m))
+  else if (!require_restrict(s, m) && !require_number(s, m) && !prefer_branches(s, m))
     require_same_text(s, m);
+}
+
+void fp_require_definition(fp_premise_search *s, const char *name, size_t moment)
+{
+  meaning m = meaning_of(s, name, moment);
+  if (m.is_variable)
+    require_meaning(s, &m);
 }
 
 static bool is_searched(const fp_premise_search *s, fp_searched_word word)
@@ -254,9 +297,14 @@ void fp_require_expansion(fp_premise_search *s, const char *name, size_t moment)
     fp_require_directive(s, "defined NDEBUG");
   if (m.is_variable)
     require_meaning(s, &m);
-  for (const fp_token *token = m.text.body; token != m.text.end; token++)
-    if (!fp_is_macro_parameter(m.text, token))
+  for (const fp_token *token = m.text.body; token != m.text.end; token++) {
+    const fp_token *after =
+        fp_is_macro_parameter(m.text, token) ? token + 1 : fp_skip_hint(s, token);
+    if (after > token && after <= m.text.end)
+      token = after - 1;
+    else
       fp_require_expansion(s, token->text, moment);
+  }
 }
 
 /* Does it start with one of the first "count" words, and end with another? */

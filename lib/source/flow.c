@@ -183,6 +183,10 @@ const fp_syntax *fp_entry_value(const fp_symbol *function, const fp_symbol *vari
   entry_search s = {.variable = variable, .first = first, .until = first - 1};
   if (fp_is_private(variable))
     search_back(&s, function->definition);
+  if (s.value && fp_has_unseen_flow(function) &&
+      (variable->type.kind != FP_TYPE_INTEGER ||
+       fp_without_casts(s.value)->kind != CXCursor_IntegerLiteral))
+    return NULL;
   return s.value && is_stable(&s, s.value) && !may_change_unseen(&s, variable) ? s.value : NULL;
 }
 
@@ -262,6 +266,6 @@ static first_use first_use_after(const fp_syntax *node, const fp_syntax *stateme
 bool fp_is_live_after(const fp_symbol *function, const fp_symbol *variable,
                       const fp_syntax *statement)
 {
-  return function->has_goto || function->has_threads || fp_may_be_read_unseen(variable) ||
+  return function->has_goto || function->has_threads || fp_may_be_read_unseen(variable, function) ||
          first_use_after(function->definition, statement, variable) == READS;
 }

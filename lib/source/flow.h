@@ -20,7 +20,8 @@ bool fp_iteration_writes(fp_loop_parts loop, const fp_symbol *variable);
 bool fp_continues(const fp_syntax *body);
 /* Can only its own name change it? */
 bool fp_is_private(const fp_symbol *variable);
-/* Return an expression that has the variable's value when node number "first" starts, or NULL. */
+/* Return an expression that has the variable's value when node number "first" starts, or NULL.
+ * In a function with unseen flow it is a literal, which rewritten code must check. */
 const fp_syntax *fp_entry_value(const fp_symbol *function, const fp_symbol *variable, size_t first);
 /* Could the value that a private variable has after "statement" be read? */
 bool fp_is_live_after(const fp_symbol *function, const fp_symbol *variable,

@@ -47,6 +47,34 @@ bool fp_may_be_quoted(const fp_storage_file *f, const fp_token *outermost, const
   return false;
 }
 
+static bool is_skipped(const fp_event *definition, fp_macro_text macro, const void *data)
+{
+  (void)macro, (void)data;
+  return !fp_is_taken(definition->context.branch);
+}
+
+/* The syntax tree shows only what this build's macros do with their arguments. */
+static bool may_expose_arguments(const fp_storage_file *f, const fp_token *macro)
+{
+  return macro->kind == CXToken_Identifier &&
+         fp_any_definition(f->preprocessed, macro->text, is_skipped, NULL) &&
+         fp_may_expand_to(f->preprocessed, macro->text, "& # ## %: %:%: asm __asm __asm__");
+}
+
+void fp_check_macros_around(fp_storage *s, const fp_token *outermost, const fp_token *name)
+{
+  int depth = 0;
+  for (const fp_token *token = name - 1; token > s->file->listing.tokens.items; token--) {
+    if (token < outermost && fp_is_one_of(token, "; { }"))
+      break;
+    depth += fp_token_is(token, ")") - fp_token_is(token, "(");
+    if (depth < 0 && may_expose_arguments(s->file, token - 1))
+      fp_block(s, name, "in another build %s may quote %s or take an address in it", token[-1].text,
+               name->text);
+    depth = depth < 0 ? 0 : depth;
+  }
+}
+
 static void check_name(fp_storage *s, const fp_token *token)
 {
   unsigned marks = *fp_marks_of(s->file, token) & (FP_NAMES_OTHER | FP_NAMES_STORAGE);
@@ -65,13 +93,6 @@ static void check_name(fp_storage *s, const fp_token *token)
 static const fp_branch *branch_of(const fp_storage_file *f, const fp_token *token)
 {
   return f->preprocessed->main->contexts[token - f->listing.tokens.items].branch;
-}
-
-static bool lies_in(const fp_branch *inner, const fp_branch *outer)
-{
-  while (inner && inner != outer)
-    inner = inner->parent;
-  return inner == outer;
 }
 
 /* Is "token" outside all the blocks that its branch opens? */
@@ -97,7 +118,7 @@ static void check_branch(fp_storage *s, const fp_occurrence *declared, const fp_
       !outlasts_branch(f, declared->token, branch))
     return;
   const fp_occurrence *use = declared;
-  while (use < end && lies_in(branch_of(f, use->token), branch))
+  while (use < end && fp_lies_in(branch_of(f, use->token), branch))
     use++;
   if (use < end && !(*fp_marks_of(f, use->token) & FP_DECLARES_VALUE))
     fp_block(s, use->token, "what %s names depends on an #if", s->array->name);

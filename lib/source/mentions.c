@@ -240,6 +240,8 @@ static void add_mention(fp_storage *array, const step *s)
     fp_block(array, name, "%s is used outside the chosen function", own);
   else if (!(*fp_marks_of(f, name) & FP_IS_EXPLAINED))
     classify(array, s, name);
+  if (!array->array->obstacle.reason)
+    fp_check_macros_around(array, fp_token_at(&f->listing, expanded), name);
 }
 
 static unsigned declaration_marks(enum CXCursorKind kind)

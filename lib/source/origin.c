@@ -87,17 +87,23 @@ static bool may_read(const fp_syntax *node, const fp_symbol *variable, const fp_
          (node->kind == CXCursor_UnexposedExpr && node->cursor.kind == CXCursor_UnaryExpr);
 }
 
-bool fp_may_be_read_unseen(const fp_symbol *variable)
+bool fp_has_unseen_flow(const fp_symbol *function)
+{
+  return function->unseen.count;
+}
+
+bool fp_may_be_read_unseen(const fp_symbol *variable, const fp_symbol *function)
 {
   /* The attribute may be "cleanup", which passes the variable to a function. */
-  return variable->unseen.count || clang_Cursor_hasAttrs(variable->cursor);
+  return variable->unseen.count || clang_Cursor_hasAttrs(variable->cursor) ||
+         fp_has_unseen_flow(function);
 }
 
 bool fp_may_be_read_after(const fp_symbol *iterator, const fp_syntax *nest,
                           const fp_symbol *function)
 {
   return !fp_is_declared_in(iterator, nest) &&
-         (iterator->is_static || fp_may_be_read_unseen(iterator) ||
+         (iterator->is_static || fp_may_be_read_unseen(iterator, function) ||
           may_read(function->definition, iterator, nest));
 }
 

@@ -73,8 +73,10 @@ bool fp_syntax_contains(const fp_syntax *outer, const fp_syntax *inner);
 bool fp_is_declared_in(const fp_symbol *variable, const fp_syntax *node);
 /* Does it hold a label, or a case of a switch? */
 bool fp_has_entry_point(const fp_syntax *node);
+/* Could another build run the function's statements in an order that the tree does not show? */
+bool fp_has_unseen_flow(const fp_symbol *function);
 /* Could code that is not in the syntax tree read it? */
-bool fp_may_be_read_unseen(const fp_symbol *variable);
+bool fp_may_be_read_unseen(const fp_symbol *variable, const fp_symbol *function);
 /* Could the value that "nest" leaves in "iterator" be read? */
 bool fp_may_be_read_after(const fp_symbol *iterator, const fp_syntax *nest,
                           const fp_symbol *function);

@@ -2,6 +2,8 @@
  * its text, its macros expand alike, and the same goes for the declarations that it names. */
 #include "source/premises.h"
 
+#include "source/fragments.h"
+
 #include <string.h>
 
 #define TEXT(s, ...) fp_arena_printf(&(s)->file->arena, __VA_ARGS__)
@@ -33,12 +35,17 @@ static void require_text(fp_premise_search *s, const fp_inclusion *in, const fp_
       continue;
     if (context.branch != known)
       fp_require_branch(s, known = context.branch, name);
-    if (fp_is_taken(context.branch) && token->kind != CXToken_Punctuation)
+    if (!fp_is_taken(context.branch) || token->kind == CXToken_Punctuation)
+      continue;
+    const fp_token *after = fp_skip_hint(s, token);
+    if (after > token)
+      token = after - 1;
+    else
       fp_require_expansion(s, token->text, context.moment);
   }
 }
 
-static bool is_punctuator_in(const fp_token *token, const char *set)
+bool fp_is_punctuator_in(const fp_token *token, const char *set)
 {
   return !token->is_in_directive && token->kind == CXToken_Punctuation && token->text[0] &&
          !token->text[1] && strchr(set, token->text[0]);
@@ -48,18 +55,27 @@ static bool is_punctuator_in(const fp_token *token, const char *set)
 static const fp_token *widened_start(const fp_inclusion *in, const fp_token *token)
 {
   for (int depth = 0; token > in->tokens.items; token--) {
-    if (is_punctuator_in(token - 1, depth ? ";{}" : ";{}(,"))
+    if (fp_is_punctuator_in(token - 1, depth ? ";{}" : ";{}(,"))
       break;
-    depth += is_punctuator_in(token - 1, ")") - is_punctuator_in(token - 1, "(");
+    depth += fp_is_punctuator_in(token - 1, ")") - fp_is_punctuator_in(token - 1, "(");
   }
   return token;
 }
 
 static const fp_token *widened_end(const fp_token *token)
 {
-  for (int depth = 0; *token->text && !is_punctuator_in(token, depth ? ";" : ";,={})"); token++)
-    depth += is_punctuator_in(token, "([") - is_punctuator_in(token, ")]");
+  for (int depth = 0; *token->text && !fp_is_punctuator_in(token, depth ? ";" : ";,={})"); token++)
+    depth += fp_is_punctuator_in(token, "([") - fp_is_punctuator_in(token, ")]");
   return token;
+}
+
+/* The fields in use are checked by themselves. Of the others only braces matter, as of a union. */
+static void require_braces(fp_premise_search *s, const fp_inclusion *in, const fp_token *token,
+                           const fp_token *end, const char *name)
+{
+  for (; token < end; token++)
+    if (fp_is_punctuator_in(token, "{}"))
+      fp_require_branch(s, fp_context_of(in, token).branch, name);
 }
 
 /* Require a declarator with its specifiers, or with "is_whole" also the body in braces. */
@@ -77,16 +93,29 @@ static void require_declaration_text(fp_premise_search *s, CXCursor cursor, bool
   const fp_token *end = widened_end(own);
   int depth = 0;
   for (const fp_token *token = in_first == in ? first : own; token < own; token++)
-    depth += is_punctuator_in(token, "(") - is_punctuator_in(token, ")");
+    depth += fp_is_punctuator_in(token, "(") - fp_is_punctuator_in(token, ")");
   for (; depth > 0 && fp_token_is(end, ")"); depth--)
     end = widened_end(end + 1);
   if (is_whole && in_last == in && last > end)
     end = cursor.kind == CXCursor_FunctionDecl ? last : widened_end(last);
   first = widened_start(in, in_first == in ? first : own);
+  /* As in "typedef struct { ... } name". */
+  const fp_token *open = is_whole ? own : first, *close = own;
+  while (open < own && !fp_is_punctuator_in(open, "{"))
+    open++;
+  while (close > open && !fp_is_punctuator_in(close, "}"))
+    close--;
   /* Its place does not tell which reading of a header made it. */
-  for (size_t i = 0; i < s->all->inclusions.count; i++)
-    if (s->all->inclusions.items[i]->tokens.items == in->tokens.items)
-      require_text(s, s->all->inclusions.items[i], first, end, name);
+  for (size_t i = 0; i < s->all->inclusions.count; i++) {
+    const fp_inclusion *reading = s->all->inclusions.items[i];
+    if (reading->tokens.items != in->tokens.items)
+      continue;
+    require_text(s, reading, first, open < own ? open : end, name);
+    if (open < own)
+      require_text(s, reading, close, end, name);
+    if (cursor.kind == CXCursor_StructDecl && in_last == in)
+      require_braces(s, reading, own, last, name);
+  }
 }
 
 /* Declarations. */
@@ -203,109 +232,11 @@ static void require_declaration(fp_premise_search *s, CXCursor cursor)
   require_declaration(s, clang_getCursorDefinition(cursor));
 }
 
-/* The rest of the function, where another build may hide a variable, set it, or take its address.
- */
-
-static bool is_declared_name(const fp_premise_search *s, const fp_token *token)
-{
-  for (size_t i = 0; token->kind == CXToken_Identifier && i < s->declared.count; i++)
-    if (fp_token_is(token, s->declared.items[i]))
-      return !fp_token_is(token - 1, ".") && !fp_token_is(token - 1, "->");
-  return false;
-}
-
-static const fp_token *main_token(const fp_premise_search *s, unsigned offset)
-{
-  return fp_token_at(&(fp_listing){.tokens = s->all->main->tokens}, offset);
-}
-
-/* For a name within brackets. A read matters only to final values, which allow for it. */
-static bool is_only_read(const fp_token *name)
-{
-  const char *next = name[1].text;
-  bool is_set = strchr(next, '=') && (!next[1] || next[2] || !strchr("=!<>", next[0]));
-  return name[-1].kind == CXToken_Punctuation && !strstr("* & ++ --", name[-1].text) && !is_set &&
-         !fp_token_is(name + 1, "++") && !fp_token_is(name + 1, "--");
-}
-
-/* The model names an integer's value on entry, unless nothing unseen could have set it. */
-static bool sets_integer(const fp_premise_search *s, const fp_token *name)
-{
-  const fp_symbol_list *variables = &s->nest->variables;
-  for (size_t i = 0; i < variables->count; i++)
-    if (fp_token_is(name, variables->items[i]->name))
-      return variables->items[i]->type.kind == FP_TYPE_INTEGER &&
-             (name[-1].is_in_directive || is_punctuator_in(name - 1, ";{})")) &&
-             !fp_is_taken(fp_context_of(s->all->main, name).branch);
-  return false;
-}
-
-static void require_local_branch(fp_premise_search *s, const fp_branch *branch)
-{
-  const fp_inclusion *in = s->all->main;
-  bool has_macro = false; /* which could do anything with its arguments */
-  int depth = 0;
-  for (const fp_token *token = branch->hash + 1;
-       *token->text && fp_context_of(in, token).branch != branch->parent; token++) {
-    if (token->is_in_directive || !fp_is_conditional(s, fp_context_of(in, token).branch))
-      continue;
-    depth += is_punctuator_in(token, "([") - is_punctuator_in(token, ")]");
-    fp_event_list events = fp_events_of(s->all, token->text);
-    for (size_t i = 0; fp_token_is(token + 1, "(") && i < events.count; i++)
-      has_macro |= events.items[i].kind == FP_DEFINES;
-    if (is_declared_name(s, token) &&
-        (has_macro || !(depth > 0 ? is_only_read(token) : sets_integer(s, token))))
-      fp_require_branch(s, fp_context_of(in, token).branch, token->text);
-  }
-}
-
-static void require_local_branches(fp_premise_search *s, fp_span function)
-{
-  for (size_t i = 0; i < s->all->branches.count; i++) {
-    const fp_branch *branch = s->all->branches.items[i];
-    if (branch->file == s->file->main && !branch->previous &&
-        branch->hash->span.begin >= function.begin && branch->hash->span.begin < function.end)
-      require_local_branch(s, branch);
-  }
-}
-
-static void require_local_macros(fp_premise_search *s, fp_span function, const char *variable)
-{
-  fp_event_list events = fp_events_of(s->all, variable);
-  for (size_t i = 0; i < events.count; i++) {
-    const fp_token *token = main_token(s, function.begin);
-    for (; events.items[i].kind == FP_NAMES_IN_MACRO && *token->text &&
-           token->span.begin < function.end;
-         token++)
-      if (!token->is_in_directive && fp_token_is(token, events.items[i].token->text))
-        fp_require_expansion(s, token->text, fp_context_of(s->all->main, token).moment);
-  }
-}
-
-/* A macro that drops its argument in this build may assign to it in another. */
-static void require_dropping_macros(fp_premise_search *s, const fp_symbol *variable)
-{
-  const fp_inclusion *in = s->all->main;
-  for (size_t i = 0; i < variable->unseen.count; i++) {
-    const fp_token *token = main_token(s, variable->unseen.items[i]);
-    for (int depth = 0; token > in->tokens.items + 1 && !token[-1].is_in_directive &&
-                        !is_punctuator_in(token - 1, ";{}");
-         token--) {
-      depth += fp_token_is(token - 1, ")") - fp_token_is(token - 1, "(");
-      if (depth >= 0)
-        continue;
-      depth = 0;
-      fp_context context = fp_context_of(in, token - 2);
-      if (fp_is_taken(context.branch) && fp_events_of(s->all, token[-2].text).count)
-        fp_require_expansion(s, token[-2].text, context.moment);
-    }
-  }
-}
-
 static void require_code(fp_premise_search *s, const fp_syntax *node, fp_span span,
                          const char *name)
 {
-  require_text(s, s->all->main, main_token(s, span.begin), main_token(s, span.end), name);
+  require_text(s, s->all->main, fp_main_token(s->all, span.begin), fp_main_token(s->all, span.end),
+               name);
   visit_part(node->cursor, node->cursor, s);
   clang_visitChildren(node->cursor, visit_part, s);
 }
@@ -317,7 +248,9 @@ const char *fp_find_premises(fp_written_nest *nest)
       .nest = nest, .file = nest->listing->file, .all = fp_preprocessed_read(nest->listing->file)};
   if (!s.all)
     return "memory ran out";
-  s.site = fp_context_of(s.all->main, main_token(&s, nest->span.begin));
+  if (fp_may_gain_else(s.all, origin->first, nest->span))
+    return "another build may add an 'else' to its last 'if'";
+  s.site = fp_context_of(s.all->main, fp_main_token(s.all, nest->span.begin));
   fp_syntax_list parts = fp_parts_of(origin);
   for (size_t i = 0; i < parts.count; i++)
     require_code(&s, parts.items[i], i ? (fp_span){0} : nest->span, origin->function->name);
@@ -325,15 +258,12 @@ const char *fp_find_premises(fp_written_nest *nest)
     require_code(&s, origin->entry_values.items[i],
                  fp_span_of(nest->listing, origin->entry_values.items[i]), origin->function->name);
   fp_span function = fp_span_of(nest->listing, origin->function->definition);
-  require_local_branches(&s, function);
-  for (size_t i = 0; i < nest->variables.count; i++) {
-    require_local_macros(&s, function, nest->variables.items[i]->name);
-    require_dropping_macros(&s, nest->variables.items[i]);
-  }
+  fp_require_surroundings(&s, function);
   fp_require_pasted(&s);
-  /* A header that this build skips could define anything. */
+  /* A header that this build skips could define anything, or within the function do anything. */
+  size_t end = fp_context_of(s.all->main, fp_main_token(s.all, function.end)).moment;
   for (size_t i = 0; i < s.all->skipped_includes.count; i++)
-    if (s.all->skipped_includes.items[i].moment < s.site.moment)
+    if (s.all->skipped_includes.items[i].moment < end)
       fp_require_branch(&s, s.all->skipped_includes.items[i].branch, "#include");
   return s.obstacle;
 }

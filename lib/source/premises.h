@@ -32,6 +32,21 @@ typedef struct {
 void fp_cannot_check(fp_premise_search *s, const char *name);
 /* Add a condition for #if. */
 void fp_require_directive(fp_premise_search *s, const char *condition);
+/* Is it one of the characters in "set", outside directives? */
+bool fp_is_punctuator_in(const fp_token *token, const char *set);
+
+/* surroundings.c */
+
+/* Call it once the declarations are found. */
+void fp_require_surroundings(fp_premise_search *s, fp_span function);
+
+/* hints.c */
+
+/* Return the token after a hint that starts at "token" and means nothing to the model in any build,
+ * or else "token". */
+const fp_token *fp_skip_hint(const fp_premise_search *s, const fp_token *token);
+/* Is each definition of the macro a spelling of "restrict" or empty, and one not empty? */
+bool fp_stands_for_restrict(const fp_premise_search *s, const char *name);
 
 /* branches.c */
 
@@ -46,6 +61,8 @@ bool fp_changes_on_the_way(const fp_premise_search *s, const char *name, size_t 
 
 /* Require that a word used at "moment" expands as it does now. */
 void fp_require_expansion(fp_premise_search *s, const char *name, size_t moment);
+/* The same, but not for the macros in its definition. */
+void fp_require_definition(fp_premise_search *s, const char *name, size_t moment);
 /* The same for every macro whose name "##" could make from the words so far. */
 void fp_require_pasted(fp_premise_search *s);
 /* Require that a size is still one constant of its type. */

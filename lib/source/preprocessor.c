@@ -46,6 +46,13 @@ bool fp_is_taken(const fp_branch *branch)
   return !branch || branch->is_taken;
 }
 
+bool fp_lies_in(const fp_branch *inner, const fp_branch *outer)
+{
+  while (inner && inner != outer)
+    inner = inner->parent;
+  return inner == outer;
+}
+
 static const fp_token *end_of_directive(const fp_token *hash)
 {
   for (hash++; fp_continues_directive(hash);)
@@ -67,26 +74,6 @@ static bool is_skipped(scanner *s, const fp_token *token)
   return false;
 }
 
-static void open_branch(scanner *s, const fp_token *hash, const fp_branch *previous)
-{
-  fp_arena *arena = &s->reader->file->arena;
-  fp_branch *branch = FP_NEW(arena, fp_branch);
-  if (!branch)
-    return;
-  const fp_branch *parent = previous ? previous->parent : s->branch;
-  *branch = (fp_branch){.parent = parent,
-                        .previous = previous,
-                        .hash = hash,
-                        .file = s->inclusion->file,
-                        .moment = s->reader->moment,
-                        .is_taken = fp_is_taken(parent) && !is_skipped(s, end_of_directive(hash)),
-                        .is_ambiguous = s->is_repeated};
-  FP_PUSH(arena, s->reader->all->branches, branch);
-  s->branch = branch;
-  if (fp_is_taken(parent))
-    s->skipped_depth = s->depth;
-}
-
 /* Return the X of "#ifndef X" or "#if !defined(X)", or NULL. */
 static const char *tested_for_absence(const fp_token *hash)
 {
@@ -99,6 +86,27 @@ static const char *tested_for_absence(const fp_token *hash)
   return negates && length == 5 ? hash[4].text : NULL;
 }
 
+static void open_branch(scanner *s, const fp_token *hash, const fp_branch *previous)
+{
+  fp_arena *arena = &s->reader->file->arena;
+  fp_branch *branch = FP_NEW(arena, fp_branch);
+  if (!branch)
+    return;
+  const fp_branch *parent = previous ? previous->parent : s->branch;
+  *branch = (fp_branch){.parent = parent,
+                        .previous = previous,
+                        .hash = hash,
+                        .file = s->inclusion->file,
+                        .moment = s->reader->moment,
+                        .absent = tested_for_absence(hash),
+                        .is_taken = fp_is_taken(parent) && !is_skipped(s, end_of_directive(hash)),
+                        .is_ambiguous = s->is_repeated};
+  FP_PUSH(arena, s->reader->all->branches, branch);
+  s->branch = branch;
+  if (fp_is_taken(parent))
+    s->skipped_depth = s->depth;
+}
+
 static const fp_token *after_includes(const fp_token *token)
 {
   while (token->starts_directive &&
@@ -107,23 +115,28 @@ static const fp_token *after_includes(const fp_token *token)
   return token;
 }
 
-/* A guard encloses all of its header, and starts by defining its macro. The includer may test that
- * macro too. */
+/* Does the open branch itself define the macro whose absence it tests, as nothing or as 1? */
+static bool defines_own_macro(const scanner *s, const fp_token *endif)
+{
+  for (const fp_token *token = s->branch->hash; token < endif; token++)
+    if (token->starts_directive && fp_context_of(s->inclusion, token).branch == s->branch &&
+        fp_token_is(token + 1, "define") && fp_token_is(token + 2, s->branch->absent))
+      return !fp_continues_directive(token + 3) || fp_token_is(token + 3, "1");
+  return false;
+}
+
+/* A guard encloses all of its header, and defines its macro. The includer may test that too. */
 static void find_guard(const scanner *s, const fp_token *endif)
 {
   fp_branch *branch = (fp_branch *)s->branch;
-  const char *name = branch->previous ? NULL : tested_for_absence(branch->hash);
-  if (!name || !branch->is_taken || s->inclusion == s->reader->all->main ||
+  branch->is_once_only =
+      branch->absent && !branch->previous && branch->is_taken && defines_own_macro(s, endif);
+  if (!branch->is_once_only || s->inclusion == s->reader->all->main ||
       after_includes(s->inclusion->tokens.items) != branch->hash ||
       *after_includes(end_of_directive(endif))->text)
     return;
-  const fp_token *next = end_of_directive(branch->hash);
-  if (!fp_token_is(next + 1, "define") || !fp_token_is(next + 2, name) ||
-      (fp_continues_directive(next + 3) && !fp_token_is(next + 3, "1")))
-    return;
   branch->is_guard = s->inclusion->has_guard = true;
-  const char *outer = s->outer ? tested_for_absence(s->outer->hash) : NULL;
-  if (outer && strcmp(outer, name) == 0)
+  if (s->outer && s->outer->absent && strcmp(s->outer->absent, branch->absent) == 0)
     ((fp_branch *)s->outer)->is_guard = true;
 }
 
@@ -131,15 +144,6 @@ static void add_event(const scanner *s, fp_event_kind kind, const char *name, co
 {
   reader *r = s->reader;
   FP_PUSH(&r->file->arena, r->all->events, (fp_event){name, kind, token, {s->branch, r->moment}});
-}
-
-static void read_definition(const scanner *s, const fp_token *name)
-{
-  add_event(s, FP_DEFINES, name->text, name);
-  fp_macro_text macro = fp_macro_text_at(name);
-  for (const fp_token *token = macro.body; !fp_is_taken(s->branch) && token < macro.end; token++)
-    if (token->kind == CXToken_Identifier && !fp_is_macro_parameter(macro, token))
-      add_event(s, FP_NAMES_IN_MACRO, token->text, name);
 }
 
 static void read_pragma(const scanner *s, const fp_token *hash)
@@ -186,7 +190,7 @@ static void read_directive(scanner *s, const fp_token *hash)
     find_guard(s, hash);
     s->branch = s->branch->parent;
   } else if (has_operand && strcmp(word, "define") == 0) {
-    read_definition(s, hash + 2);
+    add_event(s, FP_DEFINES, hash[2].text, hash + 2);
   } else if (has_operand && strcmp(word, "undef") == 0) {
     add_event(s, FP_UNDEFINES, hash[2].text, hash + 2);
   } else if (has_operand && strcmp(word, "pragma") == 0) {
@@ -309,6 +313,11 @@ const fp_token *fp_expansion_token(const fp_preprocessed *all, CXSourceLocation 
   return *inclusion ? fp_token_at(&(fp_listing){.tokens = (*inclusion)->tokens}, offset) : NULL;
 }
 
+const fp_token *fp_main_token(const fp_preprocessed *all, unsigned offset)
+{
+  return fp_token_at(&(fp_listing){.tokens = all->main->tokens}, offset);
+}
+
 fp_context fp_context_of(const fp_inclusion *inclusion, const fp_token *token)
 {
   return inclusion->contexts[token - inclusion->tokens.items];
@@ -344,25 +353,52 @@ static bool is_among(const char *const *names, size_t count, const char *name)
   return false;
 }
 
-bool fp_may_expand_to(const fp_preprocessed *all, const char *name, const char *word)
+bool fp_any_definition(const fp_preprocessed *all, const char *name, fp_definition_test *test,
+                       const void *data)
 {
-  const char *names[MAX_MACROS_SEARCHED] = {name};
-  size_t count = 1;
+  const char *names[MAX_MACROS_SEARCHED];
+  size_t count = 0;
+  names[count++] = name;
   for (size_t n = 0; n < count; n++) {
     fp_event_list events = fp_events_of(all, names[n]);
     for (size_t i = 0; i < events.count; i++) {
       if (events.items[i].kind != FP_DEFINES)
         continue;
       fp_macro_text macro = fp_macro_text_at(events.items[i].token);
+      if (test(&events.items[i], macro, data))
+        return true;
       for (const fp_token *token = macro.body; token < macro.end; token++) {
-        if (token->kind == CXToken_Punctuation || fp_is_macro_parameter(macro, token))
+        if (token->kind == CXToken_Punctuation || fp_is_macro_parameter(macro, token) ||
+            !fp_events_of(all, token->text).count || is_among(names, count, token->text))
           continue;
-        if (fp_token_is(token, word) || count == MAX_MACROS_SEARCHED)
+        if (count == MAX_MACROS_SEARCHED)
           return true;
-        if (fp_events_of(all, token->text).count && !is_among(names, count, token->text))
-          names[count++] = token->text;
+        names[count++] = token->text;
       }
     }
   }
   return false;
+}
+
+static bool has_word(const fp_event *definition, fp_macro_text macro, const void *words)
+{
+  (void)definition;
+  for (const fp_token *token = macro.body; token < macro.end; token++)
+    if (fp_is_one_of(token, words) && !fp_is_macro_parameter(macro, token))
+      return true;
+  return false;
+}
+
+bool fp_may_expand_to(const fp_preprocessed *all, const char *name, const char *words)
+{
+  return fp_any_definition(all, name, has_word, words);
+}
+
+const fp_token *fp_after_arguments(const fp_token *name)
+{
+  const fp_token *token = name + 1;
+  for (int depth = 0; *token->text && (depth || (token == name + 1 && fp_token_is(token, "(")));
+       token++)
+    depth += fp_token_is(token, "(") - fp_token_is(token, ")");
+  return token;
 }

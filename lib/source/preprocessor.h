@@ -11,8 +11,10 @@ typedef struct fp_branch {
   const fp_token *hash;             /* of its directive; NULL for a file that a flag includes */
   CXFile file;
   size_t moment;
+  const char *absent; /* the X of "#ifndef X" */
   bool is_taken;
-  bool is_guard;     /* of a header, against being read twice */
+  bool is_once_only; /* it is taken, defines that X, and has no #else */
+  bool is_guard;     /* and it is all of a header */
   bool is_ambiguous; /* its file is read again, and libclang shows only the first reading */
 } fp_branch;
 
@@ -32,14 +34,13 @@ typedef struct {
 typedef enum {
   FP_DEFINES,
   FP_UNDEFINES,
-  FP_DECLARES,       /* skipped text names it outside all functions and parentheses */
-  FP_NAMES_IN_MACRO, /* a skipped #define has it in its body */
+  FP_DECLARES, /* skipped text names it outside all functions and parentheses */
 } fp_event_kind;
 
 typedef struct {
   const char *name;
   fp_event_kind kind;
-  const fp_token *token; /* the name; for the last kind, the macro's */
+  const fp_token *token; /* the name */
   fp_context context;
 } fp_event;
 
@@ -65,8 +66,12 @@ fp_event_list fp_events_of(const fp_preprocessed *all, const char *name);
 /* Return the token at which "location" is expanded and its file, or NULL in a system header. */
 const fp_token *fp_expansion_token(const fp_preprocessed *all, CXSourceLocation location,
                                    const fp_inclusion **inclusion);
+/* Return the first token of the main file that starts at or after "offset". */
+const fp_token *fp_main_token(const fp_preprocessed *all, unsigned offset);
 fp_context fp_context_of(const fp_inclusion *inclusion, const fp_token *token);
 bool fp_is_taken(const fp_branch *branch);
+/* Is "inner" the branch "outer", or nested in it? */
+bool fp_lies_in(const fp_branch *inner, const fp_branch *outer);
 
 /* The tokens of a #define. */
 typedef struct {
@@ -76,7 +81,14 @@ typedef struct {
 /* "name" is in a directive, or starts a list of the definition's tokens alone. */
 fp_macro_text fp_macro_text_at(const fp_token *name);
 bool fp_is_macro_parameter(fp_macro_text macro, const fp_token *token);
-/* Could the user's macro "name" expand to "word", under any branch? */
-bool fp_may_expand_to(const fp_preprocessed *all, const char *name, const char *word);
+typedef bool fp_definition_test(const fp_event *definition, fp_macro_text macro, const void *data);
+/* Does "test" hold for a definition, under any branch, of the user's macro "name" or of one that it
+ * may expand to? Also true if those are too many to search. */
+bool fp_any_definition(const fp_preprocessed *all, const char *name, fp_definition_test *test,
+                       const void *data);
+/* Could the user's macro "name" expand to one of the "words", under any branch? */
+bool fp_may_expand_to(const fp_preprocessed *all, const char *name, const char *words);
+/* Return the token after "name" and the arguments that follow it, if any do. */
+const fp_token *fp_after_arguments(const fp_token *name);
 
 #endif

@@ -1,6 +1,7 @@
 #include "source/run.h"
 
 #include "source/extract.h"
+#include "source/fragments.h"
 #include "source/storage.h"
 
 static fp_syntax_list siblings(const fp_syntax *node, const fp_syntax *first, const fp_syntax *last)
@@ -55,7 +56,8 @@ bool fp_are_neighbours(const fp_listing *listing, const fp_region *a, const fp_r
   for (size_t i = 1; i + 1 < run.count; i++)
     if (!may_stand_between(run.items[i]) && !can_go_first(run.items[i]))
       return false;
-  if (!run.count)
+  /* A header that governs the first nest alone would govern the whole block. */
+  if (!run.count || fp_may_follow_fragment(listing, fp_offset_of(run.items[0])))
     return false;
   unsigned end = fp_offset_of(run.items[run.count - 1]);
   for (const fp_token *token = fp_token_at(listing, fp_span_of(listing, run.items[0]).end);

@@ -148,6 +148,9 @@ void fp_read_mentions(fp_storage_file *f);
 
 /* Block the arrays that text outside the syntax tree may use. */
 void fp_find_hidden_uses(fp_storage_file *f);
+/* Block the array if another build's macros could do more with "name" than use its value. This
+ * build's macros around it start at "outermost". */
+void fp_check_macros_around(fp_storage *s, const fp_token *outermost, const fp_token *name);
 /* May the macros around "token", which start at "outermost", quote it or paste it? */
 bool fp_may_be_quoted(const fp_storage_file *f, const fp_token *outermost, const fp_token *token);
 

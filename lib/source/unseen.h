@@ -5,7 +5,8 @@
 
 #include "source/tokens.h"
 
-/* Add each such name to "unseen" of the local variables of "function" that it could mean. */
-void fp_mark_unseen_names(const fp_listing *listing, const fp_symbol *function);
+/* Add each such name to "unseen" of the local variables of "function" that it could mean,
+ * and a place where another build may change its control flow to "unseen" of the function. */
+void fp_mark_unseen_names(const fp_listing *listing, fp_symbol *function);
 
 #endif
