@@ -92,18 +92,39 @@ static Constant *poolOf(Module &M)
   return Pool;
 }
 
+static constexpr StringLiteral PoolPointer = "footprint.pool";
+
+/// The linker puts the pool after all other data, perhaps beyond the reach of a 32-bit offset. So
+/// its address is loaded from a variable that no pass may see through.
+static GlobalVariable *pointerToPool(Module &M)
+{
+  if (GlobalVariable *Known = M.getNamedGlobal(PoolPointer))
+    return Known;
+  Constant *Pool = poolOf(M);
+  auto *Pointer = new GlobalVariable(M, Pool->getType(), /*isConstant=*/false,
+                                     GlobalValue::InternalLinkage, Pool, PoolPointer);
+  Pointer->setExternallyInitialized(true);
+  return Pointer;
+}
+
 bool usesPool(const Function &F)
 {
-  const Value *Pool = F.getParent()->getNamedValue(FP_POOL_SYMBOL);
-  return Pool && any_of(instructions(F), [&](const Instruction &I) {
-           return isa<AtomicRMWInst>(I) && getUnderlyingObject(I.getOperand(0)) == Pool;
+  const Value *Pointer = F.getParent()->getNamedValue(PoolPointer);
+  return Pointer && any_of(instructions(F), [&](const Instruction &I) {
+           return isa<LoadInst>(I) && I.getOperand(0) == Pointer;
          });
 }
 
 /// The address "First + Index*Step" bytes into the pool.
 static Value *inPool(IRBuilder<> &Builder, uint64_t First, Value *Index, uint64_t Step)
 {
-  Constant *Pool = poolOf(*Builder.GetInsertBlock()->getModule());
+  GlobalVariable *Pointer = pointerToPool(*Builder.GetInsertBlock()->getModule());
+  LoadInst *Pool = Builder.CreateLoad(Pointer->getValueType(), Pointer);
+  LLVMContext &Context = Builder.getContext();
+  Pool->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(Context, {}));
+  Pool->setMetadata(
+      LLVMContext::MD_align,
+      MDNode::get(Context, ConstantAsMetadata::get(Builder.getInt64(FP_POOL_ALIGNMENT))));
   Value *Start = Builder.CreateConstInBoundsGEP1_64(Builder.getInt8Ty(), Pool, First);
   return Builder.CreateInBoundsGEP(ArrayType::get(Builder.getInt8Ty(), Step), Start, Index);
 }

@@ -436,7 +436,7 @@ std::optional<Rejection> exportPlan(polly::Scop &S, RegionInfo &Regions,
   const Rejection TooComplex = {"the code for its plan is too complex to generate", ""};
   polly::DependenceAnalysis::Result Dependences = unknownDependences(S);
   std::unique_ptr<polly::IslAstInfo> Ast;
-  if (std::optional<Rejection> Refusal = runStage(S, Given, /*Share=*/2, [&] {
+  if (std::optional<Rejection> Refusal = runStage(S, Given, /*Share=*/1, [&] {
         Ast = buildAst(S, Imported, Plan, Dependences);
         return Ast ? std::nullopt : std::optional(TooComplex);
       }))

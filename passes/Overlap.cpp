@@ -17,12 +17,15 @@ namespace footprint
 {
 
 static constexpr unsigned long OverlapOperations = 2'000'000;
+/// Each pair is code that LLVM must compile, and that runs before the nest.
+static constexpr size_t MostPairs = 400;
 
 namespace
 {
 struct Touched {
   isl::set Elements;
   bool IsWritten = false;
+  bool IsOnlyHoisted = true;           ///< sizes and pointers that are loaded once
   SmallSetVector<AAMDNodes, 2> Tags{}; ///< the types and scopes of the accesses
   polly::Scop::MinMaxAccessTy Bounds{};
 };
@@ -31,20 +34,23 @@ struct Touched {
 static MapVector<const polly::ScopArrayInfo *, Touched> touchedElements(polly::Scop &S)
 {
   MapVector<const polly::ScopArrayInfo *, Touched> All;
-  auto Add = [&](const polly::MemoryAccess &Access, const isl::map &Relation) {
+  auto Add = [&](const polly::MemoryAccess &Access, const isl::map &Relation, bool IsHoisted) {
     auto [Entry, IsNew] = All.insert({Access.getOriginalScopArrayInfo(), {Relation.range()}});
     if (!IsNew)
       Entry->second.Elements = Entry->second.Elements.unite(Relation.range());
     Entry->second.IsWritten |= Access.isWrite();
+    Entry->second.IsOnlyHoisted &= IsHoisted;
     Entry->second.Tags.insert(Access.getAccessInstruction()->getAAMetadata());
   };
   for (const polly::ScopStmt &Statement : S)
     for (const polly::MemoryAccess *Access : Statement)
       if (Access->isOriginalArrayKind())
-        Add(*Access, Access->getLatestAccessRelation().intersect_domain(Statement.getDomain()));
+        Add(*Access, Access->getLatestAccessRelation().intersect_domain(Statement.getDomain()),
+            /*IsHoisted=*/false);
   for (const polly::InvariantEquivClassTy &Hoisted : S.invariantEquivClasses())
     for (const polly::MemoryAccess *Access : Hoisted.InvariantAccesses)
-      Add(*Access, Access->getLatestAccessRelation().intersect_params(Hoisted.ExecutionContext));
+      Add(*Access, Access->getLatestAccessRelation().intersect_params(Hoisted.ExecutionContext),
+          /*IsHoisted=*/true);
   return All;
 }
 
@@ -90,11 +96,18 @@ static bool areDistinct(const ArrayUse &Left, const ArrayUse &Right, AAResults &
 {
   const Value *LeftBase = Left.first->getBasePtr();
   const Value *RightBase = Right.first->getBasePtr();
+  // Allocated memory may hold floats in one loop and integers in the next, so types part no arrays.
+  auto Trusted = [&](const AAMDNodes &Tags) {
+    return Right.second.IsOnlyHoisted
+               ? Tags
+               : AAMDNodes(nullptr, nullptr, Tags.Scope, Tags.NoAlias, nullptr);
+  };
   return !mayNameOneSymbol(LeftBase, RightBase) &&
          all_of(Left.second.Tags, [&](const AAMDNodes &LeftTags) {
            return all_of(Right.second.Tags, [&](const AAMDNodes &RightTags) {
-             return Aliases.isNoAlias(MemoryLocation::getBeforeOrAfter(LeftBase, LeftTags),
-                                      MemoryLocation::getBeforeOrAfter(RightBase, RightTags));
+             return Aliases.isNoAlias(
+                 MemoryLocation::getBeforeOrAfter(LeftBase, Trusted(LeftTags)),
+                 MemoryLocation::getBeforeOrAfter(RightBase, Trusted(RightTags)));
            });
          });
 }
@@ -158,6 +171,12 @@ std::optional<Rejection> addOverlapCheck(polly::Scop &S, FunctionAnalysisManager
   bool AreComparable = addGroups(S, Arrays, FAM);
   if (!fp_budget_end(Budget) || !all_of(S.getAliasGroups(), hasAllBounds))
     return Rejection{"the check that its arrays do not overlap is too complex", ""};
+  size_t Pairs = 0;
+  for (const polly::Scop::MinMaxVectorPairTy &Group : S.getAliasGroups())
+    Pairs += Group.second.size();
+  if (Pairs > MostPairs)
+    return Rejection{"more than " + std::to_string(MostPairs) + " pairs of its arrays may overlap",
+                     "declare the pointers restrict"};
   if (!AreComparable)
     return Rejection{"its arrays may overlap, and their address spaces cannot be compared",
                      "declare the pointers restrict"};

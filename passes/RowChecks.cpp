@@ -12,6 +12,7 @@
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/LCSSA.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
@@ -238,6 +239,16 @@ static BasicBlock *version(const Loop &L, const Version &Each)
   return Header;
 }
 
+/// A carry keeps a loop from being vectorised, and LLVM would warn of the pragma that asks for
+/// that.
+static void dropVectorRequest(const Loop &L)
+{
+  if (hasUserDirective(L))
+    L.setLoopID(makePostTransformationMetadata(
+        L.getHeader()->getContext(), L.getLoopID(),
+        {"llvm.loop.vectorize.", "llvm.loop.interleave.", "llvm.loop.distribute."}, {}));
+}
+
 static void versionLoops(Function &F, ArrayRef<WeakTrackingVH> Carries,
                          FunctionAnalysisManager &FAM)
 {
@@ -258,7 +269,12 @@ static void versionLoops(Function &F, ArrayRef<WeakTrackingVH> Carries,
     for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopFor(Header)->getLoopsInPreorder()) {
       closePragma(*L);
       markFinished(*L);
+      dropVectorRequest(*L);
     }
+  for (Value *Each : Carries)
+    if (auto *Carry = dyn_cast_or_null<SelectInst>(Each))
+      if (const Loop *L = FAM.getResult<LoopAnalysis>(F).getLoopFor(Carry->getParent()))
+        dropVectorRequest(*L);
 }
 
 void hoistRowChecks(ArrayRef<SelectInst *> Carries, FunctionAnalysisManager &FAM)

@@ -18,57 +18,65 @@ double fp_difficulty(fp_intricacy intricacy)
   return pieces * pieces * fmax(1, words * words * words);
 }
 
-/* The first column holds the constants, which never multiply one another. Strides that divide one
- * another cost no more than the largest. */
-static double coefficient_bits(__isl_take isl_mat *constraints)
+/* One constraint. Its constant does not count, as constants never multiply one another. */
+typedef struct {
+  unsigned variables;
+  double bits;        /* strides that divide one another cost no more than the largest */
+  uint64_t divisions; /* a bit for each that it involves */
+} constraint;
+
+/* The columns are the constant, then "divisions" of those, then the other variables. */
+static constraint measure(__isl_keep isl_mat *rows, int row, int divisions)
 {
-  double bits = 0;
-  for (int row = 0; row < isl_mat_rows(constraints); row++) {
-    isl_val *multiple = isl_val_one(isl_mat_get_ctx(constraints));
-    for (int column = 1; column < isl_mat_cols(constraints); column++) {
-      isl_val *own = isl_val_abs(isl_mat_get_element_val(constraints, row, column));
-      if (isl_val_cmp_si(own, 1) > 0) {
-        isl_val *common = isl_val_gcd(isl_val_copy(own), isl_val_copy(multiple));
-        multiple = isl_val_mul(multiple, isl_val_div(isl_val_copy(own), common));
-      }
-      isl_val_free(own);
+  constraint own = {0};
+  isl_val *multiple = isl_val_one(isl_mat_get_ctx(rows));
+  for (int column = 1; column < isl_mat_cols(rows); column++) {
+    isl_val *coefficient = isl_val_abs(isl_mat_get_element_val(rows, row, column));
+    if (isl_val_is_zero(coefficient) == isl_bool_false) {
+      isl_val *common = isl_val_gcd(isl_val_copy(coefficient), isl_val_copy(multiple));
+      multiple = isl_val_mul(multiple, isl_val_div(isl_val_copy(coefficient), common));
+      own.variables++;
+      own.divisions |= column <= divisions ? UINT64_C(1) << column % 64 : 0;
     }
-    bits += log2(fmax(1, isl_val_get_d(multiple)));
-    isl_val_free(multiple);
+    isl_val_free(coefficient);
   }
-  isl_mat_free(constraints);
-  return bits;
+  own.bits = log2(fmax(1, isl_val_get_d(multiple)));
+  isl_val_free(multiple);
+  return own;
 }
 
-/* A stride is a division too, but isl solves its equality at once. Others have two inequalities. */
-static unsigned count_divisions(__isl_keep isl_basic_map *piece)
+/* Sum the constraints. One that ties two variables, as (i + 1) % 128 does, is cheap unless it is
+ * wide. */
+static constraint measure_all(__isl_take isl_mat *rows, int divisions)
 {
-  isl_mat *bounds = isl_basic_map_inequalities_matrix(piece, isl_dim_div, isl_dim_cst,
-                                                      isl_dim_param, isl_dim_in, isl_dim_out);
-  unsigned count = 0;
-  for (int column = 0; column < isl_basic_map_dim(piece, isl_dim_div); column++) {
-    bool is_bounded = false;
-    for (int row = 0; row < isl_mat_rows(bounds); row++) {
-      isl_val *coefficient = isl_mat_get_element_val(bounds, row, column);
-      is_bounded |= isl_val_is_zero(coefficient) == isl_bool_false;
-      isl_val_free(coefficient);
+  constraint all = {0};
+  for (int row = 0; row < isl_mat_rows(rows); row++) {
+    constraint own = measure(rows, row, divisions);
+    if (own.variables > 2 || 2 * own.bits > SMALL_BITS) {
+      all.bits += own.bits;
+      all.divisions |= own.divisions;
     }
-    count += is_bounded;
   }
-  isl_mat_free(bounds);
-  return count;
+  isl_mat_free(rows);
+  return all;
 }
 
 static isl_stat note_piece(__isl_take isl_basic_map *piece, void *user)
 {
   fp_intricacy *most = user;
-  unsigned divisions = count_divisions(piece);
-  double bits = coefficient_bits(isl_basic_map_equalities_matrix(
-                    piece, isl_dim_cst, isl_dim_param, isl_dim_in, isl_dim_out, isl_dim_div)) +
-                coefficient_bits(isl_basic_map_inequalities_matrix(
-                    piece, isl_dim_cst, isl_dim_param, isl_dim_in, isl_dim_out, isl_dim_div));
+  isl_size existentials = isl_basic_map_dim(piece, isl_dim_div);
+  constraint equalities =
+      measure_all(isl_basic_map_equalities_matrix(piece, isl_dim_cst, isl_dim_div, isl_dim_param,
+                                                  isl_dim_in, isl_dim_out),
+                  existentials);
+  constraint bounds =
+      measure_all(isl_basic_map_inequalities_matrix(piece, isl_dim_cst, isl_dim_div, isl_dim_param,
+                                                    isl_dim_in, isl_dim_out),
+                  existentials);
+  /* A division with only an equality is a stride, which isl solves at once. */
+  unsigned divisions = (unsigned)__builtin_popcountll(bounds.divisions);
   most->divisions = divisions > most->divisions ? divisions : most->divisions;
-  most->bits = fmax(most->bits, bits);
+  most->bits = fmax(most->bits, equalities.bits + bounds.bits);
   isl_basic_map_free(piece);
   return isl_stat_ok;
 }

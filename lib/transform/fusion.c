@@ -6,6 +6,8 @@
 #include "transform/attempt.h"
 
 enum { SWEEP_BUDGET = 1000000, FUSION_BUDGET = 4000000, STATEMENT_LIMIT = 64 };
+/* Sweeps with sizes of their own. The new loops need a case for each order of their bounds. */
+enum { RANGE_LIMIT = 4 };
 /* A sweep with this many times fewer instances than the first large one is a boundary. */
 static const double LIGHT_RATIO = 32;
 
@@ -48,12 +50,27 @@ static double lead_instances(const fp_sweep *sweeps, size_t count)
   return first;
 }
 
+/* Add the sizes that bound the sweep to "known". Return whether any is new. */
+static bool brings_sizes(const fp_sweep *sweep, uint64_t *known)
+{
+  uint64_t before = *known;
+  for (size_t i = 0; i < sweep->statements.count; i++) {
+    isl_set *domain = sweep->statements.items[i]->domain;
+    for (isl_size p = 0; p < isl_set_dim(domain, isl_dim_param); p++)
+      if (isl_set_involves_dims(domain, isl_dim_param, (unsigned)p, 1) == isl_bool_true)
+        *known |= UINT64_C(1) << p % FP_MAX_PARAMETERS;
+  }
+  return *known != before;
+}
+
 static size_t within_limits(const fp_fusion *self, const fp_sweep *sweeps, size_t available)
 {
-  size_t count = 0, loops = 0, statements = 0;
+  size_t count = 0, loops = 0, statements = 0, ranges = 0;
+  uint64_t sizes = 0;
   while (count < available && count < FP_MAX_SWEEPS &&
          (loops += is_loop(self, &sweeps[count])) <= FP_MAX_FUSED &&
-         (statements += sweeps[count].statements.count) <= STATEMENT_LIMIT)
+         (statements += sweeps[count].statements.count) <= STATEMENT_LIMIT &&
+         (ranges += brings_sizes(&sweeps[count], &sizes)) <= RANGE_LIMIT)
     count++;
   return count;
 }
