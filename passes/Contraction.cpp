@@ -1,5 +1,6 @@
 #include "Contraction.h"
 
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -247,6 +248,42 @@ bool Contractions::mayBecomeProduct(Value &Operand, const Instruction &Sum, unsi
          });
 }
 
+/// Return by how many elements "Access" moves in an iteration of "L", if that is a constant.
+static std::optional<int64_t> stepOf(Instruction &Access, const Loop &L, ScalarEvolution &SE)
+{
+  const SCEV *Address = SE.getSCEV(getLoadStorePointerOperand(&Access));
+  if (SE.isLoopInvariant(Address, &L))
+    return 0;
+  const auto *Walk = dyn_cast<SCEVAddRecExpr>(Address);
+  const auto *Bytes = Walk ? dyn_cast<SCEVConstant>(Walk->getStepRecurrence(SE)) : nullptr;
+  TypeSize Size = Access.getDataLayout().getTypeAllocSize(getLoadStoreType(&Access));
+  if (!Bytes || Size.isZero())
+    return std::nullopt;
+  return Bytes->getAPInt().getSExtValue() / int64_t(Size.getKnownMinValue());
+}
+
+/// The vectoriser reverses or interleaves the lanes of accesses with short steps other than 1.
+/// Later passes move those shuffles, and may leave one between a product and "Sum".
+bool Contractions::mayBeShuffled(const Instruction &Sum)
+{
+  constexpr int64_t MaxInterleaved = 8;
+  const Loop *L = loopOf(Sum);
+  auto IsAccumulator = [&](const Value *Each) { return &carried(*Each) == &Sum; };
+  if (!L || !L->isInnermost() || any_of(Sum.operands(), IsAccumulator))
+    return false;
+  bool HasShuffle = false;
+  bool AllCancel = productsBeside(Sum).size() == 1;
+  for (BasicBlock *Block : L->blocks())
+    for (Instruction &I : *Block)
+      if (isa<LoadInst, StoreInst>(I)) {
+        std::optional<int64_t> Step = stepOf(I, *L, SE);
+        HasShuffle |=
+            Step && (*Step < 0 ? *Step >= -MaxInterleaved : *Step > 1 && *Step <= MaxInterleaved);
+        AllCancel &= Step == 0 || Step == -1;
+      }
+  return HasShuffle && !AllCancel;
+}
+
 const char *Contractions::doubtFromNeighbors(const Instruction &Product)
 {
   const Products &Beside = productsBeside(Product);
@@ -283,7 +320,9 @@ const char *Contractions::doubtOf(const Instruction &Product, const Instruction 
   };
   if (!Product.hasOneUse() && (IsBeforeInlining || !all_of(Product.users(), IsArithmetic)))
     return "whether its other uses remain";
-  return doubtFromNeighbors(Product);
+  if (const char *Doubt = doubtFromNeighbors(Product))
+    return Doubt;
+  return mayBeShuffled(Sum) ? "where the vectoriser reorders the lanes of its vectors" : nullptr;
 }
 
 /// The code generator turns x*2 into x + x, and prefers the product with fewer uses.

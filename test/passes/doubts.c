@@ -38,3 +38,6 @@ void adjacent(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[i][j] + 0.7
 
 // CHECK-DAG: :[[@LINE+1]]:{{.*}}shares it with an equal product
 void twins(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[i][j] + 0.3 * b[i][j + 2]; }
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}reorders the lanes
+void mirrored(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[j][n - i]; }
