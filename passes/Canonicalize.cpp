@@ -62,69 +62,70 @@ static void useGuardInExitTest(const Loop &L, ScalarEvolution &SE)
                                   SE.getMinusSCEV(Next->getStart(), SE.getOne(End->getType())),
                                   End))
     Test->setPredicate(ICmpInst::ICMP_NE);
-  /// Polly walks an expression as a tree, without a budget, so a chain such as "x += x % 64" costs
-  /// it time in a power of its length. A frozen value is a leaf.
-  static void cutLongChains(Function & F)
-  {
-    constexpr unsigned MostNodes = 256;
-    DenseMap<const Value *, unsigned> Nodes;
-    for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
-      for (Instruction &I : make_early_inc_range(*Block)) {
-        if (!I.getType()->isIntOrPtrTy() ||
-            !isa<BinaryOperator, CastInst, CmpInst, SelectInst, MinMaxIntrinsic, GetElementPtrInst>(
-                I))
-          continue;
-        unsigned Own = 1;
-        for (const Value *Operand : I.operands())
-          Own += Nodes.lookup(Operand);
-        if (Own <= MostNodes || !isa<BinaryOperator, SelectInst, MinMaxIntrinsic>(I)) {
-          Nodes[&I] = std::min(Own, MostNodes);
-          continue;
-        }
-        Value *Leaf = IRBuilder<>(I.getNextNode()).CreateFreeze(&I);
-        I.replaceUsesWithIf(Leaf, [&](const Use &Each) { return Each.getUser() != Leaf; });
+}
+
+/// Polly walks an expression as a tree, without a budget, so a chain such as "x += x % 64" costs it
+/// time in a power of its length. A frozen value is a leaf.
+static void cutLongChains(Function &F)
+{
+  constexpr unsigned MostNodes = 256;
+  DenseMap<const Value *, unsigned> Nodes;
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      if (!I.getType()->isIntOrPtrTy() ||
+          !isa<BinaryOperator, CastInst, CmpInst, SelectInst, MinMaxIntrinsic, GetElementPtrInst>(
+              I))
+        continue;
+      unsigned Own = 1;
+      for (const Value *Operand : I.operands())
+        Own += Nodes.lookup(Operand);
+      if (Own <= MostNodes || !isa<BinaryOperator, SelectInst, MinMaxIntrinsic>(I)) {
+        Nodes[&I] = std::min(Own, MostNodes);
+        continue;
       }
-  }
-
-  static void addSimplification(FunctionPassManager & Passes, Purpose For)
-  {
-    if (For == Purpose::Rewrite) {
-      Passes.addPass(EarlyCSEPass());
-      Passes.addPass(InstCombinePass());
-    } else {
-      Passes.addPass(InstSimplifyPass());
+      Value *Leaf = IRBuilder<>(I.getNextNode()).CreateFreeze(&I);
+      I.replaceUsesWithIf(Leaf, [&](const Use &Each) { return Each.getUser() != Leaf; });
     }
-    Passes.addPass(SimplifyCFGPass());
-  }
+}
 
-  void canonicalize(Function & F, FunctionAnalysisManager & FAM, Purpose For)
-  {
-    FunctionPassManager Passes;
-    Passes.addPass(LowerExpectIntrinsicPass());
-    Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
-    addSimplification(Passes, For);
-    Passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
-    addSimplification(Passes, For);
-    Passes.run(F, FAM);
-
-    const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
-    for (BasicBlock &Block : F) {
-      // A loop with a directive is never rewritten, and LLVM widens its subscripts to suit itself.
-      const Loop *L = Loops.getLoopFor(&Block);
-      if (For == Purpose::Report || !L || !hasUserDirective(*L))
-        widenSubscripts(Block);
-      else if (L->getHeader() == &Block)
-        useGuardInExitTest(*L, FAM.getResult<ScalarEvolutionAnalysis>(F));
-    }
-    cutLongChains(F);
-    widenSubscripts(F);
-    if (For == Purpose::Report)
-      flattenConditions(F);
-    else
-      branchOnConditions(F, Loops);
-    FAM.invalidate(F, PreservedAnalyses::none());
-    DCEPass().run(F, FAM);
-    FAM.invalidate(F, PreservedAnalyses::none());
+static void addSimplification(FunctionPassManager &Passes, Purpose For)
+{
+  if (For == Purpose::Rewrite) {
+    Passes.addPass(EarlyCSEPass());
+    Passes.addPass(InstCombinePass());
+  } else {
+    Passes.addPass(InstSimplifyPass());
   }
+  Passes.addPass(SimplifyCFGPass());
+}
+
+void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
+{
+  FunctionPassManager Passes;
+  Passes.addPass(LowerExpectIntrinsicPass());
+  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  addSimplification(Passes, For);
+  Passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
+  addSimplification(Passes, For);
+  Passes.run(F, FAM);
+
+  cutLongChains(F);
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  for (BasicBlock &Block : F) {
+    // A loop with a directive is never rewritten, and LLVM widens its subscripts to suit itself.
+    const Loop *L = Loops.getLoopFor(&Block);
+    if (For == Purpose::Report || !L || !hasUserDirective(*L))
+      widenSubscripts(Block);
+    else if (L->getHeader() == &Block)
+      useGuardInExitTest(*L, FAM.getResult<ScalarEvolutionAnalysis>(F));
+  }
+  if (For == Purpose::Report)
+    flattenConditions(F);
+  else
+    branchOnConditions(F, Loops);
+  FAM.invalidate(F, PreservedAnalyses::none());
+  DCEPass().run(F, FAM);
+  FAM.invalidate(F, PreservedAnalyses::none());
+}
 
 } // namespace footprint

@@ -35,7 +35,8 @@ static bool divides(const Instruction &I)
 
 /// Look at all that an address or a condition is computed from.
 template <typename Part>
-static void measureExpression(const Value *Root, const Part &Code, Measures &Found)
+static void measureExpression(const Value *Root, bool IsCondition, const Part &Code,
+                              Measures &Found)
 {
   SmallPtrSet<const Value *, 16> Seen = {Root};
   SmallVector<const Value *> Work = {Root};
@@ -53,6 +54,8 @@ static void measureExpression(const Value *Root, const Part &Code, Measures &Fou
       continue;
     if (const auto *By = divides(*I) ? dyn_cast<ConstantInt>(I->getOperand(1)) : nullptr) {
       Divisions++;
+      if (IsCondition)
+        Found.Tested.insert(I);
       // Powers of two divide one another, which keeps isl's numbers small.
       Divisors.insert(!I->isIntDivRem() || By->getValue().isPowerOf2() ? 2 : By->getLimitedValue());
     }
@@ -78,13 +81,13 @@ template <typename Part> Measures Measures::of(const Part &Code, const LoopInfo 
       if (const Value *Address = getLoadStorePointerOperand(&I)) {
         Found.Statements += isa<StoreInst>(I);
         if (++Found.References <= FP_MAX_IR_REFERENCES)
-          measureExpression(Address, Code, Found);
+          measureExpression(Address, /*IsCondition=*/false, Code, Found);
       }
     const Instruction *End = Block->getTerminator();
     if (End->getNumSuccessors() > 1) {
       Found.Conditions += End->getNumSuccessors() - 1;
       if (Found.Conditions <= FP_MAX_BRANCHES)
-        measureExpression(End->getOperand(0), Code, Found);
+        measureExpression(End->getOperand(0), /*IsCondition=*/true, Code, Found);
     }
   }
   return Found;
@@ -104,6 +107,7 @@ void Measures::append(const Measures &Next)
   Divisions = std::max(Divisions, Next.Divisions);
   Divisors = std::max(Divisors, Next.Divisors);
   Sizes.insert_range(Next.Sizes);
+  Tested.insert_range(Next.Tested);
 }
 
 std::optional<Rejection> Measures::excess() const
@@ -126,7 +130,9 @@ std::optional<Rejection> Measures::excess() const
 
 double Measures::difficulty() const
 {
-  return fp_difficulty({unsigned(Divisions), 0});
+  // Conditions add up in the domains below them. In a subscript, like divisors cost as one.
+  size_t Costly = std::max(std::min<size_t>(Tested.size(), FP_MAX_DIVISIONS), Divisors);
+  return fp_difficulty({unsigned(Costly), 0});
 }
 
 } // namespace footprint

@@ -29,6 +29,7 @@ struct Measures {
   size_t Loops = 0, Depth = 0, Statements = 0, References = 0, Conditions = 0;
   size_t Divisions = 0, Divisors = 0; ///< the most in one subscript or condition
   llvm::SmallPtrSet<const llvm::Value *, 16> Sizes;
+  llvm::SmallPtrSet<const llvm::Value *, 4> Tested; ///< the divisions in conditions
 };
 
 } // namespace footprint

@@ -3,12 +3,11 @@
 #include "emit/premises.h"
 #include "emit/products.h"
 
-#include "support/budget.h"
+#include "region/difficulty.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
-
-enum { TREE_BUDGET = 40000000 };
 
 /* Scalars. */
 
@@ -53,8 +52,24 @@ static void define(fp_printer *p, fp_helper helper, const char *body)
     fp_line(p, "#define %s%s", p->helpers[helper], body);
 }
 
-/* Clang expands macros in its loop pragmas. It cannot vectorise without vector
- * registers, or with the branches and counters of instrumentation. */
+/* Under these flags Clang vectorises next to nothing, and no macro shows them. */
+static bool traps(const fp_source *source)
+{
+  static const char *const flags[] = {"-ftrapv",
+                                      "-ftrapping-math",
+                                      "-frounding-math",
+                                      "-ffp-model=strict",
+                                      "-ffp-exception-behavior=strict",
+                                      "-ffp-exception-behavior=maytrap"};
+  for (int i = 0; i < source->flag_count; i++)
+    for (size_t f = 0; f < FP_LENGTH(flags); f++)
+      if (strcmp(source->flags[i], flags[f]) == 0)
+        return true;
+  return false;
+}
+
+/* Clang expands macros in its loop pragmas. It also warns if it cannot vectorise a marked loop, as
+ * without vector registers, or with the branches and counters of instrumentation. */
 static void define_hints(fp_printer *p)
 {
   fp_line(p, "#ifndef __clang__");
@@ -75,7 +90,10 @@ static void define_hints(fp_printer *p)
   define(p, FP_SCALAR_LOOP, "");
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#else");
-  define(p, FP_VECTOR_LOOP, " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
+  define(p, FP_VECTOR_LOOP,
+         traps(p->nest->listing->file->source)
+             ? ""
+             : " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
   define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize(disable)\")");
   define(p, FP_LOAD, "(a) (*(volatile __typeof__(a) *)&(a)) /* never part of a gather */");
   fp_line(p, "#endif");
@@ -165,7 +183,9 @@ static void print_loops(fp_printer *p, const char *loops)
   }
   if (widens)
     fp_ignore_warning(p, "long-long");
-  fp_line(p, "#ifndef __clang__");
+  fp_line(p, "#ifdef __clang__");
+  fp_ignore_warning(p, "pass-failed");
+  fp_line(p, "#else");
   fp_ignore_warning(p, "aggressive-loop-optimizations");
   fp_ignore_warning(p, "array-bounds");
   fp_line(p, "#endif");
@@ -287,22 +307,25 @@ fp_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_
   fp_name_entry_values(&p);
   p.may_overlap = fp_needs_overlap_check(&p);
   p.may_alias = p.may_overlap || fp_may_point_to_pool(&p);
-  fp_budget budget = fp_budget_begin(p.region->isl, TREE_BUDGET);
+  fp_stage stage = fp_region_stage(p.region, nest->listing->file->options);
+  fp_budget budget = fp_budget_begin(p.region->isl, ULONG_MAX);
   fp_find_products(&p);
   fp_check_folding(&p);
   p.sizes = fp_suitable_sizes(&p);
   p.outside = isl_ast_build_from_context(
       isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(p.sizes))));
   parts all = p.arena.failed ? (parts){0} : print_parts(&p);
-  if (!fp_budget_end(budget) || p.arena.failed)
-    p.obstacle = "its new loops could not be generated within the budget";
+  bool is_done = fp_budget_end(budget) && !p.arena.failed;
+  fp_overrun overrun = fp_stage_end(stage);
+  if (!is_done || overrun.reason)
+    p.obstacle = overrun.warning ? FP_TEXT(&p, "warning: %s", overrun.warning)
+                                 : "its new loops could not be generated within the budget";
   if (!p.obstacle)
     print_block(&p, &all);
   const char *text = fp_take_output(&p);
   fp_block block = p.obstacle
                        ? (fp_block){.obstacle = fp_arena_printf(&job->arena, "%s", p.obstacle)}
                        : fp_unquoted(text, &job->arena);
-  block.forces_vectors = p.helpers[FP_VECTOR_LOOP] != NULL;
   block.needs_no_contraction = fp_contraction_condition(&p) != NULL;
   job->arena.failed |= p.arena.failed;
   fp_free_instances(&p);

@@ -117,8 +117,8 @@ void fp_declare_buffers(fp_printer *p)
     } else {
       fp_line(p, buffer->rank > 1 ? "%s (*%s)%s =" : "%s *%s%s =", type, name,
               extents_text(p, buffer, 1));
-      fp_line(p, "%s%s(void *)&%s[%" PRId64 " + %s * %d];", p->step, p->step, p->pool,
-              FP_POOL_FIRST_SLOT + p->buffers[i].offset, p->slot, FP_POOL_SLOT_BYTES);
+      fp_line(p, "%s%s(__typeof__(%s))(void *)&%s[%" PRId64 " + %s * %d];", p->step, p->step, name,
+              p->pool, FP_POOL_FIRST_SLOT + p->buffers[i].offset, p->slot, FP_POOL_SLOT_BYTES);
     }
   }
 }

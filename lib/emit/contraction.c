@@ -15,6 +15,8 @@
  *   they run. */
 #include "emit/products.h"
 
+#include "region/relations.h"
+
 #include <string.h>
 
 /* Where adding zero is free, and contraction across statements is the default. */
@@ -109,9 +111,10 @@ static bool is_shared_alike(const fp_printer *p, const fp_statement *statement,
     const fp_statement *other = p->region->statements.items[s];
     const struct fp_products *twins = &p->products[s];
     bool was_beside = other->parent == statement->parent;
-    for (size_t i = 0; other != statement && i < twins->products.count; i++)
+    for (size_t i = 0; i < twins->products.count; i++)
       if (twins->products.items[i].hash == own->hash && !twins->products.items[i].is_added &&
-          (was_beside != holds(p->innermost.leaves, other) || (was_beside && twins->writes.count)))
+          (other == statement || was_beside != holds(p->innermost.leaves, other) ||
+           (was_beside && twins->writes.count)))
         return false;
   }
   return true;
@@ -155,18 +158,69 @@ static bool may_be_packed(const fp_printer *p, const fp_statement *statement)
   return copies > 1 || p->innermost.may_be_short;
 }
 
+static bool any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (any_node(node->children.items[i], matches))
+      return true;
+  const fp_syntax *body =
+      node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
+  return matches(node) || (body && any_node(body, matches));
+}
+
+static bool is_branch(const fp_syntax *node)
+{
+  return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
+         node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr;
+}
+
+static bool is_complex_product(const fp_syntax *node)
+{
+  return (node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign ||
+          node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign) &&
+         clang_getCanonicalType(clang_getCursorType(node->cursor)).kind == CXType_Complex;
+}
+
+static bool has_complex_product(const fp_region *region)
+{
+  for (size_t i = 0; i < region->statements.count; i++)
+    if (any_node(region->statements.items[i]->origin, is_complex_product))
+      return true;
+  return false;
+}
+
+/* Branches part a product from its sum, and compilers split, merge and remove them as suits a loop.
+ */
+static bool crosses_branch(const fp_statement *from, const fp_statement *to,
+                           const fp_region *region)
+{
+  for (size_t s = from->index; s <= to->index; s++) {
+    const fp_statement *between = region->statements.items[s];
+    isl_set *first = isl_set_reset_tuple_id(isl_set_copy(from->domain));
+    isl_set *own = isl_set_reset_tuple_id(isl_set_copy(between->domain));
+    bool is_guarded =
+        between->depth != from->depth || isl_set_is_equal(first, own) != isl_bool_true;
+    isl_set_free(first);
+    isl_set_free(own);
+    if (is_guarded || any_node(between->origin, is_branch))
+      return true;
+  }
+  return false;
+}
+
 static void check_products(fp_printer *p, fp_instance *instance)
 {
   const fp_statement *statement = instance->statement;
   const struct fp_products *own = &p->products[statement->index];
-  p->changes_contraction |= own->adds_two && may_be_packed(p, statement);
+  p->changes_contraction |= (own->adds_two && may_be_packed(p, statement)) ||
+                            any_node(statement->origin, is_complex_product);
   for (size_t i = 0; statement->depth && p->innermost.leaves.count && i < own->products.count;
        i++) {
     const fp_product *each = &own->products.items[i];
     if (each->is_added && !p->changes_contraction)
-      p->changes_contraction = is_running_sum(p, instance) ||
-                               !is_hoisted_alike(p, instance, each) ||
-                               !is_shared_alike(p, statement, each);
+      p->changes_contraction =
+          any_node(statement->origin, is_branch) || is_running_sum(p, instance) ||
+          !is_hoisted_alike(p, instance, each) || !is_shared_alike(p, statement, each);
   }
 }
 
@@ -179,7 +233,10 @@ fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
     const fp_product_write *own = &all->writes.items[i];
     const fp_reference *write = fp_reference_at(instance->statement, own->index);
     if (own->is_fusible) {
-      p->changes_contraction |= !stays_fusible(p, write, own) || adds_to_running_sum(p, own);
+      p->changes_contraction |=
+          !stays_fusible(p, write, own) || adds_to_running_sum(p, own) ||
+          crosses_branch(instance->statement, own->readers.items[own->readers.count - 1],
+                         p->region);
       continue;
     }
     /* Compilers unroll short inner loops, but forward nothing between outermost ones. */
@@ -222,6 +279,9 @@ bool fp_may_contract(const fp_printer *p)
 /* GCC fuses nothing in the ISO dialects unless it is asked to, and then disowns IEEE 754. */
 const char *fp_contraction_condition(const fp_printer *p)
 {
+  /* But its vectoriser fuses complex products whatever it is told. */
+  if (has_complex_product(p->region))
+    return "(!(" GCC_WITH_FMA ") || defined __FAST_MATH__)";
   if (!p->changes_contraction || !fp_may_contract(p))
     return NULL;
   return "(!(" GCC_WITH_FMA ") || defined __FAST_MATH__ ||\n"

@@ -16,8 +16,38 @@ static void print_node(fp_printer *p, isl_ast_node *take, loop_mark mark, bool i
 
 /* Loops. */
 
-/* An order that Clang cannot obey only costs. It cannot follow a counter through a narrow type,
- * and it may bet that the rows which an access crosses are one element long, and then give up. */
+static isl_bool is_linear(isl_set *where, isl_aff *piece, void *user)
+{
+  (void)where, (void)user;
+  return isl_bool_not(isl_aff_involves_locals(piece));
+}
+
+/* Does a subscript divide, or take a remainder of, what the loop at "level" steps? */
+static bool divides_counter(const fp_instance *instance, int level)
+{
+  const fp_statement *statement = instance->statement;
+  for (size_t r = 0; r < statement->references.count; r++) {
+    isl_pw_multi_aff *element =
+        isl_pw_multi_aff_from_map(isl_map_copy(statement->references.items[r]->access));
+    bool divides = false;
+    for (isl_size s = 0; s < isl_pw_multi_aff_dim(element, isl_dim_out); s++) {
+      isl_pw_aff *subscript = isl_pw_multi_aff_get_at(element, s);
+      bool has_division = isl_pw_aff_every_piece(subscript, is_linear, NULL) != isl_bool_true;
+      for (unsigned d = 0; has_division && d < statement->depth; d++)
+        divides |= isl_pw_aff_involves_dims(subscript, isl_dim_in, d, 1) != isl_bool_false &&
+                   fp_gives_counter(instance, d, level, false);
+      isl_pw_aff_free(subscript);
+    }
+    isl_pw_multi_aff_free(element);
+    if (divides)
+      return true;
+  }
+  return false;
+}
+
+/* Clang warns when it cannot do as it is told. It cannot follow a counter through a narrow type or
+ * a division, and it may bet that the rows which an access crosses are one element long, and then
+ * give up. */
 static bool is_surely_vectorised(fp_printer *p, const fp_instance *instance, int level,
                                  bool is_flat)
 {
@@ -26,6 +56,7 @@ static bool is_surely_vectorised(fp_printer *p, const fp_instance *instance, int
         fp_gives_counter(instance, d, level, false))
       return false;
   return p->nest->statements[instance->statement->index].is_plain &&
+         !divides_counter(instance, level) &&
          !fp_has_conditional_stride(p, instance, level, !is_flat);
 }
 

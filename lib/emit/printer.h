@@ -79,7 +79,6 @@ typedef struct {
   const char *text; /* NULL if it cannot be written */
   fp_quote_list quotes;
   bool needs_no_contraction; /* for GCC to take its new loops */
-  bool forces_vectors;
   const char *obstacle;
 } fp_block;
 

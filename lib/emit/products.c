@@ -1,6 +1,8 @@
 /* A product is followed through signs, casts, choices and copies to the additions that use it. */
 #include "emit/products.h"
 
+#include "region/relations.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -166,16 +168,6 @@ static bool adds_two_products(const fp_region *region, const fp_syntax *node)
          may_be_product(region, node->children.items[1], 1);
 }
 
-bool fp_is_same_access(const fp_reference *a, const fp_reference *b)
-{
-  isl_map *first = isl_map_reset_tuple_id(isl_map_copy(a->access), isl_dim_in);
-  isl_map *second = isl_map_reset_tuple_id(isl_map_copy(b->access), isl_dim_in);
-  bool is_same = isl_map_is_equal(first, second) == isl_bool_true;
-  isl_map_free(first);
-  isl_map_free(second);
-  return is_same;
-}
-
 fp_reference_list fp_references_like(const fp_region *region, const fp_reference *reference)
 {
   return reference->array->rank ? region->references : region->scalar_references;
@@ -206,16 +198,20 @@ static bool find_fusing_readers(fp_printer *p, const fp_reference *write, fp_pro
 {
   fp_reference_list all = fp_references_like(p->region, write);
   const fp_statement *last = write->statement;
-  bool is_near = true;
+  bool is_near = true, is_crossed = false;
   for (size_t r = write->index + 1; r < all.count; r++) {
     const fp_reference *next = all.items[r];
     for (; last != next->statement; last = p->region->statements.items[last->index + 1])
       is_near &= p->region->statements.items[last->index + 1]->parent == write->statement->parent;
+    is_crossed |= next->array != write->array && write->array->rank;
     if (next->array != write->array)
       continue;
     bool is_same = !write->array->rank || (is_near && fp_is_same_access(write, next));
-    if (next->kind == FP_WRITE && is_same && !next->is_conditional)
+    if (next->kind == FP_WRITE && is_same && !next->is_conditional) {
+      /* Whether the first store is dead then turns on what the compiler knows of the arrays. */
+      p->changes_contraction |= own->readers.count && is_crossed && p->may_alias;
       return own->readers.count;
+    }
     if (next->kind == FP_WRITE)
       continue;
     fp_value_use use = fp_value_use_of(next->statement, next->origin);

@@ -35,8 +35,6 @@ double fp_constant_value(const fp_syntax *node);
 /* Return the initialiser or the assignment that makes the write, or NULL. */
 const fp_syntax *fp_written_value(const fp_reference *write);
 fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node);
-/* Do references of two statements in one loop body reach the same element? */
-bool fp_is_same_access(const fp_reference *a, const fp_reference *b);
 /* Return the region's list that holds the reference. */
 fp_reference_list fp_references_like(const fp_region *region, const fp_reference *reference);
 

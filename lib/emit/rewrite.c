@@ -5,7 +5,6 @@
 #include "transform/request.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static void summarise(fp_edit_job *job, const fp_finding *finding)
 {
@@ -76,7 +75,6 @@ const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, 
   fp_announcement said = {.begin = job->summary.length,
                           .finding = job->findings.count,
                           .needs_no_contraction = block.needs_no_contraction,
-                          .forces_vectors = block.forces_vectors,
                           .request = request ? request->position : (fp_position){0}};
   fp_rewriter_report(self, region->position,
                      fp_arena_printf(&job->arena, "rewritten: %s", decision->text));
@@ -150,27 +148,6 @@ static void take_back(fp_edit_job *job, fp_announcement said, const char *flaw)
   summarise(job, finding);
 }
 
-/* Clang takes no promise of independence without an order to vectorise, and warns if it cannot
- * obey. Without -g it places that warning at the name of the function into which the loop has been
- * inlined, so only a pragma above all functions holds. */
-static void silence_failed_hints(fp_rewriter *self)
-{
-  static const char pragma[] = "#pragma clang diagnostic ignored \"-Wpass-failed\"";
-  fp_edit_job *job = self->job;
-  bool is_needed = false;
-  for (size_t i = 0; i < self->claims.count; i++)
-    is_needed |= !self->claims.items[i].flaw && self->announcements.items[i].forces_vectors;
-  if (!is_needed)
-    return;
-  size_t at = self->listing.tokens.items[0].span.begin;
-  const char *newline = fp_line_ending_at(job->parsed, at);
-  const char *text = fp_arena_printf(
-      &job->arena, "#ifdef __clang__ /* for footprint's vector loops */%s%s%s#endif%s", newline,
-      pragma, newline, newline);
-  if (strncmp(job->parsed + at, text, strlen(text)) != 0)
-    FP_PUSH(&job->arena, job->edits, (fp_edit){at, at, text});
-}
-
 /* Make edits of the claims that hold. Return how many nests they rewrite. */
 static size_t settle_claims(fp_rewriter *self)
 {
@@ -178,8 +155,6 @@ static size_t settle_claims(fp_rewriter *self)
   fp_check_claims(job, self->listing.file, self->claims);
   char *summary = fp_text_finish(&job->summary);
   job->arena.failed |= !summary;
-  if (!job->arena.failed)
-    silence_failed_hints(self);
   size_t nests = 0, unfused = 0, copied = 0;
   for (size_t i = 0; !job->arena.failed && i < self->claims.count; i++) {
     fp_announcement said = self->announcements.items[i];

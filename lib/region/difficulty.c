@@ -45,14 +45,19 @@ static constraint measure(__isl_keep isl_mat *rows, int row, int divisions)
   return own;
 }
 
-/* Sum the constraints. One that ties two variables, as (i + 1) % 128 does, is cheap unless it is
- * wide. */
+/* Short ones are cheap if they tie only two variables, or scale only by powers of two. */
+static bool is_costly(constraint own)
+{
+  bool is_binary = own.bits == floor(own.bits);
+  return is_binary ? own.bits >= SMALL_BITS : own.variables > 2 || 2 * own.bits > SMALL_BITS;
+}
+
 static constraint measure_all(__isl_take isl_mat *rows, int divisions)
 {
   constraint all = {0};
   for (int row = 0; row < isl_mat_rows(rows); row++) {
     constraint own = measure(rows, row, divisions);
-    if (own.variables > 2 || 2 * own.bits > SMALL_BITS) {
+    if (is_costly(own)) {
       all.bits += own.bits;
       all.divisions |= own.divisions;
     }

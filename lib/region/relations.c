@@ -79,3 +79,13 @@ isl_schedule *fp_region_schedule(const fp_region *region)
 {
   return body_schedule(region, &region->body);
 }
+
+bool fp_is_same_access(const fp_reference *a, const fp_reference *b)
+{
+  isl_map *first = isl_map_reset_tuple_id(isl_map_copy(a->access), isl_dim_in);
+  isl_map *second = isl_map_reset_tuple_id(isl_map_copy(b->access), isl_dim_in);
+  bool is_same = isl_map_is_equal(first, second) == isl_bool_true;
+  isl_map_free(first);
+  isl_map_free(second);
+  return is_same;
+}

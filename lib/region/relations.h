@@ -19,4 +19,7 @@ isl_map *fp_reference_by_trips(const fp_reference *reference);
 /* The order of the source: a one-member band a loop, a sequence a body. */
 isl_schedule *fp_region_schedule(const fp_region *region);
 
+/* Do references of two statements in one loop body have the same subscripts? */
+bool fp_is_same_access(const fp_reference *a, const fp_reference *b);
+
 #endif

@@ -1,5 +1,7 @@
 #include "transform/pack.h"
 
+#include "region/relations.h"
+
 #include <isl/id.h>
 #include <isl/space.h>
 #include <isl/val.h>
@@ -25,14 +27,7 @@ static isl_map *buffer_access(const fp_band *band, const fp_variant *variant,
 
 static bool reads_same(const fp_reference *a, const fp_reference *b)
 {
-  if (a->array != b->array || a->is_conditional)
-    return false;
-  isl_map *first = isl_map_reset_tuple_id(isl_map_copy(a->access), isl_dim_in);
-  isl_map *second = isl_map_reset_tuple_id(isl_map_copy(b->access), isl_dim_in);
-  bool is_same = isl_map_is_equal(first, second) == isl_bool_true;
-  isl_map_free(first);
-  isl_map_free(second);
-  return is_same;
+  return a->array == b->array && !a->is_conditional && fp_is_same_access(a, b);
 }
 
 static bool is_taken(const fp_region *region, const fp_plan *plan, const char *name)

@@ -3,10 +3,11 @@
 // RUN: %{optimize} %s -o %t.c 2>&1 | grep '2 of 2 nests rewritten'
 // RUN: FileCheck %s < %t.c
 // RUN: clang -O2 -Wall -Werror -c %t.c -o %t.o
-// RUN: clang -O2 -Wall -Werror -ftrapping-math -c %t.c -o %t.o
+// RUN: clang -O2 -g -Wall -Werror -ftrapping-math -c %t.c -o %t.o
+// RUN: %{optimize} %s -o %t.traps.c -- -ftrapping-math
+// RUN: clang -O2 -Wall -Werror -ftrapping-math -c %t.traps.c -o %t.o
 // RUN: gcc -O1 -Wall -Werror -c %t.c -o %t.o
 // RUN: %{optimize} %t.c | cmp - %t.c
-// CHECK: {{^#}}pragma clang diagnostic ignored "-Wpass-failed"
 // CHECK: {{^ +}}FP_VECTOR_LOOP
 // clang-format off
 float p[900][900], q[900][900];

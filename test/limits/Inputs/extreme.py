@@ -121,9 +121,34 @@ def hashes(size: int) -> str:
     )
 
 
+def chain(size: int) -> str:
+    steps = "r = (r + n / r) / 2;" * size
+    return function(f"unsigned r = n;{steps}\nfor (int j = 0; j < (int)r; j++) for (int i = 0; i < n; i++) A[i][j] = B[i][j];")
+
+
+def ranges(size: int) -> str:
+    sweeps = [f"for (int i = 1; i < p{s}; i++) W{s}[i] = W{s - 1}[i - 1];" for s in range(1, size)]
+    return "".join(f"float W{s}[9000000];\n" for s in range(size)) + function("\n".join(sweeps), size)
+
+
+def pointers(size: int) -> str:
+    names = "".join(f", float a{s}[n][n], float b{s}[n][n]" for s in range(size))
+    body = "".join(f"a{s}[i][j] = b{s}[i][j];" for s in range(size))
+    return f"void f(int n{names})\n{{\nfor (int j = 0; j < n; j++) for (int i = 0; i < n; i++) {{ {body} }}\n}}\n"
+
+
+def periodic(size: int) -> str:
+    return (
+        f"float P[{size}][{size}][{size}], Q[{size}][{size}][{size}];\nvoid f(void)\n{{\n"
+        + "".join(f"for (int {name} = 0; {name} < {size}; {name}++)" for name in "kji")
+        + f"P[i][j][k] = Q[(i + 1) & {size - 1}][j][k] - Q[i][(j - 1) & {size - 1}][k];\n}}\n"
+    )
+
+
 KINDS: list[Callable[[int], str]] = [
     depth, simplex, statements, references, parameters, bounds, conditions, holes, remainders,
     divisions, residues, coefficients, nests, terms, subscript, signs, branches, doublings, hashes,
+    chain, ranges, pointers, periodic,
 ]  # fmt: skip
 
 if __name__ == "__main__":
