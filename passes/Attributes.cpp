@@ -10,24 +10,31 @@ using namespace llvm;
 namespace footprint
 {
 
-bool runsInPureFunction(const Function &F)
+bool anyCaller(const Function &F, bool IfTooMany, function_ref<bool(const Function &)> Holds)
 {
-  // Callers beyond these lose their promise, which keeps the time linear.
+  // This keeps the time linear over a module.
   constexpr unsigned MaxCalls = 256;
   SetVector<const Function *> Reached;
   Reached.insert(&F);
   unsigned Seen = 0;
   for (size_t Next = 0; Next < Reached.size(); Next++) {
-    if (Reached[Next]->onlyReadsMemory())
+    if (Holds(*Reached[Next]))
       return true;
     for (const User *Each : Reached[Next]->users()) {
       if (++Seen > MaxCalls)
-        return false;
+        return IfTooMany;
       if (const auto *Call = dyn_cast<CallBase>(Each))
         Reached.insert(Call->getFunction());
     }
   }
   return false;
+}
+
+bool runsInPureFunction(const Function &F)
+{
+  // Callers that are not looked at lose their promise.
+  return anyCaller(F, /*IfTooMany=*/false,
+                   [](const Function &Caller) { return Caller.onlyReadsMemory(); });
 }
 
 static MemoryEffects weakened(MemoryEffects Effects, bool UsesPool)

@@ -7,6 +7,10 @@
 namespace footprint
 {
 
+/// Whether "Holds" for "F", or for a function in its module that leads to it.
+bool anyCaller(const llvm::Function &F, bool IfTooMany,
+               llvm::function_ref<bool(const llvm::Function &)> Holds);
+
 /// Return whether "F", or a function that calls it, says that it writes no memory. Such a promise
 /// may be the user's "const" or "pure", so it is to be kept, not withdrawn.
 bool runsInPureFunction(const llvm::Function &F);

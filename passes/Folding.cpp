@@ -9,8 +9,14 @@ using namespace llvm;
 namespace footprint
 {
 
-/// Of one function or object. Looking at all would take quadratic time over a module.
+/// Of one object. Looking at all would take quadratic time over a module.
 static constexpr unsigned MaxUses = 256;
+
+bool mayBeSpecialized(const Function &F)
+{
+  return (F.hasLocalLinkage() || !F.hasFnAttribute(Attribute::NoInline)) &&
+         any_of(F.users(), IsaPred<CallBase>);
+}
 
 bool Folding::mayUnrollWhole(const Loop *L) const
 {
@@ -25,21 +31,11 @@ bool Folding::mayUnrollWhole(const Loop *L) const
   return Trips * Size <= MaxInstructions;
 }
 
-bool Folding::isPassedConstant(const Argument &Parameter) const
-{
-  unsigned Seen = 0;
-  for (const User *Each : Callee->users()) {
-    const auto *Call = dyn_cast<CallBase>(Each);
-    if (++Seen > MaxUses || (Call && Call->getCalledFunction() == Callee &&
-                             isa<Constant>(Call->getArgOperand(Parameter.getArgNo()))))
-      return true;
-  }
-  return false;
-}
-
-/// A table: a static array that nothing writes, or a local one that is filled with constants.
+/// A table: a static or local array that holds nothing but constants, or one that a caller passes.
 bool Folding::holdsOnlyConstants(const Value &Object)
 {
+  if (isa<Argument>(Object))
+    return mayBecomeConstant(Object);
   const auto *Global = dyn_cast<GlobalVariable>(&Object);
   if (Global && Global->isConstant())
     return Global->hasDefinitiveInitializer();
@@ -54,7 +50,7 @@ bool Folding::holdsOnlyConstants(const Value &Object)
         return true;
       if (isa<GEPOperator>(Each))
         Addresses.push_back(Each);
-      else if (Store ? Global || !mayBecomeConstant(*Store->getValueOperand())
+      else if (Store ? (Global && !Callee) || !mayBecomeConstant(*Store->getValueOperand())
                      : !isa<LoadInst, LifetimeIntrinsic, MemIntrinsic>(Each))
         return false;
     }
@@ -63,8 +59,9 @@ bool Folding::holdsOnlyConstants(const Value &Object)
 
 bool Folding::decide(const Value &V)
 {
-  if (const auto *Parameter = dyn_cast<Argument>(&V))
-    return Callee && !V.getType()->isPointerTy() && isPassedConstant(*Parameter);
+  // Callers have not been simplified yet, so what they pass cannot be told.
+  if (isa<Argument>(V))
+    return Callee && mayBeSpecialized(*Callee);
   const auto *I = dyn_cast<Instruction>(&V);
   if (!I || isa<AllocaInst>(I))
     return true;

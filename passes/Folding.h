@@ -8,6 +8,9 @@
 namespace footprint
 {
 
+/// Whether callers in the module may take the body of "F", or give it their constants.
+bool mayBeSpecialized(const llvm::Function &F);
+
 class Folding
 {
 public:
@@ -21,7 +24,6 @@ public:
   bool mayUnrollWhole(const llvm::Loop *L) const;
 
 private:
-  bool isPassedConstant(const llvm::Argument &Parameter) const;
   bool holdsOnlyConstants(const llvm::Value &Object);
   bool decide(const llvm::Value &V);
 

@@ -1,6 +1,7 @@
 #include "Rounding.h"
 
 #include "Addresses.h"
+#include "Attributes.h"
 #include "Contraction.h"
 #include "Folding.h"
 #include "LoopProperties.h"
@@ -178,11 +179,12 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
   return std::nullopt;
 }
 
-/// Whether callers in the module may take the body of "F", or give it their constants.
-static bool mayBeSpecialized(const Function &F)
+/// Whether "F" may be inlined into a function for another processor, as with target("fma").
+static bool mayChangeTarget(const Function &F)
 {
-  return (F.hasLocalLinkage() || !F.hasFnAttribute(Attribute::NoInline)) &&
-         any_of(F.users(), IsaPred<CallBase>);
+  return mayBeSpecialized(F) && anyCaller(F, /*IfTooMany=*/true, [&](const Function &Caller) {
+           return Caller.getFnAttribute("target-features") != F.getFnAttribute("target-features");
+         });
 }
 
 std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisManager &FAM,
@@ -190,7 +192,8 @@ std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisMa
 {
   if (Unsimplified) {
     const auto &Early = FAM.getResult<EarlyContractionAnalysis>(S.getFunction());
-    if (!Early.IsCertain || (!Early.IsCertainIfInlined && mayBeSpecialized(*Unsimplified)))
+    if (!Early.IsCertain || (!Early.IsCertainIfInlined && mayBeSpecialized(*Unsimplified)) ||
+        mayChangeTarget(*Unsimplified))
       return Rejection{"which products are fused with sums is settled only after inlining",
                        "compile with -ffp-contract=off"};
   }
