@@ -92,10 +92,11 @@ static bool couldChange(ArrayRef<const Loop *> Siblings, size_t Place)
     return true;
   SmallPtrSet<const Value *, 8> Own = objectsOf(L);
   size_t First = Place - std::min<size_t>(Place, FP_MAX_FUSED);
-  return any_of(Siblings.drop_front(First).take_front(2 * FP_MAX_FUSED), [&](const Loop *Other) {
-    return Other != &L &&
-           any_of(objectsOf(*Other), [&](const Value *Object) { return Own.contains(Object); });
-  });
+  return any_of(
+      Siblings.drop_front(First).take_front(size_t(2) * FP_MAX_FUSED), [&](const Loop *Other) {
+        return Other != &L &&
+               any_of(objectsOf(*Other), [&](const Value *Object) { return Own.contains(Object); });
+      });
 }
 
 /// "Siblings" have no loop around them that a region could hold.

@@ -22,7 +22,7 @@ static thread_local std::jmp_buf *Exit;
 static ssize_t onWrite(void *, const char *Text, size_t Length)
 {
   if (Exit)
-    std::longjmp(*Exit, 1); // NOLINT(modernize-avoid-setjmp-longjmp): LLVM has no exceptions
+    std::longjmp(*Exit, 1); // NOLINT(cert-err52-cpp,modernize-avoid-setjmp-longjmp)
   return write(STDERR_FILENO, Text, Length);
 }
 
@@ -40,7 +40,7 @@ static FILE *openTrap()
 static bool runsToEnd(function_ref<void()> Phase)
 {
   std::jmp_buf Here;
-  if (setjmp(Here)) // NOLINT(modernize-avoid-setjmp-longjmp)
+  if (setjmp(Here)) // NOLINT(cert-err52-cpp,modernize-avoid-setjmp-longjmp)
     return false;
   Exit = &Here;
   Phase();

@@ -77,7 +77,7 @@ void fp_place_buffers(fp_printer *p)
   if (used > FP_POOL_SLOT_BYTES && lay_out(p, 1) > FP_POOL_SLOT_BYTES)
     fp_give_up(p, "its buffers are too large");
   p->pool = used ? fp_new_name(p, "footprint_buffers") : NULL;
-  p->slot = used ? fp_new_name(p, "slot") : NULL;
+  p->slot = used ? fp_new_name(p, "pool_slot") : NULL;
 }
 
 const fp_buffer_place *fp_place_of(const fp_printer *p, const fp_buffer *buffer)

@@ -103,21 +103,45 @@ static bool is_hoisted_alike(const fp_printer *p, fp_instance *instance, const f
   return v.before == v.after && (v.before || !v.is_loaded || !p->may_alias);
 }
 
-/* A twin that is not added keeps the product from being fused, if they share a body. */
-static bool is_shared_alike(const fp_printer *p, const fp_statement *statement,
-                            const fp_product *own)
+/* Twins are computed once if they meet, in one iteration or in neighbouring ones, and that changes
+ * which products can be fused. */
+static bool has_twin(const fp_printer *p, const fp_product *own)
 {
   for (size_t s = 0; s < p->region->statements.count; s++) {
-    const fp_statement *other = p->region->statements.items[s];
-    const struct fp_products *twins = &p->products[s];
-    bool was_beside = other->parent == statement->parent;
-    for (size_t i = 0; i < twins->products.count; i++)
-      if (twins->products.items[i].hash == own->hash && !twins->products.items[i].is_added &&
-          (other == statement || was_beside != holds(p->innermost.leaves, other) ||
-           (was_beside && twins->writes.count)))
-        return false;
+    const struct fp_products *others = &p->products[s];
+    for (size_t i = 0; i < others->products.count; i++)
+      if (others->products.items[i].hash == own->hash && &others->products.items[i] != own)
+        return true;
   }
-  return true;
+  return false;
+}
+
+/* Does a factor now come straight from a statement of another loop? The compiler then sees what it
+ * is: perhaps a constant, an invariant, or what another product has too. */
+static bool has_forwarded_factor(const fp_printer *p, const fp_statement *statement,
+                                 const fp_product *own)
+{
+  const fp_reference_list *all = &p->region->references;
+  for (size_t i = 0; i < statement->references.count; i++) {
+    const fp_reference *read = statement->references.items[i];
+    for (size_t r = 0; fp_syntax_contains(own->node, read->origin) && r < all->count; r++) {
+      const fp_reference *write = all->items[r];
+      if (write->kind == FP_WRITE && write->array == read->array &&
+          write->statement->parent != statement->parent &&
+          holds(p->innermost.leaves, write->statement))
+        return true;
+    }
+  }
+  return false;
+}
+
+static bool adds_a_product(const fp_printer *p)
+{
+  for (size_t s = 0; s < p->region->statements.count; s++)
+    for (size_t i = 0; i < p->products[s].products.count; i++)
+      if (p->products[s].products.items[i].is_added)
+        return true;
+  return false;
 }
 
 /* Does the statement add to what an earlier iteration of its innermost loop left, old or new? */
@@ -218,9 +242,10 @@ static void check_products(fp_printer *p, fp_instance *instance)
        i++) {
     const fp_product *each = &own->products.items[i];
     if (each->is_added && !p->changes_contraction)
-      p->changes_contraction =
-          any_node(statement->origin, is_branch) || is_running_sum(p, instance) ||
-          !is_hoisted_alike(p, instance, each) || !is_shared_alike(p, statement, each);
+      p->changes_contraction = any_node(statement->origin, is_branch) ||
+                               is_running_sum(p, instance) ||
+                               !is_hoisted_alike(p, instance, each) || has_twin(p, each);
+    p->changes_contraction |= has_forwarded_factor(p, statement, each) && adds_a_product(p);
   }
 }
 
@@ -298,7 +323,7 @@ void fp_exclude_other_rounding(fp_printer *p, const char *flag)
   fp_line(p, "#if __FLT_EVAL_METHOD__ == 2 /* x87 rounds wherever it runs out of registers */");
   fp_line(p, "%s = 0;", flag);
   if (p->changes_contraction || p->helpers[FP_ROUND]) {
-    const char *factor = fp_new_name(p, "factor"), *square = fp_new_name(p, "square");
+    const char *factor = fp_new_name(p, "fusion_test"), *square = fp_new_name(p, "fusion_square");
     fp_line(p, "#elif !defined __FAST_MATH__%s",
             p->changes_contraction ? "" : " && !(" GCC_WITH_FMA ")");
     fp_comment(p, "Fusing across statements, as GCC does without -ffp-contract=off, would round "

@@ -38,6 +38,7 @@ typedef struct {
   fp_printer *printer;
   fp_symbol_list iterators; /* those that made an answer LONG_LOOP */
   FP_LIST(contents) followed;
+  bool is_argument; /* of a call, which compilers rewrite at any constant */
 } query;
 
 static constancy constancy_of(query *q, const fp_statement *statement, const fp_syntax *node);
@@ -108,18 +109,24 @@ static constancy of_writes(query *q, const fp_array *array)
   const fp_region *region = q->printer->region;
   fp_reference_list all = array->rank ? region->references : region->scalar_references;
   constancy answer = DATA;
-  bool is_written = false;
+  bool is_written = false, is_filled = true, is_only_updated = true;
   for (size_t r = 0; r < all.count; r++) {
     const fp_reference *write = all.items[r];
     if (write->array != array || write->kind != FP_WRITE)
       continue;
     is_written = true;
     const fp_syntax *value = fp_written_value(write);
+    is_only_updated &= value && value->kind == CXCursor_CompoundAssignOperator;
     if (value && fp_is_assignment(value))
       value = value->children.items[1];
+    is_filled &= value && is_exact_factor(value);
     if (value && !is_exact_factor(value))
       answer = earlier(answer, later(SHORT_LOOP, constancy_of(q, write->statement, value)));
   }
+  if (is_written && is_only_updated && array->rank)
+    return later(answer, on_entry(array->origin, true));
+  if (is_written && is_filled && q->is_argument && array->rank)
+    return SHORT_LOOP;
   return is_written ? answer : on_entry(array->origin, array->rank > 0);
 }
 
@@ -191,9 +198,10 @@ static constancy constancy_of(query *q, const fp_statement *statement, const fp_
 }
 
 /* Hide the iterators that could make it a constant. Return false if that is not enough. */
-static bool keep_variable(fp_printer *p, const fp_statement *statement, const fp_syntax *node)
+static bool keep_variable(fp_printer *p, const fp_statement *statement, const fp_syntax *node,
+                          bool is_argument)
 {
-  query q = {.printer = p};
+  query q = {.printer = p, .is_argument = is_argument};
   constancy answer = constancy_of(&q, statement, node);
   for (size_t i = 0; answer == LONG_LOOP && i < q.iterators.count; i++)
     fp_add_symbol(&p->arena, &p->opaque_iterators, q.iterators.items[i]);
@@ -205,7 +213,7 @@ static void check_call(fp_printer *p, const fp_statement *statement, const fp_sy
   const fp_symbol *callee = call->symbol;
   bool is_exact = callee->definition ? !callee->flops : fp_rounds_correctly(callee);
   for (size_t i = 0; !is_exact && i < call->children.count; i++)
-    if (!keep_variable(p, statement, call->children.items[i]))
+    if (!keep_variable(p, statement, call->children.items[i], true))
       fp_give_up(
           p, FP_TEXT(p, "how '%s' rounds a constant depends on which loops the compiler unrolls",
                      callee->name));
@@ -235,7 +243,8 @@ static void check_product(fp_printer *p, const fp_statement *statement, const fp
   /* An exact product matters too if Clang, seeing a constant, would fuse its rival. */
   bool is_exact = is_exact_factor(factors[0]) || is_exact_factor(factors[1]);
   if (product->binary != CXBinaryOperator_Mul || use == FP_OTHER_USE || use == FP_STORED ||
-      (is_exact && !has_rival) || keep_variable(p, statement, folded_with(p, statement, product)))
+      (is_exact && !has_rival) ||
+      keep_variable(p, statement, folded_with(p, statement, product), false))
     return;
   if (use == FP_ADDED)
     fp_give_up(p, "how a product of constants and a sum are rounded depends on which loops the "

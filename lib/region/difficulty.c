@@ -78,8 +78,7 @@ static isl_stat note_piece(__isl_take isl_basic_map *piece, void *user)
       measure_all(isl_basic_map_inequalities_matrix(piece, isl_dim_cst, isl_dim_div, isl_dim_param,
                                                     isl_dim_in, isl_dim_out),
                   existentials);
-  /* A division with only an equality is a stride, which isl solves at once. */
-  unsigned divisions = (unsigned)__builtin_popcountll(bounds.divisions);
+  unsigned divisions = (unsigned)__builtin_popcountll(equalities.divisions | bounds.divisions);
   most->divisions = divisions > most->divisions ? divisions : most->divisions;
   most->bits = fmax(most->bits, equalities.bits + bounds.bits);
   isl_basic_map_free(piece);

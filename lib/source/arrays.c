@@ -49,6 +49,9 @@ static bool is_unchanged(const fp_builder *b, const fp_syntax *size, const fp_sy
     return false;
   const fp_symbol *variable = size->field ? size->field : fp_named_variable(size);
   size_t since = array->function ? array->declared : array->declared + 1;
+  /* A typedef took its sizes at some earlier point. */
+  if (!array->function && fp_offset_of(size) < fp_offset_of(&(fp_syntax){.cursor = array->cursor}))
+    since = b->function->definition->first;
   if (variable && (fp_is_written(variable, since, b->function->definition->last) ||
                    (variable->is_iterator && fp_is_written(variable, b->first, b->last))))
     return false;

@@ -231,6 +231,13 @@ static bool prefer_branches(fp_premise_search *s, const meaning *m)
   return false;
 }
 
+static void require_qualifier(fp_premise_search *s, const char *name)
+{
+  add_premise(s, (fp_premise){.kind = FP_IS_TYPE,
+                              .text = fp_arena_printf(&s->file->arena, "int *%s", name),
+                              .modelled = "int *__restrict"});
+}
+
 /* Any spelling will do, and a model that had no "restrict" needs none. */
 static bool require_restrict(fp_premise_search *s, const meaning *m)
 {
@@ -238,9 +245,7 @@ static bool require_restrict(fp_premise_search *s, const meaning *m)
       !fp_stands_for_restrict(s, m->name))
     return false;
   if (m->text.body != m->text.end)
-    add_premise(s, (fp_premise){.kind = FP_IS_TYPE,
-                                .text = fp_arena_printf(&s->file->arena, "int *%s", m->name),
-                                .modelled = "int *__restrict"});
+    require_qualifier(s, m->name);
   return true;
 }
 
@@ -297,6 +302,8 @@ void fp_require_expansion(fp_premise_search *s, const char *name, size_t moment)
     fp_require_directive(s, "defined NDEBUG");
   if (m.is_variable)
     require_meaning(s, &m);
+  else if (!m.text.name && strcmp(name, "restrict") == 0)
+    require_qualifier(s, name); /* Autoconf may define the keyword as nothing. */
   for (const fp_token *token = m.text.body; token != m.text.end; token++) {
     const fp_token *after =
         fp_is_macro_parameter(m.text, token) ? token + 1 : fp_skip_hint(s, token);

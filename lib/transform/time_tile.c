@@ -1,6 +1,6 @@
 /* A loop that sweeps the same arrays again and again fetches them each time. Leaning the space axes
  * against time lets a part of the arrays go through several steps while it is in a cache. */
-#include "support/budget.h"
+#include "region/difficulty.h"
 #include "transform/cost.h"
 #include "transform/distance.h"
 #include "transform/skew.h"
@@ -376,6 +376,19 @@ static const fp_statement *heaviest(const fp_nest *nest, fp_group group)
   return found;
 }
 
+/* Skewed tiles cut across a pattern such as (i + j) % 3 in more ways than isl can list in time. */
+static bool has_hard_domain(fp_group group)
+{
+  for (size_t i = 0; i < group.count; i++) {
+    const fp_statement *statement = group.items[i];
+    if (statement->references.count &&
+        fp_access_difficulty(statement->domain, statement->references.items[0]->access) >=
+            fp_difficulty((fp_intricacy){.divisions = 1}))
+      return true;
+  }
+  return false;
+}
+
 fp_skewing fp_find_time_tiling(fp_nest *nest, fp_group group, unsigned depth, double limit)
 {
   tiler self = {.tiling = {.nest = nest, .statements = group, .depth = depth},
@@ -392,7 +405,7 @@ fp_skewing fp_find_time_tiling(fp_nest *nest, fp_group group, unsigned depth, do
   bool is_stretched = stretch_line(&self);
   double original = measure_sweeps(&self);
   /* With no skew yet, the tiles are at their best. */
-  if (!needs_skewing(&self) || !(original * choose_sizes(&self) < limit))
+  if (!needs_skewing(&self) || !(original * choose_sizes(&self) < limit) || has_hard_domain(group))
     return (fp_skewing){0};
   fp_budget budget = fp_budget_begin(nest->region->isl, TIME_TILE_BUDGET);
   find_skews(&self.tiling);

@@ -15,8 +15,9 @@ RUN:   2>&1 > %t.macros.c | FileCheck %s
 
 Nor does Clang complain of a loop that it cannot vectorise.
 RUN: clang -O2 -Werror -fsanitize=undefined -c %t.c -o %t.o
-RUN: clang -O2 -Werror -ftrapv -c %t.c -o %t.o
-RUN: clang -O2 -Werror -frounding-math -c %t.c -o %t.o
+RUN: clang -O2 -Werror -ftrapv -g -c %t.c -o %t.o
+RUN: footprint optimize %s --cache L1=2K:8 --cache L2=16K:8 -o %t.strict.c -- -frounding-math
+RUN: clang -O2 -Werror -frounding-math -c %t.strict.c -o %t.o
 CHECK: 3 of 4 nests rewritten
 */
 /* clang-format off */

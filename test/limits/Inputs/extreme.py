@@ -145,10 +145,17 @@ def periodic(size: int) -> str:
     )
 
 
+def colours(size: int) -> str:
+    loops = "for (int i = 1; i < n - 1; i++) for (int j = 1; j < n - 1; j++)"
+    update = "u[i][j] = (u[i - 1][j] + u[i + 1][j] + u[i][j - 1] + u[i][j + 1]) / 4;"
+    sweeps = "\n".join(f"{loops} if ((i + j) % {size} == {c}) {update}" for c in range(size))
+    return f"void f(int steps, int n, double u[n][n])\n{{\nfor (int t = 0; t < steps; t++) {{\n{sweeps}\n}}\n}}\n"
+
+
 KINDS: list[Callable[[int], str]] = [
     depth, simplex, statements, references, parameters, bounds, conditions, holes, remainders,
     divisions, residues, coefficients, nests, terms, subscript, signs, branches, doublings, hashes,
-    chain, ranges, pointers, periodic,
+    chain, ranges, pointers, periodic, colours,
 ]  # fmt: skip
 
 if __name__ == "__main__":
