@@ -32,13 +32,15 @@ typedef enum {
 typedef struct {
   const fp_array *array;
   constancy answer;
+  bool is_known;
 } contents;
 
 typedef struct {
   fp_printer *printer;
   fp_symbol_list iterators; /* those that made an answer LONG_LOOP */
   FP_LIST(contents) followed;
-  bool is_argument; /* of a call, which compilers rewrite at any constant */
+  size_t open_array; /* the place there of the last array that is still being followed */
+  bool is_argument;  /* of a call, which compilers rewrite at any constant */
 } query;
 
 static constancy constancy_of(query *q, const fp_statement *statement, const fp_syntax *node);
@@ -132,14 +134,19 @@ static constancy of_writes(query *q, const fp_array *array)
 
 static constancy of_contents(query *q, const fp_array *array)
 {
+  /* A recurrence of scalars may be constant throughout. One that passes through an array is not. */
   for (size_t i = 0; i < q->followed.count; i++)
     if (q->followed.items[i].array == array)
-      return q->followed.items[i].answer;
-  size_t own = q->followed.count;
-  if (!FP_PUSH(&q->printer->arena, q->followed, (contents){array, array->rank ? DATA : INVARIANT}))
+      return q->followed.items[i].is_known || i >= q->open_array ? q->followed.items[i].answer
+                                                                 : DATA;
+  size_t own = q->followed.count, outer = q->open_array;
+  if (!FP_PUSH(&q->printer->arena, q->followed,
+               (contents){array, array->rank ? DATA : INVARIANT, false}))
     return DATA;
+  q->open_array = array->rank ? own : outer;
   constancy answer = of_writes(q, array);
-  q->followed.items[own].answer = answer;
+  q->open_array = outer;
+  q->followed.items[own] = (contents){array, answer, true};
   return answer;
 }
 
