@@ -46,7 +46,8 @@ class Optimizer
 public:
   Optimizer(Function &F, FunctionAnalysisManager &FAM, const OptimizePass &Pass,
             const fp_machine &Machine)
-      : F(F), FAM(FAM), Pass(Pass), Machine(Machine), Copy(F, FAM)
+      : F(F), FAM(FAM), Pass(Pass), Machine(Machine), Options(Pass.Given->optionsToRewrite()),
+        Copy(F, FAM)
   {
   }
 
@@ -59,7 +60,7 @@ public:
   }
 
 private:
-  std::optional<Rejection> model(polly::Scop &S, Scops &Found, ImportedScop &Imported) const;
+  std::optional<Rejection> model(polly::Scop &S, Scops &Found, ImportedScop &Imported);
   std::optional<Rejection> optimize(polly::Scop &S, Scops &Found);
   void reportSkipped(const SkippedLoop &Skipped) const;
   void giveUpCostly(SmallVector<SkippedLoop> &Skipped);
@@ -73,7 +74,9 @@ private:
   FunctionAnalysisManager &FAM;
   const OptimizePass &Pass;
   const fp_machine &Machine;
+  const fp_options Options;
   WorkingCopy Copy;
+  bool MapsScalars = true; ///< until that fails once: a function's nests tend to be alike
   bool WantsRetry = false;
   SmallVector<const Loop *> Rewritten;
   SmallVector<const Loop *> Kept;
@@ -211,8 +214,7 @@ static bool callsGainNothing(polly::Scop &S, const Function &F, const fp_machine
   return Plan && !Plan->schedule;
 }
 
-std::optional<Rejection> Optimizer::model(polly::Scop &S, Scops &Found,
-                                          ImportedScop &Imported) const
+std::optional<Rejection> Optimizer::model(polly::Scop &S, Scops &Found, ImportedScop &Imported)
 {
   if (mayPreloadThroughStaleValue(S, FAM.getResult<AAManager>(S.getFunction())))
     return Rejection{"it reads memory through a pointer or a size that an earlier store may change",
@@ -224,7 +226,8 @@ std::optional<Rejection> Optimizer::model(polly::Scop &S, Scops &Found,
     return Obstacle;
   if (!forwardScalars(S))
     return overBudget();
-  if (!Found.isRebuilt() && !mapScalarsToElements(S, F)) {
+  if (MapsScalars && !mapScalarsToElements(S, F)) {
+    MapsScalars = false;
     Found.rebuild();
     return overBudget();
   }
@@ -238,13 +241,13 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   if (S.getMaxLoopDepth() < 2 && !hasOpenPragma(S) && !hasSeveralLoops(S))
     return std::nullopt;
   ImportedScop Imported;
-  if (std::optional<Rejection> Refusal = runStage(S, *Pass.Given->options(), ModelShare,
-                                                  [&] { return model(S, Found, Imported); }))
+  if (std::optional<Rejection> Refusal =
+          runStage(S, Options, ModelShare, [&] { return model(S, Found, Imported); }))
     return Refusal;
   // Other files may call the function with other sizes.
   if (F.hasLocalLinkage())
     takeSizesFromCalls(Imported, F);
-  fp_region_apply_sizes(Imported.Region.get(), Pass.Given->options());
+  fp_region_apply_sizes(Imported.Region.get(), &Options);
   for (const auto &[L, Text] : applyPragmas(*Imported.Region))
     warnAt(F, *L, Text);
   fp_back_end BackEnd = {};
@@ -253,18 +256,16 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   BackEnd.expands_arrays = true;
   // A rewritten function is too large to inline, so the late pass takes it after those calls are.
   if (Pass.When == Position::Early && !F.hasLocalLinkage() && !hasOpenPragma(S) &&
-      callsGainNothing(S, F, Machine, Pass.Given->options(), BackEnd))
+      callsGainNothing(S, F, Machine, &Options, BackEnd))
     return std::nullopt;
   BackEnd.shrinks_arrays = true;
   markConfinedArrays(*Imported.Region, F);
-  Owned<fp_plan> Plan(
-      fp_plan_region(Imported.Region.get(), &Machine, Pass.Given->options(), &BackEnd));
+  Owned<fp_plan> Plan(fp_plan_region(Imported.Region.get(), &Machine, &Options, &BackEnd));
   if (!Plan)
     return Rejection{"there was not enough memory to plan it", ""};
   checkSiblingPointers(S);
   if (Plan->schedule)
-    if (std::optional<Rejection> Refusal =
-            exportPlan(S, Found.regions(), Imported, *Plan, *Pass.Given->options()))
+    if (std::optional<Rejection> Refusal = exportPlan(S, Found.regions(), Imported, *Plan, Options))
       return Refusal;
 
   answerPragmas(*Imported.Region, *Plan);
@@ -319,10 +320,13 @@ bool Optimizer::run(Attempt Which)
   if (Which == Attempt::Specialized)
     Made = specializeNests(Body, FAM);
   {
-    Scops Found(Body, FAM, Purpose::Rewrite, *Pass.Given->options());
+    Scops Found(Body, FAM, Purpose::Rewrite, Options);
     SmallVector<SkippedLoop> Skipped =
         Found.visit([&](polly::Scop &S) { return optimize(S, Found); });
     giveUpCostly(Skipped);
+    for (const Loop *L : Kept)
+      if (!is_contained(Kept, L->getParentLoop()))
+        Pass.Given->noteFruitless(Measures::of(*L, FAM.getResult<LoopAnalysis>(Body)).References);
     WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
                    return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
                      return canSpecialize(*L) && !is_contained(Kept, L);

@@ -35,7 +35,8 @@ bool forwardScalars(polly::Scop &S)
   return IsDone;
 }
 
-/// Finding what each element holds at each time compares every store with every other.
+/// Finding what each element holds at each time compares every store with every other. Without
+/// a store, there is no element to map to.
 static bool hasFewStores(const polly::Scop &S)
 {
   constexpr unsigned Most = 4;
@@ -44,7 +45,7 @@ static bool hasFewStores(const polly::Scop &S)
     Stores += count_if(Statement, [](const polly::MemoryAccess *Access) {
       return Access->isWrite() && Access->isLatestArrayKind();
     });
-  return Stores <= Most;
+  return Stores > 0 && Stores <= Most;
 }
 
 bool mapScalarsToElements(polly::Scop &S, const Function &F)

@@ -71,10 +71,6 @@ public:
   {
     WantsRebuild = true;
   }
-  bool isRebuilt() const
-  {
-    return WantsRebuild;
-  }
 
 private:
   std::optional<Rejection> visitRegion(const llvm::Region &R, Visitor Visit);

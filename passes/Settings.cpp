@@ -51,6 +51,22 @@ bool Settings::checkFunction(Module &M)
   return check(M.getContext());
 }
 
+void Settings::noteFruitless(size_t References)
+{
+  // Any number of small nests is ordinary, and they cost little.
+  constexpr size_t Small = 32;
+  FruitlessReferences += References > Small ? References : 0;
+}
+
+fp_options Settings::optionsToRewrite() const
+{
+  constexpr size_t Patience = 256;
+  constexpr double Cut = 5;
+  fp_options View = Options;
+  View.time_limit = fp_time_limit(&Options) / (FruitlessReferences > Patience ? Cut : 1);
+  return View;
+}
+
 bool Settings::selects(const Function &F) const
 {
   return !F.isDeclaration() && (!Options.function || F.getName() == Options.function ||

@@ -38,6 +38,12 @@ public:
     return &Options;
   }
 
+  /// Record that a nest with so many references was modelled and gained nothing.
+  void noteFruitless(size_t References);
+  /// Return a view of the options for rewriting the next function. Once a file has cost much for
+  /// nothing, budgets shrink: its small nests still fit them, and its large ones are soon given up.
+  fp_options optionsToRewrite() const;
+
 private:
   void describeMachine(const std::string &Triple);
 
@@ -46,6 +52,7 @@ private:
   std::optional<fp_machine> Machine;
   std::string MachineTriple;
   bool IsReported = false;
+  size_t FruitlessReferences = 0;
 };
 
 using SharedSettings = std::shared_ptr<Settings>;

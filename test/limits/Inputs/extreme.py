@@ -152,10 +152,18 @@ def colours(size: int) -> str:
     return f"void f(int steps, int n, double u[n][n])\n{{\nfor (int t = 0; t < steps; t++) {{\n{sweeps}\n}}\n}}\n"
 
 
+def fruitless(size: int) -> str:
+    """SIZE functions that are too short to gain, and then one that is not."""
+    sums = " + ".join(f"B[i][j + {r}]" for r in range(40))
+    loops = "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++)"
+    idle = "".join(f"void g{s}(int n) {{ {loops.replace('< n', '< 9')} A[i][j] = {sums}; }}\n" for s in range(size))
+    return f"double A[4000][4000], B[4000][4000];\n{idle}void f(int n) {{ {loops} A[j][i] = B[j][i]; }}\n"
+
+
 KINDS: list[Callable[[int], str]] = [
     depth, simplex, statements, references, parameters, bounds, conditions, holes, remainders,
     divisions, residues, coefficients, nests, terms, subscript, signs, branches, doublings, hashes,
-    chain, ranges, pointers, periodic, colours,
+    chain, ranges, pointers, periodic, colours, fruitless,
 ]  # fmt: skip
 
 if __name__ == "__main__":
