@@ -23,8 +23,9 @@ bool anyCaller(const Function &F, bool IfTooMany, function_ref<bool(const Functi
     for (const User *Each : Reached[Next]->users()) {
       if (++Seen > MaxCalls)
         return IfTooMany;
-      if (const auto *Call = dyn_cast<CallBase>(Each))
-        Reached.insert(Call->getFunction());
+      // A function that takes the address may call through it.
+      if (const auto *Mention = dyn_cast<Instruction>(Each))
+        Reached.insert(Mention->getFunction());
     }
   }
   return false;

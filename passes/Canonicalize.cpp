@@ -72,14 +72,15 @@ static void cutLongChains(Function &F)
   DenseMap<const Value *, unsigned> Nodes;
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
     for (Instruction &I : make_early_inc_range(*Block)) {
-      if (!I.getType()->isIntOrPtrTy() ||
-          !isa<BinaryOperator, CastInst, CmpInst, SelectInst, MinMaxIntrinsic, GetElementPtrInst>(
-              I))
+      if (!I.getType()->isIntOrPtrTy() || I.mayReadOrWriteMemory() ||
+          !isa<BinaryOperator, CastInst, CmpInst, SelectInst, IntrinsicInst, GetElementPtrInst>(I))
         continue;
       unsigned Own = 1;
       for (const Value *Operand : I.operands())
         Own += Nodes.lookup(Operand);
-      if (Own <= MostNodes || !isa<BinaryOperator, SelectInst, MinMaxIntrinsic>(I)) {
+      // Scalar evolution spells abs and saturating sums with their operands twice.
+      Own *= isa<IntrinsicInst>(I) && !isa<MinMaxIntrinsic>(I) ? 2 : 1;
+      if (Own <= MostNodes || !isa<BinaryOperator, SelectInst, IntrinsicInst>(I)) {
         Nodes[&I] = std::min(Own, MostNodes);
         continue;
       }

@@ -14,8 +14,7 @@ static constexpr unsigned MaxUses = 256;
 
 bool mayBeSpecialized(const Function &F)
 {
-  return (F.hasLocalLinkage() || !F.hasFnAttribute(Attribute::NoInline)) &&
-         any_of(F.users(), IsaPred<CallBase>);
+  return (F.hasLocalLinkage() || !F.hasFnAttribute(Attribute::NoInline)) && !F.use_empty();
 }
 
 bool Folding::mayUnrollWhole(const Loop *L) const
@@ -31,11 +30,9 @@ bool Folding::mayUnrollWhole(const Loop *L) const
   return Trips * Size <= MaxInstructions;
 }
 
-/// A table: a static or local array that holds nothing but constants, or one that a caller passes.
+/// A table: a static array that nothing writes, or a local one that is filled with constants.
 bool Folding::holdsOnlyConstants(const Value &Object)
 {
-  if (isa<Argument>(Object))
-    return mayBecomeConstant(Object);
   const auto *Global = dyn_cast<GlobalVariable>(&Object);
   if (Global && Global->isConstant())
     return Global->hasDefinitiveInitializer();
@@ -50,7 +47,7 @@ bool Folding::holdsOnlyConstants(const Value &Object)
         return true;
       if (isa<GEPOperator>(Each))
         Addresses.push_back(Each);
-      else if (Store ? (Global && !Callee) || !mayBecomeConstant(*Store->getValueOperand())
+      else if (Store ? Global || !mayBecomeConstant(*Store->getValueOperand())
                      : !isa<LoadInst, LifetimeIntrinsic, MemIntrinsic>(Each))
         return false;
     }
@@ -59,18 +56,21 @@ bool Folding::holdsOnlyConstants(const Value &Object)
 
 bool Folding::decide(const Value &V)
 {
-  // Callers have not been simplified yet, so what they pass cannot be told.
+  // Before inlining, nothing can be told of what callers pass, helpers return or memory holds.
   if (isa<Argument>(V))
-    return Callee && mayBeSpecialized(*Callee);
+    return Callee && (V.getType()->isPointerTy() || mayBeSpecialized(*Callee));
   const auto *I = dyn_cast<Instruction>(&V);
   if (!I || isa<AllocaInst>(I))
+    return true;
+  if (const auto *Call = dyn_cast<CallBase>(I);
+      Callee && Call && !(Call->getCalledFunction() && Call->getCalledFunction()->isDeclaration()))
     return true;
   if (isa<PHINode>(I) && !mayUnrollWhole(Loops.getLoopFor(I->getParent())))
     return false;
   const auto *Load = dyn_cast<LoadInst>(I);
   return (Load || !I->mayReadOrWriteMemory()) &&
          all_of(I->operands(), [&](const Value *Each) { return mayBecomeConstant(*Each); }) &&
-         (!Load || holdsOnlyConstants(*getUnderlyingObject(Load->getPointerOperand())));
+         (!Load || Callee || holdsOnlyConstants(*getUnderlyingObject(Load->getPointerOperand())));
 }
 
 bool Folding::mayBecomeConstant(const Value &V)

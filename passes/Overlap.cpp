@@ -8,7 +8,6 @@
 #include "Expose.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
@@ -112,17 +111,6 @@ static bool areDistinct(const ArrayUse &Left, const ArrayUse &Right, AAResults &
          });
 }
 
-/// The check compares addresses as integers as wide as a plain pointer.
-static bool areComparable(const ArrayUse &Left, const ArrayUse &Right, const DataLayout &Layout,
-                          const TargetTransformInfo &Target)
-{
-  unsigned From = Left.first->getBasePtr()->getType()->getPointerAddressSpace();
-  unsigned To = Right.first->getBasePtr()->getType()->getPointerAddressSpace();
-  return (From == To || Target.isNoopAddrSpaceCast(From, To)) &&
-         !Layout.isNonIntegralAddressSpace(From) &&
-         Layout.getPointerSizeInBits(From) <= Layout.getPointerSizeInBits();
-}
-
 static const polly::Scop::MinMaxAccessTy &boundsOf(Touched &Array)
 {
   if (Array.Bounds.first.is_null())
@@ -130,9 +118,8 @@ static const polly::Scop::MinMaxAccessTy &boundsOf(Touched &Array)
   return Array.Bounds;
 }
 
-/// One group for each written array, with all that it must be compared with. False if one of them
-/// is in an address space that rules that out.
-static bool addGroups(polly::Scop &S, MutableArrayRef<ArrayUse> Arrays,
+/// One group for each written array, with all that it must be compared with.
+static void addGroups(polly::Scop &S, MutableArrayRef<ArrayUse> Arrays,
                       FunctionAnalysisManager &FAM)
 {
   Function &F = S.getFunction();
@@ -145,8 +132,6 @@ static bool addGroups(polly::Scop &S, MutableArrayRef<ArrayUse> Arrays,
           areDistinct(Own, Other, FAM.getResult<AAManager>(F)) ||
           Own.second.Elements.params().is_disjoint(Other.second.Elements.params()).is_true())
         continue;
-      if (!areComparable(Own, Other, F.getDataLayout(), FAM.getResult<TargetIRAnalysis>(F)))
-        return false;
       Others.push_back(boundsOf(Other.second));
     }
     if (Others.empty())
@@ -154,7 +139,6 @@ static bool addGroups(polly::Scop &S, MutableArrayRef<ArrayUse> Arrays,
     polly::Scop::MinMaxVectorTy Written = {boundsOf(Own.second)};
     S.addAliasGroup(Written, Others);
   }
-  return true;
 }
 
 static bool hasAllBounds(const polly::Scop::MinMaxVectorPairTy &Group)
@@ -168,7 +152,7 @@ std::optional<Rejection> addOverlapCheck(polly::Scop &S, FunctionAnalysisManager
   const_cast<polly::Scop::MinMaxVectorPairVectorTy &>(S.getAliasGroups()).clear();
   fp_budget Budget = fp_budget_begin(S.getIslCtx().get(), OverlapOperations);
   auto Arrays = touchedElements(S).takeVector();
-  bool AreComparable = addGroups(S, Arrays, FAM);
+  addGroups(S, Arrays, FAM);
   if (!fp_budget_end(Budget) || !all_of(S.getAliasGroups(), hasAllBounds))
     return Rejection{"the check that its arrays do not overlap is too complex", ""};
   size_t Pairs = 0;
@@ -176,9 +160,6 @@ std::optional<Rejection> addOverlapCheck(polly::Scop &S, FunctionAnalysisManager
     Pairs += Group.second.size();
   if (Pairs > MostPairs)
     return Rejection{"more than " + std::to_string(MostPairs) + " pairs of its arrays may overlap",
-                     "declare the pointers restrict"};
-  if (!AreComparable)
-    return Rejection{"its arrays may overlap, and their address spaces cannot be compared",
                      "declare the pointers restrict"};
   return std::nullopt;
 }

@@ -8,7 +8,9 @@
 #include "Lowering.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/PatternMatch.h>
@@ -45,8 +47,13 @@ public:
       : Loops(*S.getLI()), SE(*S.getSE()), Aliases(FAM.getResult<AAManager>(S.getFunction())),
         Costs(FAM.getResult<TargetIRAnalysis>(S.getFunction())),
         Target(FAM.getResult<LoweringAnalysis>(S.getFunction())), Folds(Loops, SE, Unsimplified),
-        Sums(S.getFunction(), FAM, Unsimplified != nullptr)
+        Sums(S.getFunction(), FAM, Unsimplified != nullptr),
+        Library(FAM.getResult<TargetLibraryAnalysis>(S.getFunction()))
   {
+    for (const BasicBlock *Block : S.blocks())
+      for (const Instruction &I : *Block)
+        if (const auto *Store = dyn_cast<StoreInst>(&I))
+          Stores.push_back(Store);
   }
 
   std::optional<Rejection> record(BasicBlock &Block);
@@ -57,6 +64,8 @@ private:
   const char *doubt(const Instruction &I);
   unsigned choose(const Instruction &I);
   bool mayFold(const Instruction &I, unsigned Choice);
+  bool mayTurnConstant(const Value &V, unsigned Depth);
+  bool mayFoldCall(const CallBase &Call);
   bool isAccumulator(const Value &Addend, const Loop &L);
   bool mayVectorizeInOrder(const Instruction &I, unsigned Choice);
 
@@ -68,6 +77,8 @@ private:
   Folding Folds;
   Contractions Sums;
   DenseMap<std::pair<const Value *, const Loop *>, bool> Hoisted;
+  const TargetLibraryInfo &Library;
+  SmallVector<const StoreInst *> Stores;
 };
 
 } // namespace
@@ -127,6 +138,44 @@ bool Recorder::mayFold(const Instruction &I, unsigned Choice)
          });
 }
 
+/// Whether "V" may be a constant in the old loops or the new, where fusion forwards what is stored.
+bool Recorder::mayTurnConstant(const Value &V, unsigned Depth)
+{
+  constexpr unsigned MaxDepth = 4;
+  const auto *I = dyn_cast<Instruction>(&V);
+  if (Folds.mayBecomeConstant(V))
+    return true;
+  if (!I || Depth == MaxDepth || isa<PHINode>(I))
+    return false;
+  const auto *Load = dyn_cast<LoadInst>(I);
+  if (!Load)
+    return all_of(I->operands(),
+                  [&](const Value *Each) { return mayTurnConstant(*Each, Depth + 1); });
+  return any_of(Stores, [&](const StoreInst *Store) {
+    return getUnderlyingObject(Store->getPointerOperand()) ==
+               getUnderlyingObject(Load->getPointerOperand()) &&
+           Folds.mayBecomeConstant(*Store->getValueOperand());
+  });
+}
+
+/// LLVM turns pow into other operations if either operand is a constant, and works out the other
+/// functions of the maths library by itself if all are. Both round otherwise than the library.
+bool Recorder::mayFoldCall(const CallBase &Call)
+{
+  Intrinsic::ID Which = getIntrinsicForCallSite(Call, &Library);
+  if (is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::sqrt, Intrinsic::fabs,
+                    Intrinsic::copysign, Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
+                    Intrinsic::maximum, Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc,
+                    Intrinsic::round, Intrinsic::rint, Intrinsic::nearbyint,
+                    Intrinsic::arithmetic_fence},
+                   Which))
+    return false;
+  auto Turns = [&](const Value *Each) { return !isa<Constant>(Each) && mayTurnConstant(*Each, 0); };
+  return any_of(Call.args(), Turns) &&
+         (Which == Intrinsic::pow ||
+          all_of(Call.args(), [&](const Value *Each) { return mayTurnConstant(*Each, 0); }));
+}
+
 /// Whether "Addend" is a sum that "L" carries in a register, or will once LICM has run.
 bool Recorder::isAccumulator(const Value &Addend, const Loop &L)
 {
@@ -154,6 +203,11 @@ bool Recorder::mayVectorizeInOrder(const Instruction &I, unsigned Choice)
 std::optional<Rejection> Recorder::record(BasicBlock &Block)
 {
   for (Instruction &I : Block) {
+    if (const auto *Call = dyn_cast<CallBase>(&I);
+        Call && I.getType()->isFPOrFPVectorTy() && !I.hasApproxFunc() && mayFoldCall(*Call))
+      return Rejection{"how a function of the maths library is rounded depends on whether its "
+                       "arguments become constants",
+                       ""};
     // Flags that allow any order leave no bits to keep.
     if (!I.getType()->isFPOrFPVectorTy() || !(isa<BinaryOperator>(I) || isMultiplyAdd(I)) ||
         I.hasAllowReassoc() || !Target.isKnown())

@@ -5,6 +5,7 @@
 #include "Overlap.h"
 #include "Rounding.h"
 
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Module.h>
 
 using namespace llvm;
@@ -37,6 +38,14 @@ std::optional<Rejection> targetObstacle(const Function &F)
 std::optional<Rejection> secureRegion(polly::Scop &S, Function &F, FunctionAnalysisManager &FAM,
                                       bool IsBeforeInlining)
 {
+  // The overlap check compares plain addresses, and LLVM turns new loops into memcpy and memset.
+  const TargetTransformInfo &Target = FAM.getResult<TargetIRAnalysis>(F);
+  for (const polly::ScopArrayInfo *Array : S.arrays())
+    if (Array->isArrayKind())
+      if (unsigned Space = Array->getBasePtr()->getType()->getPointerAddressSpace();
+          Space && (!Target.isNoopAddrSpaceCast(Space, 0) ||
+                    F.getDataLayout().isNonIntegralAddressSpace(Space)))
+        return Rejection{"it uses an address space that plain pointers cannot reach", ""};
   if (std::optional<Rejection> Obstacle = recordRounding(S, FAM, IsBeforeInlining ? &F : nullptr))
     return Obstacle;
   return addOverlapCheck(S, FAM);

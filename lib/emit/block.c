@@ -4,6 +4,7 @@
 #include "emit/products.h"
 
 #include "region/difficulty.h"
+#include "source/linkage.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -78,6 +79,7 @@ static void define_hints(fp_printer *p)
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#elif defined vectorize || defined assume_safety || defined unroll || "
              "defined disable || \\");
+  fp_line(p, "%sdefined __OPTIMIZE_SIZE__ || \\", p->step);
   fp_line(p,
           "%s__has_feature(undefined_behavior_sanitizer) || "
           "defined __LLVM_INSTR_PROFILE_GENERATE || \\",
@@ -91,7 +93,8 @@ static void define_hints(fp_printer *p)
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#else");
   define(p, FP_VECTOR_LOOP,
-         traps(p->nest->listing->file->source)
+         traps(p->nest->listing->file->source) ||
+                 fp_is_kept_small(p->nest->listing->file, p->nest->origin->function)
              ? ""
              : " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
   define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize(disable)\")");

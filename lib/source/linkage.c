@@ -40,6 +40,17 @@ static const char *attribute(const char *text, const char *name)
   return NULL;
 }
 
+bool fp_is_kept_small(fp_file *file, const fp_symbol *function)
+{
+  const CXCursor declarations[] = {function->cursor, clang_getCursorDefinition(function->cursor)};
+  for (size_t i = 0; i < FP_LENGTH(declarations); i++) {
+    const char *text = printed(file, declarations[i]);
+    if (attribute(text, "cold") || attribute(text, "minsize") || attribute(text, "optnone"))
+      return true;
+  }
+  return false;
+}
+
 static void add_name(fp_file *file, const char *name, size_t length)
 {
   FP_PUSH(&file->arena, file->linked_names,

@@ -13,6 +13,8 @@ void fp_mark_aliases(const fp_listing *listing);
 bool fp_is_replaceable_function(const fp_file *file, const fp_symbol *function);
 /* Given that the C library has a function of this name, is it that one? */
 bool fp_is_from_library(const fp_file *file, const fp_symbol *function);
+/* Does an attribute make compilers optimise the function for size, or not at all? */
+bool fp_is_kept_small(fp_file *file, const fp_symbol *function);
 /* Does IEEE 754 fix every bit that the library function returns? */
 bool fp_rounds_correctly(const fp_symbol *function);
 

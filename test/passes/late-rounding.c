@@ -2,7 +2,7 @@
 // RUN: for flags in -O2 "-O2 -march=native"; do \
 // RUN:   clang $flags %s -o %t.old && %t.old > %t.expected && \
 // RUN:   clang $flags %s -o %t.new -fplugin=%plugin -fplugin-arg-footprint-machine=zen3 \
-// RUN:     -Rpass=footprint 2>&1 | grep -c 'remark: reordered' | grep -x 4 && \
+// RUN:     -Rpass=footprint 2>&1 | grep -c 'remark: reordered' | grep -x 6 && \
 // RUN:   %t.new | diff %t.expected - || exit 1; done
 #include <stdio.h>
 
@@ -28,6 +28,17 @@ static void by_pointer(const struct range *restrict r) { EACH x[i][j] = y[i][j] 
 static double start, step, count;
 static void by_static(void) { EACH x[i][j] = y[i][j] * (start + step * count); }
 
+double gravity;
+static double tenth_of(void) { return 0.1; }
+__attribute__((noinline)) void by_call(void)
+{
+  double step = tenth_of();
+  gravity = 10;
+  EACH x[i][j] = y[i][j] * (step * gravity - 1);
+}
+
+static void by_address(double start, double step, double count) { EACH x[i][j] = y[i][j] * (start + step * count); }
+
 int main(int argc, char **argv)
 {
   for (int k = 0; k < N * N; k++)
@@ -44,5 +55,10 @@ int main(int argc, char **argv)
   printf("%a\n", x[2][5]);
   start = -1, step = 0.1, count = 10;
   by_static();
+  printf("%a\n", x[2][5]);
+  by_call();
+  printf("%a\n", x[2][5]);
+  void (*run)(double, double, double) = by_address;
+  run(-1, 0.1, 10);
   printf("%a\n", x[2][5]);
 }

@@ -34,7 +34,7 @@ KERNEL(by_space, (__attribute__((address_space(3))) row *)grid)
 KERNEL(by_mask, (row *)__builtin_align_down((char *)grid, 8))
 
 __seg_gs row *segment;
-// REMARK: two-names.c:[[@LINE+1]]:1: remark: left alone: {{.*}}address spaces cannot be compared
+// REMARK: two-names.c:[[@LINE+1]]:1: remark: left alone: {{.*}}an address space that plain pointers cannot reach
 KERNEL(by_segment, segment)
 
 // Another file may replace this with a function that counts its calls.

@@ -335,7 +335,8 @@ def select(k: Kernel) -> None:
     k.allow_layouts("fixed", "global")
 
     def subscript(name: str) -> str:
-        last = f"{k.bounds[k.sizes[name]]} - 1"
+        # The body may declare another "trim".
+        last = k.bounds[k.sizes[name]].removesuffix(" - trim") + " - 1"
         clamps = f"{name} > 0 ? {name} - 1 : 0", f"{name} < {last} ? {name} + 1 : {last}"
         return k.pick(*clamps, f"{name} == 0 ? {last} : {name} - 1", f"{name} < 9 ? {name} : 9")
 

@@ -122,7 +122,7 @@ def hashes(size: int) -> str:
 
 
 def chain(size: int) -> str:
-    steps = "r = (r + n / r) / 2;" * size
+    steps = "r = (r + n / r) / 2;" * size + "r = __builtin_abs(r) ^ r / 4;" * size
     return function(f"unsigned r = n;{steps}\nfor (int j = 0; j < (int)r; j++) for (int i = 0; i < n; i++) A[i][j] = B[i][j];")
 
 
