@@ -151,17 +151,27 @@ bool Recorder::mayTurnConstant(const Value &V, unsigned Depth)
   if (!Load)
     return all_of(I->operands(),
                   [&](const Value *Each) { return mayTurnConstant(*Each, Depth + 1); });
-  return any_of(Stores, [&](const StoreInst *Store) {
+  // An element that starts at zero and then gathers a sum is no constant.
+  auto Own = make_filter_range(Stores, [&](const StoreInst *Store) {
     return getUnderlyingObject(Store->getPointerOperand()) ==
-               getUnderlyingObject(Load->getPointerOperand()) &&
-           Folds.mayBecomeConstant(*Store->getValueOperand());
+           getUnderlyingObject(Load->getPointerOperand());
   });
+  auto Updates = [&](const StoreInst *Store) {
+    return any_of(Store->getPointerOperand()->users(), IsaPred<LoadInst>);
+  };
+  return none_of(Own, Updates) && any_of(Own, [&](const StoreInst *Store) {
+           return Folds.mayBecomeConstant(*Store->getValueOperand());
+         });
 }
 
 /// LLVM turns pow into other operations if either operand is a constant, and works out the other
 /// functions of the maths library by itself if all are. Both round otherwise than the library.
 bool Recorder::mayFoldCall(const CallBase &Call)
 {
+  // A square root that may set errno has no intrinsic.
+  if (LibFunc Named = NotLibFunc; Library.getLibFunc(Call, Named) &&
+                                  is_contained({LibFunc_sqrt, LibFunc_sqrtf, LibFunc_sqrtl}, Named))
+    return false;
   Intrinsic::ID Which = getIntrinsicForCallSite(Call, &Library);
   if (is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::sqrt, Intrinsic::fabs,
                     Intrinsic::copysign, Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
