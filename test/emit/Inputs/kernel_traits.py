@@ -274,7 +274,7 @@ def helper_attribute(k: Kernel) -> None:
 
 def kernel_attribute(k: Kernel) -> None:
     """The kernel is inlined, or its arrays are restrict, or it has some other attribute."""
-    attribute = k.pick("noinline", "cold", "hot", "flatten", "nothrow", "weak", "nonnull", "used")
+    attribute = k.pick("noinline", "cold", "hot", "flatten", "nothrow", "weak", "no_instrument_function", "used")
     k.specifiers = f"__attribute__((__{attribute}__)) "
     if k.chance(0.35):
         k.specifiers = "static __inline__ __attribute__((__always_inline__)) "
