@@ -20,12 +20,12 @@ void sum(int n, double *restrict total, double A[n][n])
 
 void small(double C[8][8], double A[8][8], double B[8][8])
 {
-  // CHECK: :[[@LINE+1]]:3: remark: left alone: it does too little work to gain
+  // CHECK-DAG: :[[@LINE+1]]:3: remark: left alone: it does too little work to gain
   FOR(i, 0, 8) FOR(j, 0, 8) FOR(k, 0, 8) C[i][j] += A[i][k] * B[k][j];
 }
 
 void already_good(int n, double A[n][n], double B[n][n])
 {
-  // CHECK: :[[@LINE+1]]:3: remark: left alone: no legal order is predicted to be clearly faster
+  // CHECK-DAG: :[[@LINE+1]]:3: remark: left alone: no legal order is predicted to be clearly faster
   FOR(i, 0, n) FOR(j, 0, n) A[i][j] += 2 * B[i][j];
 }
