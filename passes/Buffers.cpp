@@ -22,7 +22,7 @@ using namespace llvm;
 namespace footprint
 {
 
-/// The pool needs pages that cost nothing until they are touched, and a linker that merges common
+/// The pool needs pages that cost nothing until they are touched, and a linker that merges
 /// symbols of its alignment.
 static bool canHoldPool(const Module &M)
 {
@@ -76,26 +76,25 @@ void addBufferScopes(ArrayRef<AllocaInst *> Buffers, const NewCode &Code)
 /// Hidden, so that a shared library has its own and exports nothing new.
 static Constant *poolOf(Module &M)
 {
-  GlobalVariable *Known = M.getNamedGlobal(FP_POOL_SYMBOL);
-  if (Known && !Known->isDeclaration())
+  if (GlobalVariable *Known = M.getNamedGlobal(FP_IR_POOL_SYMBOL))
     return Known;
   Type *Bytes = ArrayType::get(Type::getInt8Ty(M.getContext()), FP_POOL_BYTES);
   auto *Pool = new GlobalVariable(M, Bytes, /*isConstant=*/false, GlobalValue::CommonLinkage,
-                                  Constant::getNullValue(Bytes), FP_POOL_SYMBOL);
+                                  Constant::getNullValue(Bytes), FP_IR_POOL_SYMBOL);
   Pool->setAlignment(Align(FP_POOL_ALIGNMENT));
   Pool->setVisibility(GlobalValue::HiddenVisibility);
-  // Rewritten source only declares it, and defines it in assembly text that may prove dead.
-  if (Known) {
-    Pool->takeName(Known);
-    Known->replaceAllUsesWith(Pool);
+  // --warn-common reports common symbols, but in other formats only those take no room in the file.
+  if (M.getTargetTriple().isOSBinFormatELF()) {
+    Pool->setLinkage(GlobalValue::LinkOnceODRLinkage);
+    Pool->setComdat(M.getOrInsertComdat(FP_IR_POOL_SYMBOL));
   }
   return Pool;
 }
 
 static constexpr StringLiteral PoolPointer = "footprint.pool";
 
-/// The linker puts the pool after all other data, perhaps beyond the reach of a 32-bit offset. So
-/// its address is loaded from a variable that no pass may see through.
+/// The linker may put the pool after all other data, perhaps beyond the reach of a 32-bit offset.
+/// So its address is loaded from a variable that no pass may see through.
 static GlobalVariable *pointerToPool(Module &M)
 {
   if (GlobalVariable *Known = M.getNamedGlobal(PoolPointer))

@@ -296,7 +296,7 @@ void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
 {
   erase_if(Skipped, [&](const SkippedLoop &Each) {
     const Loop &Nest = *Each.Loop;
-    if (!Each.IsTooLarge && Each.Why.Reason != FP_OVER_BUDGET)
+    if (!Each.IsTooLarge && !Each.Why.IsOverBudget)
       return false;
     if (isFinished(Nest))
       return true;
@@ -326,7 +326,8 @@ bool Optimizer::run(Attempt Which)
     giveUpCostly(Skipped);
     for (const Loop *L : Kept)
       if (!is_contained(Kept, L->getParentLoop()))
-        Pass.Given->noteFruitless(Measures::of(*L, FAM.getResult<LoopAnalysis>(Body)).References);
+        if (Measures Size = Measures::of(*L, FAM.getResult<LoopAnalysis>(Body)); !Size.excess())
+          Pass.Given->noteFruitless(Size.References);
     WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
                    return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
                      return canSpecialize(*L) && !is_contained(Kept, L);

@@ -9,13 +9,18 @@ using namespace llvm;
 namespace footprint
 {
 
+bool isSquareRoot(const CallBase &Call, const TargetLibraryInfo &Library)
+{
+  LibFunc Which = NotLibFunc;
+  return Library.getLibFunc(Call, Which) && Library.has(Which) &&
+         is_contained({LibFunc_sqrt, LibFunc_sqrtf, LibFunc_sqrtl}, Which);
+}
+
 static bool isRoot(const Instruction &I, const TargetLibraryInfo &Library)
 {
   const auto *Call = dyn_cast<CallInst>(&I);
-  LibFunc Which = NotLibFunc;
   return Call && !Call->use_empty() && !Call->isStrictFP() && !Call->doesNotAccessMemory() &&
-         Library.getLibFunc(*Call, Which) && Library.has(Which) &&
-         is_contained({LibFunc_sqrt, LibFunc_sqrtf, LibFunc_sqrtl}, Which);
+         isSquareRoot(*Call, Library);
 }
 
 /// Other calls that touch memory end a Scop, so only loads and stores could reach errno in one.

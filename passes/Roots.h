@@ -5,11 +5,14 @@
 
 #include "Canonicalize.h"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/InstrTypes.h>
 #include <llvm/IR/PassManager.h>
 
 namespace footprint
 {
+
+bool isSquareRoot(const llvm::CallBase &Call, const llvm::TargetLibraryInfo &Library);
 
 /// Makes such calls look pure, so that Polly takes them into a Scop, for as long as it lives.
 class Roots

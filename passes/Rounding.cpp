@@ -6,6 +6,7 @@
 #include "Folding.h"
 #include "LoopProperties.h"
 #include "Lowering.h"
+#include "Roots.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -169,8 +170,7 @@ bool Recorder::mayTurnConstant(const Value &V, unsigned Depth)
 bool Recorder::mayFoldCall(const CallBase &Call)
 {
   // A square root that may set errno has no intrinsic.
-  if (LibFunc Named = NotLibFunc; Library.getLibFunc(Call, Named) &&
-                                  is_contained({LibFunc_sqrt, LibFunc_sqrtf, LibFunc_sqrtl}, Named))
+  if (isSquareRoot(Call, Library))
     return false;
   Intrinsic::ID Which = getIntrinsicForCallSite(Call, &Library);
   if (is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::sqrt, Intrinsic::fabs,

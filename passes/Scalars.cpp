@@ -35,23 +35,39 @@ bool forwardScalars(polly::Scop &S)
   return IsDone;
 }
 
-/// Finding what each element holds at each time compares every store with every other. Without
-/// a store, there is no element to map to.
-static bool hasFewStores(const polly::Scop &S)
+/// Polly sees an array of fixed size as one row. With three iterators in that subscript, isl needs
+/// integer divisions to tell which instance wrote an element.
+static bool isFlattened(const polly::MemoryAccess &Store)
 {
-  constexpr unsigned Most = 4;
+  isl::map Element = Store.getLatestAccessRelation();
+  auto IsUsed = [&](unsigned Depth) {
+    return isl_map_involves_dims(Element.get(), isl_dim_in, Depth, 1) == isl_bool_true;
+  };
+  return Store.getLatestScopArrayInfo()->getNumberOfDimensions() == 1 &&
+         count_if(seq(Store.getStatement()->getNumIterators()), IsUsed) > 2;
+}
+
+/// Finding what each element holds at each time compares every store with every other, and each
+/// operation gets slower with the flattened ones. Return 0 if it is not worth trying.
+static double shareOfBudget(const polly::Scop &S)
+{
+  constexpr unsigned MostStores = 4;
+  constexpr double Share = 0.4;
   unsigned Stores = 0;
+  unsigned Flattened = 0;
   for (const polly::ScopStmt &Statement : S)
-    Stores += count_if(Statement, [](const polly::MemoryAccess *Access) {
-      return Access->isWrite() && Access->isLatestArrayKind();
-    });
-  return Stores > 0 && Stores <= Most;
+    for (const polly::MemoryAccess *Access : Statement)
+      if (Access->isWrite() && Access->isLatestArrayKind()) {
+        Stores++;
+        Flattened += isFlattened(*Access);
+      }
+  return Stores && Stores <= MostStores ? Share / std::max(1U, Flattened * Flattened) : 0;
 }
 
 bool mapScalarsToElements(polly::Scop &S, const Function &F)
 {
-  constexpr double Share = 0.4;
-  if (!writesInLoop(S, &polly::MemoryAccess::isLatestScalarKind) || !hasFewStores(S))
+  double Share = shareOfBudget(S);
+  if (!writesInLoop(S, &polly::MemoryAccess::isLatestScalarKind) || Share == 0)
     return true;
   // Polly can reason about an element of a fixed-size array only once it knows rows to be distinct.
   ImportedScop Trial = importScop(S, F, Purpose::Rewrite);

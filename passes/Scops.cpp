@@ -130,7 +130,7 @@ std::optional<Rejection> runStage(polly::Scop &S, const fp_options &Given, doubl
   fp_overrun Overrun = fp_stage_end(Stage);
   if (Overrun.warning && Nest)
     warnAt(S.getFunction(), *Nest, Overrun.warning);
-  return Overrun.reason ? Rejection{Overrun.reason, FP_STAGE_HINT} : Outcome;
+  return Overrun.reason ? Rejection{Overrun.reason, FP_STAGE_HINT, true} : Outcome;
 }
 
 static bool hasOpenPragma(const Region &R, const LoopInfo &Loops)

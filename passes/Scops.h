@@ -34,7 +34,7 @@ private:
 
 inline Rejection overBudget()
 {
-  return {FP_OVER_BUDGET, FP_STAGE_HINT};
+  return {FP_OVER_BUDGET, FP_STAGE_HINT, true};
 }
 
 /// Run "Work" as one stage, whose budget suits the Scop's difficulty. Return what it returns,

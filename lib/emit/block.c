@@ -232,10 +232,15 @@ static const char *original_text(fp_printer *p)
 static void print_original(fp_printer *p)
 {
   const fp_written_nest *nest = p->nest;
-  fp_open(p, "");
+  /* -Wmisleading-indentation looks only at a loop that starts its line. */
+  bool follows_code = fp_follows_code(nest->listing->text, nest->pragmas.begin);
+  if (!follows_code)
+    fp_open(p, "");
   if (fp_reads_line_number(p->line_numbers, nest->span.begin, nest->span.end))
     fp_number_line(p, nest->pragmas.begin);
-  fp_line(p, "%s", fp_reindented(p, original_text(p), nest->span.begin));
+  fp_line(p, "%s%s", follows_code ? "{ " : "",
+          fp_reindented(p, original_text(p), nest->span.begin));
+  p->depth += follows_code;
   if (fp_reads_line_number(p->line_numbers, nest->span.begin, SIZE_MAX)) {
     fp_number_line(p, nest->span.end);
     fp_text_printf(&p->out, "%s} }", p->margin);

@@ -2,7 +2,8 @@
  * that transform/buffer_pool.h describes.
  *
  * A function cannot define an object that files share, and a C99 inline function not even a static
- * one. So the assembler is told to make the pool a common symbol, which the linker merges. */
+ * one. So the assembler is told to define the pool in a COMDAT group, which the linker merges. A
+ * common symbol would be shorter to write, but --warn-common reports those. */
 #include "emit/printer.h"
 
 #include "transform/buffer_pool.h"
@@ -130,10 +131,25 @@ void fp_declare_pool(fp_printer *p)
   fp_line(p, "#pragma GCC diagnostic push");
   fp_ignore_warning(p, "nested-externs");
   fp_ignore_warning(p, "redundant-decls");
-  fp_line(p, "extern char %s[] __asm__(\"" FP_POOL_SYMBOL "\") __attribute__((__aligned__(%d)));",
-          p->pool, FP_POOL_ALIGNMENT);
+  fp_line(p, "extern char %s[] __asm__(\"%s\") __attribute__((__aligned__(%d)));", p->pool,
+          FP_SOURCE_POOL_SYMBOL, FP_POOL_ALIGNMENT);
   fp_line(p, "#pragma GCC diagnostic pop");
   fp_line(p, "int %s = 0;", p->slot);
+}
+
+/* Inlining and further blocks repeat this text within a file. */
+static void define_pool(fp_printer *p)
+{
+  const char *pool = FP_SOURCE_POOL_SYMBOL;
+  const char *lines[] = {
+      FP_TEXT(p, ".pushsection .bss.footprint, \\\"awG\\\", %%nobits, %s, comdat", pool),
+      FP_TEXT(p, ".weak %s\\n.type %s, %%object", pool, pool),
+      FP_TEXT(p, ".size %s, %d", pool, FP_POOL_BYTES),
+      FP_TEXT(p, ".balign %d\\n%s: .zero %d", FP_POOL_ALIGNMENT, pool, FP_POOL_BYTES)};
+  fp_line(p, "__asm__(\".ifndef %s\\n\"", pool);
+  for (size_t i = 0; i < FP_LENGTH(lines); i++)
+    fp_line(p, "        \"%s\\n\"", lines[i]);
+  fp_line(p, "        \".popsection\\n.endif\");");
 }
 
 void fp_claim_slot(fp_printer *p, const char *flag)
@@ -150,7 +166,7 @@ void fp_claim_slot(fp_printer *p, const char *flag)
   if (tests.count > 1)
     fp_wrapped(p, FP_TEXT(p, "%s = ", flag), tests, " &&", ";");
   fp_open(p, FP_TEXT(p, "if (%s)", flag));
-  fp_line(p, "__asm__(\".comm " FP_POOL_SYMBOL ", %d, %d\");", FP_POOL_BYTES, FP_POOL_ALIGNMENT);
+  define_pool(p);
   fp_line(p, "while (%s < %d && __atomic_exchange_n(&%s[%s * %d], 1, __ATOMIC_ACQUIRE))", p->slot,
           FP_POOL_SLOTS, p->pool, p->slot, FP_POOL_ALIGNMENT);
   fp_line(p, "%s%s++;", p->step, p->slot);

@@ -33,6 +33,12 @@ const char *fp_indentation_at(fp_arena *arena, const char *text, size_t offset)
   return fp_arena_printf(arena, "%.*s", (int)strspn(line, " \t"), line);
 }
 
+bool fp_follows_code(const char *text, size_t offset)
+{
+  size_t start = line_start(text, offset);
+  return start + strspn(text + start, " \t") < offset;
+}
+
 const char *fp_line_ending_at(const char *text, size_t offset)
 {
   const char *end = strchr(text + offset, '\n');

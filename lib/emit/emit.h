@@ -69,6 +69,8 @@ bool fp_change_layouts(fp_edit_job *job, fp_source source, const fp_options *opt
 /* How the line that holds "offset" is indented, and how it ends. */
 const char *fp_indentation_at(fp_arena *arena, const char *text, size_t offset);
 const char *fp_line_ending_at(const char *text, size_t offset);
+/* Does its line hold more than white space before "offset"? */
+bool fp_follows_code(const char *text, size_t offset);
 /* Return "text" so that it can neither end a comment nor start one. */
 const char *fp_comment_text(fp_arena *arena, const char *text);
 

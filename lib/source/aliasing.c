@@ -3,11 +3,6 @@
 
 #include <string.h>
 
-static CXType declared_type(const fp_symbol *variable)
-{
-  return clang_getCanonicalType(clang_getCursorType(fp_symbol_declaration(variable)));
-}
-
 bool fp_is_pointer(const fp_symbol *variable)
 {
   return variable->type.kind == FP_TYPE_POINTER ||
@@ -21,7 +16,7 @@ static bool is_unchanged_argument(const fp_symbol *variable)
 
 static bool is_restricted(const fp_symbol *variable)
 {
-  CXType type = declared_type(variable);
+  CXType type = fp_declared_type(variable);
   if (type.kind == CXType_Pointer)
     return clang_isRestrictQualifiedType(type);
   /* libclang gives an argument's type as it is written, and "a[restrict 8]" only as text. */
@@ -63,7 +58,7 @@ bool fp_may_be_one_object(const fp_symbol *a, const fp_symbol *b)
 
 bool fp_has_address_space(const fp_symbol *variable)
 {
-  CXType type = declared_type(variable);
+  CXType type = fp_declared_type(variable);
   for (;;) {
     if (type.kind == CXType_Invalid || clang_getAddressSpace(type))
       return type.kind != CXType_Invalid;
@@ -89,5 +84,5 @@ bool fp_is_exposed(const fp_symbol *variable)
   bool is_array = variable->type.kind == FP_TYPE_ARRAY && !variable->function;
   return variable->kind == FP_VARIABLE && !is_array &&
          (variable->is_address_taken || variable->is_static) &&
-         (variable->is_aliased || !clang_isConstQualifiedType(declared_type(variable)));
+         (variable->is_aliased || !clang_isConstQualifiedType(fp_declared_type(variable)));
 }

@@ -276,6 +276,13 @@ void fp_require_definition(fp_premise_search *s, const char *name, size_t moment
     require_meaning(s, &m);
 }
 
+void fp_require_no_macro(fp_premise_search *s, const char *name)
+{
+  meaning m = meaning_of(s, name, s->site.moment);
+  if (!m.is_system && !m.text.name)
+    fp_require_directive(s, fp_arena_printf(&s->file->arena, "!defined %s", name));
+}
+
 static bool is_searched(const fp_premise_search *s, fp_searched_word word)
 {
   for (size_t i = 0; i < s->words.count; i++) {

@@ -102,14 +102,9 @@ bool fp_is_name_taken(const fp_written_nest *nest, fp_vocabulary words, const ch
 
 /* Types. */
 
-static CXType declared_type(const fp_symbol *variable)
-{
-  return clang_getCanonicalType(clang_getCursorType(fp_symbol_declaration(variable)));
-}
-
 static CXType element_type(const fp_symbol *variable, unsigned *rank, bool *is_const)
 {
-  CXType type = declared_type(variable);
+  CXType type = fp_declared_type(variable);
   for (*rank = 0;; ++*rank) {
     fp_type_kind kind = fp_type_of(type).kind;
     if (kind != FP_TYPE_POINTER)

@@ -225,6 +225,10 @@ static void require_declaration(fp_premise_search *s, CXCursor cursor)
   if (clang_getCursorLinkage(cursor) > CXLinkage_NoLinkage &&
       (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_FunctionDecl))
     require_no_redeclaration(s, name);
+  /* -D renames a function of the file with its body, but one of the library to another function. */
+  if (cursor.kind == CXCursor_FunctionDecl && name[0] != '_' &&
+      clang_Cursor_isNull(clang_getCursorDefinition(cursor)))
+    fp_require_no_macro(s, name);
   if (clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
     return;
   require_parts(s, cursor, name);

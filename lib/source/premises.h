@@ -63,7 +63,9 @@ bool fp_changes_on_the_way(const fp_premise_search *s, const char *name, size_t 
 void fp_require_expansion(fp_premise_search *s, const char *name, size_t moment);
 /* The same, but not for the macros in its definition. */
 void fp_require_definition(fp_premise_search *s, const char *name, size_t moment);
-/* The same for every macro whose name "##" could make from the words so far. */
+/* Require that a name that is no macro at the nest does not become one. */
+void fp_require_no_macro(fp_premise_search *s, const char *name);
+/* Require the expansion of every macro whose name "##" could make from the words so far. */
 void fp_require_pasted(fp_premise_search *s);
 /* Require that a size is still one constant of its type. */
 void fp_require_size(fp_premise_search *s, const fp_symbol *size);

@@ -195,6 +195,8 @@ bool fp_is_constant(const fp_symbol *symbol);
 fp_syntax_list fp_declared_sizes(fp_file *file, fp_symbol *array);
 /* Return its most complete declaration. */
 CXCursor fp_symbol_declaration(const fp_symbol *symbol);
+/* Return its canonical type. */
+CXType fp_declared_type(const fp_symbol *variable);
 
 /* macros.c */
 

@@ -161,3 +161,8 @@ CXCursor fp_symbol_declaration(const fp_symbol *symbol)
   CXCursor definition = clang_getCursorDefinition(symbol->cursor);
   return clang_Cursor_isNull(definition) ? symbol->cursor : definition;
 }
+
+CXType fp_declared_type(const fp_symbol *variable)
+{
+  return clang_getCanonicalType(clang_getCursorType(fp_symbol_declaration(variable)));
+}

@@ -1,6 +1,6 @@
 /* Where rewritten code keeps buffers that are too large for a small stack.
  *
- * malloc is not safe in a signal handler, so both back ends use one zeroed array that the linker
+ * malloc is not safe in a signal handler, so each back end uses one zeroed array that the linker
  * merges across a program. A region claims a free slot with an atomic exchange and gives it back
  * afterwards. It never waits: if every slot is taken, the original loops run. Pages of slots that
  * were never claimed take no memory.
@@ -10,7 +10,9 @@
 #ifndef FP_TRANSFORM_BUFFER_POOL_H
 #define FP_TRANSFORM_BUFFER_POOL_H
 
-#define FP_POOL_SYMBOL "__footprint_buffers"
+/* One object file may have both, and could not define one symbol in IR and in assembly text. */
+#define FP_IR_POOL_SYMBOL "__footprint_buffers"
+#define FP_SOURCE_POOL_SYMBOL "__footprint_source_buffers"
 
 enum {
   FP_POOL_ALIGNMENT = 64, /* of the pool, and of each buffer in a slot */

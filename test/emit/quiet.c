@@ -1,6 +1,6 @@
 // No warning comes from a hint that Clang cannot follow, or from a tile that GCC sees overrun.
 // DEFINE: %{optimize} = footprint optimize --cache L1=1K:4 --cache L2=8K:8
-// RUN: %{optimize} %s -o %t.c 2>&1 | grep '3 of 3 nests rewritten'
+// RUN: %{optimize} %s -o %t.c 2>&1 | grep '5 of 5 nests rewritten'
 // RUN: FileCheck %s < %t.c
 // RUN: clang -O2 -Wall -Werror -c %t.c -o %t.o
 // RUN: clang -O2 -g -Wall -Werror -ftrapping-math -c %t.c -o %t.o
@@ -37,4 +37,9 @@ __attribute__((cold)) void seldom(int n)
   for (int j = 1; j < n; j++)
     for (int i = 0; i < n; i++)
       p[i][j] = 3 * q[i][j - 1] - q[i][j];
+}
+
+void one_line(int n)
+{
+  float one = 1; for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) p[i][j] += 1; for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) q[i][j] += one + p[i][j];
 }

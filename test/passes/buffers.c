@@ -14,7 +14,7 @@
 
 // CHECK: remark: {{.*}}into a dense buffer
 // CHECK-NOT: error
-// SYMBOLS: C __footprint_buffers
+// SYMBOLS: V __footprint_buffers
 // NONE: remark:
 void product(int n, double A[n][n], double B[n][n], double C[n][n])
 {

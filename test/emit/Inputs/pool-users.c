@@ -11,7 +11,7 @@
 enum { N = 70, THREADS = 4, ROUNDS = 20, STACK_BYTES = 32 << 10 };
 typedef void kernel(int n, double c[n][n], double a[n][n], double b[n][n]);
 kernel first, second;
-extern char pool[] __asm__(FP_POOL_SYMBOL);
+extern char pool[] __asm__(FP_SOURCE_POOL_SYMBOL);
 
 static double results[THREADS + 1][N][N], factors[THREADS + 1][N][N];
 static atomic_int runs, wrong;

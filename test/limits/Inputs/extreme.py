@@ -160,10 +160,21 @@ def fruitless(size: int) -> str:
     return f"double A[4000][4000], B[4000][4000];\n{idle}void f(int n) {{ {loops} A[j][i] = B[j][i]; }}\n"
 
 
+def flattened(size: int) -> str:
+    """SIZE sweeps over arrays of fixed size, through a scalar that outlives them."""
+    loops = "for (int i = 1; i < n; i++) for (int j = 1; j < m; j++) for (int k = 0; k < 3; k += STEP)"
+    sweep = "{{ d = B[i - 1][j + 1][k] + {0}[i][j][k]; {1}[i][j][k] = d * (1 - d); }}"
+    sweeps = "\n".join(
+        loops.replace("STEP", "1" if s else "2") + sweep.format("ACDD"[s], "CDDA"[s]) for s in range(size)
+    )
+    arrays = ", ".join(f"{name}[116][116][3]" for name in "ABCD")
+    return f"double {arrays};\ndouble f(int n, int m)\n{{\ndouble d = 0;\n{sweeps}\nreturn d;\n}}\n"
+
+
 KINDS: list[Callable[[int], str]] = [
     depth, simplex, statements, references, parameters, bounds, conditions, holes, remainders,
     divisions, residues, coefficients, nests, terms, subscript, signs, branches, doublings, hashes,
-    chain, ranges, pointers, periodic, colours, fruitless,
+    chain, ranges, pointers, periodic, colours, fruitless, flattened,
 ]  # fmt: skip
 
 if __name__ == "__main__":

@@ -13,8 +13,7 @@ typedef struct {
   matrix B, C, expected;
 } job;
 
-// A second definition, as a file from "footprint optimize" has.
-__attribute__((common, aligned(FP_POOL_ALIGNMENT))) char pool[FP_POOL_BYTES] __asm__(FP_POOL_SYMBOL);
+extern char pool[] __asm__(FP_IR_POOL_SYMBOL);
 static matrix A;
 static job jobs[THREADS + 1];
 static atomic_int handled, is_over;
