@@ -3,6 +3,7 @@
 #include "support/number.h"
 
 #include "region/relations.h"
+#include "reuse/origins.h"
 #include "support/budget.h"
 
 #include <isl/ilp.h>
@@ -23,10 +24,25 @@ typedef struct {
   double magnitude;  /* of any trip or subscript */
 } compiler;
 
-static isl_set *touched_by(const fp_reference *reference)
+/* { [0, trips, element] }, from "elements": { S[trips] -> Array[element] } */
+static isl_set *flattened(isl_map *elements)
 {
-  isl_set *touched = isl_set_flatten(isl_map_wrap(fp_reference_by_trips(reference)));
+  isl_set *touched = isl_set_flatten(isl_map_wrap(elements));
   return isl_set_fix_si(isl_set_insert_dims(touched, isl_dim_set, 0, 1), isl_dim_set, 0, 0);
+}
+
+/* { [0, trips down to "level", element] }. The origin of a symbolic tile takes every value, and
+ * only the full tiles among those stay within what the loop really touches. */
+static isl_set *touched_in_full_tiles(const fp_reference *reference, unsigned level)
+{
+  const fp_statement *statement = reference->statement;
+  isl_set *instances = isl_set_copy(statement->domain);
+  for (const fp_loop *loop = statement->parent; loop && loop->depth >= level; loop = loop->parent)
+    if (loop->symbolic_step)
+      instances = fp_in_full_tiles(instances, loop);
+  isl_map *elements = isl_map_intersect_domain(
+      fp_reference_by_trips(reference), isl_set_apply(instances, fp_statement_trips(statement)));
+  return isl_set_project_out(flattened(elements), isl_dim_set, level + 1, statement->depth - level);
 }
 
 static double finite_or_zero(isl_val *take)
@@ -52,7 +68,8 @@ static void place_reference(compiler *c, unsigned index)
     loop->level = level;
     loop->parent = level ? reference->loops[level - 1] : NULL;
   }
-  for (int d = 1; reference->cover < 0 && d < isl_set_dim(touched, isl_dim_set); d++) {
+  bool has_sizes = c->nest->region->parameters.count == 0;
+  for (int d = 1; has_sizes && reference->cover < 0 && d < isl_set_dim(touched, isl_dim_set); d++) {
     double low = finite_or_zero(isl_set_dim_min_val(isl_set_copy(touched), d));
     double high = finite_or_zero(isl_set_dim_max_val(isl_set_copy(touched), d));
     c->magnitude = fmax(c->magnitude, fmax(fabs(low), fabs(high)) + 1);
@@ -104,6 +121,10 @@ static bool compile_images(compiler *c, unsigned index)
       done = fp_shapes_compile(over_trips(isl_set_copy(set), level), level + 2, c->magnitude,
                                c->arena, &reference->images[level]);
       set = isl_set_project_out(set, isl_dim_set, level, 1);
+      if (level && fp_statement_loop(reference->source->statement, level - 1)->symbolic_step) {
+        isl_set_free(set);
+        set = touched_in_full_tiles(reference->source, level - 1);
+      }
     }
     c->nest->shape_count += reference->images[level].count;
   }
@@ -115,7 +136,8 @@ static bool compile_trips(compiler *c, unsigned index)
 {
   fp_nest_loop *loop = &c->nest->loops[index];
   unsigned kept = loop->level + 1;
-  isl_set *trips = isl_set_empty(isl_space_set_alloc(c->nest->region->isl, 0, kept));
+  isl_set *trips = isl_set_empty(isl_space_add_dims(
+      isl_space_set_from_params(fp_region_parameter_space(c->nest->region)), isl_dim_set, kept));
   for (unsigned r = loop->begin; r < loop->end; r++) {
     if (c->nest->references[r].cover >= 0)
       continue;
@@ -132,7 +154,7 @@ static bool read_reference(compiler *c, unsigned index)
 {
   fp_nest_reference *reference = &c->nest->references[index];
   reference->source = c->nest->region->references.items[index];
-  c->touched[index] = touched_by(reference->source);
+  c->touched[index] = flattened(fp_reference_by_trips(reference->source));
   find_cover(c, index);
   place_reference(c, index);
   return c->touched[index] != NULL;

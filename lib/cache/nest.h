@@ -1,4 +1,5 @@
-/* A region with known sizes, compiled for the cache model.
+/* A region compiled for the cache model. Its parameters, if it has any, are the first inputs of
+ * every shape. Only the formulas in "cache/distances.h" can work with those.
  *
  * Time is counted in trips: each loop's iterator is divided by its step, so that all run upwards by
  * one. The region itself is the loop at level 0, with the single trip 0. References keep the
@@ -36,8 +37,8 @@ typedef struct {
   size_t shape_count;
 } fp_nest;
 
-/* Compile a region without parameters, in "arena". False if that is too much work, or the sizes are
- * too large to compute with. */
+/* Compile a region in "arena". False if that is too much work, or the sizes are too large to
+ * compute with. */
 bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena);
 
 /* Find the first and last trip of "loop" within the outer trips "at". False if it has none. */

@@ -184,6 +184,9 @@ static bool compile_convex(isl_basic_set *set, unsigned inputs, double magnitude
 bool fp_shapes_compile(isl_set *set, unsigned inputs, double magnitude, fp_arena *arena,
                        fp_shape_list *shapes)
 {
+  unsigned parameters = isl_set_dim(set, isl_dim_param);
+  inputs += parameters;
+  set = isl_set_move_dims(set, isl_dim_set, 0, isl_dim_param, 0, parameters);
   set = isl_set_compute_divs(isl_set_coalesce(isl_set_compute_divs(set)));
   isl_basic_set_list *parts = isl_set_get_basic_set_list(set);
   bool done = parts != NULL;

@@ -42,7 +42,8 @@ typedef struct {
 typedef FP_LIST(fp_shape) fp_shape_list;
 
 /* Compile "set" (taken), in which no dimension exceeds "magnitude", into shapes that may overlap.
- * False if it is too complex, or its arithmetic could overflow. */
+ * Its parameters become further inputs, before the others. False if it is too complex, or its
+ * arithmetic could overflow. */
 bool fp_shapes_compile(isl_set *set, unsigned inputs, double magnitude, fp_arena *arena,
                        fp_shape_list *shapes);
 

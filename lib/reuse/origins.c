@@ -81,6 +81,13 @@ static isl_set *origins(const fp_loop *loop, bool of_full_tiles, isl_set *like)
   return isl_set_add_dims(range, isl_dim_set, isl_set_dim(like, isl_dim_set) - loop->depth - 1);
 }
 
+isl_set *fp_in_full_tiles(isl_set *instances, const fp_loop *loop)
+{
+  isl_set *full =
+      isl_set_set_tuple_id(origins(loop, true, instances), isl_set_get_tuple_id(instances));
+  return isl_set_intersect(instances, full);
+}
+
 static bool take_is_empty(isl_set *take)
 {
   bool empty = isl_set_is_empty(take) == isl_bool_true;

@@ -10,4 +10,7 @@
 void fp_span_add_tiled(fp_span *span, const fp_reference *reference, isl_set *instances,
                        unsigned fixed);
 
+/* Keep those of a statement's instances that lie in a full tile of "loop". */
+__isl_give isl_set *fp_in_full_tiles(__isl_take isl_set *instances, const fp_loop *loop);
+
 #endif
