@@ -263,7 +263,8 @@ static void print_raised(fp_printer *p, fp_span declaration)
 /* The builds that see the new loops. A condition may hold line breaks. */
 static void print_builds(fp_printer *p)
 {
-  const char *conditions[] = {p->pool ? fp_pool_condition : NULL, fp_contraction_condition(p)};
+  const char *conditions[] = {p->pool ? fp_pool_condition : NULL, fp_contraction_condition(p),
+                              fp_signed_zero_condition(p)};
   const char *text = "";
   for (size_t i = 0; i < FP_LENGTH(conditions); i++)
     if (conditions[i])
@@ -328,12 +329,16 @@ fp_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_
   if (!is_done || overrun.reason)
     p.obstacle = overrun.warning ? FP_TEXT(&p, "warning: %s", overrun.warning)
                                  : "its new loops could not be generated within the budget";
+  if (p.reorders_zeros)
+    fp_give_up(&p, "new loops could change the sign of a zero from fmax or fmin; if that does not "
+                   "matter, add '-- -fno-signed-zeros'");
   if (!p.obstacle)
     print_block(&p, &all);
   const char *text = fp_take_output(&p);
   fp_block block = p.obstacle
                        ? (fp_block){.obstacle = fp_arena_printf(&job->arena, "%s", p.obstacle)}
                        : fp_unquoted(text, &job->arena);
+  block.needs_no_signed_zeros = fp_signed_zero_condition(&p) != NULL;
   block.needs_no_contraction = fp_contraction_condition(&p) != NULL;
   job->arena.failed |= p.arena.failed;
   fp_free_instances(&p);

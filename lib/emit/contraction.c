@@ -163,6 +163,46 @@ static bool is_running_sum(const fp_printer *p, fp_instance *instance)
   return false;
 }
 
+/* Does it read one place throughout an innermost loop, old or new, that is then written? */
+static bool is_reduction(const fp_printer *p, fp_instance *instance)
+{
+  const fp_statement *statement = instance->statement;
+  for (size_t i = 0; i < fp_reference_count(statement); i++) {
+    const fp_reference *read = fp_reference_at(statement, i);
+    fp_reference_list all = fp_references_like(p->region, read);
+    variance v = {0};
+    add_iterators(p, instance, read->origin, &v);
+    if (read->kind != FP_READ || (v.before && v.after))
+      continue;
+    for (size_t r = read->index + 1; r < all.count; r++) {
+      const fp_reference *write = all.items[r];
+      if (write->kind == FP_WRITE && write->array == read->array &&
+          write->statement->parent == statement->parent &&
+          (!read->array->rank || fp_is_same_access(read, write)))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* Does it read what another loop writes, old or new? Fusing, distributing and unrolling then decide
+ * whether the compiler sees that to be a constant. */
+static bool changes_forwarding(const fp_printer *p, const fp_statement *statement)
+{
+  for (size_t i = 0; i < fp_reference_count(statement); i++) {
+    const fp_reference *read = fp_reference_at(statement, i);
+    fp_reference_list all = fp_references_like(p->region, read);
+    for (size_t r = 0; read->kind == FP_READ && r < all.count; r++) {
+      const fp_statement *writer = all.items[r]->statement;
+      if (all.items[r]->kind == FP_WRITE && all.items[r]->array == read->array &&
+          writer != statement &&
+          (writer->parent != statement->parent || !holds(p->innermost.leaves, writer)))
+        return true;
+    }
+  }
+  return false;
+}
+
 static bool adds_to_running_sum(const fp_printer *p, const fp_product_write *own)
 {
   for (size_t r = 0; r < own->readers.count; r++)
@@ -182,16 +222,6 @@ static bool may_be_packed(const fp_printer *p, const fp_statement *statement)
   return copies > 1 || p->innermost.may_be_short;
 }
 
-static bool any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
-{
-  for (size_t i = 0; i < node->children.count; i++)
-    if (any_node(node->children.items[i], matches))
-      return true;
-  const fp_syntax *body =
-      node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
-  return matches(node) || (body && any_node(body, matches));
-}
-
 static bool is_branch(const fp_syntax *node)
 {
   return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
@@ -208,7 +238,7 @@ static bool is_complex_product(const fp_syntax *node)
 static bool has_complex_product(const fp_region *region)
 {
   for (size_t i = 0; i < region->statements.count; i++)
-    if (any_node(region->statements.items[i]->origin, is_complex_product))
+    if (fp_any_node(region->statements.items[i]->origin, is_complex_product))
       return true;
   return false;
 }
@@ -226,7 +256,7 @@ static bool crosses_branch(const fp_statement *from, const fp_statement *to,
         between->depth != from->depth || isl_set_is_equal(first, own) != isl_bool_true;
     isl_set_free(first);
     isl_set_free(own);
-    if (is_guarded || any_node(between->origin, is_branch))
+    if (is_guarded || fp_any_node(between->origin, is_branch))
       return true;
   }
   return false;
@@ -237,12 +267,12 @@ static void check_products(fp_printer *p, fp_instance *instance)
   const fp_statement *statement = instance->statement;
   const struct fp_products *own = &p->products[statement->index];
   p->changes_contraction |= (own->adds_two && may_be_packed(p, statement)) ||
-                            any_node(statement->origin, is_complex_product);
+                            fp_any_node(statement->origin, is_complex_product);
   for (size_t i = 0; statement->depth && p->innermost.leaves.count && i < own->products.count;
        i++) {
     const fp_product *each = &own->products.items[i];
     if (each->is_added && !p->changes_contraction)
-      p->changes_contraction = any_node(statement->origin, is_branch) ||
+      p->changes_contraction = fp_any_node(statement->origin, is_branch) ||
                                is_running_sum(p, instance) ||
                                !is_hoisted_alike(p, instance, each) || has_twin(p, each);
     p->changes_contraction |= has_forwarded_factor(p, statement, each) && adds_a_product(p);
@@ -254,6 +284,8 @@ fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
   fp_names lines = {0};
   const struct fp_products *all = &p->products[instance->statement->index];
   check_products(p, instance);
+  p->reorders_zeros |= fp_orders_zeros(p, instance->statement) &&
+                       (is_reduction(p, instance) || changes_forwarding(p, instance->statement));
   for (size_t i = 0; i < all->writes.count; i++) {
     const fp_product_write *own = &all->writes.items[i];
     const fp_reference *write = fp_reference_at(instance->statement, own->index);

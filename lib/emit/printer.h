@@ -78,7 +78,8 @@ typedef FP_LIST(fp_quote) fp_quote_list;
 typedef struct {
   const char *text; /* NULL if it cannot be written */
   fp_quote_list quotes;
-  bool needs_no_contraction; /* for GCC to take its new loops */
+  bool needs_no_contraction;  /* for GCC to take its new loops */
+  bool needs_no_signed_zeros; /* the same */
   const char *obstacle;
 } fp_block;
 
@@ -114,6 +115,7 @@ typedef struct {
 
   struct fp_products *products;    /* by statement */
   bool changes_contraction;        /* in a way that FP_ROUND does not undo */
+  bool reorders_zeros;             /* in fmax or fmin, even under Clang */
   fp_symbol_list opaque_iterators; /* which must not become constants */
   const char *opaque_zero;         /* the name of what is added to them, or NULL */
 
@@ -292,6 +294,13 @@ void fp_declare_pool(fp_printer *p);
 /* Clear the variable "flag" if no slot is free. */
 void fp_claim_slot(fp_printer *p, const char *flag);
 void fp_release_slot(fp_printer *p);
+
+/* signed_zeros.c */
+
+/* Could the order of the operands of fmax or fmin decide the sign of a zero in it? */
+bool fp_orders_zeros(const fp_printer *p, const fp_statement *statement);
+/* Return the condition for the builds in which the new loops keep that order, or NULL for all. */
+const char *fp_signed_zero_condition(const fp_printer *p);
 
 /* contraction.c */
 

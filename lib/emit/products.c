@@ -40,18 +40,22 @@ static bool is_real(const fp_syntax *node)
          clang_getCanonicalType(clang_getCursorType(node->cursor)).kind != CXType_Complex;
 }
 
-static bool multiplies(const fp_syntax *node);
-
-static bool holds_product(const fp_syntax *node)
+static const fp_syntax *called_body(const fp_syntax *node)
 {
-  for (size_t i = 0; i < node->children.count; i++)
-    if (holds_product(node->children.items[i]))
-      return true;
-  return node->kind != CXCursor_CallExpr && multiplies(node);
+  return node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
 }
 
-/* Compilers make products of divisions by powers of two, of squares, and of what they inline. */
-static bool multiplies(const fp_syntax *node)
+bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (fp_any_node(node->children.items[i], matches))
+      return true;
+  const fp_syntax *body = called_body(node);
+  return matches(node) || (body && fp_any_node(body, matches));
+}
+
+/* Compilers make products of divisions by powers of two, and of squares. */
+static bool is_multiplication(const fp_syntax *node)
 {
   int exponent = 0;
   if (!is_real(node))
@@ -59,9 +63,15 @@ static bool multiplies(const fp_syntax *node)
   if (node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign)
     return fabs(frexp(fp_constant_value(node->children.items[1]), &exponent)) == 0.5;
   if (node->kind == CXCursor_CallExpr && node->symbol)
-    return node->symbol->definition ? holds_product(node->symbol->definition)
-                                    : strstr(node->symbol->name, "pow") != NULL;
+    return !node->symbol->definition && strstr(node->symbol->name, "pow");
   return node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign;
+}
+
+/* They also inline calls. */
+static bool multiplies(const fp_syntax *node)
+{
+  const fp_syntax *body = called_body(node);
+  return body ? is_real(node) && fp_any_node(body, is_multiplication) : is_multiplication(node);
 }
 
 /* Is the value of "child" also that of "node", but for its sign and width? */
@@ -160,8 +170,7 @@ static bool adds_two_products(const fp_region *region, const fp_syntax *node)
   for (size_t i = 0; i < node->children.count; i++)
     if (adds_two_products(region, node->children.items[i]))
       return true;
-  const fp_syntax *body =
-      node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
+  const fp_syntax *body = called_body(node);
   if (body)
     return adds_two_products(region, body);
   return is_sum(node) && may_be_product(region, node->children.items[0], 1) &&

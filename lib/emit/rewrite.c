@@ -75,6 +75,7 @@ const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, 
   fp_announcement said = {.begin = job->summary.length,
                           .finding = job->findings.count,
                           .needs_no_contraction = block.needs_no_contraction,
+                          .needs_no_signed_zeros = block.needs_no_signed_zeros,
                           .request = request ? request->position : (fp_position){0}};
   fp_rewriter_report(self, region->position,
                      fp_arena_printf(&job->arena, "rewritten: %s", decision->text));
@@ -155,13 +156,14 @@ static size_t settle_claims(fp_rewriter *self)
   fp_check_claims(job, self->listing.file, self->claims);
   char *summary = fp_text_finish(&job->summary);
   job->arena.failed |= !summary;
-  size_t nests = 0, unfused = 0, copied = 0;
+  size_t nests = 0, unfused = 0, ordered = 0, copied = 0;
   for (size_t i = 0; !job->arena.failed && i < self->claims.count; i++) {
     fp_announcement said = self->announcements.items[i];
     if (!self->claims.items[i].flaw) {
       FP_PUSH(&job->arena, job->edits, self->claims.items[i].edit);
       nests += said.nests;
       unfused += said.needs_no_contraction ? said.nests : 0;
+      ordered += said.needs_no_signed_zeros ? said.nests : 0;
       continue;
     }
     fp_text_printf(&job->summary, "%.*s", (int)(said.begin - copied), summary + copied);
@@ -175,6 +177,11 @@ static size_t settle_claims(fp_rewriter *self)
                    "%s: GCC with FMA would round %zu of the nests otherwise, so it keeps their "
                    "loops; to avoid that, give -ffp-contract=off both here and to GCC\n",
                    job->path, unfused);
+  if (ordered)
+    fp_text_printf(&job->summary,
+                   "%s: GCC could give a zero from fmax or fmin another sign in %zu of the nests, "
+                   "so it keeps their loops; to avoid that, give it -fno-signed-zeros\n",
+                   job->path, ordered);
   return nests;
 }
 

@@ -9,7 +9,7 @@
 typedef struct {
   size_t begin, end; /* in the summary */
   size_t finding, nests;
-  bool needs_no_contraction;
+  bool needs_no_contraction, needs_no_signed_zeros;
   fp_position request; /* of a loop with a pragma for tiles, if its line is not 0 */
 } fp_announcement;
 
