@@ -150,7 +150,9 @@ static void declare(fp_printer *p, object *own)
   own->begin = fp_new_name(p, FP_TEXT(p, "%s_begin", stem));
   own->end = fp_new_name(p, FP_TEXT(p, "%s_end", stem));
   const char *begin = FP_TEXT(p, "(" ADDRESS ")&%s", name);
-  const char *end = FP_TEXT(p, "(" ADDRESS ")(&%s + 1)", name);
+  /* A member may be packed, and a variable may be an argument that is declared as an array. */
+  const char *end = own->variable->owner ? FP_TEXT(p, "%s + sizeof %s", begin, name)
+                                         : FP_TEXT(p, "(" ADDRESS ")(&%s + 1)", name);
   if (own->array) {
     own->first_row = limit_of(p, own->array, 0, false);
     own->end_row = limit_of(p, own->array, 0, true);

@@ -177,6 +177,14 @@ static bool drop_repeated_test(fp_relayout *r, const fp_group *group, const fp_t
   return true;
 }
 
+static bool follows_null_test(const fp_group *group, const fp_token *name)
+{
+  for (const fp_token *token = name - 1; !fp_is_one_of(token, "; { }"); token--)
+    if (is_null_tested(group, token))
+      return true;
+  return false;
+}
+
 static void rename_mention(fp_relayout *r, const fp_group *group, const fp_mention *mention)
 {
   const char *member = mention->name->text;
@@ -188,7 +196,10 @@ static void rename_mention(fp_relayout *r, const fp_group *group, const fp_menti
   if (mention->may_leave_row ||
       (mention->kind == FP_MENTION_NULL_TEST && drop_repeated_test(r, group, mention->name)))
     return;
-  replace_token(r, mention->name, group->name);
+  /* Without the cast, compilers warn that "x_y && !x_y" is always false. */
+  bool is_retested =
+      mention->kind == FP_MENTION_NULL_TEST && follows_null_test(group, mention->name);
+  replace_token(r, mention->name, TEXT("%s%s", is_retested ? "(const void *)" : "", group->name));
   if (mention->subscripts >= depth) {
     const fp_token *after = mention->name + 1;
     for (unsigned d = 0; d < depth; d++)

@@ -121,15 +121,6 @@ static bool is_product(const fp_syntax *node, fp_tokens first_factor)
           is_product(node->children.items[0], first_factor));
 }
 
-bool fp_has_effects(const fp_syntax *node)
-{
-  for (size_t i = 0; i < node->children.count; i++)
-    if (fp_has_effects(node->children.items[i]))
-      return true;
-  return fp_is_assignment(node) || fp_is_increment(node) || node->kind == CXCursor_CallExpr ||
-         node->kind == CXCursor_StmtExpr || node->type.is_volatile;
-}
-
 static bool read_call(fp_storage *s, const fp_syntax *call)
 {
   const fp_token *token = s->call.begin;

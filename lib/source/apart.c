@@ -15,16 +15,25 @@ static bool uses_word(fp_tokens tokens, const char *word)
 void fp_find_barriers(fp_storage_file *f)
 {
   for (const fp_token *token = f->listing.tokens.items; *token->text; token++)
-    if (token->starts_directive || (*fp_marks_of(f, token) & FP_DECLARES_TYPE) ||
+    if (token->starts_directive ||
+        (*fp_marks_of(f, token) & (FP_DECLARES_TYPE | FP_DECLARES_VALUE)) ||
         fp_is_one_of(token, "typedef enum case default"))
       FP_PUSH(f->arena, f->barriers, token);
 }
 
-static bool stops(const fp_token *barrier, const fp_storage *moved)
+static bool stops(const fp_token *barrier, const fp_storage *first, const fp_storage *moved)
 {
+  /* Pasting can make any name. */
+  bool pastes = fp_declaration_uses(moved, "##") || fp_declaration_uses(moved, "%:%:");
   if (barrier->starts_directive)
-    return !fp_token_is(barrier + 1, "define") || uses_word(moved->specifiers, barrier[2].text) ||
-           uses_word(moved->declarator, barrier[2].text);
+    return !fp_token_is(barrier + 1, "define") || pastes ||
+           fp_token_is(barrier + 2, moved->name->text) ||
+           fp_declaration_uses(moved, barrier[2].text);
+  if ((*fp_marks_of(moved->file, barrier) & (FP_DECLARES_TYPE | FP_DECLARES_VALUE)) ==
+      FP_DECLARES_VALUE)
+    return moved->function && (pastes || fp_declaration_uses(moved, barrier->text));
+  if (barrier < first->declared.tokens.end)
+    return false;
   return moved->function || !fp_is_one_of(barrier, "case default");
 }
 
@@ -36,13 +45,13 @@ static bool can_move_up(const fp_storage *first, const fp_storage *later)
   size_t next = 0;
   for (size_t end = count; next < end;) {
     size_t middle = next + ((end - next) / 2);
-    if (barriers[middle] < first->declared.tokens.end)
+    if (barriers[middle] < first->declared.tokens.begin)
       next = middle + 1;
     else
       end = middle;
   }
   for (; next < count && barriers[next] < later->name; next++)
-    if (stops(barriers[next], later))
+    if (stops(barriers[next], first, later))
       return false;
   return true;
 }
@@ -83,7 +92,7 @@ static bool is_quiet(const fp_syntax *node)
       allocates(node->children.items[1]))
     return is_quiet(node->children.items[1]);
   if (fp_is_assignment(node) || fp_is_increment(node) || node->type.is_volatile ||
-      (node->kind == CXCursor_CallExpr && !allocates(node)) ||
+      node->hides_effects || (node->kind == CXCursor_CallExpr && !allocates(node)) ||
       (clang_isStatement(node->kind) && node->kind != CXCursor_DeclStmt))
     return false;
   for (size_t i = 0; i < node->children.count; i++)
@@ -251,8 +260,6 @@ const char *fp_why_apart(const fp_surveyed_array *a, const fp_surveyed_array *b,
   for (unsigned d = first->is_heap; d < depth; d++)
     if (!fp_same_tokens(first->extents[d], later->extents[d]))
       return "their sizes are not written alike, and may differ in another build";
-  if (!can_move_up(first, later))
-    return "a directive or a type lies between their declarations";
   if (first->file->standard < FP_C99 && (has_values(first) || has_values(later)))
     return "their first values would need designators, which C89 lacks";
   /* A jump could run one initialiser without the other. */
@@ -262,5 +269,11 @@ const char *fp_why_apart(const fp_surveyed_array *a, const fp_surveyed_array *b,
     return "a label lies between their declarations";
   const char *reason = why_sizes_stay(first, first, depth);
   reason = reason ? reason : why_sizes_stay(first, later, depth);
-  return reason || !first->is_heap ? reason : why_heap_apart(first, later);
+  if (reason)
+    return reason;
+  if (!can_move_up(first, later) || !can_move_up(first, first))
+    return "a directive or a type lies between their declarations, or a name that they use";
+  if (first->why_alone || later->why_alone)
+    return first->why_alone ? first->why_alone : later->why_alone;
+  return first->is_heap ? why_heap_apart(first, later) : NULL;
 }

@@ -174,7 +174,8 @@ bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops)
     function->purity = FP_IMPURE;
     const fp_syntax *body = fp_called_body(file, function);
     function->flops = !body && is_maths(function) && call->children.count;
-    if (body ? is_pure(file, body, &function->flops) : is_pure_in_library(file, function))
+    if (body ? !function->hides_effects && is_pure(file, body, &function->flops)
+             : is_pure_in_library(file, function))
       function->purity = FP_PURE;
   }
   *flops += function->flops;

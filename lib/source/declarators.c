@@ -145,6 +145,7 @@ void fp_read_declarations(fp_storage_file *f)
   for (size_t i = 0; i < file->functions.count; i++)
     find_local_declarations(f, file->functions.items[i], file->functions.items[i]->definition);
   f->standard = standard_of(f);
+  f->has_layout_operator = fp_has_layout_operator(f);
   bool can_align = f->standard >= FP_C11;
   const fp_storage *previous = NULL;
   for (size_t i = 0; i < f->all.count; i++) {
@@ -244,6 +245,7 @@ void fp_check_declaration(fp_storage *s)
     return;
   check_independent(s, s->declarator);
   check_independent(s, s->call);
+  fp_check_movable(s);
   if (!s->is_heap && !has_plain_initialiser(s))
     fp_block(s, s->name, "the initialiser of %s is not a fully braced list of constants",
              s->array->name);

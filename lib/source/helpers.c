@@ -75,7 +75,9 @@ static const char *search_call(fp_builder *b, const fp_symbol *function, const f
 static const char *search(fp_builder *b, const fp_symbol *function, const fp_syntax *node,
                           fp_symbol_list *seen)
 {
-  const char *found = obstacle_at(b, node);
+  const char *found = node == function->definition && function->hides_effects
+                          ? "an attribute or a type with a side effect"
+                          : obstacle_at(b, node);
   if (found)
     return TEXT(b, "%s %s", found, fp_place_in_helper(b, function, node));
   if (b->nesting >= FP_MAX_NESTING)

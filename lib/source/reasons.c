@@ -232,6 +232,12 @@ bool fp_refuse_call(fp_builder *b, const fp_syntax *node)
                 "the call to '%s' may touch memory that the model cannot see", callee(b, node));
 }
 
+bool fp_refuse_hidden_effect(fp_builder *b, const fp_syntax *node)
+{
+  return refuse(b, node, "move it out of the loop",
+                "an attribute or a type in it may have a side effect");
+}
+
 bool fp_refuse_volatile(fp_builder *b, const fp_syntax *node)
 {
   return refuse(b, node, "work on a plain copy in the loop", "'%s' is volatile or atomic",

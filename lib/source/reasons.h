@@ -29,6 +29,7 @@ bool fp_refuse_jump(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_label(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_construct(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_call(fp_builder *b, const fp_syntax *node);
+bool fp_refuse_hidden_effect(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_volatile(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_member(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_member_write(fp_builder *b, const fp_symbol *member);

@@ -216,6 +216,8 @@ bool fp_add_statement(fp_builder *b, const fp_syntax *node)
 {
   if (b->pinned_more || isl_ctx_last_error(b->isl) == isl_error_quota)
     return false;
+  if (node->hides_effects && node->kind != CXCursor_CompoundStmt)
+    return fp_refuse_hidden_effect(b, node);
   bool has_statements = node->kind == CXCursor_CompoundStmt || node->kind == CXCursor_DoStmt ||
                         node->kind == CXCursor_IfStmt;
   if (may_join(b) && has_statements && !node->has_loop && fp_starts_in_macro(node))

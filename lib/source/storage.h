@@ -50,6 +50,8 @@ typedef struct fp_storage {
   fp_tokens specifiers, declarator; /* the latter with any initialiser */
   fp_tokens extents[FP_MAX_RANK];   /* inside the brackets; not the first of a pointer */
   fp_tokens initialiser;
+  FP_LIST(const fp_token *) words; /* that the declaration and the allocation may expand to */
+  const char *why_alone;           /* why it can join no group, or NULL */
 
   fp_site allocated; /* the declaration, or an assignment */
   const fp_syntax *allocation;
@@ -65,6 +67,7 @@ struct fp_storage_file {
   FP_LIST(fp_storage *) all;
   unsigned char *marks; /* by token */
   long standard;        /* __STDC_VERSION__, or 0 in C89 */
+  bool has_layout_operator;
   const fp_preprocessed *preprocessed;
   FP_LIST(const fp_token *)
   barriers; /* what a declaration may not be able to move across, in order */
@@ -134,11 +137,18 @@ void fp_read_declarations(fp_storage_file *f);
 void fp_check_declaration(fp_storage *s);
 bool fp_is_zero_initialiser(fp_tokens initialiser);
 
+/* movable.c */
+
+/* Could a _Pragma in the user's files change a new struct, or what a macro means? */
+bool fp_has_layout_operator(const fp_storage_file *f);
+/* Fill in the array's words, and why it must stay as it is or alone. */
+void fp_check_movable(fp_storage *s);
+bool fp_declaration_uses(const fp_storage *s, const char *word);
+
 /* allocations.c */
 
 void fp_read_allocations(fp_storage_file *f);
 bool fp_calls_library(const fp_syntax *node, const char *name);
-bool fp_has_effects(const fp_syntax *node);
 
 /* mentions.c */
 

@@ -118,6 +118,7 @@ static bool read_child(fp_file *file, fp_syntax *node, CXCursor cursor)
   if (!child)
     return false;
   node->has_loop |= child->has_loop;
+  node->hides_effects |= child->hides_effects;
   return FP_PUSH(&file->arena, node->children, child);
 }
 
@@ -131,6 +132,8 @@ static bool read_children(fp_file *file, fp_syntax *node)
     bool is_code = clang_isExpression(kind) || clang_isStatement(kind) || kind == CXCursor_VarDecl;
     if (is_code && !read_child(file, node, cursors.items[i]))
       return false;
+    if (clang_isDeclaration(kind) && !is_code && kind != CXCursor_EnumDecl)
+      node->hides_effects |= fp_sizes_have_effects(file, cursors.items[i]);
   }
   return true;
 }
@@ -199,6 +202,8 @@ static bool changes_value(fp_type to, fp_type from)
 static fp_syntax *simplify(fp_file *file, fp_syntax *node)
 {
   if (node->kind == CXCursor_CStyleCastExpr && node->children.count) {
+    for (size_t i = 0; node->type.kind == FP_TYPE_POINTER && i + 1 < node->children.count; i++)
+      node->hides_effects |= fp_has_effects(node->children.items[i]);
     node->children.items += node->children.count - 1;
     node->children.count = 1;
   }
@@ -251,6 +256,8 @@ static bool read_parts(fp_file *file, fp_syntax *node)
   case CXCursor_CharacterLiteral:
   case CXCursor_UnaryExpr:
     read_integer(node);
+    node->hides_effects =
+        node->kind != CXCursor_IntegerLiteral && fp_sizes_have_effects(file, node->cursor);
     return true;
   case CXCursor_DeclRefExpr:
     node->symbol = fp_symbol_of(file, clang_getCursorReferenced(node->cursor));
@@ -260,6 +267,7 @@ static bool read_parts(fp_file *file, fp_syntax *node)
     if (!node->symbol || !read_children(file, node))
       return false;
     finish_declaration(node);
+    node->hides_effects |= fp_has_active_attribute(file, node->cursor);
     return true;
   case CXCursor_BinaryOperator:
   case CXCursor_CompoundAssignOperator:
@@ -335,9 +343,14 @@ const fp_syntax *fp_function_body(fp_file *file, fp_symbol *function)
   }
   fp_cursor_list parts = fp_cursor_children(file, definition);
   file->reading = function;
+  bool hides_effects = false;
   for (size_t i = 0; i < parts.count; i++)
     if (parts.items[i].kind == CXCursor_CompoundStmt)
       function->definition = fp_syntax_read(file, parts.items[i]);
+    else if (parts.items[i].kind == CXCursor_ParmDecl)
+      hides_effects |= fp_sizes_have_effects(file, parts.items[i]);
+  function->hides_effects =
+      hides_effects || (function->definition && function->definition->hides_effects);
   file->reading = NULL;
   return function->definition;
 }

@@ -42,8 +42,9 @@ struct fp_syntax {
   size_t first, last; /* its number, and its last descendant's, in the order of the file */
   const fp_threading *threading; /* of a loop with an OpenMP directive, unless rewriting */
   bool has_loop;
-  bool is_threaded; /* an OpenMP loop; only marked for rewriting */
-  bool is_constant; /* an integer made of literals, macros and enumerators alone */
+  bool hides_effects; /* it or a descendant has a side effect that no node shows */
+  bool is_threaded;   /* an OpenMP loop; only marked for rewriting */
+  bool is_constant;   /* an integer made of literals, macros and enumerators alone */
 };
 
 typedef enum { FP_VARIABLE, FP_CONSTANT, FP_FUNCTION } fp_symbol_kind;
@@ -99,6 +100,7 @@ struct fp_symbol {
 
   fp_syntax_list calls; /* of a function */
   bool is_retyped;      /* a declaration gives it another type than its first does */
+  bool hides_effects;   /* in its body, or in the types of its arguments */
   bool is_read, has_goto, has_threads, is_too_deep;
   enum { FP_PURITY_UNKNOWN, FP_PURE, FP_IMPURE } purity;
   unsigned flops;
@@ -197,6 +199,14 @@ fp_syntax_list fp_declared_sizes(fp_file *file, fp_symbol *array);
 CXCursor fp_symbol_declaration(const fp_symbol *symbol);
 /* Return its canonical type. */
 CXType fp_declared_type(const fp_symbol *variable);
+
+/* side_effects.c */
+
+bool fp_has_effects(const fp_syntax *node);
+/* Could an attribute of this local variable run code? */
+bool fp_has_active_attribute(fp_file *file, CXCursor variable);
+/* Does an expression in this declaration of a type or an argument, or in this sizeof, have any? */
+bool fp_sizes_have_effects(fp_file *file, CXCursor cursor);
 
 /* macros.c */
 

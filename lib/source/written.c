@@ -393,6 +393,7 @@ const char *fp_written_nest_read(fp_written_nest *nest, const fp_listing *listin
   reason = reason ? reason : fp_find_folded(nest);
   reason = reason ? reason : check_words(nest);
   reason = reason ? reason : check_errno(nest);
+  reason = reason ? reason : fp_check_initialised(nest);
   reason = reason ? reason : fp_find_premises(nest);
   return reason ? reason : fp_check_names(nest);
 }

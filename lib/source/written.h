@@ -98,4 +98,9 @@ bool fp_may_point_to(const fp_symbol *array, const fp_symbol *variable);
 /* Could a pointer reach the variable itself? */
 bool fp_is_exposed(const fp_symbol *variable);
 
+/* uninitialised.c */
+
+/* Return why the checks before the new loops could read a variable that has no value, or NULL. */
+const char *fp_check_initialised(const fp_written_nest *nest);
+
 #endif
