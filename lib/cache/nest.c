@@ -1,10 +1,12 @@
+/* isl projects each reference's accesses onto the loops around it. References that differ only by
+ * constants share that work. */
 #include "cache/nest.h"
 
-#include "support/number.h"
-
+#include "cache/subscripts.h"
 #include "region/relations.h"
 #include "reuse/origins.h"
 #include "support/budget.h"
+#include "support/number.h"
 
 #include <isl/ilp.h>
 #include <isl/local_space.h>
@@ -17,11 +19,17 @@
 enum { OPERATIONS_PER_STEP = 2000000 };
 
 typedef struct {
+  isl_set *touched; /* { [0, trips, element] }, once it is needed */
+  fp_affine_subscripts subscripts;
+  unsigned domain;  /* the first of a run of references whose statements run together */
+  double magnitude; /* of a leader's subscripts */
+} reference_facts;
+
+typedef struct {
   fp_nest *nest;
   fp_arena *arena;
-  isl_set **touched; /* by reference: { [trips, element] } */
-  int *twins;        /* by reference: its cover if that touches no more, or -1 */
-  double magnitude;  /* of any trip or subscript */
+  reference_facts *facts;
+  double magnitude; /* of any trip or subscript */
 } compiler;
 
 /* { [0, trips, element] }, from "elements": { S[trips] -> Array[element] } */
@@ -52,12 +60,18 @@ static double finite_or_zero(isl_val *take)
   return value;
 }
 
-/* Give the reference's loops their references and the breadth of their trips. */
+static isl_set *touched_by(const compiler *c, unsigned index)
+{
+  if (!c->facts[index].touched)
+    c->facts[index].touched = flattened(fp_reference_by_trips(c->nest->references[index].source));
+  return c->facts[index].touched;
+}
+
+/* Give the reference's loops their references. */
 static void place_reference(compiler *c, unsigned index)
 {
   fp_nest_reference *reference = &c->nest->references[index];
   const fp_statement *statement = reference->source->statement;
-  isl_set *touched = c->touched[index];
   reference->level = statement->depth;
   for (unsigned level = 0; level <= reference->level; level++) {
     fp_nest_loop *loop =
@@ -68,32 +82,85 @@ static void place_reference(compiler *c, unsigned index)
     loop->level = level;
     loop->parent = level ? reference->loops[level - 1] : NULL;
   }
-  bool has_sizes = c->nest->region->parameters.count == 0;
-  for (int d = 1; has_sizes && reference->cover < 0 && d < isl_set_dim(touched, isl_dim_set); d++) {
-    double low = finite_or_zero(isl_set_dim_min_val(isl_set_copy(touched), d));
-    double high = finite_or_zero(isl_set_dim_max_val(isl_set_copy(touched), d));
-    c->magnitude = fmax(c->magnitude, fmax(fabs(low), fabs(high)) + 1);
-    fp_nest_loop *loop = d <= (int)reference->level ? (fp_nest_loop *)reference->loops[d] : NULL;
-    if (loop)
-      loop->most_trips = (int64_t)fmin(
-          0x1p62, fmax((double)loop->most_trips, 2 * (fmax(fabs(low), fabs(high)) + 1)));
+}
+
+/* Does an earlier reference run in all the trips of this one? */
+static bool are_trips_known(const compiler *c, unsigned index)
+{
+  for (unsigned other = c->facts[index].domain; other < index; other++)
+    if (c->facts[other].subscripts.factors)
+      return true;
+  return c->nest->references[index].cover >= 0;
+}
+
+static double magnitude_along(isl_set *set, unsigned d)
+{
+  double low = finite_or_zero(isl_set_dim_min_val(isl_set_copy(set), (int)d));
+  double high = finite_or_zero(isl_set_dim_max_val(isl_set_copy(set), (int)d));
+  return fmax(fabs(low), fabs(high)) + 1;
+}
+
+/* Bound the reference's trips and subscripts. */
+static void measure_reference(compiler *c, unsigned index)
+{
+  const fp_nest_reference *reference = &c->nest->references[index];
+  reference_facts *facts = &c->facts[index];
+  unsigned known = are_trips_known(c, index) ? reference->level : 0;
+  for (unsigned level = known + 1; level <= reference->level; level++) {
+    double magnitude = magnitude_along(touched_by(c, index), level);
+    fp_nest_loop *loop = (fp_nest_loop *)reference->loops[level];
+    loop->most_trips = (int64_t)fmin(0x1p62, fmax((double)loop->most_trips, 2 * magnitude));
+    c->magnitude = fmax(c->magnitude, magnitude);
   }
+  for (unsigned d = 0; d < reference->source->array->rank; d++) {
+    if (reference->leader == index)
+      facts->magnitude =
+          fmax(facts->magnitude, magnitude_along(touched_by(c, index), reference->level + 1 + d));
+    c->magnitude = fmax(c->magnitude, c->facts[reference->leader].magnitude +
+                                          fabs((double)reference->offsets[d]));
+  }
+}
+
+static void find_leader(const compiler *c, unsigned index)
+{
+  fp_nest_reference *own = &c->nest->references[index];
+  const fp_affine_subscripts *subscripts = &c->facts[index].subscripts;
+  own->leader = c->facts[index].domain;
+  while (own->leader < index &&
+         !fp_differ_by_constant(subscripts, &c->facts[own->leader].subscripts))
+    own->leader++;
+  for (unsigned d = 0; d < subscripts->rank; d++)
+    own->offsets[d] = subscripts->constants[d] - c->facts[own->leader].subscripts.constants[d];
+}
+
+/* Is "other", to the same array in the same body, sure to touch all that "index" does? */
+static bool covers(const compiler *c, unsigned other, unsigned index)
+{
+  const fp_affine_subscripts *a = &c->facts[index].subscripts;
+  const fp_affine_subscripts *b = &c->facts[other].subscripts;
+  if (a->factors && b->factors) {
+    if (!fp_differ_by_constant(a, b) ||
+        memcmp(a->constants, b->constants, sizeof a->constants) != 0)
+      return false;
+    if (c->facts[index].domain == c->facts[other].domain)
+      return true;
+  }
+  isl_set *own = touched_by(c, index);
+  return isl_set_plain_is_equal(own, touched_by(c, other)) == isl_bool_true ||
+         (c->nest->references[other].source->statement !=
+              c->nest->references[index].source->statement &&
+          isl_set_is_subset(own, touched_by(c, other)) == isl_bool_true);
 }
 
 static void find_cover(const compiler *c, unsigned index)
 {
   fp_nest_reference *own = &c->nest->references[index];
-  own->cover = c->twins[index] = -1;
+  own->cover = -1;
   for (unsigned other = index; other-- > 0 && own->cover < 0;) {
     const fp_reference *earlier = c->nest->references[other].source;
     if (earlier->statement->parent != own->source->statement->parent)
       break;
-    if (earlier->array != own->source->array)
-      continue;
-    if (isl_set_plain_is_equal(c->touched[index], c->touched[other]) == isl_bool_true)
-      own->cover = c->twins[index] = (int)other;
-    else if (earlier->statement != own->source->statement &&
-             isl_set_is_subset(c->touched[index], c->touched[other]) == isl_bool_true)
+    if (earlier->array == own->source->array && covers(c, other, index))
       own->cover = (int)other;
   }
 }
@@ -108,27 +175,34 @@ static isl_set *over_trips(isl_set *set, int level)
   return isl_set_project_out(isl_map_range(order), isl_dim_set, level, 1);
 }
 
+static bool compile_own_images(compiler *c, unsigned index)
+{
+  fp_nest_reference *reference = &c->nest->references[index];
+  bool done = true;
+  isl_set *set = isl_set_copy(touched_by(c, index));
+  for (int level = (int)reference->level; level >= 0 && done; level--) {
+    done = fp_shapes_compile(over_trips(isl_set_copy(set), level), level + 2, c->magnitude,
+                             c->arena, &reference->images[level]);
+    set = isl_set_project_out(set, isl_dim_set, level, 1);
+    if (level && fp_statement_loop(reference->source->statement, level - 1)->symbolic_step) {
+      isl_set_free(set);
+      set = touched_in_full_tiles(reference->source, level - 1);
+    }
+  }
+  isl_set_free(set);
+  return done;
+}
+
 static bool compile_images(compiler *c, unsigned index)
 {
   fp_nest_reference *reference = &c->nest->references[index];
-  if (c->twins[index] >= 0)
-    memcpy(reference->images, c->nest->references[c->twins[index]].images,
-           sizeof reference->images);
-  bool done = true;
-  isl_set *set = isl_set_copy(c->touched[index]);
-  for (int level = (int)reference->level; level >= 0 && done; level--) {
-    if (c->twins[index] < 0) {
-      done = fp_shapes_compile(over_trips(isl_set_copy(set), level), level + 2, c->magnitude,
-                               c->arena, &reference->images[level]);
-      set = isl_set_project_out(set, isl_dim_set, level, 1);
-      if (level && fp_statement_loop(reference->source->statement, level - 1)->symbolic_step) {
-        isl_set_free(set);
-        set = touched_in_full_tiles(reference->source, level - 1);
-      }
-    }
+  const fp_nest_reference *leader = &c->nest->references[reference->leader];
+  bool done = leader != reference || compile_own_images(c, index);
+  for (unsigned level = 0; done && level <= reference->level; level++) {
+    done = leader == reference || fp_shapes_move(&leader->images[level], reference->offsets,
+                                                 c->arena, &reference->images[level]);
     c->nest->shape_count += reference->images[level].count;
   }
-  isl_set_free(set);
   return done;
 }
 
@@ -139,11 +213,10 @@ static bool compile_trips(compiler *c, unsigned index)
   isl_set *trips = isl_set_empty(isl_space_add_dims(
       isl_space_set_from_params(fp_region_parameter_space(c->nest->region)), isl_dim_set, kept));
   for (unsigned r = loop->begin; r < loop->end; r++) {
-    if (c->nest->references[r].cover >= 0)
+    if (are_trips_known(c, r))
       continue;
-    isl_set *own = isl_set_copy(c->touched[r]);
-    own =
-        isl_set_project_out(own, isl_dim_set, kept, isl_set_dim(c->touched[r], isl_dim_set) - kept);
+    isl_set *own = isl_set_copy(touched_by(c, r));
+    own = isl_set_project_out(own, isl_dim_set, kept, isl_set_dim(own, isl_dim_set) - kept);
     /* Trips without accesses do no harm. */
     trips = isl_set_union(trips, isl_set_remove_divs(own));
   }
@@ -154,10 +227,38 @@ static bool read_reference(compiler *c, unsigned index)
 {
   fp_nest_reference *reference = &c->nest->references[index];
   reference->source = c->nest->region->references.items[index];
-  c->touched[index] = flattened(fp_reference_by_trips(reference->source));
-  find_cover(c, index);
+  c->facts[index].subscripts = fp_read_affine_subscripts(reference->source, c->arena);
+  c->facts[index].domain =
+      index && fp_run_together(reference[-1].source->statement, reference->source->statement)
+          ? c->facts[index - 1].domain
+          : index;
   place_reference(c, index);
-  return c->touched[index] != NULL;
+  find_leader(c, index);
+  find_cover(c, index);
+  if (!c->nest->region->parameters.count)
+    measure_reference(c, index);
+  return true;
+}
+
+/* Chain the references of each array. */
+static bool link_references(fp_nest *nest, fp_arena *arena)
+{
+  size_t arrays = nest->region->arrays.count;
+  unsigned count = nest->region->references.count;
+  unsigned *next = FP_NEW_ARRAY(arena, unsigned, arrays *(nest->loop_count + 1));
+  for (size_t a = 0; next && a < arrays * (nest->loop_count + 1); a++)
+    next[a] = count;
+  for (size_t l = 0; next && l < nest->loop_count; l++)
+    nest->loops[l].first_of_array = next + ((l + 1) * arrays);
+  for (unsigned r = count; next && r-- > 0;) {
+    fp_nest_reference *reference = &nest->references[r];
+    unsigned array = reference->source->array->index;
+    reference->next_of_array = next[array];
+    next[array] = r;
+    for (unsigned level = 0; level <= reference->level; level++)
+      reference->loops[level]->first_of_array[array] = r;
+  }
+  return next != NULL;
 }
 
 static bool for_each(compiler *c, size_t count, bool (*step)(compiler *, unsigned))
@@ -176,15 +277,14 @@ bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena)
   size_t count = region->references.count;
   *nest = (fp_nest){region, FP_NEW_ARRAY(arena, fp_nest_loop, region->loops.count + 1),
                     region->loops.count + 1, FP_NEW_ARRAY(arena, fp_nest_reference, count), 0};
-  compiler c = {nest, arena, FP_NEW_ARRAY(arena, isl_set *, count), FP_NEW_ARRAY(arena, int, count),
-                1};
+  compiler c = {nest, arena, FP_NEW_ARRAY(arena, reference_facts, count), 1};
   if (arena->failed)
     return false;
   bool done = for_each(&c, count, read_reference) && c.magnitude < 0x1p52 &&
               for_each(&c, count, compile_images) && for_each(&c, nest->loop_count, compile_trips);
   for (size_t i = 0; i < count; i++)
-    isl_set_free(c.touched[i]);
-  return done;
+    isl_set_free(c.facts[i].touched);
+  return done && link_references(nest, arena);
 }
 
 bool fp_loop_trips(const fp_nest_loop *loop, const int64_t *at, int64_t *first, int64_t *last)

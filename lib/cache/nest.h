@@ -15,9 +15,10 @@ typedef struct fp_nest_loop fp_nest_loop;
 struct fp_nest_loop {
   unsigned level;
   const fp_nest_loop *parent;
-  unsigned begin, end; /* its references */
-  fp_shape_list trips; /* { [outer trips, trip] } that make an access */
-  int64_t most_trips;  /* of any one run, or more */
+  unsigned begin, end;      /* its references */
+  fp_shape_list trips;      /* { [outer trips, trip] } that make an access */
+  unsigned *first_of_array; /* by array: its first reference in the loop, or a later number */
+  int64_t most_trips;       /* of any one run, or more */
 };
 
 typedef struct {
@@ -27,6 +28,11 @@ typedef struct {
   /* By level: { [outer trips, first trip, last trip, element] }, what those trips touch. */
   fp_shape_list images[FP_LEVELS];
   int cover; /* the last earlier reference in the same body that touches all that it does, or -1 */
+  /* The first reference, to any array, that runs in the same trips and whose subscripts differ only
+   * by constants; it may be this one. The images are that one's, moved by "offsets". */
+  unsigned leader;
+  int64_t offsets[FP_MAX_RANK];
+  unsigned next_of_array; /* the next reference to its array, or the number of references */
 } fp_nest_reference;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "cache/predict.h"
 
 #include "cache/padding.h"
+#include "cache/subscripts.h"
 #include "formula/count.h"
 #include "region/relations.h"
 #include "support/budget.h"
@@ -26,18 +27,16 @@ bool fp_count_points(isl_set *take, fp_wide *points)
   return fp_budget_end(budget) && counted;
 }
 
-static bool count_statement(const fp_statement *statement, fp_prediction *prediction,
-                            fp_wide *accesses)
+static bool count_statement(const fp_statement *statement, fp_wide instances,
+                            fp_prediction *prediction, fp_wide *accesses)
 {
-  fp_wide instances = 0;
-  if (!fp_count_points(isl_set_copy(statement->domain), &instances))
-    return false;
   prediction->flops += instances * statement->flops;
   for (size_t r = 0; r < statement->references.count; r++) {
     const fp_reference *reference = statement->references.items[r];
     fp_wide *own = &accesses[reference->index];
     isl_set *defined = isl_map_domain(isl_map_copy(reference->access));
-    bool is_always = isl_set_is_subset(statement->domain, defined) == isl_bool_true;
+    bool is_always = isl_set_plain_is_universe(defined) == isl_bool_true ||
+                     isl_set_is_subset(statement->domain, defined) == isl_bool_true;
     isl_set_free(defined);
     *own = instances;
     if (!is_always && !fp_count_points(isl_map_domain(fp_reference_elements(reference)), own))
@@ -51,8 +50,13 @@ bool fp_prepare_prediction(const fp_region *region, fp_nest *nest, fp_prediction
                            fp_wide *accesses, fp_arena *arena, fp_error *error)
 {
   bool done = fp_nest_compile(nest, region, arena);
-  for (size_t s = 0; done && s < region->statements.count; s++)
-    done = count_statement(region->statements.items[s], prediction, accesses);
+  fp_wide instances = 0;
+  for (size_t s = 0; done && s < region->statements.count; s++) {
+    const fp_statement *statement = region->statements.items[s];
+    bool is_counted = s && fp_run_together(region->statements.items[s - 1], statement);
+    done = (is_counted || fp_count_points(isl_set_copy(statement->domain), &instances)) &&
+           count_statement(statement, instances, prediction, accesses);
+  }
   return done || fp_fail(error, FP_BAD_INPUT,
                          "the loops are too intricate, or too long to compute with (2^52 trips, "
                          "2^100 accesses)");

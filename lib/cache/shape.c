@@ -175,9 +175,13 @@ static bool compile_convex(isl_basic_set *set, unsigned inputs, double magnitude
   for (int f = 0; f < floors && !c.failed; f++)
     add_floor(&c, isl_basic_set_get_div(set, f), c.dimensions + f);
   add_constraints(&c, set, -1);
-  for (int d = 0; d < rank; d++)
-    if (c.shape.levels[d].period > 1 || !c.shape.levels[d].repeats)
+  c.shape.is_box = true;
+  for (int d = 0; d < rank; d++) {
+    const fp_shape_level *level = &c.shape.levels[d];
+    c.shape.is_box &= level->period == 1 && level->repeats && !level->tests.count;
+    if (level->period > 1 || !level->repeats)
       add_shadow_bounds(&c, set, d);
+  }
   return !c.failed && FP_PUSH(arena, *shapes, c.shape);
 }
 
@@ -198,6 +202,37 @@ bool fp_shapes_compile(isl_set *set, unsigned inputs, double magnitude, fp_arena
   isl_basic_set_list_free(parts);
   isl_set_free(set);
   return done && !arena->failed;
+}
+
+/* "own" is the offset of the coordinate that the forms bound, if they do. */
+static void move_forms(fp_form_list *forms, unsigned inputs, const int64_t *offsets, int64_t own,
+                       fp_arena *arena)
+{
+  fp_form *moved = forms->count ? FP_NEW_ARRAY(arena, fp_form, forms->count) : NULL;
+  for (size_t f = 0; moved && f < forms->count; f++) {
+    moved[f] = forms->items[f];
+    moved[f].constant -= moved[f].factor * own;
+    for (const fp_form_term *term = moved[f].terms; term < moved[f].terms + moved[f].count; term++)
+      if (term->value >= (int)inputs && term->value < (int)inputs + FP_MAX_RANK)
+        moved[f].constant -= term->factor * offsets[term->value - inputs];
+  }
+  *forms = (fp_form_list){moved, forms->count, forms->count};
+}
+
+/* Offsets beyond the rank are 0, which leaves the floors' values alone. */
+bool fp_shapes_move(const fp_shape_list *shapes, const int64_t *offsets, fp_arena *arena,
+                    fp_shape_list *moved)
+{
+  for (size_t i = 0; i < shapes->count; i++) {
+    fp_shape shape = shapes->items[i];
+    for (unsigned d = 0; d < FP_MAX_RANK; d++) {
+      move_forms(&shape.levels[d].bounds, shape.inputs, offsets, offsets[d], arena);
+      move_forms(&shape.levels[d].floors, shape.inputs, offsets, 0, arena);
+      move_forms(&shape.levels[d].tests, shape.inputs, offsets, 0, arena);
+    }
+    FP_PUSH(arena, *moved, shape);
+  }
+  return !arena->failed;
 }
 
 static int64_t factor_of(const fp_form *form, int value)

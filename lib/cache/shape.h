@@ -35,6 +35,7 @@ typedef struct {
 
 typedef struct {
   unsigned inputs;
+  bool is_box;          /* the bounds of its coordinates use only inputs, and it has no strides */
   fp_shape_level given; /* has no bounds */
   fp_shape_level levels[FP_MAX_RANK];
 } fp_shape;
@@ -46,6 +47,10 @@ typedef FP_LIST(fp_shape) fp_shape_list;
  * arithmetic could overflow. */
 bool fp_shapes_compile(isl_set *set, unsigned inputs, double magnitude, fp_arena *arena,
                        fp_shape_list *shapes);
+
+/* Append "shapes", moved by "offsets" along their coordinates, to "moved". */
+bool fp_shapes_move(const fp_shape_list *shapes, const int64_t *offsets, fp_arena *arena,
+                    fp_shape_list *moved);
 
 /* After fp_level_admits has failed: return by how much at least the value "coordinate" has to grow
  * before it can succeed. */
