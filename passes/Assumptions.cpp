@@ -82,16 +82,22 @@ isl::set knownParameters(const polly::Scop &S)
   return withoutTypeLimits(Valid.simple_hull());
 }
 
-isl::set strengthen(const polly::Scop &S, const isl::set &Condition)
+isl::set avoiding(const polly::Scop &S, const isl::set &Bad)
 {
   isl::set AllRun = S.getContext();
   for (const polly::ScopStmt &Statement : S)
     AllRun = AllRun.intersect_params(Statement.getDomain().params());
-  isl::set Simpler = Condition.gist_params(AllRun.simple_hull()).coalesce();
-  bool IsStronger = Simpler.intersect_params(S.getContext()).is_subset(Condition).is_true();
-  return IsStronger && AllRun.intersect_params(Simpler).is_empty().is_false()
-             ? Simpler
-             : Condition.coalesce();
+  isl::set Hull = AllRun.simple_hull();
+  // Piece by piece, because the complement of the whole has a power of their number.
+  isl::set Good = isl::set::universe(Bad.get_space());
+  Bad.foreach_basic_set([&](const isl::basic_set &Piece) {
+    isl::set Exact = isl::set(Piece).complement();
+    isl::set Simpler = Exact.gist_params(Hull).coalesce();
+    bool IsStronger = Simpler.intersect_params(S.getContext()).is_disjoint(Piece).is_true();
+    Good = Good.intersect(IsStronger ? Simpler : Exact).coalesce();
+    return isl::stat::ok();
+  });
+  return AllRun.intersect_params(Good).is_empty().is_false() ? Good : Bad.complement().coalesce();
 }
 
 } // namespace footprint

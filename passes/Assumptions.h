@@ -17,8 +17,9 @@ void assumeInDomains(polly::Scop &S, const isl::set &Condition);
 /// Return a convex set that holds the parameter values for which the Scop is valid.
 isl::set knownParameters(const polly::Scop &S);
 
-/// Turn "m <= 1000 or n <= 0" into "m <= 1000": give up sizes at which some statement never runs.
-isl::set strengthen(const polly::Scop &S, const isl::set &Condition);
+/// Return sizes outside "Bad". Sizes at which some statement never runs may be given up, which
+/// turns "m <= 1000 or n <= 0" into "m <= 1000".
+isl::set avoiding(const polly::Scop &S, const isl::set &Bad);
 
 } // namespace footprint
 

@@ -35,14 +35,21 @@ static bool canHoldPool(const Module &M)
          M.getCodeModel() != CodeModel::Tiny;
 }
 
+/// A BPF program has 512 bytes of stack in all. Under -Wframe-larger-than, the function's own
+/// variables may already take all that is allowed.
+static uint64_t stackBytes(const Function &F)
+{
+  bool IsTight = F.getParent()->getTargetTriple().isBPF() || F.hasFnAttribute("warn-stack-size");
+  return IsTight ? 0 : FP_MAX_STACK_BYTES;
+}
+
 int64_t bufferBytes(Function &F, FunctionAnalysisManager &FAM)
 {
   // -ffreestanding leaves no other trace than this attribute.
   if (canHoldPool(*F.getParent()) && !F.hasFnAttribute("no-builtins") &&
       FAM.getResult<LoweringAnalysis>(F).hasLockFreeBytes() && !runsInPureFunction(F))
     return FP_POOL_BUFFER_BYTES;
-  // A BPF program has 512 bytes of stack in all.
-  return F.getParent()->getTargetTriple().isBPF() ? 0 : FP_MAX_STACK_BYTES;
+  return stackBytes(F);
 }
 
 void addBufferScopes(ArrayRef<AllocaInst *> Buffers, const NewCode &Code)
@@ -206,7 +213,7 @@ void placeBuffers(ArrayRef<AllocaInst *> Buffers, const NewCode &Code, const pol
     Total += bytesOf(*Buffer);
     Padded += alignTo(bytesOf(*Buffer), FP_POOL_ALIGNMENT);
   }
-  if (Total <= FP_MAX_STACK_BYTES) {
+  if (Total <= stackBytes(S.getFunction())) {
     keepOnStack(Buffers, Code);
     return;
   }

@@ -1,7 +1,9 @@
 #include "Export.h"
 
+#include "Alignment.h"
 #include "Buffers.h"
 #include "LoopProperties.h"
+#include "Overflow.h"
 #include "PollyPhases.h"
 #include "Rounding.h"
 #include "Scops.h"
@@ -177,13 +179,7 @@ bool Translator::addBuffers(polly::Scop &S, const fp_plan &Plan)
                           .preimage_domain(Imported.Iterators[Each.reference->statement->index]);
     if (Access.is_null())
       return false;
-    auto *Origin = static_cast<polly::MemoryAccess *>(Each.reference->origin);
-    Origin->setNewAccessRelation(Access);
-    // The new access inherits this one's alignment, which may be more than an element's.
-    if (Instruction *Old = Origin->getAccessInstruction();
-        isa_and_nonnull<LoadInst, StoreInst>(Old))
-      setLoadStoreAlignment(
-          Old, commonAlignment(getLoadStoreAlignment(Old), Each.buffer->like->element_bytes));
+    static_cast<polly::MemoryAccess *>(Each.reference->origin)->setNewAccessRelation(Access);
   }
   return true;
 }
@@ -357,6 +353,8 @@ static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo 
   auto Unplaced = to_vector(make_filter_range(
       S.arrays(), [](const polly::ScopArrayInfo *Array) { return !Array->getBasePtr(); }));
   removeOtherLifetimeMarkers(S);
+  Align Sure = sureAlignment(S);
+  limitPreloadAlignment(S, Sure);
   if (!polly::runCodeGeneration(S, Regions, Ast))
     return false;
 
@@ -380,6 +378,7 @@ static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo 
   NewCode Code = findNewCode(S);
   if (!Code.Exiting)
     return true;
+  limitAlignment(Code.Blocks, Sure);
   pinRounding(Code.Blocks);
   SmallVector<AllocaInst *> Buffers;
   for (const polly::ScopArrayInfo *Array : Unplaced)
@@ -438,7 +437,7 @@ std::optional<Rejection> exportPlan(polly::Scop &S, RegionInfo &Regions,
   std::unique_ptr<polly::IslAstInfo> Ast;
   if (std::optional<Rejection> Refusal = runStage(S, Given, /*Share=*/1, [&] {
         Ast = buildAst(S, Imported, Plan, Dependences);
-        return Ast ? std::nullopt : std::optional(TooComplex);
+        return Ast ? guardAgainstOverflow(S, *Ast) : std::optional(TooComplex);
       }))
     return Refusal;
   return generateCode(S, Regions, *Ast) ? std::nullopt : std::optional(TooComplex);

@@ -1,4 +1,8 @@
-// Which values LLVM's later passes may turn into constants, by unrolling or inlining.
+// Which values LLVM's later passes may turn into constants, on some path or in some iteration.
+//
+// Before the inliner, there are too many ways to list: callers, tests for equality, threading,
+// unswitching, peeling. So every value may, unless it is computed from an element of an array that
+// a long loop walks. After the inliner's passes, only the unroller and the vectoriser are left.
 #ifndef FP_PASSES_FOLDING_H
 #define FP_PASSES_FOLDING_H
 
@@ -21,17 +25,25 @@ public:
   }
 
   bool mayBecomeConstant(const llvm::Value &V);
+  /// Whether "V" may become a constant by which a product is inexact: not 0 or a power of two.
+  bool mayBecomeInexactFactor(const llvm::Value &V);
   bool mayUnrollWhole(const llvm::Loop *L) const;
 
 private:
-  bool holdsOnlyConstants(const llvm::Value &Object);
-  bool decide(const llvm::Value &V);
+  bool isKnown(const llvm::Value *V) const;
+  bool mayCopyIterations(const llvm::Loop *L) const;
+  bool mayBeTable(const llvm::Value &Address, unsigned Depth = 0) const;
+  bool readsData(const llvm::LoadInst &Load) const;
+  bool isZeroIfKnown(const llvm::Value &V, llvm::SmallVectorImpl<const llvm::Value *> &Path,
+                     unsigned &Steps) const;
+  bool decide(const llvm::Instruction &I) const;
+  void propagate(const llvm::Function &F);
 
   const llvm::LoopInfo &Loops;
   llvm::ScalarEvolution &SE;
   const llvm::Function *Callee;
-  llvm::DenseMap<const llvm::Value *, bool> Known;
-  unsigned Depth = 0;
+  llvm::DenseSet<const llvm::Instruction *> Known; ///< those that may become constants
+  bool IsPropagated = false;
 };
 
 } // namespace footprint

@@ -356,7 +356,7 @@ bool Importer::addArrays()
     Added->origin = const_cast<ScopArrayInfo *>(Array);
     Arrays[Array] = Added;
   }
-  Result.Assumed = strengthen(S, Overflows.complement());
+  Result.Assumed = avoiding(S, Overflows);
   return true;
 }
 

@@ -3,6 +3,7 @@
 #define FP_PASSES_LOWERING_H
 
 #include <llvm/IR/PassManager.h>
+#include <llvm/IR/Type.h>
 
 namespace llvm
 {

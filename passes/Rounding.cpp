@@ -31,10 +31,37 @@ static bool isMultiplyAdd(const Value &V)
   return match(&V, m_Intrinsic<Intrinsic::fmuladd>());
 }
 
-static bool isPowerOfTwo(const Value *Factor)
+/// Whether "Call" is to a function of floating-point numbers that libraries may round differently.
+static bool isInexact(const CallBase &Call, const TargetLibraryInfo &Library)
 {
-  const APFloat *Constant = nullptr;
-  return match(Factor, m_APFloat(Constant)) && Constant->getExactLog2Abs() != INT_MIN;
+  // A square root that may set errno has no intrinsic.
+  return Call.getType()->isFPOrFPVectorTy() && !Call.hasApproxFunc() &&
+         !isSquareRoot(Call, Library) &&
+         !is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::sqrt, Intrinsic::fabs,
+                        Intrinsic::copysign, Intrinsic::minnum, Intrinsic::maxnum,
+                        Intrinsic::minimum, Intrinsic::maximum, Intrinsic::floor, Intrinsic::ceil,
+                        Intrinsic::trunc, Intrinsic::round, Intrinsic::rint, Intrinsic::nearbyint,
+                        Intrinsic::arithmetic_fence},
+                       getIntrinsicForCallSite(Call, &Library));
+}
+
+static bool mayCallVectorLibrary(const Instruction &I, const TargetLibraryInfo &Library)
+{
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->getCalledFunction() && isInexact(*Call, Library) &&
+         (Library.isFunctionVectorizable(Call->getCalledFunction()->getName()) ||
+          Call->hasFnAttr("vector-function-abi-variant"));
+}
+
+bool callsVectorLibrary(const Loop &L, const TargetLibraryInfo &Library)
+{
+  // It is asked of every access. All vector libraries have exp, so most builds need no search.
+  return L.isInnermost() &&
+         (Library.isFunctionVectorizable("expf") || Library.isFunctionVectorizable("exp")) &&
+         any_of(L.blocks(), [&](const BasicBlock *Block) {
+           return any_of(*Block,
+                         [&](const Instruction &I) { return mayCallVectorLibrary(I, Library); });
+         });
 }
 
 namespace
@@ -58,6 +85,7 @@ public:
   }
 
   std::optional<Rejection> record(BasicBlock &Block);
+  bool mayNeedInlining(const Instruction &I);
 
 private:
   bool isUntouched(const Instruction &Access, const Loop &L, const Value *Except);
@@ -67,6 +95,8 @@ private:
   bool mayFold(const Instruction &I, unsigned Choice);
   bool mayTurnConstant(const Value &V, unsigned Depth);
   bool mayFoldCall(const CallBase &Call);
+  bool mayChooseOtherZero(const Instruction &I);
+  const char *doubtOfCall(const Instruction &I);
   bool isAccumulator(const Value &Addend, const Loop &L);
   bool mayVectorizeInOrder(const Instruction &I, unsigned Choice);
 
@@ -134,8 +164,7 @@ bool Recorder::mayFold(const Instruction &I, unsigned Choice)
     return false;
   const Instruction *Product = isMultiplyAdd(I) ? &I : productIn(I.getOperand(Choice));
   return Product && all_of(seq(2U), [&](unsigned Side) {
-           const Value *Factor = Product->getOperand(Side);
-           return !isPowerOfTwo(Factor) && Folds.mayBecomeConstant(*Factor);
+           return Folds.mayBecomeInexactFactor(*Product->getOperand(Side));
          });
 }
 
@@ -169,21 +198,62 @@ bool Recorder::mayTurnConstant(const Value &V, unsigned Depth)
 /// functions of the maths library by itself if all are. Both round otherwise than the library.
 bool Recorder::mayFoldCall(const CallBase &Call)
 {
-  // A square root that may set errno has no intrinsic.
-  if (isSquareRoot(Call, Library))
-    return false;
   Intrinsic::ID Which = getIntrinsicForCallSite(Call, &Library);
-  if (is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::sqrt, Intrinsic::fabs,
-                    Intrinsic::copysign, Intrinsic::minnum, Intrinsic::maxnum, Intrinsic::minimum,
-                    Intrinsic::maximum, Intrinsic::floor, Intrinsic::ceil, Intrinsic::trunc,
-                    Intrinsic::round, Intrinsic::rint, Intrinsic::nearbyint,
-                    Intrinsic::arithmetic_fence},
-                   Which))
-    return false;
   auto Turns = [&](const Value *Each) { return !isa<Constant>(Each) && mayTurnConstant(*Each, 0); };
   return any_of(Call.args(), Turns) &&
          (Which == Intrinsic::pow ||
           all_of(Call.args(), [&](const Value *Each) { return mayTurnConstant(*Each, 0); }));
+}
+
+/// Of +0 and -0, x86's fmin and fmax give the first, but the second if it is known to be a number.
+/// Fusion may show that, by forwarding a constant or an integer that was stored.
+bool Recorder::mayChooseOtherZero(const Instruction &I)
+{
+  if (!match(&I, m_CombineOr(m_Intrinsic<Intrinsic::minnum>(), m_Intrinsic<Intrinsic::maxnum>())))
+    return false;
+  return !I.hasNoNaNs() && any_of(cast<CallBase>(I).args(), [&](const Value *Each) {
+    const auto *Load = dyn_cast<LoadInst>(Each);
+    return Load && any_of(Stores, [&](const StoreInst *Store) {
+             const Value *Stored = Store->getValueOperand();
+             const Loop *L = Loops.getLoopFor(Store->getParent());
+             return (match(Stored, m_AnyZeroFP()) || isa<SIToFPInst, UIToFPInst>(Stored)) && L &&
+                    !L->contains(Load) &&
+                    getUnderlyingObject(Store->getPointerOperand()) ==
+                        getUnderlyingObject(Load->getPointerOperand()) &&
+                    none_of(Load->getPointerOperand()->users(), IsaPred<StoreInst>);
+           });
+  });
+}
+
+const char *Recorder::doubtOfCall(const Instruction &I)
+{
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (mayCallVectorLibrary(I, Library))
+    return "the vector maths library rounds differently, and new loops would give it other "
+           "elements";
+  if (Call && isInexact(*Call, Library) && mayFoldCall(*Call))
+    return "how a function of the maths library is rounded depends on whether its arguments "
+           "become constants";
+  return mayChooseOtherZero(I) ? "which of +0 and -0 fmin and fmax give depends on what the "
+                                 "compiler knows of their arguments"
+                               : nullptr;
+}
+
+/// Whether some result may round differently if the function of "I" is not inlined: that of "I"
+/// itself, or one that a caller computes from what "I" hands back.
+bool Recorder::mayNeedInlining(const Instruction &I)
+{
+  if (isa<ReturnInst>(I))
+    return I.getNumOperands() && !isa<Constant>(I.getOperand(0)) &&
+           Folds.mayBecomeConstant(*I.getOperand(0));
+  if (const auto *Store = dyn_cast<StoreInst>(&I))
+    return isa<Argument, GlobalValue>(Store->getPointerOperand()->stripInBoundsConstantOffsets()) &&
+           Folds.mayBecomeConstant(*Store->getValueOperand());
+  if (isMultiplyAdd(I))
+    return !I.hasAllowReassoc() && Target.isKnown() && mayFold(I, choose(I));
+  const auto *Call = dyn_cast<CallBase>(&I);
+  LibFunc Which = NotLibFunc;
+  return Call && (isa<IntrinsicInst>(I) || Library.getLibFunc(*Call, Which)) && doubtOfCall(I);
 }
 
 /// Whether "Addend" is a sum that "L" carries in a register, or will once LICM has run.
@@ -213,11 +283,8 @@ bool Recorder::mayVectorizeInOrder(const Instruction &I, unsigned Choice)
 std::optional<Rejection> Recorder::record(BasicBlock &Block)
 {
   for (Instruction &I : Block) {
-    if (const auto *Call = dyn_cast<CallBase>(&I);
-        Call && I.getType()->isFPOrFPVectorTy() && !I.hasApproxFunc() && mayFoldCall(*Call))
-      return Rejection{"how a function of the maths library is rounded depends on whether its "
-                       "arguments become constants",
-                       ""};
+    if (const char *Doubt = doubtOfCall(I))
+      return Rejection{Doubt, ""};
     // Flags that allow any order leave no bits to keep.
     if (!I.getType()->isFPOrFPVectorTy() || !(isa<BinaryOperator>(I) || isMultiplyAdd(I)) ||
         I.hasAllowReassoc() || !Target.isKnown())
@@ -231,7 +298,7 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
     unsigned Choice = choose(I);
     if (mayFold(I, Choice))
       return Rejection{"how a product of constants and a sum are rounded depends on which loops "
-                       "the compiler unrolls",
+                       "the compiler unrolls or peels",
                        "compile with -ffp-contract=off"};
     if (mayVectorizeInOrder(I, Choice))
       return Rejection{"how a sum of products is rounded on this target depends on whether the "
@@ -251,6 +318,26 @@ static bool mayChangeTarget(const Function &F)
          });
 }
 
+/// Whether "M" has anything whose rounding depends on constants: llvm.fmuladd or the maths library.
+static bool mayRoundConstants(const Module &M)
+{
+  return any_of(M, [](const Function &Each) {
+    return Each.isDeclaration() && Each.getReturnType()->isFPOrFPVectorTy() && !Each.use_empty();
+  });
+}
+
+/// Whether LLVM would inline the original "F" at its only call, and no further.
+static bool isInlinedOnce(const Function &F)
+{
+  // Well within the bonus that the last call of a static function gets.
+  constexpr unsigned MaxInstructions = 2000;
+  const auto *Call = F.hasOneUse() ? dyn_cast<CallBase>(F.user_back()) : nullptr;
+  return Call && Call->getCalledFunction() == &F && F.hasLocalLinkage() && !Call->isNoInline() &&
+         !Call->getFunction()->hasOptNone() && !mayBeSpecialized(*Call->getFunction()) &&
+         F.getInstructionCount() <= MaxInstructions &&
+         AttributeFuncs::areInlineCompatible(*Call->getFunction(), F);
+}
+
 std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisManager &FAM,
                                         const Function *Unsimplified)
 {
@@ -262,6 +349,15 @@ std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisMa
                        "compile with -ffp-contract=off"};
   }
   Recorder Notes(S, FAM, Unsimplified);
+  // A rewritten function is too large to inline, unless it says that it must be.
+  if (Unsimplified && mayBeSpecialized(*Unsimplified) &&
+      any_of(instructions(S.getFunction()),
+             [&](const Instruction &I) { return Notes.mayNeedInlining(I); }) &&
+      mayRoundConstants(*Unsimplified->getParent())) {
+    if (!isInlinedOnce(*Unsimplified))
+      return Rejection{"which operands are constants is settled only after inlining", ""};
+    S.getFunction().addFnAttr(Attribute::AlwaysInline);
+  }
   for (BasicBlock *Block : S.blocks())
     if (std::optional<Rejection> Obstacle = Notes.record(*Block))
       return Obstacle;

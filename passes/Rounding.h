@@ -10,11 +10,15 @@
 
 #include "Rejections.h"
 
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/PassManager.h>
 #include <polly/ScopInfo.h>
 
 namespace footprint
 {
+
+/// Whether results of "L" depend on which of its iterations are vectorised, as under -fveclib.
+bool callsVectorLibrary(const llvm::Loop &L, const llvm::TargetLibraryInfo &Library);
 
 /// Note on the Scop's instructions how each is rounded, or return why that cannot be told.
 /// "Unsimplified" is the original function if the inliner and its passes are yet to run, else null.

@@ -47,21 +47,29 @@ static bool isFlattened(const polly::MemoryAccess &Store)
          count_if(seq(Store.getStatement()->getNumIterators()), IsUsed) > 2;
 }
 
-/// Finding what each element holds at each time compares every store with every other, and each
-/// operation gets slower with the flattened ones. Return 0 if it is not worth trying.
+/// Finding what each element holds at each time compares every store with every other, and with
+/// each statement that loads. Operations get slower with the number of those statements, and with
+/// the flattened stores. Return 0 if it is not worth trying.
 static double shareOfBudget(const polly::Scop &S)
 {
   constexpr unsigned MostStores = 4;
+  constexpr double UsualReaders = 7;
   constexpr double Share = 0.4;
   unsigned Stores = 0;
   unsigned Flattened = 0;
-  for (const polly::ScopStmt &Statement : S)
+  unsigned Readers = 0;
+  for (const polly::ScopStmt &Statement : S) {
+    Readers += any_of(Statement, [](const polly::MemoryAccess *Access) {
+      return Access->isRead() && Access->isLatestArrayKind();
+    });
     for (const polly::MemoryAccess *Access : Statement)
       if (Access->isWrite() && Access->isLatestArrayKind()) {
         Stores++;
         Flattened += isFlattened(*Access);
       }
-  return Stores && Stores <= MostStores ? Share / std::max(1U, Flattened * Flattened) : 0;
+  }
+  double Slowness = std::max({1.0, double(Flattened), Readers / UsualReaders});
+  return Stores && Stores <= MostStores ? Share / (Slowness * Slowness) : 0;
 }
 
 bool mapScalarsToElements(polly::Scop &S, const Function &F)

@@ -3,6 +3,7 @@
 #include "Contraction.h"
 #include "Names.h"
 #include "Pragmas.h"
+#include "Rounding.h"
 
 #include <llvm/ADT/StringSet.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
@@ -112,6 +113,8 @@ void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
     S.block(At, "a sanitizer watches the bounds of %");
   else if (L && isTurnedOff(*L))
     S.block(At, "a pragma turns off a loop that uses %");
+  else if (L && callsVectorLibrary(*L, FAM.getResult<TargetLibraryAnalysis>(F)))
+    S.block(At, "a loop that uses % may call the vector maths library, which rounds differently");
   if (isa<LoadInst, StoreInst>(At) && getLoadStoreType(At)->isFPOrFPVectorTy())
     S.IsNearContraction |= FAM.getResult<EarlyContractionAnalysis>(F).MayFuse;
   // The first in the source, since uses come in no useful order.
@@ -302,6 +305,7 @@ static bool describe(Storage &S, const DataLayout &Layout, fp_survey &Survey, bo
       fp_arena_printf(Survey.arena, "%s", typeText(S.Element, S.Array->element_bytes).c_str());
   S.Array->can_be_aligned = isa<GlobalVariable>(S.Object);
   S.Array->is_on_stack = isa<AllocaInst>(S.Object);
+  S.Array->is_on_heap = isa<CallInst>(S.Object);
   checkAccesses(S, Layout);
   if (size_t Mark = S.Obstacle.find('%'); Mark != std::string::npos)
     fp_obstruct(&S.Array->obstacle, positionOf(S.ObstacleAt),

@@ -84,6 +84,8 @@ void WorkingCopy::commit()
     Block.dropAllReferences();
   Original.erase(Original.begin(), Original.end());
   Original.splice(Original.end(), Copy);
+  if (Copy->hasFnAttribute(Attribute::AlwaysInline))
+    Original.addFnAttr(Attribute::AlwaysInline);
   for (auto [From, To] : zip(Copy->args(), Original.args()))
     From.replaceAllUsesWith(&To);
 }

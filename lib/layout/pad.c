@@ -38,6 +38,8 @@ static void decide(fp_layout_planner *p, fp_surveyed_array *array, const fp_tria
   change.padding = place(p, array);
   if (fp_strains_stack(array, array->rank - 1, change.padding * array->element_bytes))
     fp_obstruct(&change.why_not, array->position, "longer rows could overflow the stack");
+  if (!change.why_not.reason && (pays || is_forced))
+    change.why_not = (fp_obstacle){fp_reserve_static_data(p, &change), array->position};
   if (!change.why_not.reason && (pays || is_forced)) {
     change.is_forced = !pays;
     fp_adopt_layout(p, change.members);

@@ -400,6 +400,12 @@ void fp_plan_regrouping(fp_layout_planner *p, bool is_forced)
     evaluate(p, &g);
     if (!is_wanted(&s, &g))
       continue;
+    g.change.why_not.reason = fp_reserve_static_data(p, &g.change);
+    if (g.change.why_not.reason) {
+      g.change.verdict = fp_trial_pays(&g.trial) ? FP_LAYOUT_ADVISED : FP_LAYOUT_DECLINED;
+      fp_record_change(p, g.change, &g.trial);
+      continue;
+    }
     g.change.is_forced = !fp_trial_pays(&g.trial);
     place(p, &g.change);
     fp_adopt_layout(p, g.change.members);

@@ -32,7 +32,7 @@ typedef struct {
   const char *extent_texts[FP_MAX_RANK];
   int64_t element_bytes, element_align;
   bool can_be_aligned; /* a replacement for it can start where the plan likes */
-  bool is_on_stack;
+  bool is_on_stack, is_on_heap;
   FP_LIST(fp_field) fields; /* if its elements are structs */
   fp_obstacle obstacle;     /* to any change */
   fp_obstacle row_obstacle; /* to padding, and to regrouping by row */

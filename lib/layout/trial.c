@@ -199,3 +199,33 @@ void fp_record_change(fp_layout_planner *p, fp_layout_change change, const fp_tr
   kept->after = trial->after;
   kept->guesses_sizes = trial->guesses_sizes;
 }
+
+static double bytes_of(const fp_surveyed_array *array, unsigned depth, int64_t unit_bytes)
+{
+  double bytes = (double)unit_bytes;
+  for (unsigned d = 0; d < depth; d++)
+    bytes *= (double)array->extents[d];
+  return bytes;
+}
+
+/* Static data must start within 2 GiB of the code, and other files have theirs. So it may grow only
+ * a little, and no group may be so large that what follows it is out of reach. */
+const char *fp_reserve_static_data(fp_layout_planner *p, const fp_layout_change *change)
+{
+  enum { MOST_GROWTH = 32 << 20, LARGEST_GROUP = 1 << 30 };
+  const fp_surveyed_array *first = change->members.items[0].array;
+  if (first->is_on_stack || first->is_on_heap)
+    return NULL;
+  bool is_padded = change->kind == FP_PADDED;
+  double bytes = is_padded ? bytes_of(first, first->rank - 1, p->tried[first->index].row_bytes)
+                           : bytes_of(first, change->depth, change->struct_bytes);
+  double growth = bytes;
+  for (size_t m = 0; m < change->members.count; m++) {
+    const fp_surveyed_array *array = change->members.items[m].array;
+    growth -= bytes_of(array, array->rank, array->element_bytes);
+  }
+  if (p->static_growth + growth > MOST_GROWTH || (!is_padded && bytes > LARGEST_GROUP))
+    return "the static data could grow past what the linker can reach";
+  p->static_growth += growth;
+  return NULL;
+}

@@ -24,6 +24,7 @@ typedef struct {
   bool *is_reported;     /* by array: some change has it as a member */
   size_t *visits;        /* by array: the last of the "rounds" that met it */
   size_t trials, rounds;
+  double static_growth; /* bytes that the chosen changes add to static data */
   fp_layout_changes changes;
 } fp_layout_planner;
 
@@ -51,6 +52,9 @@ double fp_trial_gain(const fp_trial *trial);
 bool fp_trial_pays(const fp_trial *trial);
 /* Call this when the present placings of "members" change. */
 void fp_forget_traffic(fp_layout_planner *p, fp_member_list members);
+/* Count the bytes that "change", as placed in p->tried, adds to static data, or return why it may
+ * not. */
+const char *fp_reserve_static_data(fp_layout_planner *p, const fp_layout_change *change);
 /* Make p->tried the present layout. */
 void fp_adopt_layout(fp_layout_planner *p, fp_member_list members);
 /* Add a copy of "change", with the trial's numbers. */

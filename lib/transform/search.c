@@ -204,8 +204,28 @@ static int64_t unroll_window(const fp_band *band, fp_variant *variant)
   return copies;
 }
 
+/* Telling full register tiles from partial ones splits each convex piece of a domain by each size
+ * that bounds it, and isl then takes seconds to write the loops. */
+static bool has_intricate_domain(const fp_band *band)
+{
+  enum { MOST_CASES = 12 };
+  for (size_t i = 0; i < band->statements.count; i++) {
+    isl_set *domain = band->statements.items[i]->domain;
+    int sizes = 0;
+    for (isl_size p = 0; p < isl_set_dim(domain, isl_dim_param); p++)
+      sizes += isl_set_involves_dims(domain, isl_dim_param, p, 1) == isl_bool_true;
+    if ((isl_set_n_basic_set(domain) - 1) * sizes > MOST_CASES)
+      return true;
+  }
+  return false;
+}
+
 static void try_register_tiles(search *self, fp_variant variant)
 {
+  if (has_intricate_domain(self->band)) {
+    try_tilings(self, variant);
+    return;
+  }
   fp_variant jammed = variant;
   jammed.cycles = INFINITY;
   find_register_tile(self->band, variant, self->band->first, 2, LARGEST_REGISTER_TILE, &jammed);
