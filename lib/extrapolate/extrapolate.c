@@ -2,6 +2,8 @@
  * how well that one would have been predicted. */
 #include "extrapolate/extrapolate.h"
 
+#include "profile/losses.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -191,6 +193,12 @@ static void add_notes(fp_extrapolation *result, const fp_size_axis *axis)
   const fp_runs *runs = &result->runs;
   unsigned last = fp_last_run(runs->count);
   double span = axis->sizes[last] - axis->sizes[0];
+  for (unsigned k = 0; k < runs->count; k++) {
+    const char *losses = fp_loss_note(runs->items[k].profile, &result->arena);
+    if (losses)
+      FP_PUSH(&result->arena, result->notes,
+              fp_arena_printf(&result->arena, "%s: %s", runs->items[k].path, losses));
+  }
   if (fmax(axis->target - axis->sizes[last], axis->sizes[0] - axis->target) > 3 * span)
     FP_PUSH(&result->arena, result->notes,
             "the target is far from the runs, for how little they differ: spread their sizes out");

@@ -11,13 +11,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum {
-  TURN = 8,
-  ROUNDS_A_SWEEP = 32,
-  WORTH_A_ROUND = 2048,
-  SHORTEST_NAP = 20000,
-  LONGEST_NAP = 1000000
-};
+enum { ROUNDS_A_SWEEP = 32, WORTH_A_ROUND = 2048, SHORTEST_NAP = 20000, LONGEST_NAP = 1000000 };
 #define NO_TICKET UINT64_MAX
 
 typedef struct {
@@ -139,7 +133,16 @@ static void take_sieve_event(fp_collector *collector, thread *t, fp_record event
   fp_profile_records(collector->profiler, &event, 1, &t->stream);
 }
 
-/* A signal's handler can break into an event, so one with the wrong arguments is dropped. */
+/* A signal's handler can put whole events among another's arguments, so those form a stack. Once
+ * records have been lost, only the right number is trusted. Return NULL to drop the event. */
+static uint64_t *pop_arguments(const fp_collector *collector, thread *t, size_t count)
+{
+  size_t held = t->arguments.count;
+  bool is_whole = collector->channel->has_lost_in_handler ? held == count : held >= count;
+  t->arguments.count = is_whole ? held - count : 0;
+  return is_whole ? &t->arguments.items[held - count] : NULL;
+}
+
 static bool act_on(fp_collector *collector, thread *t, fp_record event)
 {
   fp_profiler *profiler = collector->profiler;
@@ -148,19 +151,21 @@ static bool act_on(fp_collector *collector, thread *t, fp_record event)
     return FP_PUSH(&profiler->arena, t->arguments, event.address);
   if (event.id == FP_EVENT_MODULE && !FP_PUSH(&profiler->arena, t->arguments, 0))
     return false;
-  uint64_t *arguments = t->arguments.items;
-  size_t count = t->arguments.count;
-  t->arguments.count = 0;
-  if (event.id == FP_EVENT_MODULE)
-    return fp_add_module(catalogue, event.address, (const char *)arguments);
-  if (event.id == FP_EVENT_VARIABLE && count == 2)
+  if (event.id == FP_EVENT_MODULE) {
+    t->arguments.count = 0;
+    return fp_add_module(catalogue, event.address, (const char *)t->arguments.items);
+  }
+  uint64_t *arguments = NULL;
+  if (event.id == FP_EVENT_VARIABLE || event.id == FP_EVENT_RANGE || event.id == FP_EVENT_ALLOCATE)
+    arguments = pop_arguments(collector, t, event.id == FP_EVENT_ALLOCATE ? 2 + FP_PATH_CALLS : 2);
+  if (event.id == FP_EVENT_VARIABLE && arguments)
     return fp_add_variable(catalogue, event.address, arguments[0], arguments[1]);
-  if (event.id == FP_EVENT_ALLOCATE && count == 2 + FP_PATH_CALLS) {
+  if (event.id == FP_EVENT_ALLOCATE && arguments) {
     uint64_t bytes = arguments[1];
     arguments[1] = event.address;
     return fp_add_allocation(catalogue, &arguments[1], 1 + FP_PATH_CALLS, arguments[0], bytes);
   }
-  if (event.id == FP_EVENT_RANGE && count == 2)
+  if (event.id == FP_EVENT_RANGE && arguments)
     fp_profile_range(profiler,
                      (fp_record){arguments[0], id_for_caller(collector, t, event.address)},
                      arguments[1], stream_of(collector, t));
@@ -208,14 +213,14 @@ static void pass_ticket(fp_collector *collector, thread *t)
 static void interleave(fp_collector *collector, thread **active, size_t count, uint64_t issued)
 {
   for (size_t running = count;;) {
-    size_t most = running > 1 ? TURN : SIZE_MAX;
+    size_t most = running > 1 ? FP_TURN : SIZE_MAX;
     thread *lowest = NULL;
     running = 0;
     for (size_t i = 0; i < count; i++) {
       thread *t = active[i];
       if (t->ticket <= collector->next_ticket && t->ticket < issued) {
         pass_ticket(collector, t);
-        most = TURN;
+        most = FP_TURN;
         running += 2; /* it, and any that it lets go on */
       } else if (t->ticket == NO_TICKET) {
         running += take_turn(collector, t, most);
@@ -316,12 +321,17 @@ bool fp_finish_collecting(fp_collector *collector, const char *program, fp_error
 {
   fp_channel *channel = collector->channel;
   fp_profile *profile = collector->profiler->profile;
+  for (size_t index = 0; index < channel->lanes_used && index < FP_LANES; index++)
+    profile->lost.running_threads +=
+        channel->lanes[index].state == FP_LANE_OPEN && !has_ended(&channel->lanes[index], true);
   channel->is_closed = true;
   run_round(collector);
   for (size_t index = 0; index < channel->lanes_used && index < FP_LANES; index++)
     count_last_skipped(collector, &collector->threads[index]);
   profile->threads = collector->thread_count ? collector->thread_count : 1;
   profile->lost_threads = channel->lost_threads;
+  profile->lost.in_handlers = channel->has_lost_in_handler;
+  profile->lost.before_start |= channel->has_lost_before_start;
   if (channel->has_stranger)
     return fp_fail(
         error, FP_BAD_INPUT,

@@ -7,8 +7,9 @@
 /* Start it zeroed but for the lane. */
 typedef struct {
   fp_lane *lane;
-  uint32_t next, end;                /* in the ring; "end" is as of the last look */
-  uint32_t next_in_chunk, chunk_end; /* the chunk is read only once the thread is gone */
+  uint32_t next, end;                     /* in the ring; "end" is as of the last look */
+  uint32_t next_in_chunk, chunk_end;      /* the chunk is read only once the thread is gone */
+  uint32_t next_deferred, deferred_count; /* and so are these, after it */
 } fp_lane_reader;
 
 void fp_look_at_lane(fp_lane_reader *reader, bool is_gone);

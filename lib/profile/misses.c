@@ -233,6 +233,31 @@ static fp_profile_misses from_simulation(const fp_profile *profile, const fp_reu
       .split_error = has_true_distances ? 0 : error_of(capacity_misses(profile, reuses, cache))};
 }
 
+bool fp_has_sampled_invalidations(const fp_profile *profile, const fp_cache *cache)
+{
+  return profile->mode == FP_MEASURE_SAMPLED && is_private(profile, cache);
+}
+
+int64_t fp_most_invalidations(const fp_profile *profile, const fp_cell *cell)
+{
+  return profile->has_invalidation_bounds && cell->most_invalidations < cell->accesses
+             ? cell->most_invalidations
+             : cell->accesses;
+}
+
+/* Sampling changes how threads interleave, so a full run could have anything from no invalidations
+ * up to the bound. Each may cost a write-back. */
+static void allow_for_interleaving(const fp_profile *profile, const fp_cell *cell,
+                                   fp_profile_misses *m)
+{
+  double most = (double)fp_most_invalidations(profile, cell);
+  double seen = (double)(m->truly_shared + m->falsely_shared);
+  m->error += fmax(seen, most - seen);
+  m->split_error += fmax(seen, most);
+  if (cell == &profile->total || profile->sites.items[cell->site].is_write)
+    m->write_back_error += fmax(seen, most);
+}
+
 fp_profile_misses fp_cell_misses(const fp_profile *profile, const fp_cell *cell,
                                  const fp_cache *cache)
 {
@@ -247,7 +272,10 @@ fp_profile_misses fp_cell_misses(const fp_profile *profile, const fp_cell *cell,
   m.conflict = evicted - m.capacity;
   m.error += sampling_error(profile, cell, cache, m.misses);
   m.write_back_error += sampling_error(profile, cell, cache, m.write_backs);
-  m.is_exact = m.error == 0 && profile->mode != FP_MEASURE_SAMPLED && !profile->lost_threads;
+  if (fp_has_sampled_invalidations(profile, cache))
+    allow_for_interleaving(profile, cell, &m);
+  m.is_exact =
+      m.error == 0 && profile->mode != FP_MEASURE_SAMPLED && fp_is_profile_complete(profile);
   return m;
 }
 

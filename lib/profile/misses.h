@@ -24,6 +24,12 @@ fp_profile_misses fp_cell_misses(const fp_profile *profile, const fp_cell *cell,
 
 void fp_profile_misses_add(fp_profile_misses *sum, const fp_profile_misses *part);
 
+/* Whether "cache" is private to threads whose interleaving was only sampled. */
+bool fp_has_sampled_invalidations(const fp_profile *profile, const fp_cache *cache);
+
+/* The bound on those. Where the profile has none, it is every access. */
+int64_t fp_most_invalidations(const fp_profile *profile, const fp_cell *cell);
+
 /* The reuses as "cache" sees them. */
 const fp_reuses *fp_cell_reuses(const fp_profile *profile, const fp_cell *cell,
                                 const fp_cache *cache);

@@ -64,6 +64,9 @@ typedef struct {
   fp_reuses shared; /* in one cache for all threads */
   fp_reuses own;    /* in a cache for each thread; empty if there was one thread */
   fp_level_counts levels[FP_MAX_CACHES];
+  /* Sampled, with threads: a bound on its invalidations however the threads take turns, and so on
+   * the write-backs that invalidations add. */
+  int64_t most_invalidations;
 } fp_cell;
 
 /* The mean number of distinct lines in all windows of a length. */
@@ -103,6 +106,19 @@ typedef struct {
 
 enum { FP_LEAST_DEPTH_TIME = 64 };
 
+/* Some lines of a trace. */
+typedef struct {
+  int64_t count, first;
+} fp_trace_lines;
+
+/* Why accesses are missing from the counts, besides threads that found no lane. */
+typedef struct {
+  bool in_handlers;             /* a signal's handler outgrew its buffer, or never returned */
+  bool before_start;            /* code ran before its module's constructor */
+  unsigned running_threads;     /* that outlived the program */
+  fp_trace_lines damaged_lines; /* skipped, though they may have been accesses */
+} fp_losses;
+
 /* A zeroed profile is empty. Everything is in its arena. */
 typedef struct {
   fp_arena arena;
@@ -117,6 +133,9 @@ typedef struct {
    * from one line in "sampling_rate". All counts but the total of accesses are then estimates. */
   int64_t burst_lines, bursts, sampling_rate;
   unsigned threads, lost_threads; /* a process counts as a thread; the lost were not measured */
+  fp_losses lost;
+  fp_trace_lines skipped_lines; /* the damaged ones among them */
+  bool has_invalidation_bounds; /* in its cells; the first release's sampled profiles have none */
 
   /* The caches that were simulated, all with lines of "line" bytes. Where "sharers" is 1, each
    * thread had its own. Only name, bytes, ways, line and sharers are kept. */
@@ -141,5 +160,13 @@ typedef struct {
   unsigned depth_level;
   int64_t depth_looks;
 } fp_profile;
+
+/* Whether every access was either measured or left out by sampling. */
+static inline bool fp_is_profile_complete(const fp_profile *profile)
+{
+  const fp_losses *lost = &profile->lost;
+  return !profile->lost_threads && !lost->in_handlers && !lost->before_start &&
+         !lost->running_threads && !lost->damaged_lines.count;
+}
 
 #endif

@@ -99,13 +99,26 @@ static void begin_skipping(fp_profiler *profiler)
   profiler->sampling->has_skipped = true;
 }
 
+static void find_census_access(fp_sampling *sampling, const fp_record *records, size_t count,
+                               fp_stream *stream)
+{
+  for (size_t i = 0; stream->census_weight && i < count; i++)
+    if (records[i].id == stream->census_id) {
+      fp_note_use(&sampling->contention, records[i], stream->actor, stream->census_weight);
+      stream->census_weight = 0;
+    }
+}
+
 static size_t take_accesses(fp_profiler *profiler, const fp_record *records, size_t count,
-                            const fp_stream *stream)
+                            fp_stream *stream)
 {
   fp_sampling *sampling = profiler->sampling;
   count = count < FP_BATCH ? count : FP_BATCH;
   if (sampling) {
+    sampling->has_threads |= stream->actor.core != 0;
     count = fp_sample_lines(sampling, records, count, stream->actor, profiler->accesses + 1);
+    if (sampling->has_threads)
+      find_census_access(sampling, records, count, stream);
     if (stream->weight != 1)
       begin_skipping(profiler);
   }
@@ -116,6 +129,8 @@ static size_t take_accesses(fp_profiler *profiler, const fp_record *records, siz
     count = fp_meter_feed(&profiler->meter, records, count, stream->actor, stream->weight);
     if (sampling && stream->weight > 0)
       fp_note_burst(&sampling->unevenness, &profiler->meter, count, stream->weight);
+    if (sampling && sampling->has_threads)
+      fp_note_turns(&sampling->contention, records, count);
     probe_affinity(profiler, records, count, stream->actor.core);
     profiler->bursts_end = profiler->accesses + count;
   }
@@ -132,9 +147,43 @@ static void note_sifting(fp_profiler *profiler, fp_record event, fp_stream *stre
     begin_skipping(profiler);
     profiler->accesses += event.address;
   }
-  if (event.id == FP_EVENT_CENSUS && (uint32_t)event.address < profiler->catalogue.entries.count)
-    profiler->catalogue.entries.items[(uint32_t)event.address].count +=
-        (int64_t)(event.address >> 32);
+  if (event.id == FP_EVENT_CENSUS && (uint32_t)event.address < profiler->catalogue.entries.count) {
+    stream->census_id = (uint32_t)event.address;
+    stream->census_weight = (int64_t)(event.address >> 32);
+    profiler->catalogue.entries.items[stream->census_id].count += stream->census_weight;
+  }
+}
+
+/* How many of the records, up to a batch, are accesses that lie within one line. */
+static size_t count_within_lines(const fp_profiler *profiler, const fp_record *records,
+                                 size_t count)
+{
+  const fp_entry *entries = profiler->catalogue.entries.items;
+  size_t known = profiler->catalogue.entries.count;
+  uint64_t line = profiler->profile->line;
+  size_t done = 0;
+  count = count < FP_BATCH ? count : FP_BATCH;
+  for (; done < count && records[done].id < known; done++) {
+    fp_prefetch_records(&records[done]);
+    if ((records[done].address & (line - 1)) + entries[records[done].id].bytes > line)
+      break;
+  }
+  return done;
+}
+
+/* The program counts it as one access. In a sampled run, the bursts tell how many more there are.
+ */
+static void take_straddling(fp_profiler *profiler, fp_record record, fp_stream *stream)
+{
+  fp_entry *entry = &profiler->catalogue.entries.items[record.id];
+  uint64_t line = profiler->profile->line;
+  take_accesses(profiler, &record, 1, stream);
+  for (uint64_t offset = line - (record.address % line); offset < entry->bytes; offset += line) {
+    take_accesses(profiler, &(fp_record){record.address + offset, record.id}, 1, stream);
+    int64_t weight = stream->weight > 0 ? stream->weight : 0;
+    entry->count += weight;
+    profiler->uncounted += weight - 1;
+  }
 }
 
 size_t fp_profile_records(fp_profiler *profiler, const fp_record *records, size_t count,
@@ -142,12 +191,21 @@ size_t fp_profile_records(fp_profiler *profiler, const fp_record *records, size_
 {
   size_t done = 0;
   while (done < count && !profiler->arena.failed) {
-    if (records[done].id < profiler->catalogue.entries.count)
-      done += take_accesses(profiler, &records[done], count - done, stream);
-    else if (records[done].id < FP_EVENT_ARGUMENT || records[done].id >= FP_EVENT_WEIGHT)
-      note_sifting(profiler, records[done++], stream);
+    uint32_t id = records[done].id;
+    size_t plain = count_within_lines(profiler, &records[done], count - done);
+    if (plain) {
+      done += take_accesses(profiler, &records[done], plain, stream);
+      continue;
+    }
+    if (id < profiler->catalogue.entries.count)
+      take_straddling(profiler, records[done], stream);
+    else if (id < FP_EVENT_ARGUMENT)
+      profiler->profile->lost.before_start = true;
+    else if (id >= FP_EVENT_WEIGHT)
+      note_sifting(profiler, records[done], stream);
     else
       return done;
+    done++;
   }
   return count;
 }
@@ -157,7 +215,7 @@ void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t
 {
   for (size_t next = 0; next < count; next += FP_BATCH) {
     size_t length = count - next < FP_BATCH ? count - next : FP_BATCH;
-    fp_stream stream = {actor, 1};
+    fp_stream stream = {.actor = actor, .weight = 1};
     if (profiler->sampling)
       stream.weight = footprint_rt_burst_weight(profiler->accesses,
                                                 fp_extra_halvings(&profiler->sampling->unevenness));
@@ -167,20 +225,34 @@ void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t
   }
 }
 
+/* Copies and fills do not pass the program's census, so they get one here. */
+static void take_lines_of_range(fp_profiler *profiler, const fp_record *lines, size_t count,
+                                fp_stream *stream)
+{
+  fp_sampling *sampling = profiler->sampling;
+  fp_entry *entry = &profiler->catalogue.entries.items[lines->id];
+  size_t chosen = fp_scrambled(profiler->accesses) % FP_CENSUS_STEP;
+  if (sampling && sampling->has_threads && chosen < count)
+    fp_note_use(&sampling->contention, lines[chosen], stream->actor, FP_CENSUS_STEP);
+  take_accesses(profiler, lines, count, stream);
+  entry->count += (int64_t)count;
+  entry->is_range = true;
+}
+
 void fp_profile_range(fp_profiler *profiler, fp_record start, uint64_t bytes, fp_stream *stream)
 {
+  if (start.id >= profiler->catalogue.entries.count) {
+    profiler->profile->lost.before_start = true;
+    return;
+  }
   uint64_t end = start.address + bytes;
   fp_record lines[16] = {0};
-  while (start.address < end) {
+  while (start.address < end && !profiler->arena.failed) {
     size_t count = 0;
     for (; count < FP_LENGTH(lines) && start.address < end; count++) {
       lines[count] = start;
       start.address = (start.address | (profiler->profile->line - 1)) + 1;
     }
-    fp_profile_records(profiler, lines, count, stream);
-    if (start.id < profiler->catalogue.entries.count) {
-      profiler->catalogue.entries.items[start.id].count += (int64_t)count;
-      profiler->catalogue.entries.items[start.id].is_range = true;
-    }
+    take_lines_of_range(profiler, lines, count, stream);
   }
 }

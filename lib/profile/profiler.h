@@ -16,13 +16,16 @@ typedef struct {
   fp_meter meter;
   fp_sampling *sampling; /* NULL in the other modes */
   uint64_t accesses;     /* those that were skipped too */
+  int64_t uncounted;     /* an estimate of the further lines of skipped accesses that straddle */
   uint64_t bursts_end;
 } fp_profiler;
 
 /* One thread's records. Start it zeroed but for the actor, with a weight of 1. */
 typedef struct {
   fp_actor actor;
-  int32_t weight; /* as the sieve last said */
+  int32_t weight;        /* as the sieve last said */
+  uint32_t census_id;    /* of the coming access that the census chose */
+  int64_t census_weight; /* 0 if there is none */
 } fp_stream;
 
 /* Measure into a zeroed "profile", as the options say. The profile outlives the profiler. */
@@ -30,7 +33,7 @@ fp_profiler *fp_profiler_new(fp_profile *profile, const fp_options *options, fp_
 void fp_profiler_free(fp_profiler *profiler);
 
 /* Take records up to the first event that is not the sieve's, and return how many. In sampled mode
- * they have been through the sieve. */
+ * they have been through the sieve. An access that straddles lines counts once for each. */
 size_t fp_profile_records(fp_profiler *profiler, const fp_record *records, size_t count,
                           fp_stream *stream);
 

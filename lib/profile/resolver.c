@@ -1,7 +1,5 @@
 #include "profile/resolver.h"
 
-enum { PROCESS_SHIFT = 42 };
-
 typedef struct {
   fp_resolver *resolver;
   fp_catalogue *catalogue;
@@ -67,7 +65,7 @@ FP_FOR_NEWER_CORES_TOO size_t fp_resolve(fp_resolver *resolver, fp_catalogue *ca
                  &view->lines,
                  findings,
                  line,
-                 (uint64_t)process << PROCESS_SHIFT,
+                 (uint64_t)process << FP_PROCESS_SHIFT,
                  __builtin_ctzll(line) + findings->scale_bits};
   fp_line_access *accesses = fp_view_room(view);
   catalogue->arena->failed |= !accesses;

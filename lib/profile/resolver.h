@@ -8,6 +8,9 @@
 
 enum { FP_MEMOS = 512 };
 
+/* Where the process goes into the number of a line. */
+enum { FP_PROCESS_SHIFT = 42 };
+
 typedef struct {
   uint64_t start;
   uint32_t bytes, id;

@@ -68,6 +68,7 @@ fp_sampling *fp_sampling_new(fp_catalogue *catalogue, const fp_cache levels[FP_M
     group_mask &= (groups & -groups) - 1;
   }
   return choose_lines(sampling, catalogue, group_mask) &&
+                 fp_contention_start(&sampling->contention, catalogue) &&
                  fp_meter_start(&sampling->lines, catalogue, none, FP_BY_STACK, FP_RATE_BITS) &&
                  fp_meter_start(&sampling->sets, catalogue, parts, FP_SETS_ONLY, FP_RATE_BITS)
              ? sampling
@@ -92,6 +93,8 @@ size_t fp_sample_lines(fp_sampling *sampling, const fp_record *records, size_t c
   }
   fp_meter_feed(&sampling->sets, of_sets, set_count, actor, FP_RATE);
   line_count = fp_meter_feed(&sampling->lines, of_lines, line_count, actor, FP_RATE);
+  for (size_t i = 0; sampling->has_threads && i < line_count; i++)
+    fp_note_use(&sampling->contention, of_lines[i], actor, 0);
   /* Only times far longer than a batch are used. */
   const fp_line_access *accesses = fp_last_accesses(&sampling->lines, line_count);
   for (size_t i = 0; i < line_count; i++) {
@@ -152,6 +155,18 @@ static division accesses_of(fp_cell_tally *tally)
 static division writes_of(fp_cell_tally *tally)
 {
   return (division){&tally->first_writes, {tally->write_distances}};
+}
+
+/* A few lines can make all the writes that follow invalidations, so the sampled lines only add
+ * those that the bursts took for long. */
+static void join_writes(fp_cell_tally *estimate, fp_cell_tally *lines, double scale)
+{
+  int64_t in_bursts = scaled(estimate->rewrites, scale);
+  estimate->first_writes -= estimate->rewrites;
+  lines->first_writes -= take(in_bursts, &lines->rewrites);
+  join(writes_of(estimate), writes_of(lines), scale);
+  estimate->rewrites = in_bursts + take(estimate->first_writes, &lines->rewrites);
+  estimate->first_writes += in_bursts;
 }
 
 static fp_level_counts level_from_distances(const fp_cell_tally *estimate, int64_t lines)
@@ -215,7 +230,7 @@ void fp_estimate_cell(fp_cell_tally *estimate, const fp_cell_tally *bursts, doub
   *estimate = bursts ? *bursts : *lines;
   if (bursts) {
     join(accesses_of(estimate), accesses_of(&long_ones), scale);
-    join(writes_of(estimate), writes_of(&long_ones), scale);
+    join_writes(estimate, &long_ones, scale);
   }
   int64_t accesses = fp_accesses_beyond(estimate, 0);
   bool trusts_sets = !bursts || has_fair_share(sets, accesses);
@@ -223,10 +238,12 @@ void fp_estimate_cell(fp_cell_tally *estimate, const fp_cell_tally *bursts, doub
     fp_level_counts *counts = &estimate->levels[i];
     if (levels[i].bytes && (!bursts || is_large(&levels[i]))) {
       *counts = level_from_distances(estimate, fp_cache_lines(&levels[i]));
+      fp_level_counts of_sets = sets->levels[i];
+      take(sets->rewrites, &of_sets.write_backs);
+      of_sets.write_backs += estimate->rewrites;
       if (is_large(&levels[i]))
         add_conflicts(counts,
-                      trusts_sets ? sets->levels[i]
-                                  : sets_from_bursts(*counts, bursts->levels[i], scale),
+                      trusts_sets ? of_sets : sets_from_bursts(*counts, bursts->levels[i], scale),
                       accesses);
       continue;
     }

@@ -2,6 +2,7 @@
 #ifndef FP_PROFILE_SAMPLING_H
 #define FP_PROFILE_SAMPLING_H
 
+#include "profile/contention.h"
 #include "profile/unevenness.h"
 #include "runtime/sieve.h"
 
@@ -15,7 +16,9 @@ typedef struct {
   fp_meter lines, sets;
   fp_times times; /* of "lines", in accesses of the whole run */
   fp_unevenness unevenness;
+  fp_contention contention;
   bool has_skipped;
+  bool has_threads; /* a second one has been seen */
 } fp_sampling;
 
 fp_sampling *fp_sampling_new(fp_catalogue *catalogue, const fp_cache levels[FP_MAX_CACHES]);

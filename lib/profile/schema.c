@@ -50,9 +50,10 @@ static const fp_stored_record counts =
 #undef TYPE
 
 #define TYPE fp_cell
-static const fp_stored_record cell = RECORD(
-    PLAIN(UNSIGNED, site), PLAIN(UNSIGNED, object), PLAIN(COUNT, accesses),
-    NESTED(RECORD, shared, reuses), NESTED(RECORD, own, reuses), NESTED(LEVELS, levels, counts));
+static const fp_stored_record cell =
+    RECORD(PLAIN(UNSIGNED, site), PLAIN(UNSIGNED, object), PLAIN(COUNT, accesses),
+           NESTED(RECORD, shared, reuses), NESTED(RECORD, own, reuses),
+           NESTED(LEVELS, levels, counts), PLAIN(COUNT, most_invalidations));
 #undef TYPE
 
 #define TYPE fp_window_footprint
@@ -88,6 +89,16 @@ static const fp_stored_record level =
            PLAIN(COUNT, ways), FIELD("shared_by", UNSIGNED, sharers));
 #undef TYPE
 
+#define TYPE fp_trace_lines
+static const fp_stored_record trace_lines = RECORD(PLAIN(COUNT, count), PLAIN(COUNT, first));
+#undef TYPE
+
+#define TYPE fp_losses
+static const fp_stored_record losses =
+    RECORD(PLAIN(FLAG, in_handlers), PLAIN(FLAG, before_start), PLAIN(UNSIGNED, running_threads),
+           NESTED(RECORD, damaged_lines, trace_lines));
+#undef TYPE
+
 #define TYPE fp_profile
 const fp_stored_record fp_profile_schema = RECORD(
     PLAIN(TEXT, command), FIELD("trace", FLAG, is_trace), NESTED(LIST, sizes, size),
@@ -97,5 +108,7 @@ const fp_stored_record fp_profile_schema = RECORD(
     NESTED(LIST, sites, site), NESTED(LIST, objects, object), NESTED(LIST, cells, cell),
     NESTED(RECORD, total, cell), NESTED(LIST, times, bin), NESTED(LIST, footprints, footprint),
     NESTED(LIST, windows, window), NESTED(LIST, affinities, affinity), NESTED(LIST, depths, depth),
-    PLAIN(UNSIGNED, depth_level), PLAIN(COUNT, depth_looks));
+    PLAIN(UNSIGNED, depth_level), PLAIN(COUNT, depth_looks), NESTED(RECORD, lost, losses),
+    NESTED(RECORD, skipped_lines, trace_lines),
+    FIELD("invalidation_bounds", FLAG, has_invalidation_bounds));
 #undef TYPE

@@ -12,7 +12,8 @@ typedef struct {
   fp_profile *profile;
   const fp_sampling *sampling; /* NULL if every access was measured */
   double *site_scales;
-  unsigned levels[FP_MAX_CACHES]; /* the meter's index of each that the profile keeps */
+  const fp_contention_bound *bounds; /* NULL unless threads were sampled */
+  unsigned levels[FP_MAX_CACHES];    /* the meter's index of each that the profile keeps */
   fp_cell_tally empty, shared, own, shared_total, own_total;
 } storing;
 
@@ -166,17 +167,24 @@ static void store_cells(storing *s)
   for (size_t cell = 0; cell < catalogue->cells.count; cell++) {
     find_tally(s, cell, false, &s->shared);
     find_tally(s, cell, true, &s->own);
+    fp_contention_bound bound = s->bounds ? s->bounds[cell] : (fp_contention_bound){0};
+    if (!accesses_in(&s->shared)) /* perhaps only the census met it */
+      settle(&s->shared, bound.accesses);
     if (!accesses_in(&s->shared))
       continue;
     settle(&s->own, accesses_in(&s->shared));
     add_tally(&s->shared_total, &s->shared);
     add_tally(&s->own_total, &s->own);
-    FP_PUSH(&profile->arena, profile->cells,
-            cell_of(s, catalogue->cells.items[cell], &s->shared, &s->own));
+    fp_cell stored = cell_of(s, catalogue->cells.items[cell], &s->shared, &s->own);
+    stored.most_invalidations = bound.most_invalidations;
+    FP_PUSH(&profile->arena, profile->cells, stored);
   }
-  settle(&s->shared_total, (int64_t)s->profiler->accesses);
-  settle(&s->own_total, (int64_t)s->profiler->accesses);
+  int64_t accesses = (int64_t)s->profiler->accesses + s->profiler->uncounted;
+  settle(&s->shared_total, accesses);
+  settle(&s->own_total, accesses);
   profile->total = cell_of(s, (fp_cell_key){0}, &s->shared_total, &s->own_total);
+  if (s->bounds)
+    profile->total.most_invalidations = s->bounds[catalogue->cells.count].most_invalidations;
   if (s->sampling)
     return;
   const fp_meter *meter = &s->profiler->meter;
@@ -240,6 +248,10 @@ bool fp_store_profile(fp_profiler *profiler, fp_error *error)
     fold(&s->sampling->sets);
   }
   if (s->sampling && !scale_sites(s))
+    return fp_fail_memory(error);
+  profile->has_invalidation_bounds = s->sampling && profile->threads > 1;
+  if (profile->has_invalidation_bounds &&
+      !(s->bounds = fp_bound_contention(&profiler->sampling->contention)))
     return fp_fail_memory(error);
   keep_known_levels(s);
   store_cells(s);

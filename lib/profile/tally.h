@@ -18,6 +18,7 @@ typedef struct {
   /* Distances below FP_SHORT, until fp_fold_findings moves them to the bins. */
   int64_t short_distances[FP_SHORT], short_write_distances[FP_SHORT];
   int64_t first_touches, first_writes;
+  int64_t rewrites; /* the first writes that are so only because of an invalidation */
   fp_level_counts levels[FP_MAX_CACHES];
   int64_t distances[FP_DISTANCE_BINS], write_distances[FP_DISTANCE_BINS];
   int64_t truly_shared[FP_DISTANCE_BINS], falsely_shared[FP_DISTANCE_BINS];

@@ -10,6 +10,7 @@
 #define APART FP_FOR_NEWER_CORES_TOO __attribute__((noinline)) static
 #endif
 #define INFINITE UINT32_MAX
+#define INVALIDATED (INFINITE - 1) /* as the longest distance since a write */
 #define OLDEST_RECENT (UINT64_C(1) << (FP_SHORT - 1))
 
 bool fp_view_start(fp_view *view, fp_distance_method method, double error, fp_arena *arena)
@@ -121,13 +122,14 @@ static void count_invalidation(const fp_view *view, reuse r, uint64_t parts, uns
   }
   extras->sharing = 0;
   r.state->dirty = 0;
-  r.state->longest = INFINITE;
+  r.state->longest = r.state->longest == INFINITE ? INFINITE : INVALIDATED;
 }
 
 APART void count_write(const fp_view *view, fp_seen_line *state, fp_cell_tally *tally,
                        const fp_findings *findings)
 {
-  if (state->longest == INFINITE)
+  tally->rewrites += state->longest == INVALIDATED ? findings->weight : 0;
+  if (state->longest >= INVALIDATED)
     tally->first_writes += findings->weight;
   else
     tally->write_distances[fp_bin_of((uint64_t)state->longest << findings->scale_bits,

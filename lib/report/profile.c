@@ -1,5 +1,6 @@
 #include "report/profile.h"
 
+#include "profile/losses.h"
 #include "time/predict.h"
 
 #include <inttypes.h>
@@ -11,6 +12,10 @@ const char *fp_run_text(fp_profile_report *r)
   const char *manner = profile->mode == FP_MEASURE_SAMPLED ? "sampled" : "all measured";
   if (profile->mode == FP_MEASURE_APPROXIMATE)
     manner = fp_arena_printf(&r->arena, "distances within %.3g%%", 100 * profile->relative_error);
+  if (!fp_is_profile_complete(profile))
+    manner = profile->mode == FP_MEASURE_EXACT
+                 ? "with some lost"
+                 : fp_arena_printf(&r->arena, "%s, with some lost", manner);
   const char *text = fp_arena_printf(
       &r->arena, "%s accesses%s to %s%s, %s", fp_count_text(&r->arena, profile->total.accesses),
       profile->threads > 1 ? fp_arena_printf(&r->arena, " by %u threads", profile->threads) : "",
@@ -23,17 +28,34 @@ const char *fp_run_text(fp_profile_report *r)
   return text;
 }
 
+static const char *interleaving_note(fp_profile_report *r)
+{
+  const fp_profile *profile = r->profile;
+  bool is_doubtful = false;
+  for (unsigned level = 0; level < r->machine.cache_count; level++)
+    is_doubtful |= fp_has_sampled_invalidations(profile, &r->machine.caches[level]);
+  if (!is_doubtful)
+    return NULL;
+  if (!profile->has_invalidation_bounds)
+    return "this sampled profile has no bound on invalidations, so in private caches they and the "
+           "write-backs are unknown, and any access may be a miss. Profile the program again";
+  return fp_arena_printf(
+      &r->arena,
+      "sampling changes how threads interleave: a private cache has from 0 to %s invalidations, "
+      "and up to as many write-backs because of them. The errors include that. '--mode exact' "
+      "counts them",
+      fp_figure_text(&r->arena, fp_most_invalidations(profile, &profile->total), false));
+}
+
 static void find_notes(fp_profile_report *r, bool has_tlbs)
 {
   fp_arena *arena = &r->arena;
   const fp_profile *profile = r->profile;
-  if (profile->lost_threads)
-    FP_PUSH(
-        arena, r->notes,
-        fp_arena_printf(
-            arena, "%u more %s not measured, so no count is exact, and the errors leave that out",
-            profile->lost_threads,
-            profile->lost_threads == 1 ? "thread or process was" : "threads or processes were"));
+  const char *notes[] = {fp_skipped_lines_note(profile, arena), fp_loss_note(profile, arena),
+                         interleaving_note(r)};
+  for (size_t i = 0; i < FP_LENGTH(notes); i++)
+    if (notes[i])
+      FP_PUSH(arena, r->notes, notes[i]);
   const char *modelled = "";
   for (unsigned level = 0; level < r->machine.cache_count; level++)
     if (r->is_modelled[level])

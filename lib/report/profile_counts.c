@@ -8,7 +8,7 @@
 
 static fp_counts counts_of(const fp_profile *profile, const fp_profile_misses *m)
 {
-  bool is_complete = profile->mode != FP_MEASURE_SAMPLED && !profile->lost_threads;
+  bool is_complete = profile->mode != FP_MEASURE_SAMPLED && fp_is_profile_complete(profile);
   return (fp_counts){.accesses = m->accesses,
                      .misses = m->misses,
                      .compulsory = m->compulsory,
@@ -139,8 +139,9 @@ static void find_locality(fp_profile_report *r)
   const fp_profile *profile = r->profile;
   const fp_reuses *reuses = &profile->total.shared;
   fp_locality *locality = &r->counts.locality;
-  *locality = (fp_locality){
-      .line = profile->line, .is_exact = true, .first_touches = (double)reuses->first_touches};
+  *locality = (fp_locality){.line = profile->line,
+                            .is_exact = fp_is_profile_complete(profile),
+                            .first_touches = (double)reuses->first_touches};
   size_t bins = reuses->distances.count;
   int64_t longest = bins ? reuses->distances.items[bins - 1].high : 1;
   int64_t before = profile->total.accesses;

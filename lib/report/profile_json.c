@@ -166,6 +166,8 @@ json_t *fp_profile_as_json(fp_profile_report *r)
       "command", fp_json_text(profile->command), "trace", profile->is_trace, "mode",
       fp_measuring_names[profile->mode], "threads", (json_int_t)profile->threads, "lost_threads",
       (json_int_t)profile->lost_threads, "parameters", sizes);
+  fp_json_put(&w, document, "complete", json_boolean(fp_is_profile_complete(profile)));
+  fp_json_put(&w, document, "skipped_lines", fp_json_count(profile->skipped_lines.count));
   w.failed |= !fp_json_add_misses(document, &r->misses);
   json_object_del(document, "flops"); /* they are not measured */
   for (unsigned level = 0; level < r->machine.cache_count; level++)

@@ -189,7 +189,7 @@ fp_titled_table fp_write_table(fp_profile_report *r)
   fp_titled_table table = {
       "Write reuse distances, and the write-backs of a fully associative cache of each size",
       {&r->arena, "rrrr", {0}}};
-  bool is_exact = r->profile->mode == FP_MEASURE_EXACT && !r->profile->lost_threads;
+  bool is_exact = r->profile->mode == FP_MEASURE_EXACT && fp_is_profile_complete(r->profile);
   if (r->write_distances.count)
     FP_COLUMNS_ROW(&table.columns, "lines", "size", "writes up to there", "write-backs");
   for (size_t i = 0; i < r->write_distances.count; i++) {

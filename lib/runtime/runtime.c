@@ -26,8 +26,10 @@ enum { WORTH_STREAMING = 32, PUBLISHED_TOGETHER = 4096 };
 static const struct timespec patience = {.tv_nsec = 10000000};
 static const uint8_t nothing = 0, everything = 1;
 
-static fp_channel *channel; /* NULL when the program runs by itself */
+static fp_channel *channel;   /* NULL when the program runs by itself */
+static bool *is_same_process; /* the kernel clears it in a child, however that was made */
 static pthread_key_t exit_key;
+static FP_PER_THREAD bool has_run_early;
 static fp_gate first_gate = {.wanted = &nothing}; /* always due for a tick */
 
 static FP_PER_THREAD fp_gate shut_gate;
@@ -55,6 +57,23 @@ static void leave_lane_to_parent(void)
 {
   lane = NULL;
   footprint_rt_gate = &first_gate;
+  *is_same_process = true;
+}
+
+/* _Fork and clone run no handlers of pthread_atfork. */
+static bool watch_for_forks(void)
+{
+  is_same_process = mmap(NULL, 1, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (is_same_process == MAP_FAILED)
+    return false;
+  madvise(is_same_process, 1, MADV_WIPEONFORK);
+  *is_same_process = true;
+  return pthread_atfork(footprint_rt_order, NULL, leave_lane_to_parent) == 0;
+}
+
+static bool has_passed_shut_gate(void)
+{
+  return shut_gate.wanted && shut_gate.countdown != FOREVER;
 }
 
 static fp_channel *map_channel(int file)
@@ -78,8 +97,7 @@ static void open_channel(void)
   close(file);
   if (found && found->version != FP_CHANNEL_VERSION)
     found->has_stranger = true;
-  else if (found && pthread_key_create(&exit_key, end_thread) == 0 &&
-           pthread_atfork(footprint_rt_order, NULL, leave_lane_to_parent) == 0)
+  else if (found && pthread_key_create(&exit_key, end_thread) == 0 && watch_for_forks())
     channel = found;
 }
 
@@ -98,8 +116,10 @@ static fp_lane *claim_free_lane(void)
       continue;
     candidate->granted = channel->is_sampled ? 0 : FOREVER;
     candidate->gate = (fp_gate){candidate->granted, &everything, 0};
-    candidate->recorded = candidate->in_chunk = candidate->caller = 0;
-    candidate->written = candidate->published = candidate->consumed = 0;
+    candidate->recorded = candidate->caller = 0;
+    candidate->fill.both = candidate->published = candidate->consumed = 0;
+    candidate->deferred_start = candidate->deferred_end = 0;
+    candidate->is_busy = candidate->is_at_census = false;
     candidate->process = getpid();
     candidate->thread = gettid();
     uint32_t used = channel->lanes_used;
@@ -140,6 +160,8 @@ static void enter_lane(void)
   lane = wait_for_lane();
   if (lane) {
     footprint_rt_gate = &lane->gate;
+    if (has_passed_shut_gate())
+      channel->has_lost_in_handler = true;
     pthread_setspecific(exit_key, lane);
     footprint_rt_order();
   }
@@ -148,6 +170,8 @@ static void enter_lane(void)
 
 static fp_lane *own_lane(void)
 {
+  if (lane && !*is_same_process)
+    leave_lane_to_parent();
   if (footprint_rt_gate == &first_gate)
     enter_lane();
   return lane;
@@ -175,7 +199,12 @@ static void publish(fp_lane *own)
 #ifdef __x86_64__
   _mm_sfence();
 #endif
-  atomic_store_explicit(&own->published, own->written, memory_order_release);
+  atomic_store_explicit(&own->published, own->fill.written, memory_order_release);
+}
+
+static bool has_room(const fp_lane *own, uint32_t consumed)
+{
+  return (int32_t)(own->fill.written - consumed) <= FP_RING_RECORDS - FP_CHUNK_RECORDS;
 }
 
 /* Return false if nobody reads any more. A signal's handler may write during the wait. */
@@ -183,7 +212,7 @@ static bool wait_for_room(fp_lane *own)
 {
   for (;;) {
     uint32_t consumed = own->consumed;
-    if ((int32_t)(own->written - consumed) <= FP_RING_RECORDS - FP_CHUNK_RECORDS)
+    if (has_room(own, consumed))
       return true;
     publish(own);
     if (!is_collected())
@@ -193,35 +222,111 @@ static bool wait_for_room(fp_lane *own)
   }
 }
 
-static void empty_chunk(fp_lane *own)
+static inline void set_busy(fp_lane *own, bool is_busy)
 {
-  int saved_errno = errno;
-  bool has_room = wait_for_room(own);
-  errno = saved_errno;
-  size_t count = own->in_chunk;
-  own->in_chunk = 0;
-  if (!has_room) {
-    shut();
-    return;
-  }
-  uint32_t written = own->written;
+  atomic_signal_fence(memory_order_seq_cst);
+  own->is_busy = is_busy;
+  atomic_signal_fence(memory_order_seq_cst);
+}
+
+static void move_to_ring(fp_lane *own)
+{
+  size_t count = own->fill.in_chunk;
+  uint32_t written = own->fill.written;
   size_t room = FP_RING_RECORDS - (written % FP_RING_RECORDS);
   copy_far(&own->ring[written % FP_RING_RECORDS], own->chunk, count < room ? count : room);
   if (count > room)
     copy_far(own->ring, &own->chunk[room], count - room);
-  own->written = written + count;
-  if (written / PUBLISHED_TOGETHER != own->written / PUBLISHED_TOGETHER)
+  atomic_signal_fence(memory_order_seq_cst);
+  own->fill.both = (fp_lane_fill){.written = written + count}.both;
+  if (written / PUBLISHED_TOGETHER != own->fill.written / PUBLISHED_TOGETHER)
     publish(own);
 }
 
-/* A signal's handler may break in anywhere. Records may then be lost, but no store goes astray. */
+/* The lane is not busy. Return false, with the gate shut, if nobody reads any more. */
+static bool empty_chunk(fp_lane *own)
+{
+  for (bool is_moved = false; !is_moved;) {
+    int saved_errno = errno;
+    bool is_read = wait_for_room(own);
+    errno = saved_errno;
+    if (!is_read) {
+      shut();
+      return false;
+    }
+    set_busy(own, true);
+    is_moved = has_room(own, own->consumed);
+    if (is_moved)
+      move_to_ring(own);
+    set_busy(own, false);
+  }
+  return true;
+}
+
+static inline void put(fp_lane *own, fp_record record)
+{
+  uint32_t count = own->fill.in_chunk % FP_CHUNK_RECORDS;
+  own->chunk[count] = record;
+  atomic_signal_fence(memory_order_seq_cst);
+  own->fill.in_chunk = count + 1;
+}
+
+/* Return false if there is no room. The handler may then have left by longjmp, so that the lane
+ * would stay busy for ever. If it does return, records are lost, but no store goes astray. */
+static bool defer(fp_lane *own, fp_record record)
+{
+  if (own->deferred_end - own->deferred_start >= FP_DEFERRED_RECORDS) {
+    channel->has_lost_in_handler = true;
+    return false;
+  }
+  own->deferred[own->deferred_end++ % FP_DEFERRED_RECORDS] = record;
+  return true;
+}
+
+static inline bool has_deferred(const fp_lane *own)
+{
+  uint32_t end = atomic_load_explicit(&own->deferred_end, memory_order_relaxed);
+  return (int32_t)(end - own->deferred_start) > 0;
+}
+
+/* The lane is busy. Deferred records go first, so that no event is split. */
+__attribute__((noinline)) static void append_slowly(fp_lane *own, fp_record record)
+{
+  while (own->fill.in_chunk == FP_CHUNK_RECORDS || has_deferred(own)) {
+    if (own->fill.in_chunk < FP_CHUNK_RECORDS) {
+      put(own, own->deferred[own->deferred_start++ % FP_DEFERRED_RECORDS]);
+      continue;
+    }
+    set_busy(own, false);
+    if (!empty_chunk(own))
+      return;
+    set_busy(own, true);
+  }
+  put(own, record);
+  set_busy(own, false);
+}
+
+__attribute__((noinline)) static void append_in_handler(fp_lane *own, fp_record record)
+{
+  if (!defer(own, record))
+    append_slowly(own, record);
+}
+
+/* A signal's handler may break in anywhere. */
 static inline void append(fp_lane *own, uint64_t operand, uint32_t id)
 {
-  uint32_t count = own->in_chunk % FP_CHUNK_RECORDS;
-  own->chunk[count] = (fp_record){operand, id};
-  own->in_chunk = ++count;
-  if (count == FP_CHUNK_RECORDS)
-    empty_chunk(own);
+  fp_record record = {operand, id};
+  if (own->is_busy) {
+    append_in_handler(own, record);
+    return;
+  }
+  set_busy(own, true);
+  if (own->fill.in_chunk == FP_CHUNK_RECORDS || has_deferred(own)) {
+    append_slowly(own, record);
+    return;
+  }
+  put(own, record);
+  set_busy(own, false);
 }
 
 static void send(uint64_t operand, uint32_t id)
@@ -231,11 +336,21 @@ static void send(uint64_t operand, uint32_t id)
     append(own, operand, id);
 }
 
+static inline fp_lane *lane_if_any(void)
+{
+  return lane && !*is_same_process ? own_lane() : lane;
+}
+
 void footprint_rt_record(const void *address, uint32_t id)
 {
-  fp_lane *own = lane;
+  fp_lane *own = lane_if_any();
   if (!own)
     return;
+  if (own->is_at_census) { /* the run has read the gate already */
+    own->is_at_census = false;
+    own->gate.wanted = channel->wanted;
+    own->gate.mask = FP_WANTED_BYTES - 1;
+  }
   own->recorded++;
   append(own, (uintptr_t)address, id);
 }
@@ -248,18 +363,20 @@ static void name_caller(fp_lane *own)
 
 void footprint_rt_record_for_caller(const void *address, uint32_t id)
 {
-  name_caller(lane);
+  name_caller(lane_if_any());
   footprint_rt_record(address, id);
 }
 
-/* Ticks come at random, so the access at which one falls is a fair sample of the sites. */
+/* Ticks come at random, so the access at which one falls is a fair sample of all. The gate is open
+ * for its run, so that the collector sees its address. */
 void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_id)
 {
-  bool has_counted = footprint_rt_gate != &first_gate;
+  const fp_lane *before = lane;
   fp_lane *own = own_lane();
+  has_run_early |= !channel;
   if (!own || !channel->is_sampled)
     return;
-  own->gate.countdown += has_counted ? count : 0;
+  own->gate.countdown += own == before ? count : 0;
   uint64_t passed = own->granted - own->gate.countdown;
   uint64_t position = atomic_fetch_add(&channel->position, passed) + passed;
   int32_t weight = footprint_rt_burst_weight(position, channel->halvings);
@@ -270,9 +387,8 @@ void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_i
   send(passed << 32 | (first_id + indices[(uint64_t)own->gate.countdown % count]), FP_EVENT_CENSUS);
   own->recorded = 0;
   own->granted = (FP_CENSUS_STEP / 2) + (int64_t)(fp_scrambled(position) % FP_CENSUS_STEP);
-  own->gate = weight == FP_BETWEEN_BURSTS
-                  ? (fp_gate){own->granted - count, channel->wanted, FP_WANTED_BYTES - 1}
-                  : (fp_gate){own->granted - count, &everything, 0};
+  own->gate = (fp_gate){own->granted - count, &everything, 0};
+  own->is_at_census = weight == FP_BETWEEN_BURSTS;
 }
 
 void footprint_rt_order(void)
@@ -280,9 +396,7 @@ void footprint_rt_order(void)
   if (!own_lane())
     return;
   send(channel->next_ticket++, FP_EVENT_TICKET);
-  if (lane)
-    empty_chunk(lane);
-  if (lane)
+  if (lane && !lane->is_busy && empty_chunk(lane))
     publish(lane);
 }
 
@@ -303,8 +417,11 @@ uint32_t footprint_rt_module(const char *description, uint32_t count)
   errno = saved_errno;
   if (!channel)
     return FP_UNANNOUNCED;
-  if (!lane) /* it may have run instrumented code before there was a channel */
+  if (!lane) { /* it may have run instrumented code before there was a channel */
+    if (has_run_early)
+      channel->has_lost_before_start = true;
     footprint_rt_gate = &first_gate;
+  }
   for (size_t left = strlen(description) + 1; left;) {
     uint64_t word = 0;
     size_t taken = left < sizeof word ? left : sizeof word;

@@ -4,6 +4,7 @@
 #include "sharing/profiled.h"
 
 #include "profile/histogram.h"
+#include "profile/losses.h"
 #include "profile/misses.h"
 
 #include <math.h>
@@ -330,6 +331,9 @@ void fp_workload_from_profile(fp_workload *workload, const fp_profile *profile,
                               const fp_cache *cache, fp_arena *arena)
 {
   converter c = {.profile = profile, .cache = cache};
+  const char *losses = fp_loss_note(profile, arena);
+  if (losses)
+    FP_PUSH(arena, workload->notes, losses);
   c.slots = FP_NEW_ARRAY(&c.scratch, unsigned, profile->objects.count);
   c.tallies = FP_NEW_ARRAY(&c.scratch, tally, FP_SLOTS);
   if (!c.scratch.failed)
