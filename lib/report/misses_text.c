@@ -50,6 +50,11 @@ static void add_kinds(printer *p, const char **cells, const fp_counts *counts, b
     cells[3] = count_text(p, counts->truly_shared + counts->falsely_shared, is_split);
   if (holds_data)
     cells[4] = count_text(p, counts->write_backs, counts->is_exact && !counts->write_back_error);
+  /* A sampled figure whose error spans every access says nothing. */
+  if (p->report->has_threads && p->report->is_sampled && counts->accesses) {
+    cells[3] = counts->split_error >= counts->accesses ? "?" : cells[3];
+    cells[4] = counts->write_back_error >= counts->accesses ? "?" : cells[4];
+  }
 }
 
 static const char *percent_text(printer *p, double part, double whole)

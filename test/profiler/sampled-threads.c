@@ -12,6 +12,7 @@
 // Without bounds, as the first release wrote it, nothing can be said.
 // RUN: sed 's/,"invalidation_bounds":true//' %t.sampled > %t.old
 // RUN: footprint report %t.old | grep 'no bound on invalidations'
+// RUN: footprint report %t.old | grep 'L2 1 MiB.* ?  *?$'
 // RUN: footprint report %t.old --format json \
 // RUN:   | python3 %S/Inputs/field.py "r['caches'][1]['write_backs_error'] >= r['accesses']" | grep -x True
 
