@@ -14,12 +14,13 @@ bool fp_contention_start(fp_contention *contention, fp_catalogue *catalogue)
   return fp_table_start(&contention->places, sizeof(size_t), catalogue->arena);
 }
 
-void fp_note_use(fp_contention *contention, fp_record record, fp_actor actor, int64_t census)
+/* NULL when out of memory. */
+static fp_line_use *use_of(fp_contention *contention, fp_record record, fp_actor actor)
 {
   fp_catalogue *catalogue = contention->catalogue;
   fp_entry *entry = &catalogue->entries.items[record.id];
   if (!fp_attribute(catalogue, entry, record.address))
-    return;
+    return NULL;
   uint64_t line = (record.address >> __builtin_ctzll(catalogue->profile->line)) ^
                   ((uint64_t)actor.process << FP_PROCESS_SHIFT);
   uint64_t key = (line * FP_GOLDEN) + ((uint64_t)entry->cell * FP_CORES) + actor.core;
@@ -28,10 +29,24 @@ void fp_note_use(fp_contention *contention, fp_record record, fp_actor actor, in
       FP_PUSH(catalogue->arena, contention->uses,
               (fp_line_use){.line = line, .cell = entry->cell, .core = actor.core}))
     *place = contention->uses.count;
-  if (!place || !*place)
-    return;
-  contention->uses.items[*place - 1].by_census += census;
-  contention->uses.items[*place - 1].counted += !census;
+  return place && *place ? &contention->uses.items[*place - 1] : NULL;
+}
+
+void fp_note_census_use(fp_contention *contention, fp_record record, fp_actor actor, int64_t weight)
+{
+  fp_line_use *use = use_of(contention, record, actor);
+  if (use)
+    use->by_census += weight;
+}
+
+void fp_note_sampled_uses(fp_contention *contention, const fp_record *records, size_t count,
+                          fp_actor actor)
+{
+  for (size_t i = 0; i < count; i++) {
+    fp_line_use *use = use_of(contention, records[i], actor);
+    if (use)
+      use->counted++;
+  }
 }
 
 void fp_note_turns(fp_contention *contention, const fp_record *records, size_t count)

@@ -34,9 +34,13 @@ typedef struct {
 
 bool fp_contention_start(fp_contention *contention, fp_catalogue *catalogue);
 
-/* Count an access to a sampled line or, with the "census" accesses that it stands for, any other.
- */
-void fp_note_use(fp_contention *contention, fp_record record, fp_actor actor, int64_t census);
+/* Count the access that the census chose, which stands for "weight". */
+void fp_note_census_use(fp_contention *contention, fp_record record, fp_actor actor,
+                        int64_t weight);
+
+/* Count accesses to sampled lines. */
+void fp_note_sampled_uses(fp_contention *contention, const fp_record *records, size_t count,
+                          fp_actor actor);
 
 /* Take consecutive accesses of one thread, which a meter has seen. */
 void fp_note_turns(fp_contention *contention, const fp_record *records, size_t count);

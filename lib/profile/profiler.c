@@ -104,7 +104,7 @@ static void find_census_access(fp_sampling *sampling, const fp_record *records, 
 {
   for (size_t i = 0; stream->census_weight && i < count; i++)
     if (records[i].id == stream->census_id) {
-      fp_note_use(&sampling->contention, records[i], stream->actor, stream->census_weight);
+      fp_note_census_use(&sampling->contention, records[i], stream->actor, stream->census_weight);
       stream->census_weight = 0;
     }
 }
@@ -116,7 +116,8 @@ static size_t take_accesses(fp_profiler *profiler, const fp_record *records, siz
   count = count < FP_BATCH ? count : FP_BATCH;
   if (sampling) {
     sampling->has_threads |= stream->actor.core != 0;
-    count = fp_sample_lines(sampling, records, count, stream->actor, profiler->accesses + 1);
+    count = fp_least(
+        count, fp_sample_lines(sampling, records, count, stream->actor, profiler->accesses + 1));
     if (sampling->has_threads)
       find_census_access(sampling, records, count, stream);
     if (stream->weight != 1)
@@ -126,7 +127,8 @@ static size_t take_accesses(fp_profiler *profiler, const fp_record *records, siz
     if (profiler->accesses - profiler->bursts_end >= FP_BURST)
       profiler->arena.failed |=
           !fp_view_skip_to(&profiler->meter.all.view, profiler->accesses + FP_TIME_ZERO);
-    count = fp_meter_feed(&profiler->meter, records, count, stream->actor, stream->weight);
+    count = fp_least(
+        count, fp_meter_feed(&profiler->meter, records, count, stream->actor, stream->weight));
     if (sampling && stream->weight > 0)
       fp_note_burst(&sampling->unevenness, &profiler->meter, count, stream->weight);
     if (sampling && sampling->has_threads)
@@ -233,7 +235,7 @@ static void take_lines_of_range(fp_profiler *profiler, const fp_record *lines, s
   fp_entry *entry = &profiler->catalogue.entries.items[lines->id];
   size_t chosen = fp_scrambled(profiler->accesses) % FP_CENSUS_STEP;
   if (sampling && sampling->has_threads && chosen < count)
-    fp_note_use(&sampling->contention, lines[chosen], stream->actor, FP_CENSUS_STEP);
+    fp_note_census_use(&sampling->contention, lines[chosen], stream->actor, FP_CENSUS_STEP);
   take_accesses(profiler, lines, count, stream);
   entry->count += (int64_t)count;
   entry->is_range = true;

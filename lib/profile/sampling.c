@@ -91,10 +91,10 @@ size_t fp_sample_lines(fp_sampling *sampling, const fp_record *records, size_t c
     line_count += uses & FOR_LINES;
     set_count += uses / FOR_SETS;
   }
+  if (sampling->has_threads)
+    fp_note_sampled_uses(&sampling->contention, of_lines, line_count, actor);
   fp_meter_feed(&sampling->sets, of_sets, set_count, actor, FP_RATE);
   line_count = fp_meter_feed(&sampling->lines, of_lines, line_count, actor, FP_RATE);
-  for (size_t i = 0; sampling->has_threads && i < line_count; i++)
-    fp_note_use(&sampling->contention, of_lines[i], actor, 0);
   /* Only times far longer than a batch are used. */
   const fp_line_access *accesses = fp_last_accesses(&sampling->lines, line_count);
   for (size_t i = 0; i < line_count; i++) {

@@ -374,7 +374,7 @@ void footprint_rt_tick(const uint32_t *indices, uint32_t count, uint32_t first_i
   const fp_lane *before = lane;
   fp_lane *own = own_lane();
   has_run_early |= !channel;
-  if (!own || !channel->is_sampled)
+  if (!channel || !own || !channel->is_sampled)
     return;
   own->gate.countdown += own == before ? count : 0;
   uint64_t passed = own->granted - own->gate.countdown;
