@@ -196,8 +196,27 @@ static void print_loops(fp_printer *p, const char *loops)
   fp_line(p, "#pragma GCC diagnostic pop");
 }
 
+/* A narrow size may be compared with a macro that lies beyond its range. */
+static bool allow_constant_comparisons(fp_printer *p)
+{
+  bool is_narrow = false;
+  for (size_t i = 0; i < p->region->parameters.count; i++)
+    is_narrow |= p->nest->origin->parameters.items[i]->type.bytes < sizeof(int);
+  if (!is_narrow)
+    return false;
+  fp_line(p, "#pragma GCC diagnostic push");
+  fp_ignore_warning(p, "type-limits");
+  fp_line(p, "#ifdef __clang__");
+  fp_ignore_warning(p, "tautological-constant-compare");
+  fp_line(p, "#else");
+  fp_ignore_warning(p, "bool-compare");
+  fp_line(p, "#endif");
+  return true;
+}
+
 static void print_new_branch(fp_printer *p, const parts *all)
 {
+  bool is_quieted = allow_constant_comparisons(p);
   fp_names conditions = fp_print_premises(p);
   for (size_t i = 0; i < all->conditions.count; i++)
     FP_PUSH(&p->arena, conditions, all->conditions.items[i]);
@@ -211,6 +230,8 @@ static void print_new_branch(fp_printer *p, const parts *all)
   fp_open(p, FP_TEXT(p, "if (%s)", all->flag));
   print_loops(p, all->loops);
   fp_release_slot(p);
+  if (is_quieted)
+    fp_line(p, "#pragma GCC diagnostic pop");
   p->depth--;
   fp_line(p, "} else");
 }

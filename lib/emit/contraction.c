@@ -22,19 +22,11 @@
 /* Where adding zero is free, and contraction across statements is the default. */
 #define GCC_WITH_FMA "defined __FP_FAST_FMAF && !defined __clang__"
 
-static bool holds(fp_instance_list instances, const fp_statement *statement)
-{
-  for (size_t i = 0; i < instances.count; i++)
-    if (instances.items[i]->statement == statement)
-      return true;
-  return false;
-}
-
 static size_t readers_in(fp_instance_list instances, const fp_product_write *own)
 {
   size_t count = 0;
   for (size_t i = 0; i < own->readers.count; i++)
-    count += holds(instances, own->readers.items[i]);
+    count += fp_holds_statement(instances, own->readers.items[i]);
   return count;
 }
 
@@ -60,7 +52,7 @@ static void add_written(const fp_printer *p, fp_instance *instance, const fp_ref
   for (size_t r = 0; r < all.count; r++)
     if (all.items[r]->array == read->array && all.items[r]->kind == FP_WRITE) {
       v->before |= fp_loop_contains(read->statement->parent, all.items[r]->statement);
-      v->after |= holds(p->innermost.leaves, all.items[r]->statement);
+      v->after |= fp_holds_statement(p->innermost.leaves, all.items[r]->statement);
     }
   const fp_redirection *redirection = fp_redirection_of(p->plan, read);
   if (v->after || !redirection || read->array->rank)
@@ -128,7 +120,7 @@ static bool has_forwarded_factor(const fp_printer *p, const fp_statement *statem
       const fp_reference *write = all->items[r];
       if (write->kind == FP_WRITE && write->array == read->array &&
           write->statement->parent != statement->parent &&
-          holds(p->innermost.leaves, write->statement))
+          fp_holds_statement(p->innermost.leaves, write->statement))
         return true;
     }
   }
@@ -179,24 +171,6 @@ static bool is_reduction(const fp_printer *p, fp_instance *instance)
       if (write->kind == FP_WRITE && write->array == read->array &&
           write->statement->parent == statement->parent &&
           (!read->array->rank || fp_is_same_access(read, write)))
-        return true;
-    }
-  }
-  return false;
-}
-
-/* Does it read what another loop writes, old or new? Fusing, distributing and unrolling then decide
- * whether the compiler sees that to be a constant. */
-static bool changes_forwarding(const fp_printer *p, const fp_statement *statement)
-{
-  for (size_t i = 0; i < fp_reference_count(statement); i++) {
-    const fp_reference *read = fp_reference_at(statement, i);
-    fp_reference_list all = fp_references_like(p->region, read);
-    for (size_t r = 0; read->kind == FP_READ && r < all.count; r++) {
-      const fp_statement *writer = all.items[r]->statement;
-      if (all.items[r]->kind == FP_WRITE && all.items[r]->array == read->array &&
-          writer != statement &&
-          (writer->parent != statement->parent || !holds(p->innermost.leaves, writer)))
         return true;
     }
   }
@@ -284,8 +258,9 @@ fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
   fp_names lines = {0};
   const struct fp_products *all = &p->products[instance->statement->index];
   check_products(p, instance);
-  p->reorders_zeros |= fp_orders_zeros(p, instance->statement) &&
-                       (is_reduction(p, instance) || changes_forwarding(p, instance->statement));
+  p->changes_contraction |= fp_forwarding_may_fuse(p, instance->statement);
+  p->reorders_zeros |= (fp_orders_zeros(p, instance->statement) && is_reduction(p, instance)) ||
+                       fp_forwarding_may_flip_zero(p, instance->statement);
   for (size_t i = 0; i < all->writes.count; i++) {
     const fp_product_write *own = &all->writes.items[i];
     const fp_reference *write = fp_reference_at(instance->statement, own->index);

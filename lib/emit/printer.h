@@ -297,10 +297,21 @@ void fp_release_slot(fp_printer *p);
 
 /* signed_zeros.c */
 
+bool fp_waives_signed_zeros(const fp_printer *p);
+/* Does it call fmax or fmin with a constant zero? */
+bool fp_clamps_at_zero(const fp_syntax *node);
 /* Could the order of the operands of fmax or fmin decide the sign of a zero in it? */
 bool fp_orders_zeros(const fp_printer *p, const fp_statement *statement);
 /* Return the condition for the builds in which the new loops keep that order, or NULL for all. */
 const char *fp_signed_zero_condition(const fp_printer *p);
+
+/* forwarding.c */
+
+bool fp_holds_statement(fp_instance_list instances, const fp_statement *statement);
+/* Could the stores that reach it in a register, before or now, change what GCC fuses? */
+bool fp_forwarding_may_fuse(fp_printer *p, const fp_statement *statement);
+/* Could they change the sign of a zero from fmax or fmin? */
+bool fp_forwarding_may_flip_zero(fp_printer *p, const fp_statement *statement);
 
 /* contraction.c */
 

@@ -23,8 +23,21 @@ static bool may_compare_zeros(const fp_syntax *node)
          !(calls(a, "fabs") && calls(b, "fabs"));
 }
 
-static bool waives_signed_zeros(const fp_source *source)
+static bool compares_with_zero(const fp_syntax *node)
 {
+  return (calls(node, "fmax") || calls(node, "fmin")) && node->children.count == 2 &&
+         (fp_constant_value(node->children.items[0]) == 0 ||
+          fp_constant_value(node->children.items[1]) == 0);
+}
+
+bool fp_clamps_at_zero(const fp_syntax *node)
+{
+  return fp_any_node(node, compares_with_zero);
+}
+
+bool fp_waives_signed_zeros(const fp_printer *p)
+{
+  const fp_source *source = p->nest->listing->file->source;
   for (int i = source->flag_count; i-- > 0;) {
     const char *flag = source->flags[i];
     if (!strcmp(flag, "-fno-signed-zeros") || !strcmp(flag, "-ffast-math") ||
@@ -38,8 +51,7 @@ static bool waives_signed_zeros(const fp_source *source)
 
 bool fp_orders_zeros(const fp_printer *p, const fp_statement *statement)
 {
-  return fp_any_node(statement->origin, may_compare_zeros) &&
-         !waives_signed_zeros(p->nest->listing->file->source);
+  return fp_any_node(statement->origin, may_compare_zeros) && !fp_waives_signed_zeros(p);
 }
 
 const char *fp_signed_zero_condition(const fp_printer *p)

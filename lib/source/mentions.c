@@ -68,6 +68,18 @@ static bool leaks_address(const step *s)
   }
 }
 
+/* A later build may pack a group's struct, as with -fpack-struct, and only _Alignof can tell. */
+static bool shows_alignment(const step *s)
+{
+  for (s = s->parent; s && clang_isExpression(s->cursor.kind); s = s->parent)
+    if (s->cursor.kind == CXCursor_UnaryExpr) {
+      CXSourceLocation start = clang_getCursorLocation(s->cursor);
+      fp_token_list tokens = fp_tokens_in(s->f->listing.file, clang_getRange(start, start));
+      return !tokens.count || !fp_token_is(tokens.items, "sizeof");
+    }
+  return false;
+}
+
 static bool is_null(fp_file *file, CXCursor cursor)
 {
   const fp_syntax *node = fp_syntax_read(file, cursor);
@@ -192,6 +204,8 @@ static void classify(fp_storage *array, const step *s, const fp_token *name)
         may_leave_row(array, s, name) && can_map_column(array, (fp_tokens){name, next});
     if (leaks_address(s))
       fp_block(array, name, "the address of an element of %s is taken", name->text);
+    else if (shows_alignment(s))
+      fp_block(array, name, "the alignment of an element of %s is used", name->text);
   } else if ((mention.subscripts || !array->is_heap) &&
              (mention.whole = size_around(s, (fp_tokens){name, next})).begin) {
     mention.kind = FP_MENTION_SIZE;

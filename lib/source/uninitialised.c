@@ -22,34 +22,100 @@ static size_t certain_children(const fp_syntax *node)
   return is_sequence && !is_choice ? node->children.count : node->children.count > 0;
 }
 
+/* Definite assignment. Each flag says that the variable has a value on every path to some place,
+ * which is also true of a place that no path reaches. */
+typedef struct {
+  const fp_symbol *variable;
+  size_t nest; /* its first node */
+  bool at_nest, at_gotos, at_switch, at_breaks, at_continues;
+} assignment;
+
+static bool is_set_after(assignment *a, const fp_syntax *node, bool is_set);
+
 /* Whoever gets its address is trusted to set it. */
 static bool assigns(const fp_syntax *node, const fp_symbol *variable)
 {
-  fp_syntax *const *parts = node->children.items;
-  if (node->binary == CXBinaryOperator_Assign || node->unary == CXUnaryOperator_AddrOf)
-    for (const fp_symbol *whole = variable; whole; whole = whole->owner)
-      if (names(parts[0], whole))
-        return true;
-  for (size_t i = 0; i < certain_children(node); i++)
-    if (assigns(parts[i], variable))
+  bool writes = node->binary == CXBinaryOperator_Assign || node->unary == CXUnaryOperator_AddrOf;
+  for (const fp_symbol *whole = variable; whole; whole = whole->owner)
+    if (writes ? names(node->children.items[0], whole)
+               : node->kind == CXCursor_VarDecl && node->symbol == whole && whole->definition)
       return true;
-  return node->kind == CXCursor_ReturnStmt ||
-         (node->kind == CXCursor_IfStmt && node->children.count == 3 &&
-          assigns(parts[1], variable) && assigns(parts[2], variable));
+  return false;
 }
 
-static bool is_assigned_before(const fp_syntax *node, const fp_syntax *nest,
-                               const fp_symbol *variable)
+static bool is_set_after_children(assignment *a, const fp_syntax *node, bool is_set)
 {
-  for (size_t i = 0; i < node->children.count && node->children.items[i]->first < nest->first;
-       i++) {
-    const fp_syntax *child = node->children.items[i];
-    if (child->last >= nest->first)
-      return is_assigned_before(child, nest, variable);
-    if (i < certain_children(node) && assigns(child, variable))
-      return true;
+  size_t count = node->children.count;
+  /* The first part of a shortened header may be its step. */
+  size_t certain =
+      node->kind == CXCursor_ForStmt && count > 1 && count < 4 ? 0 : certain_children(node);
+  for (size_t i = 0; i < certain; i++)
+    is_set = is_set_after(a, node->children.items[i], is_set);
+  if (node->kind == CXCursor_SwitchStmt)
+    a->at_switch = is_set;
+  bool at_end = is_set || (node->kind == CXCursor_IfStmt && count == 3);
+  for (size_t i = certain; i < count; i++)
+    at_end &= is_set_after(a, node->children.items[i], is_set);
+  return at_end;
+}
+
+static bool is_set_after_loop_or_switch(assignment *a, const fp_syntax *node, bool is_set)
+{
+  assignment outer = *a;
+  a->at_breaks = a->at_continues = true;
+  is_set = is_set_after_children(a, node, is_set) && a->at_breaks && a->at_continues;
+  a->at_continues = outer.at_continues && (node->kind != CXCursor_SwitchStmt || a->at_continues);
+  a->at_breaks = outer.at_breaks;
+  a->at_switch = outer.at_switch;
+  return is_set;
+}
+
+static bool is_set_after(assignment *a, const fp_syntax *node, bool is_set)
+{
+  if (node->first == a->nest)
+    a->at_nest &= is_set;
+  switch (node->kind) {
+  case CXCursor_GotoStmt:
+  case CXCursor_IndirectGotoStmt:
+    a->at_gotos &= is_set;
+    return true;
+  case CXCursor_BreakStmt:
+    a->at_breaks &= is_set;
+    return true;
+  case CXCursor_ContinueStmt:
+    a->at_continues &= is_set;
+    return true;
+  case CXCursor_ReturnStmt:
+    is_set_after_children(a, node, is_set);
+    return true;
+  case CXCursor_GCCAsmStmt: /* it may be "asm goto" */
+    a->at_gotos &= is_set;
+    return is_set;
+  case CXCursor_LabelStmt:
+  case CXCursor_CaseStmt:
+  case CXCursor_DefaultStmt:
+    is_set &= node->kind == CXCursor_LabelStmt ? a->at_gotos : a->at_switch;
+    return node->children.count
+               ? is_set_after(a, node->children.items[node->children.count - 1], is_set)
+               : is_set;
+  case CXCursor_ForStmt:
+  case CXCursor_WhileStmt:
+  case CXCursor_DoStmt:
+  case CXCursor_SwitchStmt:
+    return is_set_after_loop_or_switch(a, node, is_set);
+  default:
+    return is_set_after_children(a, node, is_set) || assigns(node, a->variable);
   }
-  return false;
+}
+
+/* Any "goto" is taken to reach any label. The second pass is for those that jump backwards. */
+static bool is_assigned_before(const fp_region_origin *origin, const fp_symbol *variable)
+{
+  assignment a = {variable, origin->first->first, true, true, true, true, true};
+  is_set_after(&a, origin->function->definition, false);
+  if (!a.at_gotos)
+    is_set_after(&a, origin->function->definition, false);
+  return a.at_nest;
 }
 
 /* Is it used whenever any statement in "node" runs? */
@@ -76,11 +142,9 @@ static bool may_be_unset(const fp_region_origin *origin, const fp_symbol *variab
   while (whole->owner)
     whole = whole->owner;
   if (variable->kind != FP_VARIABLE || variable->is_derived || variable->is_static ||
-      whole->function || whole->definition ||
-      fp_is_written(variable, origin->first->first, origin->first->last))
+      whole->function || fp_is_written(variable, origin->first->first, origin->first->last))
     return false;
-  return !is_assigned_before(origin->function->definition, origin->first, variable) &&
-         !is_always_used(origin->first, variable);
+  return !is_assigned_before(origin, variable) && !is_always_used(origin->first, variable);
 }
 
 const char *fp_check_initialised(const fp_written_nest *nest)

@@ -4,6 +4,7 @@
 #include "source/builder.h"
 #include "source/directives.h"
 #include "source/names.h"
+#include "source/preprocessor.h"
 
 #include <string.h>
 
@@ -127,6 +128,24 @@ static const char *check_address_spaces(const fp_written_nest *nest, const fp_sy
     if (fp_has_address_space(all->items[i]))
       return TEXT(nest, "'%s' is in another address space, so overlaps with it cannot be checked",
                   all->items[i]->name);
+  return NULL;
+}
+
+/* The checks take the addresses of members, which GCC forbids in a structure of the other byte
+ * order. Clang drops the attribute and the pragma, so only the text shows them. */
+static const char *check_byte_order(const fp_written_nest *nest)
+{
+  const fp_preprocessed *all =
+      nest->origin->members.count ? fp_preprocessed_read(nest->listing->file) : NULL;
+  for (size_t i = 0; all && i < all->inclusions.count; i++) {
+    const fp_token_list *tokens = &all->inclusions.items[i]->tokens;
+    for (size_t t = 0; t < tokens->count; t++)
+      if (strstr(tokens->items[t].text, "scalar_storage_order"))
+        return TEXT(nest,
+                    "scalar_storage_order may apply to '%s', so overlaps with it cannot be "
+                    "checked; copy it to a local variable",
+                    nest->origin->members.items[0]->name);
+  }
   return NULL;
 }
 
@@ -392,6 +411,7 @@ const char *fp_written_nest_read(fp_written_nest *nest, const fp_listing *listin
   reason = reason ? reason : read_structure(nest, origin->first, false);
   reason = reason ? reason : fp_find_folded(nest);
   reason = reason ? reason : check_words(nest);
+  reason = reason ? reason : check_byte_order(nest);
   reason = reason ? reason : check_errno(nest);
   reason = reason ? reason : fp_check_initialised(nest);
   reason = reason ? reason : fp_find_premises(nest);

@@ -2,7 +2,7 @@
 // DEFINE: %{optimize} = footprint optimize --cache L1=32K:8 --regroup force -o %t.c
 // RUN: %{optimize} %s -- -DFLAG=3 '-DSCALED=(LATE * 2)' 2>&1 | FileCheck %s
 // RUN: for cc in gcc clang; do for f in %s %t.c; do \
-// RUN:   $cc -Wall -Wextra -Wno-comment -Werror -DFLAG=3,4 -DWIDE '-DSCALED=(LATE * 2)' $f -o %t.exe && %t.exe || exit 1; done; done > %t.out
+// RUN:   $cc -Wall -Wextra -Wno-comment -Werror -fpack-struct=2 -DFLAG=3,4 -DWIDE '-DSCALED=(LATE * 2)' $f -o %t.exe && %t.exe || exit 1; done; done > %t.out
 // RUN: uniq %t.out | count 1
 // RUN: %{optimize} %s -- -DFLAG=3 -DSCALED=1 -fpack-struct=2 2>&1 | not grep ': regrouped'
 // RUN: sed 's/^.. OPERATOR/_Pragma("pack(2)")/' %s > %t.operator.c
@@ -49,6 +49,7 @@ static int f1[N], f2[N];
 #pragma pack()
 #endif
 static signed char unit;
+static int i1[N], i2[N];
 
 int main(void)
 {
@@ -63,7 +64,9 @@ int main(void)
     abort();
   USE(a1[k], a2[k]) USE(b1[k], b2[k]) USE(c1[k], c2[k]) USE(d1[k], d2[k])
   USE(e1[k], e2[k]) USE(f1[k], f2[k]) USE(g1[k], g2[k]) USE(h1[k], h2[k])
-  printf("%ld %zu %zu\n", sum + unit, sizeof g2, __alignof__(f1[0]));
+  // CHECK-DAG: the alignment of an element of i1 is used
+  USE(i1[k], i2[k])
+  printf("%ld %zu %zu %zu\n", sum + unit, sizeof g2, sizeof h1[0], __alignof__(i1[0]));
   free(h1);
   free(h2);
 }

@@ -1,0 +1,50 @@
+// New loops change which stores a compiler forwards to loads. The bits stay.
+// RUN: footprint optimize %s --machine zen3 --cache L1=1K:4 --cache L2=8K:8 -o %t.c 2>&1 | FileCheck %s
+// RUN: for cc in gcc clang; do $cc -O3 -march=native %s -lm -o %t.old && $cc -O3 -march=native %t.c -lm -o %t.new && \
+// RUN:   %t.old > %t.expected && %t.new | diff %t.expected - || exit 1; done
+// clang-format off
+#include <math.h>
+#include <stdio.h>
+enum { N = 128 };
+float f[N][N], g[N][N], h[N][N];
+double d[N][N], e[N][N], w[N][N];
+#define APART __attribute__((noinline))
+
+APART void widened(void) {
+  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) d[r][c] = f[r][c];
+  for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) h[r][c] = d[r][c] + g[r][c] * h[r][c];
+}
+APART void bias(void) {
+  // CHECK: :[[#@LINE+1]]:3: rewritten
+  for (int c = 0; c < N; c++) { double b = f[0][c]; for (int r = 0; r < N; r++) g[r][c] = b + g[r][c] * h[r][c]; }
+}
+APART void no_offset(void) {
+  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) d[r][c] = 0;
+  for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) e[r][c] = w[r][c] * w[0][c] - d[r][c] + e[r][c];
+}
+APART void clamped(void) {
+  for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) d[r][c] = -0.0;
+  for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) { double t = d[r][c]; w[r][c] = fmin(t, 0); }
+}
+APART void rectified(void) {
+  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) f[r][c] = fmaxf(f[r][c], 0);
+  for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) h[r][c] = fmaxf(h[r][c] + f[r][c], 0);
+}
+// CHECK: GCC with FMA would round 5 of the nests otherwise
+
+static void show(const void *array, size_t size) {
+  unsigned hash = 0;
+  for (size_t i = 0; i < size; i++) hash = hash * 31 + ((const unsigned char *)array)[i];
+  printf("%x\n", hash);
+}
+int main(void) {
+  for (int i = 0; i < N * N; i++) {
+    f[i / N][i % N] = g[i % N][i / N] = e[i / N][i % N] = sin(i);
+    h[i / N][i % N] = w[i % N][i / N] = cos(i);
+  }
+  widened(), bias(), no_offset(), clamped(), rectified();
+  show(g, sizeof g), show(h, sizeof h), show(e, sizeof e), show(w, sizeof w);
+}
