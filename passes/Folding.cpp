@@ -5,6 +5,7 @@
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
 #include <llvm/IR/Operator.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -19,8 +20,15 @@ static constexpr unsigned MaxUses = 256;
 /// A search that goes deeper ends in doubt.
 static constexpr unsigned MaxDepth = 6;
 
+bool isLinkedAsBitcode(const Module &M)
+{
+  return M.getModuleFlag("EnableSplitLTOUnit") || M.getModuleFlag("ThinLTO");
+}
+
 bool mayBeSpecialized(const Function &F)
 {
+  if (!F.hasLocalLinkage() && F.getName() != "main" && isLinkedAsBitcode(*F.getParent()))
+    return true;
   return (F.hasLocalLinkage() || !F.hasFnAttribute(Attribute::NoInline)) && !F.use_empty();
 }
 
@@ -190,7 +198,7 @@ bool Folding::mayBecomeConstant(const Value &V)
 bool Folding::isZeroIfKnown(const Value &V, SmallVectorImpl<const Value *> &Path,
                             unsigned &Steps) const
 {
-  if (!isKnown(&V) || match(&V, m_AnyZeroFP()) || is_contained(Path, &V))
+  if (!isKnown(&V) || match(&V, m_CombineOr(m_AnyZeroFP(), m_Zero())) || is_contained(Path, &V))
     return true;
   const auto *I = dyn_cast<Instruction>(&V);
   if (!I || ++Steps > MaxUses)
@@ -217,6 +225,11 @@ bool Folding::mayBecomeInexactFactor(const Value &V)
   if (const APFloat *Number = nullptr;
       match(&V, m_APFloat(Number)) && Number->getExactLog2Abs() != INT_MIN)
     return false;
+  return mayBecomeOtherThanZero(V);
+}
+
+bool Folding::mayBecomeOtherThanZero(const Value &V)
+{
   SmallVector<const Value *> Path;
   unsigned Steps = 0;
   return mayBecomeConstant(V) && !isZeroIfKnown(V, Path, Steps);

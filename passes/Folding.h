@@ -12,7 +12,10 @@
 namespace footprint
 {
 
-/// Whether callers in the module may take the body of "F", or give it their constants.
+/// Whether the linker will inline and simplify again, as under -flto.
+bool isLinkedAsBitcode(const llvm::Module &M);
+
+/// Whether callers may take the body of "F", or give it their constants.
 bool mayBeSpecialized(const llvm::Function &F);
 
 class Folding
@@ -25,6 +28,7 @@ public:
   }
 
   bool mayBecomeConstant(const llvm::Value &V);
+  bool mayBecomeOtherThanZero(const llvm::Value &V);
   /// Whether "V" may become a constant by which a product is inexact: not 0 or a power of two.
   bool mayBecomeInexactFactor(const llvm::Value &V);
   bool mayUnrollWhole(const llvm::Loop *L) const;

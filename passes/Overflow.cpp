@@ -3,8 +3,10 @@
 #include "Expose.h"
 
 #include <isl/ast.h>
+#include <isl/ast_build.h>
 #include <isl/mat.h>
 #include <isl/val.h>
+#include <llvm/IR/DataLayout.h>
 
 #include <cmath>
 
@@ -161,8 +163,49 @@ static void limitParameters(const polly::Scop &S, polly::IslAst &Ast, int Bits)
   }
 }
 
+/// Return a test that the addresses from "Bounds.first" to "Bounds.second" do not wrap.
+static isl_ast_expr *isUnbroken(const polly::Scop &S, const polly::ScopArrayInfo &Array,
+                                const polly::Scop::MinMaxAccessTy &Bounds)
+{
+  isl::ast_build Build = isl::ast_build::from_context(S.getContext());
+  auto Number = [&](long N) {
+    return isl_ast_expr_from_val(isl_val_int_from_si(S.getIslCtx().get(), N));
+  };
+  isl::pw_aff Rows = Bounds.second.at(0).sub(Bounds.first.at(0)).add_constant(1);
+  isl_ast_expr *Bytes =
+      isl_ast_expr_mul(Build.expr_from(Rows).release(), Number(Array.getElemSizeInBytes()));
+  for (unsigned D = 1; D < Array.getNumberOfDimensions(); D++)
+    Bytes = isl_ast_expr_mul(Bytes, Build.expr_from(Array.getDimensionSizePw(D)).release());
+  unsigned Bits = S.getFunction().getDataLayout().getIndexSizeInBits(0);
+  return isl_ast_expr_and(
+      isl_ast_expr_le(Bytes, Number(maxIntN(Bits))),
+      isl_ast_expr_le(isl_ast_expr_address_of(Build.access_from(Bounds.first).release()),
+                      isl_ast_expr_address_of(Build.access_from(Bounds.second).release())));
+}
+
+/// The overlap check spans all that a test of the data might allow. That may reach far outside the
+/// array, and past an end of memory.
+static bool limitSpans(const polly::Scop &S, polly::IslAst &Ast)
+{
+  SmallPtrSet<const polly::ScopArrayInfo *, 8> Unsure;
+  for (const polly::ScopStmt &Statement : S)
+    for (const polly::MemoryAccess *Access : Statement)
+      if (Statement.isRegionStmt())
+        Unsure.insert(Access->getOriginalScopArrayInfo());
+  isl::ast_expr &Check = Ast.*memberOf(CheckField());
+  for (const polly::Scop::MinMaxVectorPairTy &Group : S.getAliasGroups())
+    for (const auto &Bounds : concat<const polly::Scop::MinMaxAccessTy>(Group.first, Group.second))
+      if (const auto *Array =
+              polly::ScopArrayInfo::getFromId(Bounds.first.get_tuple_id(isl::dim::out));
+          Unsure.erase(Array) && Bounds.first.domain().is_empty().is_false())
+        Check = isl::manage(isl_ast_expr_and(Check.release(), isUnbroken(S, *Array, Bounds)));
+  return !Check.is_null();
+}
+
 std::optional<Rejection> guardAgainstOverflow(const polly::Scop &S, polly::IslAstInfo &Ast)
 {
+  if (!limitSpans(S, Ast.getIslAst()))
+    return Rejection{"the check that its arrays do not overlap is too complex", ""};
   double Stride = largestStride(S);
   // Addresses take 48 bits, and at 31 an int needs no test.
   for (int Bits : {48, 40, 31, 24, 16})

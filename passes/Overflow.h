@@ -1,7 +1,7 @@
 // isl computes with whole numbers, but its loops are compiled to 64 bits, on 32-bit targets too.
 // We bound the magnitude of each expression in them from a limit on the parameters, and the
 // run-time check gets the widest limit under which nothing overflows. Polly itself detects
-// overflow in that check.
+// overflow in that check, except in addresses.
 #ifndef FP_PASSES_OVERFLOW_H
 #define FP_PASSES_OVERFLOW_H
 

@@ -3,6 +3,7 @@
 #include "Addresses.h"
 #include "Attributes.h"
 #include "Contraction.h"
+#include "Extremes.h"
 #include "Folding.h"
 #include "LoopProperties.h"
 #include "Lowering.h"
@@ -14,6 +15,7 @@
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
@@ -24,7 +26,13 @@ namespace footprint
 
 /// Its value is the operand of a sum that is fused with it, or one of these.
 static constexpr StringLiteral Note = "footprint.rounding";
-enum : uint8_t { FusedIntrinsic = 2, Separate };
+enum : uint8_t { FusedIntrinsic = 2, Separate, FirstZero };
+
+static void note(Instruction &I, unsigned Choice)
+{
+  Constant *Number = ConstantInt::get(Type::getInt8Ty(I.getContext()), Choice);
+  I.setMetadata(Note, MDNode::get(I.getContext(), ConstantAsMetadata::get(Number)));
+}
 
 static bool isMultiplyAdd(const Value &V)
 {
@@ -71,11 +79,12 @@ namespace
 class Recorder
 {
 public:
-  Recorder(const polly::Scop &S, FunctionAnalysisManager &FAM, const Function *Unsimplified)
+  Recorder(const polly::Scop &S, FunctionAnalysisManager &FAM, const Function *Callee,
+           bool IsBeforeInlining)
       : Loops(*S.getLI()), SE(*S.getSE()), Aliases(FAM.getResult<AAManager>(S.getFunction())),
         Costs(FAM.getResult<TargetIRAnalysis>(S.getFunction())),
-        Target(FAM.getResult<LoweringAnalysis>(S.getFunction())), Folds(Loops, SE, Unsimplified),
-        Sums(S.getFunction(), FAM, Unsimplified != nullptr),
+        Target(FAM.getResult<LoweringAnalysis>(S.getFunction())), Folds(Loops, SE, Callee),
+        Sums(S.getFunction(), FAM, IsBeforeInlining),
         Library(FAM.getResult<TargetLibraryAnalysis>(S.getFunction()))
   {
     for (const BasicBlock *Block : S.blocks())
@@ -96,6 +105,9 @@ private:
   bool mayTurnConstant(const Value &V, unsigned Depth);
   bool mayFoldCall(const CallBase &Call);
   bool mayChooseOtherZero(const Instruction &I);
+  bool mayVectorizeExtreme(const Instruction &I);
+  bool hasOpenOperand(const Instruction &Call);
+  bool mayHandBackConstant(const Instruction &I);
   const char *doubtOfCall(const Instruction &I);
   bool isAccumulator(const Value &Addend, const Loop &L);
   bool mayVectorizeInOrder(const Instruction &I, unsigned Choice);
@@ -209,19 +221,41 @@ bool Recorder::mayFoldCall(const CallBase &Call)
 /// Fusion may show that, by forwarding a constant or an integer that was stored.
 bool Recorder::mayChooseOtherZero(const Instruction &I)
 {
-  if (!match(&I, m_CombineOr(m_Intrinsic<Intrinsic::minnum>(), m_Intrinsic<Intrinsic::maxnum>())))
-    return false;
-  return !I.hasNoNaNs() && any_of(cast<CallBase>(I).args(), [&](const Value *Each) {
+  return choosesZeroByOrder(I) && !I.hasNoNaNs() &&
+         any_of(cast<CallBase>(I).args(), [&](const Value *Each) {
+           const auto *Load = dyn_cast<LoadInst>(Each);
+           return Load && any_of(Stores, [&](const StoreInst *Store) {
+                    const Value *Stored = Store->getValueOperand();
+                    const Loop *L = Loops.getLoopFor(Store->getParent());
+                    return (match(Stored, m_AnyZeroFP()) || isa<SIToFPInst, UIToFPInst>(Stored)) &&
+                           L && !L->contains(Load) &&
+                           getUnderlyingObject(Store->getPointerOperand()) ==
+                               getUnderlyingObject(Load->getPointerOperand()) &&
+                           none_of(Load->getPointerOperand()->users(), IsaPred<StoreInst>);
+                  });
+         });
+}
+
+/// Whether "I" is a running fmin or fmax of a loop that is innermost, or will be once unrolled.
+bool Recorder::mayVectorizeExtreme(const Instruction &I)
+{
+  for (const Loop *L = choosesZeroByOrder(I) ? Loops.getLoopFor(I.getParent()) : nullptr; L;
+       L = Folds.mayUnrollWhole(L) ? L->getParentLoop() : nullptr)
+    if (all_of(*L, [&](const Loop *Inner) { return Folds.mayUnrollWhole(Inner); }) &&
+        isRunningExtreme(
+            I, *L, [&](Value &Address) { return SE.isLoopInvariant(SE.getSCEV(&Address), L); }))
+      return true;
+  return false;
+}
+
+/// Whether an operand of "Call" that is no constant may become one throughout its loop.
+bool Recorder::hasOpenOperand(const Instruction &Call)
+{
+  const Loop *L = Loops.getLoopFor(Call.getParent());
+  return any_of(cast<CallBase>(Call).args(), [&](const Value *Each) {
     const auto *Load = dyn_cast<LoadInst>(Each);
-    return Load && any_of(Stores, [&](const StoreInst *Store) {
-             const Value *Stored = Store->getValueOperand();
-             const Loop *L = Loops.getLoopFor(Store->getParent());
-             return (match(Stored, m_AnyZeroFP()) || isa<SIToFPInst, UIToFPInst>(Stored)) && L &&
-                    !L->contains(Load) &&
-                    getUnderlyingObject(Store->getPointerOperand()) ==
-                        getUnderlyingObject(Load->getPointerOperand()) &&
-                    none_of(Load->getPointerOperand()->users(), IsaPred<StoreInst>);
-           });
+    return !isa<Constant>(Each) && Folds.mayBecomeConstant(*Each) &&
+           (!L || isHoisted(Load ? *Load->getPointerOperand() : *Each, *L));
   });
 }
 
@@ -234,21 +268,39 @@ const char *Recorder::doubtOfCall(const Instruction &I)
   if (Call && isInexact(*Call, Library) && mayFoldCall(*Call))
     return "how a function of the maths library is rounded depends on whether its arguments "
            "become constants";
-  return mayChooseOtherZero(I) ? "which of +0 and -0 fmin and fmax give depends on what the "
-                                 "compiler knows of their arguments"
-                               : nullptr;
+  if (mayVectorizeExtreme(I))
+    return "which of +0 and -0 a running fmin or fmax gives depends on how the compiler vectorises "
+           "it";
+  return mayChooseOtherZero(I) || (choosesZeroByOrder(I) && hasOpenOperand(I))
+             ? "which of +0 and -0 fmin and fmax give depends on what the "
+               "compiler knows of their arguments"
+             : nullptr;
+}
+
+/// Whether "I" may give a caller a constant, as the result or in memory. A caller could not follow
+/// what a long nest stores, and a zero rounds alike everywhere.
+bool Recorder::mayHandBackConstant(const Instruction &I)
+{
+  if (isa<ReturnInst>(I))
+    return I.getNumOperands() && !isa<Constant>(I.getOperand(0)) &&
+           Folds.mayBecomeOtherThanZero(*I.getOperand(0));
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!isa<StoreInst, MemTransferInst>(I))
+    return Call && Call->getCalledFunction() && !Call->getCalledFunction()->isDeclaration() &&
+           !Call->onlyReadsMemory();
+  unsigned LongLoops = 0;
+  for (const Loop *L = Loops.getLoopFor(I.getParent()); L; L = L->getParentLoop())
+    LongLoops += !Folds.mayUnrollWhole(L);
+  return LongLoops < 2 && !isa<AllocaInst>(getUnderlyingObject(I.getOperand(Call ? 0 : 1))) &&
+         (Call || Folds.mayBecomeOtherThanZero(*I.getOperand(0)));
 }
 
 /// Whether some result may round differently if the function of "I" is not inlined: that of "I"
 /// itself, or one that a caller computes from what "I" hands back.
 bool Recorder::mayNeedInlining(const Instruction &I)
 {
-  if (isa<ReturnInst>(I))
-    return I.getNumOperands() && !isa<Constant>(I.getOperand(0)) &&
-           Folds.mayBecomeConstant(*I.getOperand(0));
-  if (const auto *Store = dyn_cast<StoreInst>(&I))
-    return isa<Argument, GlobalValue>(Store->getPointerOperand()->stripInBoundsConstantOffsets()) &&
-           Folds.mayBecomeConstant(*Store->getValueOperand());
+  if (mayHandBackConstant(I))
+    return true;
   if (isMultiplyAdd(I))
     return !I.hasAllowReassoc() && Target.isKnown() && mayFold(I, choose(I));
   const auto *Call = dyn_cast<CallBase>(&I);
@@ -285,6 +337,8 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
   for (Instruction &I : Block) {
     if (const char *Doubt = doubtOfCall(I))
       return Rejection{Doubt, ""};
+    if (choosesZeroByOrder(I) && keepsFirstZero(I) && !isa<Constant>(I.getOperand(0)))
+      note(I, FirstZero);
     // Flags that allow any order leave no bits to keep.
     if (!I.getType()->isFPOrFPVectorTy() || !(isa<BinaryOperator>(I) || isMultiplyAdd(I)) ||
         I.hasAllowReassoc() || !Target.isKnown())
@@ -304,8 +358,7 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
       return Rejection{"how a sum of products is rounded on this target depends on whether the "
                        "compiler vectorises it",
                        "compile with -ffp-contract=off"};
-    Constant *Number = ConstantInt::get(Type::getInt8Ty(I.getContext()), Choice);
-    I.setMetadata(Note, MDNode::get(I.getContext(), ConstantAsMetadata::get(Number)));
+    note(I, Choice);
   }
   return std::nullopt;
 }
@@ -321,9 +374,10 @@ static bool mayChangeTarget(const Function &F)
 /// Whether "M" has anything whose rounding depends on constants: llvm.fmuladd or the maths library.
 static bool mayRoundConstants(const Module &M)
 {
-  return any_of(M, [](const Function &Each) {
-    return Each.isDeclaration() && Each.getReturnType()->isFPOrFPVectorTy() && !Each.use_empty();
-  });
+  return isLinkedAsBitcode(M) || any_of(M, [](const Function &Each) {
+           return Each.isDeclaration() && Each.getReturnType()->isFPOrFPVectorTy() &&
+                  !Each.use_empty();
+         });
 }
 
 /// Whether LLVM would inline the original "F" at its only call, and no further.
@@ -339,22 +393,26 @@ static bool isInlinedOnce(const Function &F)
 }
 
 std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisManager &FAM,
-                                        const Function *Unsimplified)
+                                        const Function &Original, bool IsBeforeInlining)
 {
-  if (Unsimplified) {
+  if (IsBeforeInlining) {
     const auto &Early = FAM.getResult<EarlyContractionAnalysis>(S.getFunction());
-    if (!Early.IsCertain || (!Early.IsCertainIfInlined && mayBeSpecialized(*Unsimplified)) ||
-        mayChangeTarget(*Unsimplified))
+    if (!Early.IsCertain || (!Early.IsCertainIfInlined && mayBeSpecialized(Original)) ||
+        mayChangeTarget(Original))
       return Rejection{"which products are fused with sums is settled only after inlining",
                        "compile with -ffp-contract=off"};
   }
-  Recorder Notes(S, FAM, Unsimplified);
+  bool MayInline = IsBeforeInlining || isLinkedAsBitcode(*Original.getParent());
+  Recorder Notes(S, FAM, MayInline ? &Original : nullptr, IsBeforeInlining);
   // A rewritten function is too large to inline, unless it says that it must be.
-  if (Unsimplified && mayBeSpecialized(*Unsimplified) &&
+  if (MayInline && mayBeSpecialized(Original) &&
       any_of(instructions(S.getFunction()),
              [&](const Instruction &I) { return Notes.mayNeedInlining(I); }) &&
-      mayRoundConstants(*Unsimplified->getParent())) {
-    if (!isInlinedOnce(*Unsimplified))
+      mayRoundConstants(*Original.getParent())) {
+    if (!IsBeforeInlining)
+      return Rejection{"which operands are constants is settled only when the program is linked",
+                       "compile this file without -flto"};
+    if (!isInlinedOnce(Original))
       return Rejection{"which operands are constants is settled only after inlining", ""};
     S.getFunction().addFnAttr(Attribute::AlwaysInline);
   }
@@ -367,6 +425,8 @@ std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisMa
 /// Return what replaces "I", or null if it stays.
 static Value *spellOut(Instruction &I, unsigned Choice)
 {
+  if (Choice == FirstZero)
+    return spellOutExtreme(I);
   IRBuilder<> Builder(&I);
   Builder.setFastMathFlags(I.getFastMathFlags());
   if (Choice == FusedIntrinsic)

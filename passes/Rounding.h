@@ -21,9 +21,9 @@ namespace footprint
 bool callsVectorLibrary(const llvm::Loop &L, const llvm::TargetLibraryInfo &Library);
 
 /// Note on the Scop's instructions how each is rounded, or return why that cannot be told.
-/// "Unsimplified" is the original function if the inliner and its passes are yet to run, else null.
+/// The Scop is in a copy of "Original".
 std::optional<Rejection> recordRounding(const polly::Scop &S, llvm::FunctionAnalysisManager &FAM,
-                                        const llvm::Function *Unsimplified);
+                                        const llvm::Function &Original, bool IsBeforeInlining);
 
 /// Spell out the notes that were copied into "NewBlocks".
 void pinRounding(llvm::ArrayRef<llvm::BasicBlock *> NewBlocks);

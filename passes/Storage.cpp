@@ -1,6 +1,7 @@
 #include "Storage.h"
 
 #include "Contraction.h"
+#include "Extremes.h"
 #include "Names.h"
 #include "Pragmas.h"
 #include "Rounding.h"
@@ -80,11 +81,13 @@ private:
   void addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain);
   void followCall(Use &U, CallBase &Call, bool IsBase);
   void followHolder(StoreInst &Store);
+  bool hasRunningExtreme(const Loop &L);
 
   Storage &S;
   const DataLayout &Layout;
   FunctionAnalysisManager &FAM;
   const Settings &Given;
+  DenseMap<const Loop *, bool> RunningExtremes;
 };
 } // namespace
 
@@ -95,6 +98,19 @@ static bool callsLibrary(const CallBase &Call, LibFunc Wanted, FunctionAnalysisM
       FAM.getResult<TargetLibraryAnalysis>(*const_cast<Function *>(Call.getFunction()));
   return isa<CallInst>(Call) && !Call.isMustTailCall() && Library.getLibFunc(Call, Called) &&
          Called == Wanted && Library.has(Called) && Call.getCalledFunction()->isDeclaration();
+}
+
+/// The code is as Clang left it, so any address may turn out to be fixed.
+bool Tracer::hasRunningExtreme(const Loop &L)
+{
+  auto [Entry, IsNew] = RunningExtremes.try_emplace(&L);
+  if (IsNew && L.isInnermost())
+    Entry->second = any_of(L.blocks(), [&](const BasicBlock *Block) {
+      return any_of(*Block, [&](const Instruction &I) {
+        return isRunningExtreme(I, L, [](Value &) { return true; });
+      });
+    });
+  return Entry->second;
 }
 
 void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
@@ -115,6 +131,8 @@ void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
     S.block(At, "a pragma turns off a loop that uses %");
   else if (L && callsVectorLibrary(*L, FAM.getResult<TargetLibraryAnalysis>(F)))
     S.block(At, "a loop that uses % may call the vector maths library, which rounds differently");
+  else if (L && hasRunningExtreme(*L))
+    S.block(At, "a loop that uses % has a running fmin or fmax, whose zero depends on its vectors");
   if (isa<LoadInst, StoreInst>(At) && getLoadStoreType(At)->isFPOrFPVectorTy())
     S.IsNearContraction |= FAM.getResult<EarlyContractionAnalysis>(F).MayFuse;
   // The first in the source, since uses come in no useful order.

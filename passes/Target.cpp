@@ -46,7 +46,7 @@ std::optional<Rejection> secureRegion(polly::Scop &S, Function &F, FunctionAnaly
           Space && (!Target.isNoopAddrSpaceCast(Space, 0) ||
                     F.getDataLayout().isNonIntegralAddressSpace(Space)))
         return Rejection{"it uses an address space that plain pointers cannot reach", ""};
-  if (std::optional<Rejection> Obstacle = recordRounding(S, FAM, IsBeforeInlining ? &F : nullptr))
+  if (std::optional<Rejection> Obstacle = recordRounding(S, FAM, F, IsBeforeInlining))
     return Obstacle;
   return addOverlapCheck(S, FAM);
 }
