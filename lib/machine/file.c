@@ -45,18 +45,36 @@ static bool read_flag(const fp_entries *f, const char *key)
   return json_is_true(value);
 }
 
+/* A file gives the whole cache, and the ways of it that programs do not get. */
+static void reserve_ways(fp_cache *level, const fp_entries *f)
+{
+  const json_t *value = fp_entry(f, "reserved_ways");
+  if (!value || (json_is_number(value) && json_number_value(value) == 0))
+    return;
+  if (!fp_is_whole(value, level->ways - 1)) {
+    fp_expected(f, "reserved_ways", "a whole number below the number in \"ways\"");
+    return;
+  }
+  if (!level->ways || level->bytes % level->ways || level->bytes / level->ways % level->line)
+    return; /* refused later, by the figures that the file has */
+  level->reserved_ways = (int64_t)json_number_value(value);
+  level->bytes -= level->bytes / level->ways * level->reserved_ways;
+  level->ways -= level->reserved_ways;
+}
+
 static void read_level(fp_machine *machine, const fp_entries *f, bool is_tlb)
 {
   fp_cache level = {0};
   fp_allow_only(f, is_tlb ? FP_KEYS("name", "entries", "page_bytes", "ways", "latency")
                           : FP_KEYS("name", "bytes", "line_bytes", "ways", "shared_by", "inclusive",
-                                    "latency"));
+                                    "latency", "reserved_ways"));
   const char *name = fp_read_label(f, "name", sizeof level.name);
   level.line = fp_read_power_of_two(f, is_tlb ? "page_bytes" : "line_bytes", FP_MAX_LINE, 0);
   level.bytes = is_tlb
                     ? level.line * fp_read_count(f, "entries", FP_MAX_CACHE_BYTES / level.line, 0)
                     : fp_read_count(f, "bytes", FP_MAX_CACHE_BYTES, 0);
   level.ways = read_ways(f);
+  reserve_ways(&level, f);
   level.sharers = fp_read_count(f, "shared_by", MAX_CORES, 1);
   level.is_inclusive = read_flag(f, "inclusive");
   level.latency = read_latency(f, "latency");
@@ -165,16 +183,18 @@ static json_t *latency_json(double cycles)
 
 static json_t *level_json(const fp_cache *level, bool is_tlb, json_error_t *problem)
 {
-  json_int_t bytes = level->bytes;
+  json_int_t reserved = level->reserved_ways;
+  json_int_t bytes = level->bytes + (level->bytes / level->ways * reserved);
   json_int_t line = level->line;
-  json_int_t ways = level->ways;
+  json_int_t ways = level->ways + reserved;
   if (is_tlb)
     return json_pack_ex(problem, 0, "{ss sI sI sI so*}", "name", level->name, "entries",
                         bytes / line, "page_bytes", line, "ways", ways, "latency",
                         latency_json(level->latency));
-  return json_pack_ex(problem, 0, "{ss sI sI sI si sb so*}", "name", level->name, "bytes", bytes,
-                      "line_bytes", line, "ways", ways, "shared_by", level->sharers, "inclusive",
-                      level->is_inclusive, "latency", latency_json(level->latency));
+  return json_pack_ex(problem, 0, "{ss sI sI sI so* si sb so*}", "name", level->name, "bytes",
+                      bytes, "line_bytes", line, "ways", ways, "reserved_ways",
+                      reserved ? json_integer(reserved) : NULL, "shared_by", level->sharers,
+                      "inclusive", level->is_inclusive, "latency", latency_json(level->latency));
 }
 
 char *fp_machine_json(const fp_machine *machine, fp_error *error)

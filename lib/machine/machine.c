@@ -86,6 +86,7 @@ static bool replace_level(fp_machine *machine, fp_cache *old, const fp_cache_opt
                    is_tlb ? "tlb" : "cache");
   old->bytes = given->bytes;
   old->ways = given->ways;
+  old->reserved_ways = 0;
   old->line = given->line ? given->line : old->line;
   return true;
 }

@@ -16,7 +16,8 @@ typedef struct {
   int64_t ways;     /* bytes / line when fully associative; sets = bytes / line / ways */
   unsigned sharers; /* cores that share it */
   bool is_inclusive;
-  double latency; /* cycles from a load to its use when it hits here; 0 if unknown */
+  double latency;        /* cycles from a load to its use when it hits here; 0 if unknown */
+  int64_t reserved_ways; /* that the system keeps; "bytes" and "ways" are what a program gets */
 } fp_cache;
 
 static inline int64_t fp_cache_lines(const fp_cache *cache)

@@ -21,7 +21,7 @@
 
 enum { LINE = 64, SETS = 16, WAYS = 8, PROGRAMS = 6 };
 
-static const fp_cache cache = {"L2", (int64_t)LINE * SETS * WAYS, LINE, WAYS, 1, false, 0};
+static const fp_cache cache = {"L2", (int64_t)LINE * SETS * WAYS, LINE, WAYS, 1, false, 0, 0};
 
 typedef struct {
   isl_ctx *isl;
