@@ -1,7 +1,9 @@
-// Before optimisation: a mark for each access of the source, and for each array on the stack.
+// Before optimisation: a mark for each access of the source, and for each variable on the stack
+// that may be reached through a pointer.
 #include "Instrument.h"
 #include "runtime/records.h"
 
+#include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
@@ -154,15 +156,22 @@ static void markInstruction(Instruction &I, Description &Entries, Indirection &J
   }
 }
 
-/// Arrays share their place on the stack, so each is announced whenever its life starts.
+/// Another function or thread reaches such a scalar through a pointer, and that is an access.
+static bool isNamedAndEscapes(const AllocaInst &Local, const DILocalVariable *Named)
+{
+  return Named && !Named->isArtificial() && !Local.isSwiftError() &&
+         PointerMayBeCaptured(&Local, /*ReturnCaptures=*/true);
+}
+
+/// Variables share their place on the stack, so each is announced whenever its life starts.
 static void markVariable(AllocaInst &Local, Description &Entries)
 {
   // When optimising, Clang describes a variable by its assignments.
   SmallVector<DbgVariableRecord *> Declarations = at::getDVRAssignmentMarkers(&Local);
   append_range(Declarations, findDVRDeclares(&Local));
-  if (isScalar(&Local) || Local.getAddressSpace() != 0)
-    return;
   const DILocalVariable *Named = Declarations.empty() ? nullptr : Declarations[0]->getVariable();
+  if (Local.getAddressSpace() != 0 || (isScalar(&Local) && !isNamedAndEscapes(Local, Named)))
+    return;
   unsigned Id = describe(
       Entries, json::Object{{"stack", asText(Named ? Named->getName() : "(unnamed)")},
                             {"at", Named ? describePlace(Named->getScope(), Named->getLine(), 0)
