@@ -16,6 +16,13 @@ static const char *count_text(fp_page *page, const json_t *object, const char *k
   return *digits ? digits : fp_count_text(&page->arena, (fp_wide)count);
 }
 
+/* A sampled figure whose error spans every access says nothing. */
+static bool is_unknown(const json_t *cache, const char *error, bool has_threads)
+{
+  return has_threads &&
+         fp_number_field(cache, error) >= fmax(1, fp_number_field(cache, "accesses"));
+}
+
 static void print_cache(fp_page *page, const json_t *cache, bool has_threads)
 {
   bool is_exact = json_is_true(json_object_get(cache, "exact"));
@@ -33,9 +40,15 @@ static void print_cache(fp_page *page, const json_t *cache, bool has_threads)
                  json_is_true(json_object_get(cache, "compulsory_exact"))),
       count_text(page, cache, "capacity", is_split), count_text(page, cache, "conflict", is_split));
   if (has_threads)
-    fp_html(page, "<td class=\"n\">%s</td>", count_text(page, cache, "invalidation", is_split));
-  fp_html(page, "<td class=\"n\">%s</td></tr>\n",
-          count_text(page, cache, "write_backs", !json_object_get(cache, "write_backs_error")));
+    fp_html(page, "<td class=\"n\">%s</td>",
+            is_unknown(cache, "kinds_error", has_threads)
+                ? "?"
+                : count_text(page, cache, "invalidation", is_split));
+  fp_html(
+      page, "<td class=\"n\">%s</td></tr>\n",
+      is_unknown(cache, "write_backs_error", has_threads)
+          ? "?"
+          : count_text(page, cache, "write_backs", !json_object_get(cache, "write_backs_error")));
 }
 
 static void print_padding(fp_page *page, const json_t *cache)
