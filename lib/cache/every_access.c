@@ -40,7 +40,7 @@ static void judge_now(walker *w)
   bool is_reuse =
       fp_find_touch_between(memory, NULL, &w->now, (fp_touch_query){line, true, false}, &before);
   fp_verdict verdict = fp_judge_access(w->judge, line, is_reuse ? &before : NULL, &w->now);
-  verdict.weight = 1;
+  verdict.weight = verdict.time_weight = 1;
   FP_PUSH(w->arena, w->sample.verdicts, verdict);
 }
 

@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+enum { EXPONENTS = 128 };
+
 double fp_next_curve_size(double size)
 {
   int exponent;
@@ -13,38 +15,61 @@ double fp_next_curve_size(double size)
 static void find_curve(fp_locality *locality, const fp_sample *sample, double scale,
                        fp_arena *arena)
 {
-  double below = 0;
-  double longer = 1;
-  while (longer > 0 && !arena->failed) {
-    fp_curve_point point = {.lines = below ? fp_next_curve_size(below) : 1};
-    double squares = 0;
-    longer = 0;
-    for (size_t v = 0; v < sample->verdicts.count; v++) {
-      const fp_verdict *verdict = &sample->verdicts.items[v];
-      double weight = verdict->distance > below ? scale * verdict->weight : 0;
-      *(verdict->distance > point.lines ? &longer : &point.reuses) += weight;
-      squares += weight * weight;
+  FP_PUSH(arena, locality->curve, (fp_curve_point){.lines = 1});
+  size_t bin = 0; /* neighbours in the sample are alike */
+  for (size_t v = 0; v < sample->verdicts.count && !arena->failed; v++) {
+    const fp_verdict *verdict = &sample->verdicts.items[v];
+    double weight = verdict->distance > 0 ? scale * verdict->weight : 0;
+    while (bin && verdict->distance <= locality->curve.items[bin - 1].lines)
+      bin--;
+    while (!arena->failed && verdict->distance > locality->curve.items[bin].lines) {
+      double lines = fp_next_curve_size(locality->curve.items[bin].lines);
+      bin += bin + 1 < locality->curve.count ||
+             FP_PUSH(arena, locality->curve, (fp_curve_point){.lines = lines});
     }
-    point.misses = locality->first_touches + longer;
-    point.error = locality->is_exact ? 0 : 3 * sqrt(squares);
-    FP_PUSH(arena, locality->curve, point);
-    below = point.lines;
+    locality->curve.items[bin].reuses += weight;
+    locality->curve.items[bin].error += weight * weight;
+  }
+  double longer = 0;
+  double squares = 0;
+  for (size_t i = locality->curve.count; i-- > 0;) {
+    fp_curve_point *point = &locality->curve.items[i];
+    squares += point->error;
+    point->misses = locality->first_touches + longer;
+    point->error = locality->is_exact ? 0 : 3 * sqrt(squares);
+    longer += point->reuses;
   }
 }
 
 /* Xiang et al. (2011): a window lacks a line only if it fits in a gap between that line's accesses.
  * A line's gaps, with those to the start and the end, add up to the trace's length plus one. That
  * turns their sum of (gap - w) into one of min(gap, w), which does not cancel for short windows. */
-static double footprint_at(const fp_locality *locality, const fp_sample *sample, double scale,
-                           double accesses, double window)
+static void find_footprints(fp_locality *locality, const fp_sample *sample, double scale,
+                            double accesses, fp_arena *arena)
 {
-  double sum = -locality->first_touches * window;
+  /* By the exponent of the first window that is longer than the gap. */
+  double weights[EXPONENTS] = {0};
+  double gaps[EXPONENTS] = {0};
   for (size_t v = 0; v < sample->verdicts.count; v++) {
     const fp_verdict *verdict = &sample->verdicts.items[v];
-    double gaps = fmin(verdict->time, window) + fmin(verdict->time_after, window);
-    sum += (verdict->distance > 0 ? scale : 1) * verdict->weight * gaps;
+    double weight = (verdict->distance > 0 ? scale : 1) * verdict->time_weight;
+    const double times[] = {verdict->time, verdict->time_after};
+    for (size_t i = 0; i < FP_LENGTH(times) && times[i] >= 1; i++) {
+      int exponent = (int)fmin(ilogb(times[i]) + 1, EXPONENTS - 1);
+      weights[exponent] += weight;
+      gaps[exponent] += weight * times[i];
+    }
   }
-  return sum / (accesses - window + 1);
+  double lines = 0;
+  for (int exponent = 0; ldexp(2, exponent) <= accesses; exponent++) {
+    double window = ldexp(1, exponent);
+    double sum = -locality->first_touches * window;
+    for (int other = 0; other < EXPONENTS; other++)
+      sum += other <= exponent ? gaps[other] : weights[other] * window;
+    lines = fmax(lines, sum / (accesses - window + 1));
+    lines = fmin(lines, fmin(window, locality->first_touches));
+    FP_PUSH(arena, locality->footprints, (fp_footprint_point){window, lines});
+  }
 }
 
 void fp_find_locality(fp_locality *locality, const fp_sample *sample, double accesses, int64_t line,
@@ -58,14 +83,7 @@ void fp_find_locality(fp_locality *locality, const fp_sample *sample, double acc
   locality->first_touches = round(locality->first_touches);
   double scale = reuses > 0 ? (accesses - locality->first_touches) / reuses : 1;
   find_curve(locality, sample, scale, arena);
-
-  double lines = 0;
-  for (int exponent = 0; ldexp(2, exponent) <= accesses; exponent++) {
-    double window = ldexp(1, exponent);
-    lines = fmax(lines, footprint_at(locality, sample, scale, accesses, window));
-    lines = fmin(lines, fmin(window, locality->first_touches));
-    FP_PUSH(arena, locality->footprints, (fp_footprint_point){window, lines});
-  }
+  find_footprints(locality, sample, scale, accesses, arena);
   if (accesses > 0)
     FP_PUSH(arena, locality->footprints, (fp_footprint_point){accesses, locality->first_touches});
 }

@@ -182,6 +182,20 @@ static void fit_shares(const model *m, const family *f, share *shares, int kind,
     excess = hand_out(m, f, shares, kind, excess, to_any);
 }
 
+/* Each written line leaves at least once, and again only after it has missed again. */
+static double possible_write_backs(const model *m, const family *f, const share *shares)
+{
+  const fp_reference_list *references = &m->query->nest->region->references;
+  double sampled = 0;
+  double most = f->written.lines;
+  for (size_t r = 0; r < references->count; r++)
+    if (is_in(f, references->items[r])) {
+      sampled += shares[r].counts[WRITE_BACK];
+      most += shares[r].counts[REUSE];
+    }
+  return m->judge.is_exact ? sampled : fmin(most, fmax(sampled, f->written.lines));
+}
+
 /* Round the shares of a family's references so that they add up to what is known exactly. */
 static void count_references(const model *m, const family *f, unsigned c, share *shares)
 {
@@ -189,7 +203,7 @@ static void count_references(const model *m, const family *f, unsigned c, share 
   fit_shares(m, f, shares, FIRST_TOUCH, f->lines.lines);
   fit_shares(m, f, shares, REUSE, -1);
   fit_shares(m, f, shares, REUSE_IF_FULL, -1);
-  fit_shares(m, f, shares, WRITE_BACK, m->judge.never_evict >> c & 1 ? f->written.lines : -1);
+  fit_shares(m, f, shares, WRITE_BACK, possible_write_backs(m, f, shares));
   double first_touches = 0;
   double writes = 0;
   for (size_t r = 0; r < references->count; r++) {
@@ -227,6 +241,54 @@ static void settle(fp_counts *counts, const fp_counts *total, bool is_exact,
   counts->miss_error = is_exact ? 0 : at_most(counts->miss_error, total->miss_error);
   counts->write_back_error =
       is_exact ? 0 : at_most(counts->write_back_error, total->write_back_error);
+}
+
+/* Cut the error on each side to what is possible. The larger side is the new error. */
+static fp_count_range cut_error(fp_wide count, fp_wide *error, fp_wide least, fp_wide most)
+{
+  fp_wide below = at_most(*error, count - at_most(least, count));
+  fp_wide above = at_most(*error, most - at_most(count, most));
+  *error = below > above ? below : above;
+  return (fp_count_range){count - below, count + above};
+}
+
+/* "written" is the lines that are written, or negative if that is not known. */
+static void find_ranges(fp_counts *counts, fp_wide writes, fp_wide written)
+{
+  fp_wide compulsory = counts->is_compulsory_exact ? counts->compulsory : 0;
+  counts->has_ranges = true;
+  counts->miss_range = cut_error(counts->misses, &counts->miss_error, compulsory, counts->accesses);
+  fp_wide most =
+      written < 0 ? writes : at_most(writes, written + counts->miss_range.high - compulsory);
+  counts->write_back_range =
+      cut_error(counts->write_backs, &counts->write_back_error, written < 0 ? 0 : written, most);
+}
+
+static fp_wide writes_of(const model *m, size_t r)
+{
+  return m->query->nest->region->references.items[r]->kind == FP_WRITE ? m->query->accesses[r] : 0;
+}
+
+static void find_all_ranges(const model *m, fp_cache_prediction *result)
+{
+  const fp_reference_list *references = &m->query->nest->region->references;
+  fp_wide all_writes = 0;
+  fp_wide all_written = 0;
+  for (const family *f = m->families.items; f < m->families.items + m->families.count; f++) {
+    fp_wide written = f->written.is_exact ? rounded(f->written.lines) : -1;
+    bool is_alone = f->arrays.array_end == f->arrays.first_array + 1;
+    for (unsigned a = f->arrays.first_array; a < f->arrays.array_end; a++) {
+      fp_wide writes = 0;
+      for (size_t r = 0; r < references->count; r++)
+        writes += references->items[r]->array->index == a ? writes_of(m, r) : 0;
+      find_ranges(&result->arrays[a], writes, is_alone ? written : -1);
+      all_writes += writes;
+    }
+    all_written = written < 0 || all_written < 0 ? -1 : all_written + written;
+  }
+  for (size_t r = 0; r < references->count; r++)
+    find_ranges(&result->references[r], writes_of(m, r), -1);
+  find_ranges(&result->total, all_writes, all_written);
 }
 
 static void count_cache(const model *m, unsigned c, share *shares)
@@ -281,6 +343,7 @@ bool fp_find_misses(const fp_miss_query *query, fp_arena *arena)
     for (size_t v = 0; v < m.sample.verdicts.count; v++)
       add_verdict(shares, &m.sample.verdicts.items[v], c);
     count_cache(&m, c, shares);
+    find_all_ranges(&m, result);
   }
   bool done = !scratch.failed && !arena->failed;
   if (done && query->locality)

@@ -275,8 +275,12 @@ static bool for_each(compiler *c, size_t count, bool (*step)(compiler *, unsigne
 bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena)
 {
   size_t count = region->references.count;
-  *nest = (fp_nest){region, FP_NEW_ARRAY(arena, fp_nest_loop, region->loops.count + 1),
-                    region->loops.count + 1, FP_NEW_ARRAY(arena, fp_nest_reference, count), 0};
+  *nest = (fp_nest){region,
+                    FP_NEW_ARRAY(arena, fp_nest_loop, region->loops.count + 1),
+                    region->loops.count + 1,
+                    FP_NEW_ARRAY(arena, fp_nest_reference, count),
+                    0,
+                    0};
   compiler c = {nest, arena, FP_NEW_ARRAY(arena, reference_facts, count), 1};
   if (arena->failed)
     return false;
@@ -284,13 +288,15 @@ bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena)
               for_each(&c, count, compile_images) && for_each(&c, nest->loop_count, compile_trips);
   for (size_t i = 0; i < count; i++)
     isl_set_free(c.facts[i].touched);
+  nest->magnitude = done ? (int64_t)c.magnitude : 0;
   return done && link_references(nest, arena);
 }
 
 bool fp_loop_trips(const fp_nest_loop *loop, const int64_t *at, int64_t *first, int64_t *last)
 {
   int64_t values[FP_SHAPE_VALUES];
-  memcpy(values, at, loop->level * sizeof *at);
+  for (unsigned outer = 0; outer < loop->level; outer++)
+    values[outer] = at[outer];
   *first = INT64_MAX;
   *last = INT64_MIN;
   for (size_t i = 0; i < loop->trips.count; i++) {

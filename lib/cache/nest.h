@@ -41,6 +41,7 @@ typedef struct {
   size_t loop_count;
   fp_nest_reference *references;
   size_t shape_count;
+  int64_t magnitude; /* above any trip or subscript, unless there are parameters */
 } fp_nest;
 
 /* Compile a region in "arena". False if that is too much work, or the sizes are too large to

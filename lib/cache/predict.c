@@ -62,14 +62,20 @@ bool fp_prepare_prediction(const fp_region *region, fp_nest *nest, fp_prediction
                          "2^100 accesses)");
 }
 
+static void clear_counts(fp_counts *counts)
+{
+  counts->write_backs = counts->write_back_error = 0;
+  counts->write_back_range = (fp_count_range){0, 0};
+}
+
 /* A TLB holds no data to write back. */
 static void clear_write_backs(const fp_region *region, fp_cache_prediction *tlb)
 {
-  tlb->total.write_backs = tlb->total.write_back_error = 0;
+  clear_counts(&tlb->total);
   for (size_t r = 0; r < region->references.count; r++)
-    tlb->references[r].write_backs = tlb->references[r].write_back_error = 0;
+    clear_counts(&tlb->references[r]);
   for (size_t a = 0; a < region->arrays.count; a++)
-    tlb->arrays[a].write_backs = tlb->arrays[a].write_back_error = 0;
+    clear_counts(&tlb->arrays[a]);
 }
 
 /* Predict for level "first" and the later ones with its line size. */

@@ -5,6 +5,10 @@
 #include "cache/locality.h"
 #include "support/number.h"
 
+typedef struct {
+  fp_wide low, high;
+} fp_count_range;
+
 /* misses = compulsory + capacity + conflict. The first two are the misses of a fully associative
  * cache of the same size, so "conflict" is negative where sets help. */
 typedef struct {
@@ -12,6 +16,9 @@ typedef struct {
   fp_wide misses, compulsory, capacity, conflict, write_backs;
   bool is_exact, is_compulsory_exact;
   fp_wide miss_error, write_back_error; /* about three standard deviations */
+  /* Only in a prediction: the errors on each side, cut to what is possible. */
+  bool has_ranges;
+  fp_count_range miss_range, write_back_range;
   /* Only in a profile. Invalidations are further kinds of miss. Exact misses may still have a
    * write_back_error, or a doubt of "split_error" about their kinds. */
   fp_wide truly_shared, falsely_shared, split_error;

@@ -4,6 +4,7 @@
 
 #include "cache/scan.h"
 #include "cache/touch.h"
+#include "cache/write_backs.h"
 #include "support/number.h"
 
 #include <math.h>
@@ -16,15 +17,19 @@ typedef struct {
   bool is_spoilt;
 } set_count;
 
+/* How many of the lines "first" to "last" share a set with "line". */
+static inline int64_t count_alike(int64_t first, int64_t last, int64_t line, int64_t sets)
+{
+  if (sets & (sets - 1))
+    return fp_floor_divide(last - line, sets) - fp_floor_divide(first - 1 - line, sets);
+  int bits = __builtin_ctzll(sets);
+  return ((last - line) >> bits) - ((first - 1 - line) >> bits);
+}
+
 static bool count_in_set(int64_t first, int64_t last, double weight, void *user)
 {
   set_count *count = user;
-  int64_t ahead = (count->line - first) % count->sets;
-  ahead += ahead < 0 ? count->sets : 0;
-  if (ahead <= last - first) {
-    int64_t lines = ((last - first - ahead) / count->sets) + 1;
-    count->found += weight * (double)lines;
-  }
+  count->found += weight * (double)count_alike(first, last, count->line, count->sets);
   return count->found <= (double)count->ways;
 }
 
@@ -47,7 +52,7 @@ static bool is_near_a_capacity(const fp_judge *judge, double distance, double to
 }
 
 /* A distance is found only as closely as it takes to tell a hit from a miss. */
-static double find_distance(fp_judge *judge, const fp_window *window)
+static double find_distance(fp_judge *judge, const fp_window *window, fp_outline *outline)
 {
   static const struct {
     int64_t groups;
@@ -57,6 +62,7 @@ static double find_distance(fp_judge *judge, const fp_window *window)
   for (size_t p = 0; p < FP_LENGTH(passes); p++) {
     fp_scan scan = scan_of(judge, window, passes[p].groups);
     scan.gives_up = p > 0;
+    scan.outline = p > 0 ? NULL : outline;
     fp_scan_result closer = fp_scan_lines(judge->memory, &scan);
     if (closer.gave_up)
       break;
@@ -65,7 +71,7 @@ static double find_distance(fp_judge *judge, const fp_window *window)
       break;
   }
   judge->is_exact &= result.is_exact;
-  return fmax(result.lines, 1);
+  return result.lines > 1 ? result.lines : 1;
 }
 
 /* Ask of each line in the set whether the window touches it. */
@@ -133,20 +139,39 @@ fp_window_lines fp_count_window(fp_judge *judge, const fp_window *window, int64_
   return (fp_window_lines){all.lines, fmin(set.found, (double)set.ways + 1)};
 }
 
+/* The outline mostly decides, without another scan. */
+static bool overflows_set(fp_judge *judge, const fp_window *window, const fp_outline *outline,
+                          int64_t line, const fp_cache *cache)
+{
+  int64_t sets = fp_cache_sets(cache);
+  int64_t least = 0;
+  int64_t most = 0;
+  for (const fp_line_run *run = outline->runs; run < outline->runs + outline->count; run++) {
+    int64_t lines = count_alike(run->first, run->last, line, sets);
+    least += run->weight > 0 ? lines : 0;
+    most += lines;
+  }
+  judge->memory->work += (int64_t)outline->count / 8;
+  if (least > cache->ways || most <= cache->ways)
+    return least > cache->ways;
+  fp_family all = {0, judge->memory->nest->region->arrays.count};
+  return lines_in_set(judge, window, line, cache, all) > (double)cache->ways;
+}
+
 /* Fill in the distance, and the misses among the caches "asked". */
 static void judge_window(fp_judge *judge, int64_t line, const fp_window *window, unsigned asked,
                          fp_verdict *verdict)
 {
-  verdict->distance = find_distance(judge, window);
+  fp_outline outline;
+  verdict->distance = find_distance(judge, window, &outline);
   for (unsigned c = 0; c < judge->count; c++) {
     const fp_cache *cache = judge->caches[c];
     if (!((asked & ~judge->never_evict) >> c & 1))
       continue;
     bool misses = verdict->distance > fp_cache_lines(cache);
     verdict->capacity_misses |= misses << c;
-    fp_family all = {0, judge->memory->nest->region->arrays.count};
-    if (fp_cache_sets(cache) > 1 && verdict->distance > (double)cache->ways)
-      misses = lines_in_set(judge, window, line, cache, all) > (double)cache->ways;
+    if (cache->ways * cache->line < cache->bytes && verdict->distance > (double)cache->ways)
+      misses = overflows_set(judge, window, &outline, line, cache);
     verdict->misses |= misses << c;
   }
 }
@@ -158,51 +183,14 @@ static void reuse_window(fp_window *window, const fp_judge *judge, const fp_mome
   fp_window_include(window, judge->memory->nest, now);
 }
 
-/* The longest waits on the way to "write" are those that leave the largest part of the nest that
- * holds only "touch", and those that enter the one that holds only "write". Move "touch" to where
- * one starts. */
-static void skip_towards(fp_judge *judge, int64_t line, fp_moment *touch, const fp_moment *write,
-                         bool is_leaving)
+unsigned fp_can_evict(fp_judge *judge, int64_t line, const fp_moment *before, const fp_moment *now,
+                      unsigned asked)
 {
-  const fp_nest *nest = judge->memory->nest;
-  unsigned level = fp_parting_level(nest, touch, write);
-  bool same_trip = touch->at[level] == write->at[level];
   fp_window window;
-  fp_window_between(&window, nest, touch, write);
-  for (unsigned i = window.count; i-- > 0;) {
-    const fp_stretch *stretch = &window.items[i];
-    const fp_moment *owner = stretch->at == write->at ? write : touch;
-    bool is_between =
-        stretch->loop->level == level && (same_trip || stretch->first != owner->at[level]);
-    fp_moment later;
-    if ((is_between ? !is_leaving : owner == touch) &&
-        fp_find_touch(judge->memory, stretch, (fp_touch_query){line, true, false}, &later)) {
-      *touch = later;
-      return;
-    }
-  }
-}
-
-/* Return those of the caches "resident" in which the line stays from "touch" until "write". */
-static unsigned stays_until(fp_judge *judge, int64_t line, fp_moment touch, const fp_moment *write,
-                            unsigned resident)
-{
-  for (int step = 0; resident & ~judge->never_evict; step++) {
-    if (!judge->is_exact && step > 0)
-      skip_towards(judge, line, &touch, write, step % 2);
-    fp_moment next;
-    bool has_more =
-        fp_find_touch_between(judge->memory, &touch, write, (fp_touch_query){.line = line}, &next);
-    fp_window window;
-    fp_verdict wait = {0};
-    reuse_window(&window, judge, &touch, has_more ? &next : write);
-    judge_window(judge, line, &window, resident, &wait);
-    resident &= ~wait.misses;
-    if (!has_more)
-      break;
-    touch = next;
-  }
-  return resident;
+  fp_verdict wait = {0};
+  reuse_window(&window, judge, before, now);
+  judge_window(judge, line, &window, asked, &wait);
+  return wait.misses;
 }
 
 /* Each miss starts a stay in the cache, which ends with a write-back if it holds a write. */
@@ -214,8 +202,17 @@ static void find_write_backs(fp_judge *judge, int64_t line, const fp_moment *now
     verdict->write_backs = verdict->misses;
   else if (fp_find_touch_between(judge->memory, now, NULL, (fp_touch_query){line, false, true},
                                  &write))
-    verdict->write_backs = stays_until(judge, line, *now, &write, verdict->misses);
+    verdict->write_backs = fp_stays_until(judge, line, now, &write, verdict->misses);
   verdict->writer = write.reference;
+}
+
+static double time_after_last_touch(fp_memory *memory, int64_t line, fp_moment touch)
+{
+  fp_window window;
+  fp_stretch region = fp_whole_region(memory->nest);
+  fp_find_touch(memory, &region, (fp_touch_query){line, true, false}, &touch);
+  fp_window_between(&window, memory->nest, &touch, NULL);
+  return 1 + fp_window_accesses(memory->nest, &window);
 }
 
 fp_verdict fp_judge_access(fp_judge *judge, int64_t line, const fp_moment *before,
@@ -226,17 +223,14 @@ fp_verdict fp_judge_access(fp_judge *judge, int64_t line, const fp_moment *befor
   fp_verdict verdict = {.reference = now->reference};
   fp_window window;
   reuse_window(&window, judge, before, now);
-  verdict.time = fmax(1, fp_window_accesses(nest, &window));
+  if (!judge->skips_times)
+    verdict.time = fmax(1, fp_window_accesses(nest, &window));
   if (before && judge->study) {
     verdict.note = judge->study(judge, line, &window);
   } else if (before) {
     judge_window(judge, line, &window, all, &verdict);
   } else {
-    fp_moment last = *now;
-    fp_stretch region = fp_whole_region(nest);
-    fp_find_touch(judge->memory, &region, (fp_touch_query){line, true, false}, &last);
-    fp_window_between(&window, nest, &last, NULL);
-    verdict.time_after = 1 + fp_window_accesses(nest, &window);
+    verdict.time_after = judge->skips_times ? 0 : time_after_last_touch(judge->memory, line, *now);
     verdict.misses = verdict.capacity_misses = all;
   }
   if (verdict.misses)

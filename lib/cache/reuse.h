@@ -23,6 +23,7 @@ struct fp_judge {
   const fp_cache *caches[FP_MAX_CACHES];
   unsigned count;
   unsigned never_evict; /* those that hold the whole region */
+  bool skips_times;     /* they serve only the footprint function, which needs few samples */
   bool is_exact;        /* spare no work; cleared if a scan has to sample all the same */
 };
 
@@ -33,6 +34,7 @@ typedef struct {
   /* From the previous access to the line or the start; for a first touch, also from the last touch
    * to the end. */
   double time, time_after;
+  double time_weight; /* among the accesses whose times were found; 0 for the others */
   unsigned reference;
   unsigned writer;         /* the next reference to write the line */
   unsigned note;           /* from the judge's study */
@@ -44,6 +46,11 @@ typedef struct {
 /* Judge the access "now" to "line", which was last touched at "before" (NULL: never). */
 fp_verdict fp_judge_access(fp_judge *judge, int64_t line, const fp_moment *before,
                            const fp_moment *now);
+
+/* Return those of the caches "asked" in which the accesses between two touches of "line" are enough
+ * to evict it. They do if no other touch lies between. */
+unsigned fp_can_evict(fp_judge *judge, int64_t line, const fp_moment *before, const fp_moment *now,
+                      unsigned asked);
 
 typedef struct {
   double in_all; /* an estimate */

@@ -38,8 +38,8 @@ static estimate estimate_all(const sampler *s, double slack)
     double variances[FP_QUANTITIES] = {0};
     for (size_t i = 0; i < s->tallies.count; i++)
       for (int q = 0; q < FP_QUANTITIES && is_live(&s->tallies.items[i]); q++) {
-        totals[q] += fp_tally_mean(&s->tallies.items[i], q, c);
-        variances[q] += fp_tally_variance(&s->tallies.items[i], s->judge, q, c);
+        totals[q] += s->tallies.items[i].means[q][c];
+        variances[q] += s->tallies.items[i].variances[q][c];
       }
 
     /* Write-backs matter as a part of the traffic, so few of them need not be known closely. */
@@ -64,8 +64,7 @@ static double gain_of(const sampler *s, const fp_tally *t, const estimate *e)
   for (unsigned c = 0; is_live(t) && c < s->judge->count; c++)
     for (int q = 0; q < FP_QUANTITIES; q++)
       if (isfinite(e->goals[q][c]))
-        excess +=
-            fp_tally_variance(t, s->judge, q, c) / (e->goals[q][c] * sqrt(e->variances[q][c]));
+        excess += t->variances[q][c] / (e->goals[q][c] * sqrt(e->variances[q][c]));
   return excess / (double)(t->work + 1);
 }
 
@@ -106,14 +105,21 @@ static bool refine(sampler *s, double slack, int64_t work_left)
 static fp_sample collect(const sampler *s, const double *family_lines)
 {
   fp_sample sample = {0};
-  for (size_t i = 0; i < s->tallies.count; i++) {
+  for (size_t i = 0; i < s->tallies.count; i++)
+    sample.verdicts.capacity += s->tallies.items[i].observations.count;
+  sample.verdicts.items = FP_NEW_ARRAY(s->arena, fp_verdict, sample.verdicts.capacity);
+  for (size_t i = 0; sample.verdicts.items && i < s->tallies.count; i++) {
     const fp_tally *t = &s->tallies.items[i];
-    double scale =
-        t->stratum->kind == FP_FIRST_TOUCHES ? family_lines[i] / t->size : fp_tally_scale(t);
+    double size =
+        t->stratum->kind == FP_FIRST_TOUCHES ? family_lines[i] : t->size * fp_tally_scale(t);
+    double timed = 0;
+    for (size_t v = 0; v < t->observations.count && t->observations.items[v].verdict.time > 0; v++)
+      timed += t->observations.items[v].verdict.weight;
     for (size_t v = 0; v < t->observations.count; v++) {
       fp_verdict verdict = t->observations.items[v].verdict;
-      verdict.weight *= scale;
-      FP_PUSH(s->arena, sample.verdicts, verdict);
+      verdict.time_weight = verdict.time > 0 ? verdict.weight * size / timed : 0;
+      verdict.weight *= size / t->size;
+      sample.verdicts.items[sample.verdicts.count++] = verdict;
     }
   }
   estimate e = estimate_all(s, 1);

@@ -3,6 +3,7 @@
  * segment repeats when its rows' alignment does, so one period of rows stands for all of them. */
 #include "cache/scan.h"
 
+#include "cache/pieces.h"
 #include "support/number.h"
 
 #include <math.h>
@@ -12,13 +13,6 @@ enum { SHORT_PERIOD = 5 }; /* quicker to step through than to compute */
 /* Rows in a thin sample. Single elements need more, to meet those that a stride picks. */
 enum { THIN_ROWS = 3, THIN_ELEMENTS = 64 };
 enum { LISTS_PER_COORDINATE = 3, LISTS = (LISTS_PER_COORDINATE * FP_MAX_RANK) + 1 };
-
-struct fp_piece {
-  const fp_shape *shape;
-  int side;
-  int64_t low[FP_MAX_RANK], high[FP_MAX_RANK];
-  int64_t values[FP_SHAPE_VALUES];
-};
 
 /* Of bytes from the start of a row, or of lines. */
 struct fp_interval {
@@ -31,11 +25,6 @@ typedef struct {
 } interval_list;
 
 typedef struct {
-  fp_piece **items;
-  size_t count;
-} piece_list;
-
-typedef struct {
   fp_memory *memory;
   const fp_scan *scan;
   const fp_placement *place;
@@ -46,11 +35,12 @@ typedef struct {
   double side_lines[SIDES];
   fp_scan_result result;
   bool stopped;
+  bool is_outlined; /* the outline has every run of the array so far */
 } scanner;
 
 /* The rows "first" to "last" of coordinate "d", which all of "pieces" span. */
 typedef struct {
-  piece_list pieces;
+  fp_piece_list pieces;
   unsigned d;
   int64_t base, first, last;
   bool has_fixed_row;    /* the scanner's row serves for all of them */
@@ -63,20 +53,20 @@ bool fp_memory_init(fp_memory *memory, const fp_nest *nest, const fp_placement *
   /* A window holds a reference in up to five stretches a level. One more is for the last line seen.
    */
   size_t capacity = (5 * nest->shape_count) + 1;
-  *memory = (fp_memory){nest,
-                        places,
-                        __builtin_ctzll(line),
-                        0,
-                        capacity,
-                        FP_NEW_ARRAY(arena, fp_piece, capacity),
-                        FP_NEW_ARRAY(arena, fp_piece *, capacity * LISTS),
-                        FP_NEW_ARRAY(arena, fp_interval, capacity * 2 * SIDES)};
+  *memory = (fp_memory){.nest = nest,
+                        .places = places,
+                        .line_bits = __builtin_ctzll(line),
+                        .capacity = capacity,
+                        .pieces = FP_NEW_ARRAY(arena, fp_piece, capacity),
+                        .lists = FP_NEW_ARRAY(arena, fp_piece *, capacity * LISTS),
+                        .intervals = FP_NEW_ARRAY(arena, fp_interval, capacity * 2 * SIDES),
+                        .arena = arena};
   return !arena->failed;
 }
 
-static piece_list empty_list(const scanner *s, unsigned d, unsigned which)
+static fp_piece_list empty_list(const scanner *s, unsigned d, unsigned which)
 {
-  return (piece_list){
+  return (fp_piece_list){
       s->memory->lists + ((1 + (d * LISTS_PER_COORDINATE) + which) * s->memory->capacity), 0};
 }
 
@@ -85,6 +75,12 @@ static void emit(scanner *s, int64_t first, int64_t last, double weight)
   if (first > last || weight == 0)
     return;
   s->result.lines += weight * (double)(last - first + 1);
+  if (s->is_outlined) {
+    fp_outline *outline = s->scan->outline;
+    s->is_outlined = outline->count < FP_OUTLINE_RUNS;
+    if (s->is_outlined)
+      outline->runs[outline->count++] = (fp_line_run){first, last, 1};
+  }
   if (s->scan->visit && !s->scan->visit(first, last, weight, s->scan->user))
     s->stopped = true;
 }
@@ -107,14 +103,9 @@ static interval_list row_lines(scanner *s, int side, int64_t base, double weight
   return lines;
 }
 
-static void emit_row(scanner *s, int64_t base, double weight)
+static void emit_shared_row(scanner *s, int64_t base, double weight)
 {
   interval_list own = row_lines(s, OWN, base, weight);
-  if (!s->scan->shared_with) {
-    for (size_t i = 1; i < own.count; i++)
-      emit(s, own.items[i].first, own.items[i].last, weight);
-    return;
-  }
   interval_list shared = row_lines(s, SHARED, base, weight);
   for (size_t i = 0, j = 0; i < own.count && j < shared.count;) {
     fp_interval a = own.items[i];
@@ -124,6 +115,32 @@ static void emit_row(scanner *s, int64_t base, double weight)
     i += a.last <= b.last;
     j += b.last <= a.last;
   }
+}
+
+static inline void emit_row(scanner *s, int64_t base, double weight)
+{
+  if (s->scan->shared_with) {
+    emit_shared_row(s, base, weight);
+    return;
+  }
+  for (size_t i = 0; i < s->row[OWN].count; i++) {
+    int64_t first = (base + s->row[OWN].items[i].first) >> s->memory->line_bits;
+    int64_t last = (base + s->row[OWN].items[i].last) >> s->memory->line_bits;
+    if (last > s->last_line[OWN]) {
+      emit(s, first > s->last_line[OWN] ? first : s->last_line[OWN] + 1, last, weight);
+      s->last_line[OWN] = last;
+    }
+  }
+}
+
+/* Set the piece's bounds along a coordinate. False if it is empty there. */
+static inline bool narrow(fp_piece *piece, unsigned d)
+{
+  if (piece->shape->is_box)
+    return true;
+  piece->low[d] = INT64_MIN;
+  piece->high[d] = INT64_MAX;
+  return fp_level_narrow(&piece->shape->levels[d], piece->values, &piece->low[d], &piece->high[d]);
 }
 
 static void insert_sorted(interval_list *list, fp_interval interval)
@@ -141,19 +158,19 @@ static bool admits(fp_piece *piece, unsigned d, int64_t x)
 }
 
 /* Does each piece touch every line between its first and last element in a row? */
-static bool are_dense(const scanner *s, piece_list pieces)
+static bool are_dense(const scanner *s, fp_piece_list pieces)
 {
   unsigned d = s->rank - 1;
   for (size_t i = 0; i < pieces.count; i++) {
     const fp_shape_level *level = &pieces.items[i]->shape->levels[d];
-    if (!level->repeats ||
-        level->period > (INT64_C(1) << s->memory->line_bits) / s->place->strides[d])
+    if (!level->repeats || level->period * s->place->strides[d] > INT64_C(1)
+                                                                      << s->memory->line_bits)
       return false;
   }
   return true;
 }
 
-static void find_dense_row(scanner *s, piece_list pieces)
+static void find_dense_row(scanner *s, fp_piece_list pieces)
 {
   unsigned d = s->rank - 1;
   s->row[OWN].count = s->row[SHARED].count = 0;
@@ -161,10 +178,10 @@ static void find_dense_row(scanner *s, piece_list pieces)
   for (size_t i = 0; i < pieces.count; i++) {
     fp_piece *piece = pieces.items[i];
     const fp_shape_level *level = &piece->shape->levels[d];
-    int64_t low = INT64_MIN;
-    int64_t high = INT64_MAX;
-    if (!fp_level_narrow(level, piece->values, &low, &high))
+    if (!narrow(piece, d))
       continue;
+    int64_t low = piece->low[d];
+    int64_t high = piece->high[d];
     if (level->tests.count) {
       int64_t end = low + level->period - 1 < high ? low + level->period - 1 : high;
       while (low <= end && !admits(piece, d, low))
@@ -179,12 +196,13 @@ static void find_dense_row(scanner *s, piece_list pieces)
   }
 }
 
-static void scan_coordinate(scanner *s, piece_list pieces, unsigned d, int64_t base, double weight);
+static void scan_coordinate(scanner *s, fp_piece_list pieces, unsigned d, int64_t base,
+                            double weight);
 
 /* Also find the next row that is worth a visit: a large stride leaves most of them empty. */
-static piece_list pieces_in_row(scanner *s, segment *rows, int64_t x)
+static fp_piece_list pieces_in_row(scanner *s, segment *rows, int64_t x)
 {
-  piece_list present = empty_list(s, rows->d, 2);
+  fp_piece_list present = empty_list(s, rows->d, 2);
   int64_t gap = INT32_MAX;
   for (size_t i = 0; i < rows->pieces.count; i++) {
     fp_piece *piece = rows->pieces.items[i];
@@ -218,7 +236,7 @@ static void visit_row(scanner *s, segment *rows, int64_t x, double weight)
     emit_row(s, base, weight);
     return;
   }
-  piece_list present = pieces_in_row(s, rows, x);
+  fp_piece_list present = pieces_in_row(s, rows, x);
   if (rows->d + 1 < s->rank) {
     scan_coordinate(s, present, rows->d + 1, base, weight);
     return;
@@ -235,7 +253,8 @@ static void visit_row(scanner *s, segment *rows, int64_t x, double weight)
 /* The rows before a row that can share a line with it. */
 static int64_t rows_in_reach(const scanner *s, unsigned d)
 {
-  return (((INT64_C(1) << s->memory->line_bits) - 1) / s->place->strides[d]) + 1;
+  int64_t line = INT64_C(1) << s->memory->line_bits;
+  return s->place->strides[d] >= line ? 1 : ((line - 1) / s->place->strides[d]) + 1;
 }
 
 /* Make the last lines seen what they would be had every row before "x" been visited. */
@@ -275,7 +294,10 @@ static pattern find_pattern(const scanner *s, const segment *rows)
 {
   int64_t granule = s->scan->granule ? s->scan->granule : INT64_C(1) << s->memory->line_bits;
   int64_t count = rows->last - rows->first + 1;
-  pattern found = {granule / fp_gcd(granule, s->place->strides[rows->d]), INT32_MAX, true};
+  int64_t stride = s->place->strides[rows->d];
+  pattern found = {granule & (granule - 1) ? granule / fp_gcd(granule, stride)
+                                           : granule >> __builtin_ctzll(granule | stride),
+                   INT32_MAX, true};
   for (size_t i = 0; i < rows->pieces.count; i++) {
     const fp_shape_level *level = &rows->pieces.items[i]->shape->levels[rows->d];
     found.repeats &= level->repeats;
@@ -298,8 +320,47 @@ static bool has_fixed_row(const scanner *s, const segment *rows)
   return rows->d + 2 == s->rank && are_dense(s, rows->pieces);
 }
 
+/* Do the intervals of one side's row, repeated at "stride", skip no line? */
+static bool leaves_no_gap(const scanner *s, int side, int64_t stride, int64_t *last)
+{
+  int64_t line = INT64_C(1) << s->memory->line_bits;
+  const interval_list *row = &s->row[side];
+  for (size_t i = 0; i < row->count; i++) {
+    if (i && row->items[i].first > *last + line)
+      return false;
+    *last = i && *last > row->items[i].last ? *last : row->items[i].last;
+  }
+  return !row->count || row->items[0].first + stride <= *last + line;
+}
+
+/* Fixed rows that skip no line make one run. */
+static bool emit_as_one_run(scanner *s, const segment *rows, double weight)
+{
+  int64_t stride = s->place->strides[rows->d];
+  int64_t last[SIDES] = {0, 0};
+  if (!leaves_no_gap(s, OWN, stride, &last[OWN]) ||
+      !leaves_no_gap(s, SHARED, stride, &last[SHARED]))
+    return false;
+  for (int side = 0; side < SIDES; side++) {
+    s->row[side].count = s->row[side].count > 0;
+    s->row[side].items[0].last = last[side] + ((rows->last - rows->first) * stride);
+  }
+  emit_row(s, rows->base + (rows->first * stride), weight);
+  return true;
+}
+
 static void scan_segment(scanner *s, segment *rows, double weight)
 {
+  if (rows->first == rows->last) {
+    visit_row(s, rows, rows->first, weight);
+    return;
+  }
+  rows->has_fixed_row = has_fixed_row(s, rows);
+  if (rows->has_fixed_row) {
+    find_dense_row(s, pieces_in_row(s, rows, rows->first));
+    if (emit_as_one_run(s, rows, weight))
+      return;
+  }
   int64_t reach = rows_in_reach(s, rows->d);
   int64_t count = rows->last - rows->first + 1;
   pattern p = count > 3 * reach ? find_pattern(s, rows) : (pattern){count, 1, true};
@@ -311,10 +372,6 @@ static void scan_segment(scanner *s, segment *rows, double weight)
     p.period = p.period > thin ? thin : p.period;
     groups = 1;
   }
-  rows->has_fixed_row = count > 1 && has_fixed_row(s, rows);
-  if (rows->has_fixed_row)
-    find_dense_row(s, pieces_in_row(s, rows, rows->first));
-
   bool visits_all = (count - reach) / (p.period + reach + reach) < groups;
   int64_t start = visits_all ? rows->last + 1 : rows->first + reach;
   for (int64_t x = rows->first; x < start && !s->stopped; x = rows->next)
@@ -322,6 +379,7 @@ static void scan_segment(scanner *s, segment *rows, double weight)
   if (visits_all)
     return;
   s->result.is_exact &= p.repeats;
+  s->is_outlined = false;
   int64_t size = (count - reach) / groups;
   /* A scan without weight is there only for the last line that it sees. */
   for (int64_t g = 0; weight > 0 && g < groups; g++)
@@ -330,21 +388,20 @@ static void scan_segment(scanner *s, segment *rows, double weight)
   skip_to(s, rows, rows->last + 1);
 }
 
-static void scan_coordinate(scanner *s, piece_list pieces, unsigned d, int64_t base, double weight)
+static void scan_coordinate(scanner *s, fp_piece_list pieces, unsigned d, int64_t base,
+                            double weight)
 {
   if (d + 1 == s->rank && are_dense(s, pieces)) {
     find_dense_row(s, pieces);
     emit_row(s, base, weight);
     return;
   }
-  piece_list spanning = empty_list(s, d, 0);
+  fp_piece_list spanning = empty_list(s, d, 0);
   int64_t next = INT64_MAX;
   s->memory->work += (int64_t)pieces.count;
   for (size_t i = 0; i < pieces.count; i++) {
     fp_piece *piece = pieces.items[i];
-    piece->low[d] = INT64_MIN;
-    piece->high[d] = INT64_MAX;
-    if (fp_level_narrow(&piece->shape->levels[d], piece->values, &piece->low[d], &piece->high[d])) {
+    if (narrow(piece, d)) {
       spanning.items[spanning.count++] = piece;
       next = piece->low[d] < next ? piece->low[d] : next;
     }
@@ -365,34 +422,35 @@ static void scan_coordinate(scanner *s, piece_list pieces, unsigned d, int64_t b
   }
 }
 
-static bool adds_lines(const scanner *s, const fp_stretch *stretch,
-                       const fp_nest_reference *reference)
+/* Put the array's whole span in place of its runs, which start at "kept". */
+static void outline_span(const scanner *s, const fp_array *array, fp_piece_list pieces, size_t kept)
 {
-  bool is_covered = reference->cover >= (int)stretch->begin;
-  if (!s->scan->writes_only)
-    return !is_covered;
-  return reference->source->kind == FP_WRITE &&
-         !(is_covered && s->memory->nest->references[reference->cover].source->kind == FP_WRITE);
+  fp_outline *outline = s->scan->outline;
+  fp_line_run span = fp_span_of_pieces(s->memory, array, pieces);
+  if (kept == FP_OUTLINE_RUNS)
+    span.first = outline->runs[--kept].first;
+  outline->runs[kept] = span;
+  outline->count = kept + (span.first <= span.last);
 }
 
-static void open_pieces(scanner *s, const fp_stretch *stretch, const fp_array *array, int side,
-                        piece_list *pieces)
+static void scan_array(scanner *s, const fp_array *array)
 {
-  for (unsigned r = stretch->begin; r < stretch->end; r++) {
-    const fp_nest_reference *reference = &s->memory->nest->references[r];
-    if (reference->source->array != array || !adds_lines(s, stretch, reference))
-      continue;
-    const fp_shape_list *images = &reference->images[stretch->loop->level];
-    s->memory->work += (int64_t)images->count;
-    for (size_t i = 0; i < images->count; i++) {
-      fp_piece *piece = &s->memory->pieces[pieces->count];
-      piece->shape = &images->items[i];
-      piece->side = side;
-      fp_stretch_inputs(stretch, piece->values);
-      if (fp_level_admits(&piece->shape->given, piece->values))
-        pieces->items[pieces->count++] = piece;
-    }
-  }
+  const fp_scan *scan = s->scan;
+  fp_piece_list pieces = {s->memory->lists, 0};
+  for (unsigned i = 0; i < scan->count; i++)
+    if (scan->stretches[i].loop->first_of_array[array->index] < scan->stretches[i].end)
+      fp_open_pieces(s->memory, &scan->stretches[i], array, OWN, scan->writes_only, &pieces);
+  if (scan->shared_with)
+    fp_open_pieces(s->memory, scan->shared_with, array, SHARED, scan->writes_only, &pieces);
+  s->place = &s->memory->places[array->index];
+  s->rank = array->rank;
+  if (!pieces.count || !s->place->strides[0])
+    return;
+  size_t kept = scan->outline ? scan->outline->count : 0;
+  s->is_outlined = scan->outline != NULL;
+  scan_coordinate(s, pieces, 0, s->place->base, 1);
+  if (scan->outline && !s->is_outlined)
+    outline_span(s, array, pieces, kept);
 }
 
 fp_scan_result fp_scan_lines(fp_memory *memory, const fp_scan *scan)
@@ -403,18 +461,10 @@ fp_scan_result fp_scan_lines(fp_memory *memory, const fp_scan *scan)
                .row = {{memory->intervals, 0}, {memory->intervals + memory->capacity, 0}},
                .last_line = {-1, -1},
                .result = {.is_exact = true}};
-  for (unsigned a = scan->first_array; a < scan->array_end && !s.stopped; a++) {
-    const fp_array *array = memory->nest->region->arrays.items[a];
-    piece_list pieces = {memory->lists, 0};
-    for (unsigned i = 0; i < scan->count; i++)
-      open_pieces(&s, &scan->stretches[i], array, OWN, &pieces);
-    if (scan->shared_with)
-      open_pieces(&s, scan->shared_with, array, SHARED, &pieces);
-    s.place = &memory->places[a];
-    s.rank = array->rank;
-    if (pieces.count && s.place->strides[0])
-      scan_coordinate(&s, pieces, 0, s.place->base, 1);
-  }
-  s.result.smaller_side = fmin(s.side_lines[OWN], s.side_lines[SHARED]);
+  if (scan->outline)
+    scan->outline->count = 0;
+  for (unsigned a = scan->first_array; a < scan->array_end && !s.stopped; a++)
+    scan_array(&s, memory->nest->region->arrays.items[a]);
+  s.result.smaller_side = s.side_lines[s.side_lines[SHARED] < s.side_lines[OWN]];
   return s.result;
 }

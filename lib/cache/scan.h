@@ -7,6 +7,13 @@
 /* The lines "first" to "last" stand for "weight" such runs. Return false to stop the scan. */
 typedef bool fp_run_visitor(int64_t first, int64_t last, double weight, void *user);
 
+/* Runs that hold every line of a scan. Those of weight 0 hold other lines too. */
+enum { FP_OUTLINE_RUNS = 256 };
+typedef struct {
+  size_t count;
+  fp_line_run runs[FP_OUTLINE_RUNS];
+} fp_outline;
+
 typedef struct {
   const fp_stretch *stretches;
   unsigned count;
@@ -27,6 +34,7 @@ typedef struct {
 
   fp_run_visitor *visit; /* may be NULL */
   void *user;
+  fp_outline *outline; /* filled in unless NULL */
 } fp_scan;
 
 typedef struct {

@@ -178,7 +178,8 @@ static bool compile_convex(isl_basic_set *set, unsigned inputs, double magnitude
   c.shape.is_box = true;
   for (int d = 0; d < rank; d++) {
     const fp_shape_level *level = &c.shape.levels[d];
-    c.shape.is_box &= level->period == 1 && level->repeats && !level->tests.count;
+    c.shape.is_box &=
+        level->period == 1 && level->repeats && !level->tests.count && !level->floors.count;
     if (level->period > 1 || !level->repeats)
       add_shadow_bounds(&c, set, d);
   }

@@ -119,27 +119,17 @@ static bool choose_cut(const fp_stratum *stratum, const fp_draw *draw, cut *c)
   return true;
 }
 
-typedef struct {
-  int64_t first, last;
-  double weight;
-} run;
-
-typedef struct {
-  fp_arena *arena;
-  FP_LIST(run) runs;
-} run_list;
-
 static bool keep_run(int64_t first, int64_t last, double weight, void *user)
 {
-  run_list *list = user;
-  return FP_PUSH(list->arena, list->runs, (run){first, last, weight});
+  fp_memory *memory = user;
+  return FP_PUSH(memory->arena, memory->runs, (fp_line_run){first, last, weight});
 }
 
 /* Return the line that lies "before" weighted lines into the runs. */
-static int64_t line_at(const run_list *list, double before)
+static int64_t line_at(const fp_memory *memory, double before)
 {
-  const run *r = list->runs.items;
-  for (; r + 1 < list->runs.items + list->runs.count; r++) {
+  const fp_line_run *r = memory->runs.items;
+  for (; r + 1 < memory->runs.items + memory->runs.count; r++) {
     double lines = r->weight * (double)(r->last - r->first + 1);
     if (before < lines)
       break;
@@ -149,8 +139,7 @@ static int64_t line_at(const run_list *list, double before)
   return line < r->last ? line : r->last;
 }
 
-fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const fp_draw *draw,
-                             fp_arena *scratch)
+fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const fp_draw *draw)
 {
   cut c;
   judge->memory->work += stratum->loop->level + 1;
@@ -158,7 +147,7 @@ fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const f
     return (fp_outcome){0};
   bool is_reuse = stratum->kind != FP_FIRST_TOUCHES;
   const double *draws = &draw->values[stratum->loop->level];
-  run_list lines = {scratch, {0}};
+  judge->memory->runs.count = 0;
   fp_scan scan = {.stretches = &c.sides[1],
                   .count = 1,
                   .shared_with = is_reuse ? &c.sides[0] : NULL,
@@ -168,13 +157,13 @@ fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const f
                   .positions = draws + 1,
                   .work_limit = SCAN_WORK,
                   .visit = keep_run,
-                  .user = &lines};
+                  .user = judge->memory};
   fp_scan_result found = fp_scan_lines(judge->memory, &scan);
   fp_outcome outcome = {.cuts = found.is_exact ? c.weight : INFINITY,
                         .potential = c.weight * found.smaller_side};
-  if (!lines.runs.count)
+  if (!judge->memory->runs.count)
     return outcome;
-  int64_t line = line_at(&lines, draws[0] * found.lines);
+  int64_t line = line_at(judge->memory, draws[0] * found.lines);
   fp_moment before;
   fp_moment now;
   if (!fp_find_touch(judge->memory, &c.sides[1], (fp_touch_query){.line = line}, &now) ||
@@ -186,15 +175,37 @@ fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const f
   return outcome;
 }
 
-double fp_stratum_reach(fp_memory *memory, const fp_stratum *stratum, const fp_draw *draw)
+/* The most lines that the runs can put in one set: the number of blocks
+ * of one line a set that it takes to cover them. */
+static int64_t fullest_set(const fp_outline *outline, int64_t sets)
+{
+  int64_t lines = 0;
+  int64_t covered = -1;
+  for (const fp_line_run *run = outline->runs; run < outline->runs + outline->count; run++) {
+    int64_t first = run->first > covered ? run->first : covered + 1;
+    int64_t rounds = run->last < first ? 0 : ((run->last - first) / sets) + 1;
+    lines += rounds;
+    covered = first + (rounds * sets) - 1;
+  }
+  return lines;
+}
+
+fp_reach fp_stratum_reach(fp_judge *judge, const fp_stratum *stratum, const fp_draw *draw)
 {
   cut c;
   if (!choose_cut(stratum, draw, &c))
-    return 0;
+    return (fp_reach){0};
+  fp_outline outline;
   fp_scan scan = {.stretches = c.sides,
                   .count = 2,
-                  .array_end = memory->nest->region->arrays.count,
+                  .array_end = judge->memory->nest->region->arrays.count,
                   .groups = 1,
-                  .work_limit = SCAN_WORK};
-  return fp_scan_lines(memory, &scan).lines;
+                  .work_limit = SCAN_WORK,
+                  .outline = &outline};
+  fp_reach reach = {fp_scan_lines(judge->memory, &scan).lines, 0};
+  for (unsigned i = 0; i < judge->count; i++) {
+    const fp_cache *cache = judge->caches[i];
+    reach.overflows |= (fullest_set(&outline, fp_cache_sets(cache)) > cache->ways) << i;
+  }
+  return reach;
 }

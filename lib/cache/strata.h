@@ -40,11 +40,14 @@ typedef struct {
 
 /* Judge the access that "draw" chooses. The mean weight over all draws is the stratum's size; many
  * are 0. */
-fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const fp_draw *draw,
-                             fp_arena *scratch);
+fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const fp_draw *draw);
 
-/* The lines of all arrays on both sides of the cut that "draw" chooses. No reuse across it is
- * longer. */
-double fp_stratum_reach(fp_memory *memory, const fp_stratum *stratum, const fp_draw *draw);
+/* All that both sides of a cut touch. No reuse across it has more in its window. */
+typedef struct {
+  double lines;
+  unsigned overflows; /* the caches in which those may be too many for some set */
+} fp_reach;
+
+fp_reach fp_stratum_reach(fp_judge *judge, const fp_stratum *stratum, const fp_draw *draw);
 
 #endif

@@ -88,15 +88,6 @@ void fp_window_include(fp_window *window, const fp_nest *nest, const fp_moment *
   append(window, own);
 }
 
-void fp_stretch_inputs(const fp_stretch *stretch, int64_t *values)
-{
-  unsigned level = stretch->loop->level;
-  for (unsigned outer = 0; outer < level; outer++)
-    values[outer] = stretch->at[outer];
-  values[level] = stretch->first;
-  values[level + 1] = stretch->last;
-}
-
 static bool happens(const fp_nest_reference *reference, const int64_t *at)
 {
   int64_t values[FP_SHAPE_VALUES];
@@ -121,12 +112,16 @@ static double stretch_accesses(const fp_nest *nest, const fp_stretch *stretch, i
   double trips = (double)(stretch->last - stretch->first + 1);
   int probes = trips > 1 ? 2 : 1;
   double sum = 0;
+  bool does_happen = false;
   for (int probe = 0; probe < probes; probe++) {
     at[level] = stretch->first + (int64_t)(nodes[probe] * trips);
     for (unsigned r = stretch->begin; r < stretch->end;) {
       const fp_nest_reference *reference = &nest->references[r];
       if (reference->level == level) {
-        sum += happens(reference, at);
+        /* A leader's followers happen when it does. */
+        if (r == stretch->begin || reference->leader != reference[-1].leader)
+          does_happen = happens(reference, at);
+        sum += does_happen;
         r++;
         continue;
       }

@@ -38,7 +38,24 @@ void fp_window_include(fp_window *window, const fp_nest *nest, const fp_moment *
 unsigned fp_parting_level(const fp_nest *nest, const fp_moment *a, const fp_moment *b);
 
 /* Set the inputs of a reference's images for a stretch. */
-void fp_stretch_inputs(const fp_stretch *stretch, int64_t *values);
+static inline void fp_stretch_inputs(const fp_stretch *stretch, int64_t *values)
+{
+  unsigned level = stretch->loop->level;
+  for (unsigned outer = 0; outer < level; outer++)
+    values[outer] = stretch->at[outer];
+  values[level] = stretch->first;
+  values[level + 1] = stretch->last;
+}
+
+/* The stretch's first reference to an array. It has none if that is not before its end. */
+static inline unsigned fp_first_of_array(const fp_nest *nest, const fp_stretch *stretch,
+                                         unsigned array)
+{
+  unsigned r = stretch->loop->first_of_array[array];
+  while (r < stretch->begin)
+    r = nest->references[r].next_of_array;
+  return r;
+}
 
 /* Estimate the number of accesses, from a few trips of each loop. */
 double fp_window_accesses(const fp_nest *nest, const fp_window *window);

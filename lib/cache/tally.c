@@ -3,6 +3,8 @@
 #include <math.h>
 
 enum { MANY_WAYS = 32, CORNERS = 4, REACH_PROBES = 6 };
+/* The first observations, whose verdicts have times. */
+enum { TIMED_REUSES = 16, TIMED_FIRST_TOUCHES = 128 };
 
 static double hashed(uint64_t a, uint64_t b, uint64_t c)
 {
@@ -11,14 +13,6 @@ static double hashed(uint64_t a, uint64_t b, uint64_t c)
   x = (x ^ (x >> 30)) * 0xbf58476d1ce4e5b9U;
   x = (x ^ (x >> 27)) * 0x94d049bb133111ebU;
   return (double)((x ^ (x >> 31)) >> 11) * 0x1p-53;
-}
-
-fp_tally fp_tally_new(const fp_stratum *stratum, uint64_t seed)
-{
-  fp_tally tally = {.stratum = stratum, .seed = seed, .volume = 1};
-  for (size_t d = 0; d < FP_LENGTH(tally.width); d++)
-    tally.width[d] = 1;
-  return tally;
 }
 
 /* Its inverse powers spread points evenly in so many dimensions. */
@@ -30,14 +24,25 @@ static double golden_ratio(unsigned dimensions)
   return ratio;
 }
 
-static fp_draw draw_for(const fp_tally *t, double ratio, unsigned sequence, int64_t round)
+fp_tally fp_tally_new(const fp_stratum *stratum, uint64_t seed)
+{
+  fp_tally tally = {.stratum = stratum,
+                    .seed = seed,
+                    .volume = 1,
+                    .ratio = golden_ratio(fp_stratum_draws(stratum))};
+  for (size_t d = 0; d < FP_LENGTH(tally.width); d++)
+    tally.width[d] = 1;
+  return tally;
+}
+
+static fp_draw draw_for(const fp_tally *t, unsigned sequence, int64_t round)
 {
   uint64_t stream = (t->seed * FP_SEQUENCES) + sequence;
   unsigned even = fp_stratum_draws(t->stratum);
   fp_draw draw = {.phase = (unsigned)round + (unsigned)(64 * hashed(stream, FP_MAX_DRAWS, 0))};
   double step = 1;
   for (unsigned d = 0; d < even; d++) {
-    step /= ratio;
+    step /= t->ratio;
     double value = hashed(stream, d, 0) + ((double)round * step);
     /* Folding makes sums that grow along a loop converge faster. */
     value = fabs((2 * (value - (double)(int64_t)value)) - 1) * (1 - 0x1p-40);
@@ -65,40 +70,16 @@ static void observe(fp_tally *t, const fp_judge *judge, const fp_observation *se
 /* Triangular nests are widest in a corner, so the first probes go there. */
 static void find_reach(fp_tally *t, fp_judge *judge)
 {
-  if (t->reach > 0 || t->potential == 0)
+  if (t->reach.lines > 0 || t->potential == 0)
     return;
-  double ratio = golden_ratio(fp_stratum_draws(t->stratum));
   for (int probe = 0; probe < REACH_PROBES; probe++) {
-    fp_draw draw = draw_for(t, ratio, 0, probe);
+    fp_draw draw = draw_for(t, 0, probe);
     for (unsigned d = 0; probe < CORNERS && d < t->stratum->loop->level; d++)
       draw.values[d] = t->low[d] + (t->width[d] * ((d ? probe / 2 : probe % 2) ? 0.98 : 0.02));
-    t->reach = fmax(t->reach, fp_stratum_reach(judge->memory, t->stratum, &draw));
+    fp_reach reach = fp_stratum_reach(judge, t->stratum, &draw);
+    t->reach.lines = fmax(t->reach.lines, reach.lines);
+    t->reach.overflows |= reach.overflows;
   }
-}
-
-void fp_tally_extend(fp_tally *tally, fp_judge *judge, int64_t rounds, fp_arena *arena)
-{
-  int64_t start = judge->memory->work;
-  unsigned even = fp_stratum_draws(tally->stratum);
-  double ratio = golden_ratio(even);
-  for (int64_t end = tally->rounds + rounds; tally->rounds < end; tally->rounds++)
-    for (unsigned sequence = 0; sequence < FP_SEQUENCES; sequence++) {
-      fp_arena scratch = {0};
-      fp_draw draw = draw_for(tally, ratio, sequence, tally->rounds);
-      fp_outcome outcome = fp_stratum_sample(judge, tally->stratum, &draw, &scratch);
-      fp_observation seen = {outcome.verdict, {0}, sequence};
-      tally->cuts += outcome.cuts;
-      tally->potential += outcome.potential;
-      arena->failed |= scratch.failed;
-      fp_arena_clear(&scratch);
-      for (unsigned d = 0; d < even; d++)
-        seen.draws[d] = (float)draw.values[d];
-      if (seen.verdict.weight > 0)
-        observe(tally, judge, &seen, arena);
-    }
-
-  tally->work += judge->memory->work - start;
-  find_reach(tally, judge);
 }
 
 /* A near miss counts a little: it shows where to look for misses that no sample has met. */
@@ -137,7 +118,8 @@ static fp_tally one_half(const fp_tally *whole, unsigned d, int half)
 {
   fp_tally part = {.stratum = whole->stratum,
                    .seed = (uint64_t)(0x1p52 * hashed(whole->seed, d, half)),
-                   .volume = whole->volume / 2};
+                   .volume = whole->volume / 2,
+                   .ratio = whole->ratio};
   for (unsigned other = 0; other < FP_LENGTH(part.low); other++) {
     part.width[other] = whole->width[other] / (other == d ? 2 : 1);
     part.low[other] = whole->low[other] + (other == d ? half * part.width[d] : 0);
@@ -170,7 +152,7 @@ double fp_tally_scale(const fp_tally *tally)
   return tally->volume / (double)(tally->rounds * FP_SEQUENCES);
 }
 
-double fp_tally_mean(const fp_tally *tally, fp_quantity quantity, unsigned cache)
+static double mean_of(const fp_tally *tally, fp_quantity quantity, unsigned cache)
 {
   double sum = 0;
   for (unsigned sequence = 0; sequence < FP_SEQUENCES; sequence++)
@@ -183,10 +165,10 @@ static bool may_miss(const fp_tally *t, const fp_judge *judge, unsigned c)
 {
   const fp_cache *cache = judge->caches[c];
   double margin = t->longest > 1.2 * t->shortest ? 1.3 : 1;
-  if (cache->ways * cache->line < cache->bytes)
+  if (cache->ways * cache->line < cache->bytes && t->reach.overflows >> c & 1)
     margin *= 4;
   return !(judge->never_evict >> c & 1) &&
-         margin * fmax(t->reach, t->longest) > fp_cache_lines(cache);
+         margin * fmax(t->reach.lines, t->longest) > fp_cache_lines(cache);
 }
 
 /* The chance of a conflict if lines fell into sets at random (Hill and Smith), as a Poisson tail.
@@ -195,8 +177,9 @@ static double conflict_chance(const fp_tally *t, const fp_judge *judge, unsigned
 {
   const fp_cache *cache = judge->caches[c];
   double ways = (double)cache->ways;
-  double others = fmax(t->reach, t->longest) - 1;
-  if (judge->never_evict >> c & 1 || ways == fp_cache_lines(cache) || others < ways)
+  double others = fmax(t->reach.lines, t->longest) - 1;
+  if (judge->never_evict >> c & 1 || ways == fp_cache_lines(cache) || others < ways ||
+      !(t->reach.overflows >> c & 1))
     return 0;
   double chance = 1;
   for (int64_t way = 1; way <= cache->ways && way <= MANY_WAYS; way++)
@@ -204,13 +187,13 @@ static double conflict_chance(const fp_tally *t, const fp_judge *judge, unsigned
   return fmin(1, chance);
 }
 
-double fp_tally_variance(const fp_tally *tally, const fp_judge *judge, fp_quantity quantity,
-                         unsigned cache)
+static double variance_of(const fp_tally *tally, const fp_judge *judge, fp_quantity quantity,
+                          unsigned cache)
 {
   if (tally->stratum->kind == FP_FIRST_TOUCHES && quantity == FP_MISSES)
     return 0;
   double scale = fp_tally_scale(tally);
-  double mean = fp_tally_mean(tally, quantity, cache);
+  double mean = mean_of(tally, quantity, cache);
   double squares = 0;
   for (unsigned sequence = 0; sequence < FP_SEQUENCES; sequence++) {
     double gap = (tally->sums[quantity][cache][sequence] * scale * FP_SEQUENCES) - mean;
@@ -228,4 +211,36 @@ double fp_tally_variance(const fp_tally *tally, const fp_judge *judge, fp_quanti
     unseen =
         fmax(unseen, tally->size * scale * fmin(3 / samples, conflict_chance(tally, judge, cache)));
   return (squares / (FP_SEQUENCES * (FP_SEQUENCES - 1))) + (unseen * unseen);
+}
+
+static void take_round(fp_tally *t, fp_judge *judge, fp_arena *arena)
+{
+  int64_t timed = t->stratum->kind == FP_FIRST_TOUCHES ? TIMED_FIRST_TOUCHES : TIMED_REUSES;
+  judge->skips_times = !judge->study && (int64_t)t->observations.count >= timed;
+  for (unsigned sequence = 0; sequence < FP_SEQUENCES; sequence++) {
+    fp_draw draw = draw_for(t, sequence, t->rounds);
+    fp_outcome outcome = fp_stratum_sample(judge, t->stratum, &draw);
+    fp_observation seen = {outcome.verdict, {0}, sequence};
+    t->cuts += outcome.cuts;
+    t->potential += outcome.potential;
+    for (unsigned d = 0; d < fp_stratum_draws(t->stratum); d++)
+      seen.draws[d] = (float)draw.values[d];
+    if (seen.verdict.weight > 0)
+      observe(t, judge, &seen, arena);
+  }
+  t->rounds++;
+}
+
+void fp_tally_extend(fp_tally *tally, fp_judge *judge, int64_t rounds, fp_arena *arena)
+{
+  int64_t start = judge->memory->work;
+  for (int64_t round = 0; round < rounds; round++)
+    take_round(tally, judge, arena);
+  tally->work += judge->memory->work - start;
+  find_reach(tally, judge);
+  for (unsigned c = 0; c < judge->count; c++)
+    for (int q = 0; q < FP_QUANTITIES; q++) {
+      tally->means[q][c] = mean_of(tally, q, c);
+      tally->variances[q][c] = variance_of(tally, judge, q, c);
+    }
 }

@@ -27,7 +27,9 @@ typedef struct {
   double size, sums[FP_QUANTITIES][FP_MAX_CACHES][FP_SEQUENCES];
   double cuts, potential;   /* sums, like those */
   double shortest, longest; /* distances seen */
-  double reach;             /* about the longest that there can be */
+  fp_reach reach;           /* about the most that any window can hold */
+  double ratio;             /* of its sequences */
+  double means[FP_QUANTITIES][FP_MAX_CACHES], variances[FP_QUANTITIES][FP_MAX_CACHES];
 } fp_tally;
 
 fp_tally fp_tally_new(const fp_stratum *stratum, uint64_t seed);
@@ -42,9 +44,5 @@ bool fp_tally_split(fp_tally *tally, const fp_judge *judge, const double *tolera
 
 /* The accesses that a unit of an observation's weight stands for. */
 double fp_tally_scale(const fp_tally *tally);
-
-double fp_tally_mean(const fp_tally *tally, fp_quantity quantity, unsigned cache);
-double fp_tally_variance(const fp_tally *tally, const fp_judge *judge, fp_quantity quantity,
-                         unsigned cache);
 
 #endif

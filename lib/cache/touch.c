@@ -1,114 +1,259 @@
+/* The line is turned into subscripts. With those, each constraint of a reference's image bounds the
+ * trips that can touch it, which mostly leaves the answer at the near end. Bisection does the rest.
+ */
 #include "cache/touch.h"
 
 #include "support/number.h"
 
-#include <string.h>
+typedef struct {
+  int64_t first, last;
+} trip_range;
 
-/* Does the shape, from coordinate "d" on, hold an element that starts within [low, high]? Those are
- * offsets from where the outer coordinates have led. */
-static bool reaches(const fp_shape *shape, int64_t *values, const fp_placement *place,
-                    unsigned rank, unsigned d, int64_t low, int64_t high)
+static int64_t clamped(int64_t value, int64_t limit)
 {
-  int64_t stride = place->strides[d];
-  bool is_last = d + 1 == rank;
-  int64_t first = fp_floor_divide(is_last ? low + stride - 1 : low, stride);
-  int64_t last = fp_floor_divide(high, stride);
-  if (!fp_level_narrow(&shape->levels[d], values, &first, &last))
+  return value > limit ? limit : value < -limit ? -limit : value;
+}
+
+/* The elements of the array that start in the line, or NULL if there are none. */
+static const fp_line_elements *elements_of(fp_memory *memory, unsigned array, int64_t line)
+{
+  const fp_placement *place = &memory->places[array];
+  int64_t low = line << memory->line_bits;
+  int64_t high = low + (INT64_C(1) << memory->line_bits) - 1;
+  if (high < place->begin || low >= place->end || place->strides[0] == 0)
+    return NULL;
+  fp_line_elements *found = &memory->elements;
+  if (found->rank && found->array == array && found->line == line)
+    return found;
+  unsigned rank = memory->nest->region->arrays.items[array]->rank;
+  low += place->strides[rank - 1] - 1 - place->base;
+  high -= place->base;
+  found->array = array;
+  found->line = line;
+  found->rank = rank;
+  bool is_one_row = true;
+  for (unsigned d = 0; d < rank; d++) {
+    found->first[d] = fp_floor_divide(low, place->strides[d]);
+    found->last[d] = fp_floor_divide(high, place->strides[d]);
+    low -= found->first[d] * place->strides[d];
+    high -= found->last[d] * place->strides[d];
+    found->least[d] = is_one_row ? clamped(found->first[d], memory->nest->magnitude) : 0;
+    found->most[d] =
+        clamped(is_one_row ? found->last[d] : place->strides[d - 1] / place->strides[d],
+                memory->nest->magnitude);
+    is_one_row &= found->first[d] == found->last[d];
+  }
+  return found;
+}
+
+/* Does the shape, from coordinate "d" on, hold one of the elements? The flags say whether the outer
+ * coordinates are those of the first element, and of the last. */
+static bool reaches(const fp_shape *shape, int64_t *values, const fp_line_elements *elements,
+                    unsigned d, bool is_first, bool is_last)
+{
+  int64_t low = is_first ? elements->first[d] : 0;
+  int64_t high = is_last ? elements->last[d] : elements->most[d];
+  if (!fp_level_narrow(&shape->levels[d], values, &low, &high))
     return false;
-  for (int64_t x = first; x <= last; x++) {
+  for (int64_t x = low; x <= high; x++) {
     values[shape->inputs + d] = x;
     if (fp_level_admits(&shape->levels[d], values) &&
-        (is_last ||
-         reaches(shape, values, place, rank, d + 1, low - (x * stride), high - (x * stride))))
+        (d + 1 == elements->rank ||
+         reaches(shape, values, elements, d + 1, is_first && x == elements->first[d],
+                 is_last && x == elements->last[d])))
       return true;
   }
   return false;
 }
 
-static bool touches(fp_memory *memory, unsigned index, const fp_stretch *stretch,
-                    fp_touch_query query)
-{
-  const fp_nest_reference *reference = &memory->nest->references[index];
-  const fp_array *array = reference->source->array;
-  const fp_placement *place = &memory->places[array->index];
-  int64_t low = query.line << memory->line_bits;
-  int64_t high = low + (INT64_C(1) << memory->line_bits) - 1;
-  if (high < place->begin || low >= place->end || place->strides[0] == 0 ||
-      (query.writes_only && reference->source->kind != FP_WRITE))
-    return false;
+/* One reference's images at one level, within the outer trips that "values" starts with. */
+typedef struct {
+  fp_memory *memory;
+  const fp_line_elements *elements;
+  const fp_shape_list *images;
+  int level;
   int64_t values[FP_SHAPE_VALUES];
-  fp_stretch_inputs(stretch, values);
-  const fp_shape_list *images = &reference->images[stretch->loop->level];
-  for (size_t i = 0; i < images->count; i++) {
-    memory->work++;
-    if (fp_level_admits(&images->items[i].given, values) &&
-        reaches(&images->items[i], values, place, array->rank, 0, low - place->base,
-                high - place->base))
+} search;
+
+static void begin_search(search *s, fp_memory *memory, const fp_stretch *stretch)
+{
+  s->memory = memory;
+  s->level = (int)stretch->loop->level;
+  fp_stretch_inputs(stretch, s->values);
+}
+
+static bool touches(search *s, int64_t first, int64_t last)
+{
+  s->values[s->level] = first;
+  s->values[s->level + 1] = last;
+  for (const fp_shape *shape = s->images->items; shape < s->images->items + s->images->count;
+       shape++) {
+    s->memory->work++;
+    if (fp_level_admits(&shape->given, s->values) &&
+        reaches(shape, s->values, s->elements, 0, true, true))
       return true;
   }
   return false;
 }
 
-/* Narrow the stretch's references to those from the first that touches the line to the last. */
-static bool narrow_references(fp_memory *memory, fp_stretch *stretch, fp_touch_query query)
+/* Keep the trips in which "form + constant >= 0" can hold for one of the elements. */
+static inline bool narrow_by_form(const search *s, const fp_form *form, int64_t constant,
+                                  trip_range *trips)
 {
-  while (stretch->begin < stretch->end && !touches(memory, stretch->begin, stretch, query))
-    stretch->begin++;
-  while (stretch->begin + 1 < stretch->end && !touches(memory, stretch->end - 1, stretch, query))
-    stretch->end--;
-  return stretch->begin < stretch->end;
+  int64_t slope = 0;
+  int64_t sum = form->constant + constant;
+  for (const fp_form_term *term = form->terms; term < form->terms + form->count; term++) {
+    int d = term->value - s->level - 2;
+    if (d < -2)
+      sum += term->factor * s->values[term->value];
+    else if (d < 0)
+      slope += term->factor;
+    else if (d < (int)s->elements->rank)
+      sum += term->factor * (term->factor > 0 ? s->elements->most : s->elements->least)[d];
+    else
+      return true; /* a floor */
+  }
+  if (slope > 0) {
+    int64_t limit = -(slope == 1 ? sum : fp_floor_divide(sum, slope));
+    trips->first = limit > trips->first ? limit : trips->first;
+  } else if (slope < 0) {
+    int64_t limit = slope == -1 ? sum : fp_floor_divide(sum, -slope);
+    trips->last = limit < trips->last ? limit : trips->last;
+  }
+  return slope ? trips->first <= trips->last : sum >= 0;
+}
+
+static bool narrow_by_shape(const search *s, const fp_shape *shape, trip_range *trips)
+{
+  for (unsigned d = 0; d < s->elements->rank; d++) {
+    const fp_form_list *bounds = &shape->levels[d].bounds;
+    for (const fp_form *form = bounds->items; form < bounds->items + bounds->count; form++)
+      if (!narrow_by_form(
+              s, form,
+              form->factor * (form->factor > 0 ? s->elements->most : s->elements->least)[d], trips))
+        return false;
+  }
+  for (size_t t = 0; t < shape->given.tests.count; t++)
+    if (!narrow_by_form(s, &shape->given.tests.items[t], 0, trips))
+      return false;
+  return true;
+}
+
+/* Drop trips from both ends that cannot touch the line. False if none is left. */
+static bool narrow_trips(const search *s, trip_range *trips)
+{
+  trip_range hull = {INT64_MAX, INT64_MIN};
+  for (size_t i = 0; i < s->images->count; i++) {
+    trip_range own = *trips;
+    s->memory->work++;
+    if (narrow_by_shape(s, &s->images->items[i], &own)) {
+      hull.first = own.first < hull.first ? own.first : hull.first;
+      hull.last = own.last > hull.last ? own.last : hull.last;
+    }
+  }
+  *trips = hull;
+  return hull.first <= hull.last;
+}
+
+/* Find the first or the last of the trips that touches the line. */
+static bool find_trip(search *s, trip_range trips, bool is_last, int64_t *found)
+{
+  if (trips.first > trips.last || (trips.first < trips.last && !narrow_trips(s, &trips)))
+    return false;
+  int64_t near = is_last ? trips.last : trips.first;
+  if (touches(s, near, near)) {
+    *found = near;
+    return true;
+  }
+  if (trips.first == trips.last || !touches(s, trips.first, trips.last))
+    return false;
+  while (trips.first < trips.last) {
+    int64_t middle = trips.first + ((trips.last - trips.first) / 2);
+    if (is_last ? touches(s, middle + 1, trips.last) : !touches(s, trips.first, middle))
+      trips.first = middle + 1;
+    else
+      trips.last = middle;
+  }
+  *found = trips.first;
+  return true;
 }
 
 bool fp_window_touches(fp_memory *memory, const fp_window *window, int64_t line)
 {
-  for (const fp_stretch *stretch = window->items; stretch < window->items + window->count;
-       stretch++)
-    for (unsigned r = stretch->begin; r < stretch->end; r++)
-      if (memory->nest->references[r].cover < (int)stretch->begin &&
-          touches(memory, r, stretch, (fp_touch_query){.line = line}))
-        return true;
+  const fp_nest *nest = memory->nest;
+  search s;
+  for (unsigned a = 0; a < nest->region->arrays.count; a++) {
+    s.elements = elements_of(memory, a, line);
+    for (unsigned i = 0; s.elements && i < window->count; i++) {
+      const fp_stretch *stretch = &window->items[i];
+      begin_search(&s, memory, stretch);
+      for (unsigned r = fp_first_of_array(nest, stretch, a); r < stretch->end;
+           r = nest->references[r].next_of_array) {
+        s.images = &nest->references[r].images[s.level];
+        if (nest->references[r].cover < (int)stretch->begin &&
+            touches(&s, stretch->first, stretch->last))
+          return true;
+      }
+    }
+  }
   return false;
 }
 
-/* Narrow a stretch that touches the line to the one trip that is asked for. The trip at the near
- * end is often the one, and is tried first. */
-static void narrow_trips(fp_memory *memory, fp_stretch *stretch, fp_touch_query query)
+static bool can_answer(const fp_nest_reference *reference, const fp_stretch *stretch,
+                       fp_touch_query query)
 {
-  for (int64_t near = 0; stretch->first < stretch->last;
-       near = (stretch->last - stretch->first) / 2) {
-    fp_stretch half = *stretch;
-    if (query.is_last)
-      half.first = half.last - near;
-    else
-      half.last = half.first + near;
-    if (narrow_references(memory, &half, query))
-      *stretch = half;
-    else if (query.is_last)
-      stretch->last = half.first - 1;
-    else
-      stretch->first = half.last + 1;
+  if (query.writes_only)
+    return reference->source->kind == FP_WRITE;
+  return query.is_last || reference->cover < (int)stretch->begin;
+}
+
+/* Find the trip that is asked for, and the first or last reference that touches the line in it. */
+static bool find_at_level(fp_memory *memory, const fp_stretch *stretch, fp_touch_query query,
+                          int64_t *trip, unsigned *reference)
+{
+  const fp_nest *nest = memory->nest;
+  bool is_found = false;
+  search s;
+  begin_search(&s, memory, stretch);
+  for (unsigned a = 0; a < nest->region->arrays.count; a++) {
+    s.elements = elements_of(memory, a, query.line);
+    for (unsigned r = s.elements ? fp_first_of_array(nest, stretch, a) : stretch->end;
+         r < stretch->end; r = nest->references[r].next_of_array) {
+      trip_range trips = {stretch->first, stretch->last};
+      if (is_found && query.is_last)
+        trips.first = *trip + (r < *reference);
+      else if (is_found)
+        trips.last = *trip - (r > *reference);
+      s.images = &nest->references[r].images[s.level];
+      if (can_answer(&nest->references[r], stretch, query) &&
+          find_trip(&s, trips, query.is_last, trip)) {
+        *reference = r;
+        is_found = true;
+      }
+    }
   }
+  return is_found;
 }
 
 bool fp_find_touch(fp_memory *memory, const fp_stretch *stretch, fp_touch_query query,
                    fp_moment *found)
 {
   fp_stretch rest = *stretch;
-  while (narrow_references(memory, &rest, query)) {
+  int64_t trip = 0;
+  unsigned index = 0;
+  while (find_at_level(memory, &rest, query, &trip, &index)) {
     unsigned level = rest.loop->level;
-    memmove(found->at, rest.at, level * sizeof *found->at);
-    narrow_trips(memory, &rest, query);
-    if (!narrow_references(memory, &rest, query))
-      break;
-    found->at[level] = rest.first;
-    found->reference = query.is_last ? rest.end - 1 : rest.begin;
-    const fp_nest_reference *reference = &memory->nest->references[found->reference];
+    for (unsigned outer = 0; rest.at != found->at && outer < level; outer++)
+      found->at[outer] = rest.at[outer];
+    found->at[level] = trip;
+    found->reference = index;
+    const fp_nest_reference *reference = &memory->nest->references[index];
     if (reference->level == level)
       return true;
     rest.loop = reference->loops[level + 1];
     rest.at = found->at;
-    rest.begin = rest.begin > rest.loop->begin ? rest.begin : rest.loop->begin;
-    rest.end = rest.end < rest.loop->end ? rest.end : rest.loop->end;
+    rest.begin = query.is_last ? rest.loop->begin : index;
+    rest.end = query.is_last ? index + 1 : rest.loop->end;
     if (!fp_loop_trips(rest.loop, rest.at, &rest.first, &rest.last))
       break;
   }

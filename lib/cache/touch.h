@@ -1,4 +1,4 @@
-/* Finding when a line is touched, by bisecting loops. */
+/* Finding when a line is touched. */
 #ifndef FP_CACHE_TOUCH_H
 #define FP_CACHE_TOUCH_H
 

@@ -25,6 +25,12 @@ json_t *fp_json_with_counts(fp_json_writer *w, json_t *object, const fp_counts *
     fp_json_put(w, object, "error", fp_json_count(counts->miss_error));
   if (!counts->is_exact || counts->write_back_error)
     fp_json_put(w, object, "write_backs_error", fp_json_count(counts->write_back_error));
+  if (!counts->is_exact && counts->has_ranges) {
+    fp_json_put(w, object, "misses_low", fp_json_count(counts->miss_range.low));
+    fp_json_put(w, object, "misses_high", fp_json_count(counts->miss_range.high));
+    fp_json_put(w, object, "write_backs_low", fp_json_count(counts->write_back_range.low));
+    fp_json_put(w, object, "write_backs_high", fp_json_count(counts->write_back_range.high));
+  }
   if (counts->split_error)
     fp_json_put(w, object, "kinds_error", fp_json_count(counts->split_error));
   return object;

@@ -62,13 +62,24 @@ static const char *percent_text(printer *p, double part, double whole)
   return whole > 0 ? fp_arena_printf(p->arena, "%.3g%%", 100 * part / whole) : NULL;
 }
 
+/* In tenths, rounded up. */
+static double error_percent(fp_wide error, const fp_counts *counts)
+{
+  return ceil(1000 * (double)error / fmax(1, (double)counts->misses)) / 10;
+}
+
 static const char *error_text(printer *p, const fp_counts *counts)
 {
   if (counts->is_exact)
     return "exact";
-  return fp_arena_printf(p->arena, "+-%.1f%%",
-                         ceil(1000 * (double)counts->miss_error / fmax(1, (double)counts->misses)) /
-                             10);
+  double error = error_percent(counts->miss_error, counts);
+  double below = error_percent(counts->misses - counts->miss_range.low, counts);
+  double above = error_percent(counts->miss_range.high - counts->misses, counts);
+  if (!counts->has_ranges || below == above)
+    return fp_arena_printf(p->arena, "+-%.1f%%", error);
+  if (below == 0 || above == 0)
+    return fp_arena_printf(p->arena, "%c%.1f%%", below == 0 ? '+' : '-', error);
+  return fp_arena_printf(p->arena, "-%.1f/+%.1f%%", below, above);
 }
 
 static const char *geometry_text(printer *p, unsigned level)

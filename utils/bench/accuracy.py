@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import shutil
+import statistics
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from suite import Failure, Footprint, Json, Kernel, Level, Table, accesses, levels, relative
@@ -33,28 +35,48 @@ class Comparison:
 
     @property
     def is_covered(self) -> bool:
-        return abs(self.predicted.misses - self.simulated.misses) <= self.predicted.error
+        low, high = self.predicted.miss_range
+        return low <= self.simulated.misses <= high
+
+    @property
+    def are_write_backs_covered(self) -> bool:
+        low, high = self.predicted.write_back_range
+        return low <= self.simulated.write_backs <= high
+
+    @property
+    def miss_width(self) -> float:
+        return self.predicted.error / max(self.simulated.misses, 1)
+
+    @property
+    def write_back_width(self) -> float:
+        return self.predicted.write_back_error / max(self.simulated.write_backs, 1)
 
     @property
     def is_sound(self) -> bool:
         return self.same_accesses and self.same_compulsory and self.exact_is_equal
 
-    def verdict(self) -> str:
+    def verdict(self, is_covered: bool) -> str:
         if not self.exact_is_equal:
             return "NOT EXACT"
-        return "exact" if self.predicted.exact else "covered" if self.is_covered else "OUTSIDE"
+        return "exact" if self.predicted.exact else "covered" if is_covered else "OUTSIDE"
 
 
-def simulate(tool: Footprint, kernel: Kernel, machine: Sequence[str], store: Path | None) -> Json:
+def stored(
+    tool: Footprint, command: str, kernel: Kernel, machine: Sequence[str], store: Path | None
+) -> Json:
+    """Any build's simulation will do, but a prediction has to be this build's."""
     if not store:
-        return tool.run("simulate", kernel, machine).report
+        return tool.run(command, kernel, machine).report
     key = hashlib.sha256(json.dumps(tool.arguments(kernel, machine)).encode())
+    if command != "simulate":
+        program = Path(shutil.which(tool.program) or tool.program).resolve()
+        key.update(f"{program} {program.stat().st_mtime_ns}".encode())
     machine_files = [Path(option.removeprefix("--machine=")) for option in machine]
     for path in [kernel.path, *sorted(kernel.path.parent.glob("*.h")), *machine_files]:
         key.update(path.read_bytes() if path.is_file() else b"")
     saved = store / f"{kernel.path.stem}-{key.hexdigest()[:16]}.json"
     if not saved.exists():
-        text = json.dumps(tool.run("simulate", kernel, machine).report)
+        text = json.dumps(tool.run(command, kernel, machine).report)
         store.mkdir(parents=True, exist_ok=True)
         partial = saved.with_suffix(".partial")
         partial.write_text(text)
@@ -94,10 +116,34 @@ def add_row(table: Table, c: Comparison) -> None:
         str(c.simulated.misses),
         str(c.predicted.misses),
         f"{c.miss_error:+.2%}",
-        f"{c.predicted.error / max(c.simulated.misses, 1):.2%}",
-        c.verdict(),
+        f"{c.miss_width:.2%}",
+        c.verdict(c.is_covered),
         f"{c.write_back_error:+.2%}",
+        f"{c.write_back_width:.2%}",
+        c.verdict(c.are_write_backs_covered),
     )
+
+
+def coverage(covered: Sequence[bool], widths: Sequence[float]) -> str:
+    ninth = sorted(widths)[len(widths) * 9 // 10]
+    return f"{statistics.mean(covered):8.1%}{statistics.median(widths):8.2%}{ninth:9.2%}"
+
+
+def print_coverage(builds: dict[str, list[Comparison]]) -> None:
+    """Over the levels that any build only estimates, so that all are measured on the same."""
+    rows = [row for row in zip(*builds.values()) if not all(c.predicted.exact for c in row)]
+    print(f"\n{'':25}{'errors of misses':>25}{'of write-backs':>25}")
+    print(f"{'ways':>6} {'build':8}{'estimates':>10}" + f"{'hold':>8}{'median':>8}{'90%':>9}" * 2)
+    for ways in [*sorted({row[0].simulated.ways for row in rows}), None] if rows else []:
+        for index, build in enumerate(builds):
+            own = [row[index] for row in rows if ways in (None, row[0].simulated.ways)]
+            print(
+                f"{ways or 'any':>6} {build:8}{len(own):10}"
+                + coverage([c.is_covered for c in own], [c.miss_width for c in own])
+                + coverage(
+                    [c.are_write_backs_covered for c in own], [c.write_back_width for c in own]
+                )
+            )
 
 
 def summary(results: Sequence[Comparison]) -> str:
@@ -118,6 +164,7 @@ def accuracy(
     kernels: Sequence[Kernel],
     machines: Sequence[Sequence[str]],
     store: Path | None,
+    other: str | None,
 ) -> bool:
     """True if every kernel ran, and every number that should be exact is."""
     table = Table(
@@ -131,15 +178,23 @@ def accuracy(
         "stated",
         "verdict",
         "write-backs",
+        "stated",
+        "verdict",
     )
     by_level: dict[tuple[int, str], list[Comparison]] = {}
+    builds: dict[str, list[Comparison]] = {"this": [], "other": []} if other else {"this": []}
     for kernel in kernels:
         try:
             suited = tool.suited_to(kernel)
             for index, machine in enumerate(machines):
-                simulated = simulate(suited, kernel, machine, store)
+                simulated = stored(suited, "simulate", kernel, machine, store)
                 predicted = suited.run("analyze", kernel, machine).report
-                for comparison in compare(kernel, predicted, simulated):
+                ours = list(compare(kernel, predicted, simulated))
+                if other:
+                    theirs = stored(replace(suited, program=other), "analyze", kernel, machine, store)
+                    builds["other"] += compare(kernel, theirs, simulated)
+                builds["this"] += ours
+                for comparison in ours:
                     add_row(table, comparison)
                     by_level.setdefault((index, comparison.simulated.label), []).append(comparison)
         except Failure as failure:
@@ -149,4 +204,5 @@ def accuracy(
         print(f"{label}: {summary(results)}")
     everything = [comparison for results in by_level.values() for comparison in results]
     print(f"all: {summary(everything) if everything else 'no results'}, {table.failures} failed")
+    print_coverage(builds)
     return not table.failures and all(comparison.is_sound for comparison in everything)

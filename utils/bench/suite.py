@@ -3,6 +3,7 @@
 import fnmatch
 import json
 import os
+import random
 import re
 import subprocess
 import tempfile
@@ -40,6 +41,7 @@ class Run:
     report: Json
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 @dataclass(frozen=True)
@@ -51,6 +53,10 @@ class Level:
     compulsory: int
     write_backs: int
     error: float
+    write_back_error: float
+    miss_range: tuple[int, int]
+    write_back_range: tuple[int, int]
+    ways: int
     exact: bool
 
 
@@ -105,7 +111,8 @@ def measure(command: Sequence[str], timeout: float) -> Run:
             message = errors.read().decode(errors="replace").strip().partition("\n")[0]
             raise Failure(f"{command[1]} ended with status {process.returncode}: {message}")
         output.seek(0)
-        return Run(json.load(output), seconds, usage.ru_maxrss / 1024)
+        cpu_seconds = usage.ru_utime + usage.ru_stime
+        return Run(json.load(output), seconds, usage.ru_maxrss / 1024, cpu_seconds)
 
 
 def functions_in(path: Path, pattern: str) -> list[str]:
@@ -139,11 +146,41 @@ def find_kernels(
     return sorted(kernels, key=lambda kernel: kernel.name)
 
 
+def random_kernels(generator: str, count: int, folder: Path) -> list[Kernel]:
+    """Write the nests of the first seeds, each with sizes that give it up to a million trips."""
+    folder.mkdir(parents=True, exist_ok=True)
+    kernels = []
+    for seed in range(1, count + 1):
+        path = folder / f"random-{seed}.c"
+        text = subprocess.check_output([generator, str(seed)], text=True).partition("#include")[0]
+        limit = 96 if "int k" in text else 640
+        n, m = (limit // 2 + random.Random(2 * seed + i).randrange(limit // 2 + 1) for i in (0, 1))
+        # Every fourth has rows of a power of two, or near one, which conflict most.
+        if seed % 4 == 0:
+            n = m = (1 << limit.bit_length() - 1) - seed // 4 % 2
+        sizes = f"enum {{ n = {n}, m = {m} }};\nvoid kernel("
+        path.write_text(text.replace("void kernel(int n, int m, ", sizes))
+        kernels.append(Kernel(path.stem, path, None))
+    return kernels
+
+
 def accesses(report: Json) -> int:
     for region in report["regions"]:
         if "accesses" not in region or not region.get("caches"):
             raise Failure(f"no counts for the region at line {region['line']}")
     return sum(int(region["accesses"]) for region in report["regions"])
+
+
+def interval(caches: Sequence[Json], count: str, error: str) -> tuple[int, int]:
+    """The least and the most that the sum of a count can be."""
+    ends = [
+        (
+            int(cache.get(f"{count}_low", int(cache[count]) - int(cache.get(error, 0)))),
+            int(cache.get(f"{count}_high", int(cache[count]) + int(cache.get(error, 0)))),
+        )
+        for cache in caches
+    ]
+    return sum(low for low, _ in ends), sum(high for _, high in ends)
 
 
 def levels(report: Json) -> list[Level]:
@@ -155,6 +192,10 @@ def levels(report: Json) -> list[Level]:
             compulsory=sum(int(cache["compulsory"]) for cache in caches),
             write_backs=sum(int(cache["write_backs"]) for cache in caches),
             error=sum(float(cache.get("error", 0)) for cache in caches),
+            write_back_error=sum(float(cache.get("write_backs_error", 0)) for cache in caches),
+            miss_range=interval(caches, "misses", "error"),
+            write_back_range=interval(caches, "write_backs", "write_backs_error"),
+            ways=int(caches[0]["ways"]),
             exact=all(cache["exact"] for cache in caches),
         )
         for caches in zip(*(region["caches"] for region in report["regions"]))

@@ -27,10 +27,12 @@ def pin_to_one_core() -> None:
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
 
-def fastest(tool: Footprint, kernel: Kernel, machine: Sequence[str], repeat: int) -> Run:
-    return min(
-        (tool.run("analyze", kernel, machine) for _ in range(repeat)), key=lambda r: r.seconds
-    )
+def fastest(
+    tools: Sequence[Footprint], kernel: Kernel, machine: Sequence[str], repeat: int
+) -> list[Run]:
+    """Taking turns spreads the machine's changing load over all."""
+    turns = [[tool.run("analyze", kernel, machine) for tool in tools] for _ in range(repeat)]
+    return [min(runs, key=lambda r: r.seconds) for runs in zip(*turns)]
 
 
 def beside(run: Run, theirs: Sequence[float]) -> list[str]:
@@ -46,16 +48,23 @@ def speed(
     machine: Sequence[str],
     repeat: int,
     reference: Reference,
+    other: str | None,
 ) -> bool:
     pin_to_one_core()
     extra = ("reference", "faster", *REFERENCE_COLUMNS[1:]) if reference else ()
-    table = Table(kernels, "seconds", "MB", *extra)
+    table = Table(kernels, "seconds", "MB", *(("other", "ratio") if other else ()), *extra)
+    others: list[Run] = []
     runs: dict[str, Run] = {}
     for kernel in kernels:
         try:
-            run = fastest(tool.suited_to(kernel), kernel, machine, repeat)
+            suited = tool.suited_to(kernel)
+            tools = [suited, replace(suited, program=other)] if other else [suited]
+            run, *rest = fastest(tools, kernel, machine, repeat)
             accesses(run.report)  # a run that predicts nothing is not worth timing
             cells = beside(run, reference[kernel.name]) if kernel.name in reference else []
+            if rest:
+                cells[:0] = f"{rest[0].seconds:.3f}", f"{run.seconds / rest[0].seconds:.2f}"
+            others += rest
             table.row(kernel.name, f"{run.seconds:.3f}", f"{run.megabytes:.0f}", *cells)
             runs[kernel.name] = run
         except Failure as failure:
@@ -68,6 +77,10 @@ def speed(
         largest = max(runs, key=lambda name: runs[name].megabytes)
         print(f"slowest: {slowest}, {runs[slowest].seconds:.2f} s")
         print(f"largest: {largest}, {runs[largest].megabytes:.0f} MB")
+    if others:
+        clock = sum(r.seconds for r in runs.values()) / sum(r.seconds for r in others)
+        cpu = sum(r.cpu_seconds for r in runs.values()) / sum(r.cpu_seconds for r in others)
+        print(f"ratio to the other build: {clock:.2f} by the clock, {cpu:.2f} in processor time")
     if shared := runs.keys() & reference.keys():
         ours = sum(runs[name].seconds for name in shared)
         theirs = sum(reference[name][0] for name in shared)
@@ -97,7 +110,7 @@ def scaling(
         try:
             first, second = (tool.suited_to(kernel) for tool in tools)
             second = second if factor == 1 else multiplied(second, kernel, factor)
-            small, large = (fastest(tool, kernel, machine, repeat) for tool in (first, second))
+            small, large = fastest((first, second), kernel, machine, repeat)
             growth = accesses(large.report) / max(accesses(small.report), 1)
             ratios[kernel.name] = large.seconds / small.seconds
             table.row(
