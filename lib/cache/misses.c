@@ -243,6 +243,12 @@ static void settle(fp_counts *counts, const fp_counts *total, bool is_exact,
       is_exact ? 0 : at_most(counts->write_back_error, total->write_back_error);
 }
 
+/* "allowance" is for rows that stand for others in a distance, an error independent of chance. */
+static fp_wide error_of(double deviation, double allowance)
+{
+  return 1 + rounded(hypot(deviations_in_error * deviation, allowance));
+}
+
 /* Cut the error on each side to what is possible. The larger side is the new error. */
 static fp_count_range cut_error(fp_wide count, fp_wide *error, fp_wide least, fp_wide most)
 {
@@ -302,12 +308,10 @@ static void count_cache(const model *m, unsigned c, share *shares)
     add_counts(&result->arrays[region->references.items[r]->array->index], &result->references[r]);
     add_counts(&result->total, &result->references[r]);
   }
-  /* The last term allows for rows that stand for others in a distance. */
   fp_counts bounds = {
-      .miss_error = 1 + rounded((deviations_in_error * m->sample.miss_deviations[c]) +
-                                ((double)result->total.misses / 1000)),
-      .write_back_error = 1 + rounded((deviations_in_error * m->sample.write_back_deviations[c]) +
-                                      ((double)result->total.write_backs / 100))};
+      .miss_error = error_of(m->sample.miss_deviations[c], (double)result->total.misses / 1000),
+      .write_back_error =
+          error_of(m->sample.write_back_deviations[c], (double)result->total.write_backs / 100)};
   bool all_exact = true;
   bool all_compulsory = true;
   for (const family *f = m->families.items; f < m->families.items + m->families.count; f++) {

@@ -240,6 +240,13 @@ static bool read_reference(compiler *c, unsigned index)
   return true;
 }
 
+static bool is_next_in_row(const fp_nest_reference *own, const fp_nest_reference *next)
+{
+  unsigned last = own->source->array->rank - 1;
+  return own->leader == next->leader && own->offsets[last] + 1 == next->offsets[last] &&
+         !memcmp(own->offsets, next->offsets, last * sizeof *own->offsets);
+}
+
 /* Chain the references of each array. */
 static bool link_references(fp_nest *nest, fp_arena *arena)
 {
@@ -254,6 +261,10 @@ static bool link_references(fp_nest *nest, fp_arena *arena)
     fp_nest_reference *reference = &nest->references[r];
     unsigned array = reference->source->array->index;
     reference->next_of_array = next[array];
+    reference->last_in_row =
+        next[array] < count && is_next_in_row(reference, &nest->references[next[array]])
+            ? nest->references[next[array]].last_in_row
+            : r;
     next[array] = r;
     for (unsigned level = 0; level <= reference->level; level++)
       reference->loops[level]->first_of_array[array] = r;
@@ -295,6 +306,7 @@ bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena)
 bool fp_loop_trips(const fp_nest_loop *loop, const int64_t *at, int64_t *first, int64_t *last)
 {
   int64_t values[FP_SHAPE_VALUES];
+  values[0] = 0; /* a form without terms reads it */
   for (unsigned outer = 0; outer < loop->level; outer++)
     values[outer] = at[outer];
   *first = INT64_MAX;

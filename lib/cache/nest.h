@@ -33,6 +33,9 @@ typedef struct {
   unsigned leader;
   int64_t offsets[FP_MAX_RANK];
   unsigned next_of_array; /* the next reference to its array, or the number of references */
+  /* The references to its array, from this one up to that, have one leader, and touch one element
+   * after another in a row. */
+  unsigned last_in_row;
 } fp_nest_reference;
 
 typedef struct {

@@ -69,12 +69,14 @@ static bool adds_lines(const fp_nest *nest, const fp_stretch *stretch,
          !(is_covered && nest->references[reference->cover].source->kind == FP_WRITE);
 }
 
-static void open_box(fp_piece *piece, const evaluated_box *box, const int64_t *offsets,
-                     unsigned rank, fp_piece_list *pieces)
+/* For the references from "first" to "last" in a row. */
+static void open_box(fp_piece *piece, const evaluated_box *box, const fp_nest_reference *first,
+                     const fp_nest_reference *last, fp_piece_list *pieces)
 {
+  unsigned rank = first->source->array->rank;
   for (unsigned d = 0; d < rank; d++) {
-    piece->low[d] = box->low[d] + offsets[d];
-    piece->high[d] = box->high[d] + offsets[d];
+    piece->low[d] = box->low[d] + first->offsets[d];
+    piece->high[d] = box->high[d] + last->offsets[d];
   }
   pieces->items[pieces->count++] = piece;
   merge_last(pieces, rank);
@@ -110,8 +112,11 @@ void fp_open_pieces(fp_memory *memory, const fp_stretch *stretch, const fp_array
         fp_stretch_inputs(stretch, values);
         evaluate(&box, leader, values, array->rank);
       }
+      if (!writes_only && reference->images[level].count == 1 &&
+          reference->last_in_row < stretch->end)
+        r = reference->last_in_row;
       if (!box.is_empty)
-        open_box(piece, &box, reference->offsets, array->rank, pieces);
+        open_box(piece, &box, reference, &nest->references[r], pieces);
     }
   }
 }

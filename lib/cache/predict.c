@@ -10,7 +10,7 @@
 #include <isl/space.h>
 
 /* The most that sampling may take: about a quarter of a second. */
-enum { SAMPLING_WORK = 18000000, ROUGH_WORK = 3000000, OPERATIONS_PER_COUNT = 2000000 };
+enum { SAMPLING_WORK = 11000000, ROUGH_WORK = 2000000, OPERATIONS_PER_COUNT = 2000000 };
 
 bool fp_count_points(isl_set *take, fp_wide *points)
 {

@@ -10,9 +10,9 @@
 enum { FIRST_LOOK = 2, SECOND_LOOK = 8, FIRST_TOUCH_LOOK = 32, BEFORE_SPLITTING = 16 };
 
 /* The relative standard deviations at which sampling stops. */
-static const double miss_goal = 0.0008;
-static const double set_miss_goal = 0.004; /* with sets, where neighbours differ more */
-static const double write_back_goal = 0.005;
+static const double miss_goal = 0.00105;
+static const double set_miss_goal = 0.0041; /* with sets, where neighbours differ more */
+static const double write_back_goal = 0.006;
 
 typedef struct {
   fp_judge *judge;
@@ -152,9 +152,9 @@ fp_sample fp_sample_strata(fp_judge *judge, const fp_stratum_list *strata,
        i < strata->count && FP_PUSH(arena, s.tallies, fp_tally_new(&strata->items[i], i)); i++)
     fp_tally_extend(&s.tallies.items[i], judge, FIRST_LOOK, arena);
   look_again(&s, work / 4);
-  /* The goals get a fifth of the work. The rest is for estimates that are still far from them. */
+  /* The goals get a quarter of the work. The rest is for estimates that are still far from them. */
   int64_t start = *spent;
-  while (!arena->failed && refine(&s, 1, start + (work / 5) - *spent))
+  while (!arena->failed && refine(&s, 1, start + (work / 4) - *spent))
     ;
   while (!arena->failed && refine(&s, 2.5, start + work - *spent))
     ;

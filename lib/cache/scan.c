@@ -372,7 +372,8 @@ static void scan_segment(scanner *s, segment *rows, double weight)
     p.period = p.period > thin ? thin : p.period;
     groups = 1;
   }
-  bool visits_all = (count - reach) / (p.period + reach + reach) < groups;
+  bool visits_all = (s->is_outlined && count <= s->scan->listed_rows) ||
+                    (count - reach) / (p.period + reach + reach) < groups;
   int64_t start = visits_all ? rows->last + 1 : rows->first + reach;
   for (int64_t x = rows->first; x < start && !s->stopped; x = rows->next)
     visit_row(s, rows, x, weight);

@@ -26,6 +26,8 @@ typedef struct {
   int64_t granule;
   /* Rows that do not repeat, as in a triangle, are sampled in so many groups. */
   int64_t groups;
+  /* Up to so many rows are all visited, even if they repeat. */
+  int64_t listed_rows;
   /* Where in its group, from 0 to 1, the row lies that stands for the others; by coordinate. */
   const double *positions;
   /* After so much work, the rest is sampled thinly, or with "gives_up" not at all. */

@@ -66,7 +66,7 @@ static fp_form read_form(compiler *c, isl_aff *take, int except, dependence *dep
       terms[form.count++] = (fp_form_term){factor, v};
   }
   isl_aff_free(take);
-  fp_form_term *kept = FP_NEW_ARRAY(c->arena, fp_form_term, form.count);
+  fp_form_term *kept = FP_NEW_ARRAY(c->arena, fp_form_term, form.count + FP_UNROLLED_TERMS);
   for (unsigned t = 0; kept && t < form.count; t++)
     kept[t] = terms[t];
   form.terms = kept;

@@ -10,6 +10,9 @@
 /* Inputs, then coordinates, then the floors that constraints use. */
 enum { FP_SHAPE_VALUES = 40 };
 
+/* Few forms have more terms, so summing so many without a test saves most branches. */
+enum { FP_UNROLLED_TERMS = 2 };
+
 typedef struct {
   int64_t factor;
   int value;
@@ -21,7 +24,7 @@ typedef struct {
   int64_t constant, factor;
   int target;
   unsigned count;
-  const fp_form_term *terms;
+  const fp_form_term *terms; /* followed by FP_UNROLLED_TERMS with the factor 0 */
 } fp_form;
 
 typedef FP_LIST(fp_form) fp_form_list;
@@ -61,7 +64,9 @@ int64_t fp_level_gap(const fp_shape_level *level, const int64_t *values, int coo
 static inline int64_t fp_form_sum(const fp_form *form, const int64_t *values)
 {
   int64_t sum = form->constant;
-  for (unsigned t = 0; t < form->count; t++)
+  for (unsigned t = 0; t < FP_UNROLLED_TERMS; t++)
+    sum += form->terms[t].factor * values[form->terms[t].value];
+  for (unsigned t = FP_UNROLLED_TERMS; t < form->count; t++)
     sum += form->terms[t].factor * values[form->terms[t].value];
   return sum;
 }

@@ -1,11 +1,11 @@
 #include "cache/strata.h"
 
-#include "cache/scan.h"
+#include "cache/occupancy.h"
 #include "cache/touch.h"
 
 #include <math.h>
 
-enum { PHASES = 8, GROUPS = 3, SCAN_WORK = 30000 };
+enum { PHASES = 8, GROUPS = 3, OUTLINED_ROWS = 32, SCAN_WORK = 30000 };
 
 static bool uses_family(const fp_nest *nest, unsigned begin, unsigned end, fp_family family)
 {
@@ -14,6 +14,15 @@ static bool uses_family(const fp_nest *nest, unsigned begin, unsigned end, fp_fa
     if (array >= family.first_array && array < family.array_end)
       return true;
   }
+  return false;
+}
+
+static bool is_written(const fp_nest *nest, unsigned array)
+{
+  for (unsigned r = nest->loops->first_of_array[array]; r < nest->loops->end;
+       r = nest->references[r].next_of_array)
+    if (nest->references[r].source->kind == FP_WRITE)
+      return true;
   return false;
 }
 
@@ -42,13 +51,21 @@ fp_stratum_list fp_find_strata(const fp_memory *memory, fp_arena *arena)
     if (strata.count && memory->places[a].begin >> memory->line_bits <= last_line)
       strata.items[strata.count - 1].family.array_end++;
     else
-      FP_PUSH(arena, strata, (fp_stratum){FP_FIRST_TOUCHES, {a, a + 1}, nest->loops, 0, 0, 0});
+      FP_PUSH(arena, strata,
+              (fp_stratum){.kind = FP_FIRST_TOUCHES, .family = {a, a + 1}, .loop = nest->loops});
+    if (arena->failed)
+      return strata;
+    fp_stratum *own = &strata.items[strata.count - 1];
+    unsigned rank = nest->region->arrays.items[a]->rank;
+    own->rank = rank > own->rank ? rank : own->rank;
+    own->is_written |= is_written(nest, a);
     last_line = (memory->places[a].end - 1) >> memory->line_bits;
   }
   size_t families = strata.count;
   for (size_t l = 0; l < nest->loop_count; l++)
     for (size_t f = 0; f < families; f++) {
-      fp_stratum stratum = {.family = strata.items[f].family, .loop = &nest->loops[l]};
+      fp_stratum stratum = strata.items[f];
+      stratum.loop = &nest->loops[l];
       if (uses_family(nest, stratum.loop->begin, stratum.loop->end, stratum.family))
         add_loop_strata(nest, stratum, arena, &strata);
     }
@@ -175,37 +192,25 @@ fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const f
   return outcome;
 }
 
-/* The most lines that the runs can put in one set: the number of blocks
- * of one line a set that it takes to cover them. */
-static int64_t fullest_set(const fp_outline *outline, int64_t sets)
-{
-  int64_t lines = 0;
-  int64_t covered = -1;
-  for (const fp_line_run *run = outline->runs; run < outline->runs + outline->count; run++) {
-    int64_t first = run->first > covered ? run->first : covered + 1;
-    int64_t rounds = run->last < first ? 0 : ((run->last - first) / sets) + 1;
-    lines += rounds;
-    covered = first + (rounds * sets) - 1;
-  }
-  return lines;
-}
-
 fp_reach fp_stratum_reach(fp_judge *judge, const fp_stratum *stratum, const fp_draw *draw)
 {
   cut c;
   if (!choose_cut(stratum, draw, &c))
     return (fp_reach){0};
+  bool has_sets = false;
+  for (unsigned i = 0; i < judge->count; i++)
+    has_sets |= fp_cache_sets(judge->caches[i]) > 1;
   fp_outline outline;
   fp_scan scan = {.stretches = c.sides,
                   .count = 2,
                   .array_end = judge->memory->nest->region->arrays.count,
                   .groups = 1,
+                  .listed_rows = has_sets ? OUTLINED_ROWS : 0,
                   .work_limit = SCAN_WORK,
                   .outline = &outline};
   fp_reach reach = {fp_scan_lines(judge->memory, &scan).lines, 0};
-  for (unsigned i = 0; i < judge->count; i++) {
-    const fp_cache *cache = judge->caches[i];
-    reach.overflows |= (fullest_set(&outline, fp_cache_sets(cache)) > cache->ways) << i;
-  }
+  for (unsigned i = 0; has_sets && i < judge->count; i++)
+    reach.overflows |= fp_may_overflow(judge->memory, stratum->loop, &outline, judge->caches[i])
+                       << i;
   return reach;
 }

@@ -13,6 +13,8 @@
 typedef struct {
   enum { FP_FIRST_TOUCHES, FP_BETWEEN_TRIPS, FP_BETWEEN_NODES } kind;
   fp_family family;
+  unsigned rank;   /* the highest in the family */
+  bool is_written; /* the family, anywhere in the region */
   const fp_nest_loop *loop;
   int64_t half;                  /* trips, between trips */
   unsigned node_begin, node_end; /* references, between nodes */

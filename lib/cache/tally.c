@@ -2,7 +2,10 @@
 
 #include <math.h>
 
-enum { MANY_WAYS = 32, CORNERS = 4, REACH_PROBES = 6 };
+enum { TOO_LATE_TO_SPLIT = 512 }; /* rounds, which would be lost */
+enum { FEW_WAYS = 4, MANY_WAYS = 32, CORNERS = 4, REACH_PROBES = 6 };
+/* The most conflicts that a sample is feared to have passed over. */
+enum { RARE_WITH_FEW_WAYS = 6, RARE_WITH_MANY_WAYS = 4 };
 /* The first observations, whose verdicts have times. */
 enum { TIMED_REUSES = 16, TIMED_FIRST_TOUCHES = 128 };
 
@@ -48,7 +51,7 @@ static fp_draw draw_for(const fp_tally *t, unsigned sequence, int64_t round)
     value = fabs((2 * (value - (double)(int64_t)value)) - 1) * (1 - 0x1p-40);
     draw.values[d] = t->low[d] + (t->width[d] * value);
   }
-  for (unsigned d = even; d < even + FP_MAX_RANK - 1; d++)
+  for (unsigned d = even; d + 1 < even + t->stratum->rank; d++)
     draw.values[d] = hashed(stream, d, round);
   return draw;
 }
@@ -100,18 +103,24 @@ static int half_of(const fp_tally *t, const fp_observation *seen, unsigned d)
 }
 
 /* With samples shared out ideally, the error goes with the sum of the halves' root mean squares.
- * Return that as a part of the whole's. */
-static double error_if_split(const fp_tally *t, const fp_judge *judge, const double *tolerances,
-                             unsigned d)
+ * Return that as a part of the whole's.
+ *
+ * A few misses always seem to crowd somewhere. Splitting for them would throw away just the samples
+ * that met a miss, until none had, so each half is credited with some that it might have met. */
+static double error_if_split(const fp_tally *t, const double *importances, unsigned d)
 {
   double squares[2] = {0, 0};
+  double fourths = 0;
   for (size_t i = 0; i < t->observations.count; i++) {
-    const fp_observation *seen = &t->observations.items[i];
-    double value = importance(&seen->verdict, judge, tolerances);
-    squares[half_of(t, seen, d)] += value * value;
+    double square = importances[i] * importances[i];
+    squares[half_of(t, &t->observations.items[i], d)] += square;
+    fourths += square * square;
   }
   double whole = squares[0] + squares[1];
-  return whole > 0 ? (sqrt(squares[0]) + sqrt(squares[1])) / sqrt(2 * whole) : 1;
+  if (whole == 0)
+    return 1;
+  double credit = fourths / whole;
+  return (sqrt(squares[0] + credit) + sqrt(squares[1] + credit)) / sqrt(2 * (whole + 2 * credit));
 }
 
 static fp_tally one_half(const fp_tally *whole, unsigned d, int half)
@@ -131,15 +140,21 @@ bool fp_tally_split(fp_tally *tally, const fp_judge *judge, const double *tolera
                     fp_tally *other)
 {
   const double worthwhile = 0.82;
-  if (tally->stratum->kind == FP_FIRST_TOUCHES || tally->volume < 0x1p-10)
+  if (tally->stratum->kind == FP_FIRST_TOUCHES || tally->volume < 0x1p-10 ||
+      tally->rounds > TOO_LATE_TO_SPLIT)
     return false;
+  fp_arena scratch = {0};
+  double *importances = FP_NEW_ARRAY(&scratch, double, tally->observations.count);
+  for (size_t i = 0; importances && i < tally->observations.count; i++)
+    importances[i] = importance(&tally->observations.items[i].verdict, judge, tolerances);
   unsigned best = 0;
   double best_error = 1;
-  for (unsigned d = 0; d < fp_stratum_draws(tally->stratum); d++) {
-    double error = error_if_split(tally, judge, tolerances, d);
+  for (unsigned d = 0; importances && d < fp_stratum_draws(tally->stratum); d++) {
+    double error = error_if_split(tally, importances, d);
     best = error < best_error ? d : best;
     best_error = fmin(error, best_error);
   }
+  fp_arena_clear(&scratch);
   if (best_error > worthwhile)
     return false;
   *other = one_half(tally, best, 1);
@@ -172,7 +187,8 @@ static bool may_miss(const fp_tally *t, const fp_judge *judge, unsigned c)
 }
 
 /* The chance of a conflict if lines fell into sets at random (Hill and Smith), as a Poisson tail.
- * Even the shortest reuses have one in a cache of few ways. */
+ * In loops they move in step: where one array meets the line's set, another often does too. That
+ * decides in a cache of few ways, so there the lines are taken to come in pairs. */
 static double conflict_chance(const fp_tally *t, const fp_judge *judge, unsigned c)
 {
   const fp_cache *cache = judge->caches[c];
@@ -182,9 +198,40 @@ static double conflict_chance(const fp_tally *t, const fp_judge *judge, unsigned
       !(t->reach.overflows >> c & 1))
     return 0;
   double chance = 1;
-  for (int64_t way = 1; way <= cache->ways && way <= MANY_WAYS; way++)
+  int64_t needed = cache->ways <= FEW_WAYS ? (cache->ways + 1) / 2 : cache->ways;
+  for (int64_t way = 1; way <= needed && way <= MANY_WAYS; way++)
     chance *= others * ways / fp_cache_lines(cache) / (double)way;
   return fmin(1, chance);
+}
+
+/* Conflicts can be too rare for the spread between sequences to show. Return the variance that they
+ * add, in samples. It hardly depends on how many were met: if those strata that met none were left
+ * with few samples, the sum would come out too low. */
+static double rare_conflicts(const fp_tally *t, const fp_judge *judge, fp_quantity quantity,
+                             unsigned c)
+{
+  double samples = (double)(t->rounds * FP_SEQUENCES);
+  double expected = samples * conflict_chance(t, judge, c);
+  if (quantity == FP_WRITE_BACKS && !t->stratum->is_written)
+    return 0;
+  if (judge->caches[c]->ways <= FEW_WAYS)
+    return fmin(RARE_WITH_FEW_WAYS, 2 * expected);
+  if (quantity == FP_WRITE_BACKS ||
+      t->means[quantity][c] * samples >= 8 * t->size * fp_tally_scale(t))
+    return 0;
+  return fmin(RARE_WITH_MANY_WAYS, expected * expected);
+}
+
+static double spread_of(const fp_tally *tally, fp_quantity quantity, unsigned cache)
+{
+  double scale = fp_tally_scale(tally);
+  double squares = 0;
+  for (unsigned sequence = 0; sequence < FP_SEQUENCES; sequence++) {
+    double gap = (tally->sums[quantity][cache][sequence] * scale * FP_SEQUENCES) -
+                 tally->means[quantity][cache];
+    squares += gap * gap;
+  }
+  return squares / (FP_SEQUENCES * (FP_SEQUENCES - 1));
 }
 
 static double variance_of(const fp_tally *tally, const fp_judge *judge, fp_quantity quantity,
@@ -193,24 +240,18 @@ static double variance_of(const fp_tally *tally, const fp_judge *judge, fp_quant
   if (tally->stratum->kind == FP_FIRST_TOUCHES && quantity == FP_MISSES)
     return 0;
   double scale = fp_tally_scale(tally);
-  double mean = mean_of(tally, quantity, cache);
-  double squares = 0;
-  for (unsigned sequence = 0; sequence < FP_SEQUENCES; sequence++) {
-    double gap = (tally->sums[quantity][cache][sequence] * scale * FP_SEQUENCES) - mean;
-    squares += gap * gap;
-  }
   /* Samples that all agree may still have passed over a part about as large as one of them. While
    * many cuts are untried, one of those may also share far more lines than the others. */
   double samples = (double)(tally->rounds * FP_SEQUENCES);
-  double doubtful = mean;
+  double doubtful = tally->means[quantity][cache];
   if (quantity == FP_MISSES && may_miss(tally, judge, cache))
     doubtful =
         scale * fmax(tally->size, 3 * tally->cuts * scale > samples ? tally->potential / 4 : 0);
   double unseen = 0.5 * doubtful / samples;
-  if (quantity == FP_MISSES && mean * samples < 8 * tally->size * scale)
-    unseen =
-        fmax(unseen, tally->size * scale * fmin(3 / samples, conflict_chance(tally, judge, cache)));
-  return (squares / (FP_SEQUENCES * (FP_SEQUENCES - 1))) + (unseen * unseen);
+  double one_sample = tally->size * scale / samples;
+  if (tally->stratum->kind != FP_FIRST_TOUCHES)
+    unseen = fmax(unseen, one_sample * sqrt(rare_conflicts(tally, judge, quantity, cache)));
+  return tally->spreads[quantity][cache] + (unseen * unseen);
 }
 
 static void take_round(fp_tally *t, fp_judge *judge, fp_arena *arena)
@@ -238,9 +279,14 @@ void fp_tally_extend(fp_tally *tally, fp_judge *judge, int64_t rounds, fp_arena 
     take_round(tally, judge, arena);
   tally->work += judge->memory->work - start;
   find_reach(tally, judge);
+  /* So few sequences often agree by luck, and sampling would stop just then. The spread is believed
+   * to shrink no faster than the best sequences' does. */
+  double old_share = (double)(tally->rounds - rounds) / (double)tally->rounds;
   for (unsigned c = 0; c < judge->count; c++)
     for (int q = 0; q < FP_QUANTITIES; q++) {
       tally->means[q][c] = mean_of(tally, q, c);
+      tally->spreads[q][c] =
+          fmax(spread_of(tally, q, c), tally->spreads[q][c] * old_share * old_share);
       tally->variances[q][c] = variance_of(tally, judge, q, c);
     }
 }

@@ -89,8 +89,11 @@ static bool touches(search *s, int64_t first, int64_t last)
   for (const fp_shape *shape = s->images->items; shape < s->images->items + s->images->count;
        shape++) {
     s->memory->work++;
-    if (fp_level_admits(&shape->given, s->values) &&
-        reaches(shape, s->values, s->elements, 0, true, true))
+    /* The coordinates refuse most, so they go first unless they need floors of the inputs. */
+    bool has_floors = shape->given.floors.count > 0;
+    if ((!has_floors || fp_level_admits(&shape->given, s->values)) &&
+        reaches(shape, s->values, s->elements, 0, true, true) &&
+        (has_floors || fp_level_admits(&shape->given, s->values)))
       return true;
   }
   return false;

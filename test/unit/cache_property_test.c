@@ -16,7 +16,7 @@
 typedef struct {
   const char *source;
   const char *const *settings;
-  long levels, exact, uncovered, beyond_target;
+  long levels, exact, uncovered, write_backs_uncovered, beyond_target;
 } survey;
 
 static void expect_equal(const survey *s, const char *what, fp_wide predicted, int64_t simulated)
@@ -31,6 +31,8 @@ static void check_claims(const survey *s, const fp_counts *predicted, const fp_t
   expect_equal(s, "accesses", predicted->accesses, simulated->accesses);
   assert_true(predicted->misses ==
               predicted->compulsory + predicted->capacity + predicted->conflict);
+  assert_true(predicted->miss_range.low >= predicted->misses - predicted->miss_error);
+  assert_true(predicted->miss_range.high <= predicted->misses + predicted->miss_error);
   if (predicted->is_compulsory_exact)
     expect_equal(s, "compulsory", predicted->compulsory, simulated->compulsory);
   if (predicted->is_exact) {
@@ -38,6 +40,11 @@ static void check_claims(const survey *s, const fp_counts *predicted, const fp_t
     expect_equal(s, "conflict", predicted->conflict, simulated->conflict);
     expect_equal(s, "write-backs", predicted->write_backs, simulated->write_backs);
   }
+}
+
+static bool is_within(fp_count_range range, int64_t count)
+{
+  return range.low <= count && count <= range.high;
 }
 
 static void check_level(survey *s, const fp_region *region, const fp_cache *cache,
@@ -52,11 +59,13 @@ static void check_level(survey *s, const fp_region *region, const fp_cache *cach
 
   double off = fabs((double)(predicted->total.misses - simulated->total.misses));
   double target = cache->ways * cache->line == cache->bytes ? 0.01 : 0.05;
-  bool is_covered = off <= (double)predicted->total.miss_error;
+  bool is_covered = is_within(predicted->total.miss_range, simulated->total.misses);
   bool is_on_target = off <= target * (double)simulated->total.misses;
   s->levels++;
   s->exact += predicted->total.is_exact;
   s->uncovered += !is_covered;
+  s->write_backs_uncovered +=
+      !is_within(predicted->total.write_back_range, simulated->total.write_backs);
   s->beyond_target += !is_on_target;
   if (getenv("FOOTPRINT_SEEDS") && (!is_covered || !is_on_target))
     print_message("%s\n%s: %ld +- %ld, not %ld\n", s->source, cache->name,
@@ -106,8 +115,8 @@ static survey check_nests(unsigned features, long seeds, const char *const *sett
     fp_unit_clear(&unit);
     free(source);
   }
-  print_message("%ld levels: %ld exact, %ld outside their error, %ld beyond the target\n", s.levels,
-                s.exact, s.uncovered, s.beyond_target);
+  print_message("%ld levels: %ld exact, %ld and %ld outside their errors, %ld beyond the target\n",
+                s.levels, s.exact, s.uncovered, s.write_backs_uncovered, s.beyond_target);
   isl_ctx_free(isl);
   fp_options_clear(&options);
   return s;
@@ -134,7 +143,8 @@ static void arrays_may_share_lines(void **state)
 static void expect_close(survey s)
 {
   assert_in_range(s.exact, 0, s.levels * 3 / 4);
-  assert_in_range(s.uncovered, 0, s.levels / 12);
+  assert_in_range(s.uncovered, 0, s.levels / 25);
+  assert_in_range(s.write_backs_uncovered, 0, s.levels / 25);
   assert_in_range(s.beyond_target, 0, s.levels / 25);
 }
 
@@ -155,6 +165,17 @@ static void long_loops_are_estimated_closely(void **state)
                                    "cache=L2=48K:12", "cache=L3=256K:full", "tlb=TLB=16:4", NULL}));
 }
 
+/* Rare conflicts make most of the misses here. */
+static void errors_hold_with_few_ways(void **state)
+{
+  (void)state;
+  survey s = check_nests(
+      NEST_ALL & ~NEST_DEEP, 16,
+      (const char *[]){"param=n=383", "param=m=256", "cache=L1=8K:1", "cache=L2=16K:2", NULL});
+  assert_in_range(s.exact, 0, s.levels / 2);
+  assert_in_range(s.uncovered + s.write_backs_uncovered, 0, 1);
+}
+
 int main(void)
 {
   const struct CMUnitTest tests[] = {
@@ -162,6 +183,7 @@ int main(void)
       cmocka_unit_test(arrays_may_share_lines),
       cmocka_unit_test(deep_nests_are_estimated_closely),
       cmocka_unit_test(long_loops_are_estimated_closely),
+      cmocka_unit_test(errors_hold_with_few_ways),
   };
   return cmocka_run_group_tests(tests, NULL, NULL);
 }
