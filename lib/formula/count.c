@@ -1,7 +1,8 @@
 #include "formula/counter.h"
 
+#include "formula/convert.h"
+
 #include <isl/aff.h>
-#include <isl/mat.h>
 #include <isl/point.h>
 #include <isl/space.h>
 #include <stdlib.h>
@@ -19,34 +20,6 @@ int64_t fp_counter_integer(fp_counter *counter, isl_val *take)
   counter->arena.failed |= !fits;
   isl_val_free(take);
   return value;
-}
-
-/* Add the rows of "take", whose columns are the constant, the parameters and the variables. */
-static void read_rows(fp_counter *counter, isl_mat *take, bool are_equalities, fp_system *system)
-{
-  counter->arena.failed |= !take;
-  for (int r = 0; r < isl_mat_rows(take); r++) {
-    fp_row row = {{0}};
-    for (int c = 0; c < isl_mat_cols(take); c++)
-      row.at[c < counter->first_floor ? c : c - counter->first_floor + FP_FIRST_VARIABLE] =
-          fp_counter_integer(counter, isl_mat_get_element_val(take, r, c));
-    fp_system_add(system, row);
-    if (are_equalities)
-      fp_system_add(system, fp_row_negated(&row));
-  }
-  isl_mat_free(take);
-}
-
-static void read_constraints(fp_counter *counter, isl_basic_set *set, fp_system *system)
-{
-  read_rows(
-      counter,
-      isl_basic_set_equalities_matrix(set, isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div),
-      true, system);
-  read_rows(
-      counter,
-      isl_basic_set_inequalities_matrix(set, isl_dim_cst, isl_dim_param, isl_dim_set, isl_dim_div),
-      false, system);
 }
 
 /* A local variable is summed over like the others. Its definition leaves it one value a point. */
@@ -81,7 +54,7 @@ static void add_convex(fp_counter *counter, isl_basic_set *take, int64_t weight)
   counter->arena.failed |= variables < 0 || variables > FP_COLUMNS - FP_FIRST_VARIABLE;
   if (!counter->arena.failed) {
     fp_system system = {0};
-    read_constraints(counter, take, &system);
+    fp_system_read(&system, take, FP_FIRST_VARIABLE);
     for (int local = 0; local < locals; local++)
       define_local(counter, take, local, &system);
     fp_counter_sum(counter, &system, ((UINT64_C(1) << variables) - 1) << FP_FIRST_VARIABLE,
@@ -103,7 +76,8 @@ fp_counter *fp_counter_new(isl_set *context)
   counter->first_floor = counter->symbol_end = 1 + parameters;
   counter->work_left = MAX_WORK;
   isl_basic_set *hull = isl_set_simple_hull(isl_set_remove_divs(isl_set_copy(counter->context)));
-  read_constraints(counter, hull, &counter->known);
+  fp_system_read(&counter->known, hull, FP_FIRST_VARIABLE);
+  counter->arena.failed |= counter->known.failed;
   isl_basic_set_free(hull);
   return counter;
 }
@@ -127,12 +101,47 @@ fp_counter *fp_counter_new_near(isl_set *context, isl_set *point)
   return counter;
 }
 
-void fp_counter_add(fp_counter *counter, isl_set *set, int64_t weight)
+typedef struct {
+  fp_counter *counter;
+  FP_LIST(fp_system) systems;
+  int dimensions;
+} union_reader;
+
+static isl_stat read_part(isl_basic_set *part, void *user)
 {
-  if (!counter || counter->arena.failed) {
-    isl_set_free(set);
-    return;
-  }
+  union_reader *u = user;
+  part = isl_basic_set_align_params(part, isl_set_get_space(u->counter->context));
+  u->dimensions = isl_basic_set_dim(part, isl_dim_set);
+  bool is_plain = isl_basic_set_dim(part, isl_dim_div) == 0 &&
+                  isl_basic_set_dim(part, isl_dim_param) == u->counter->first_floor - 1 &&
+                  u->dimensions <= FP_COLUMNS - FP_FIRST_VARIABLE &&
+                  FP_PUSH(&u->counter->arena, u->systems, (fp_system){0});
+  if (is_plain)
+    fp_system_read(&u->systems.items[u->systems.count - 1], part, FP_FIRST_VARIABLE);
+  isl_basic_set_free(part);
+  return is_plain ? isl_stat_ok : isl_stat_error;
+}
+
+static isl_stat read_parts(isl_set *set, void *user)
+{
+  isl_stat status = isl_set_foreach_basic_set(set, read_part, user);
+  isl_set_free(set);
+  return status;
+}
+
+static bool add_as_boxes(fp_counter *counter, isl_set_list *sets, int64_t weight)
+{
+  union_reader u = {.counter = counter};
+  bool added =
+      isl_set_list_foreach(sets, read_parts, &u) == isl_stat_ok &&
+      fp_counter_add_boxes(counter, u.systems.items, u.systems.count, u.dimensions, weight);
+  for (size_t i = 0; i < u.systems.count; i++)
+    fp_system_clear(&u.systems.items[i]);
+  return added;
+}
+
+static void add_disjoint_parts(fp_counter *counter, isl_set *set, int64_t weight)
+{
   set = isl_set_align_params(set, isl_set_get_space(counter->context));
   set = isl_set_make_disjoint(isl_set_coalesce(isl_set_compute_divs(set)));
   isl_basic_set_list *parts = isl_set_get_basic_set_list(set);
@@ -141,6 +150,23 @@ void fp_counter_add(fp_counter *counter, isl_set *set, int64_t weight)
     add_convex(counter, isl_basic_set_list_get_at(parts, i), weight);
   isl_basic_set_list_free(parts);
   isl_set_free(set);
+}
+
+void fp_counter_add_union(fp_counter *counter, isl_set_list *sets, int64_t weight)
+{
+  if (counter && !counter->arena.failed && !add_as_boxes(counter, sets, weight) &&
+      !counter->arena.failed) {
+    isl_set *all = isl_set_list_get_at(sets, 0);
+    for (int i = 1; i < isl_set_list_size(sets); i++)
+      all = isl_set_union(all, isl_set_list_get_at(sets, i));
+    add_disjoint_parts(counter, all, weight);
+  }
+  isl_set_list_free(sets);
+}
+
+void fp_counter_add(fp_counter *counter, isl_set *set, int64_t weight)
+{
+  fp_counter_add_union(counter, set ? isl_set_list_from_set(set) : NULL, weight);
 }
 
 static void free_counter(fp_counter *counter)

@@ -19,6 +19,9 @@ fp_counter *fp_counter_new_near(isl_set *context, isl_set *point);
 /* Add "weight" for each point of "set" (taken), which must be bounded. */
 void fp_counter_add(fp_counter *counter, isl_set *set, int64_t weight);
 
+/* The same for the union of "sets", which share a space. */
+void fp_counter_add_union(fp_counter *counter, __isl_take isl_set_list *sets, int64_t weight);
+
 /* Free the counter and return the sum, whose pieces are simplified against the context. NULL if a
  * set was NULL, unbounded or too complex. */
 isl_pw_qpolynomial *fp_counter_finish(fp_counter *counter);

@@ -1,5 +1,5 @@
-/* The counter's state, shared by its three steps: count.c reads sets, sum.c turns each into guarded
- * polynomials, and pieces.c adds those up into disjoint pieces. */
+/* The counter's state, shared by its three steps: count.c reads sets, sum.c (or boxes.c) turns each
+ * into guarded polynomials, and pieces.c adds those up into disjoint pieces. */
 #ifndef FP_FORMULA_COUNTER_H
 #define FP_FORMULA_COUNTER_H
 
@@ -33,6 +33,9 @@ struct fp_counter {
 /* Is "system", with "extra" unless that is NULL, surely empty within the context? */
 bool fp_counter_excludes(fp_counter *counter, const fp_system *system, const fp_row *extra);
 
+/* Drop the rows that the others imply within the context. */
+void fp_counter_drop_redundant(fp_counter *counter, fp_system *system);
+
 /* Add the definitions of the floors that "system" uses. */
 void fp_counter_define_floors(const fp_counter *counter, fp_system *system);
 
@@ -40,6 +43,11 @@ void fp_counter_define_floors(const fp_counter *counter, fp_system *system);
  * columns set in "variables". */
 void fp_counter_sum(fp_counter *counter, fp_system *system, uint64_t variables,
                     fp_polynomial value);
+
+/* Add "weight" for each point in the union of "systems", if all are boxes and their bounds have few
+ * orders. Otherwise add nothing and return false. */
+bool fp_counter_add_boxes(fp_counter *counter, const fp_system *systems, size_t count,
+                          int dimensions, int64_t weight);
 
 isl_pw_qpolynomial *fp_counter_pieces(fp_counter *counter);
 isl_qpolynomial *fp_counter_value_near(fp_counter *counter);

@@ -25,9 +25,10 @@ static isl_stat list_case(isl_set *when, isl_qpolynomial *value, void *user)
   lister *l = user;
   bool is_only = isl_set_is_subset(l->formula->context, when) == isl_bool_true;
   fp_case next = {is_only ? NULL : fp_arena_adopt(l->arena, fp_condition_text(when)),
-                  fp_arena_adopt(l->arena, fp_polynomial_text(value))};
+                  fp_arena_adopt(l->arena, fp_polynomial_text_at(value, l->formula->typical))};
   bool listed = (is_only || next.when) && next.value && FP_PUSH(l->arena, l->cases, next);
-  if (listed && isl_set_is_subset(l->formula->typical, when) == isl_bool_true) {
+  if (listed && l->cases.count > 1 &&
+      isl_set_is_subset(l->formula->typical, when) == isl_bool_true) {
     l->cases.items[l->cases.count - 1] = l->cases.items[0];
     l->cases.items[0] = next;
   }

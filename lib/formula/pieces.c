@@ -3,6 +3,8 @@
  * the same values, and those join the neighbour. */
 #include "formula/counter.h"
 
+#include "formula/convert.h"
+
 #include <isl/aff.h>
 #include <isl/local_space.h>
 #include <isl/mat.h>
@@ -10,6 +12,8 @@
 #include <isl/space.h>
 #include <math.h>
 #include <stdlib.h>
+
+enum { MAX_REMAINDERS = 16, MAX_TERMS = 48 };
 
 typedef struct {
   isl_set *where;
@@ -79,10 +83,8 @@ static isl_set *to_set(const cutter *c, const fp_system *constraints)
   fp_system_add_all(&system, constraints);
   fp_counter_define_floors(c->counter, &system);
   int columns = c->counter->symbol_end;
-  isl_mat *rows = system.failed ? NULL : isl_mat_alloc(isl_of(c), system.count, columns);
-  for (int r = 0; r < (int)system.count; r++)
-    for (int s = 0; s < columns; s++)
-      rows = isl_mat_set_element_val(rows, r, s, fp_wide_to_val(isl_of(c), system.rows[r].at[s]));
+  isl_mat *rows =
+      system.failed ? NULL : fp_rows_matrix(isl_of(c), system.rows, system.count, columns);
   fp_system_clear(&system);
   return isl_set_compute_divs(isl_set_from_basic_set(isl_basic_set_from_constraint_matrices(
       isl_set_get_space(c->counter->context), isl_mat_alloc(isl_of(c), 0, columns), rows,
@@ -118,16 +120,63 @@ static int count_equalities(isl_set *set)
   return count;
 }
 
+/* Return "p" where the numerator of the floor in "column" leaves "remainder". That makes affine the
+ * floors whose numerators differ from it by a constant. */
+static fp_polynomial at_remainder(fp_counter *counter, fp_polynomial p, int column,
+                                  int64_t remainder)
+{
+  const fp_floor *own = &counter->floors[column];
+  for (int c = counter->first_floor; c < counter->symbol_end; c++) {
+    fp_floor other = counter->floors[c];
+    if (other.divisor != own->divisor || !fp_row_is_parallel(&other.numerator, &own->numerator))
+      continue;
+    if (!fp_polynomial_degree_in(p, c))
+      continue;
+    int64_t left = remainder + other.numerator.at[0] - own->numerator.at[0];
+    other.numerator.at[0] -= left - (other.divisor * fp_floor_divide(left, other.divisor));
+    p = fp_polynomial_substitute_quotient(&counter->arena, p, c, &other.numerator, other.divisor);
+  }
+  return p;
+}
+
+/* A set cut along a slanted line has floors in the size of each part, which cancel in the sum. They
+ * do if it is the same polynomial for every remainder. */
+static fp_polynomial without_idle_floors(fp_counter *counter, fp_polynomial p)
+{
+  for (int c = counter->symbol_end; p.count <= MAX_TERMS && c-- > counter->first_floor;) {
+    if (!fp_polynomial_degree_in(p, c) || counter->floors[c].divisor > MAX_REMAINDERS)
+      continue;
+    fp_polynomial first = at_remainder(counter, p, c, 0);
+    bool is_idle = true;
+    for (int64_t remainder = 1; is_idle && remainder < counter->floors[c].divisor; remainder++)
+      is_idle = fp_polynomial_equal(first, at_remainder(counter, p, c, remainder));
+    p = is_idle ? first : p;
+  }
+  return p;
+}
+
 static void add_cell(cutter *c, const fp_system *constraints, fp_polynomial value)
 {
   cell next = {.value = value, .order = c->cells.count};
   next.where = isl_set_intersect(to_set(c, constraints), isl_set_copy(c->counter->context));
   if (sample(c, next.where, &next.sample)) {
-    next.equalities = count_equalities(next.where);
+    next.equalities = c->counter->near ? 0 : count_equalities(next.where);
     if (FP_PUSH(&c->counter->arena, c->cells, next))
       return;
   }
   isl_set_free(next.where);
+}
+
+/* Near a point there is one cell, which is neither empty nor to be joined. Without floors its
+ * condition needs no more of isl. */
+static void set_only_piece(cutter *c, fp_system *constraints, fp_polynomial value)
+{
+  fp_counter_drop_redundant(c->counter, constraints);
+  isl_set *where = to_set(c, constraints);
+  isl_qpolynomial *sum = isl_qpolynomial_gist(
+      to_isl(c, value), isl_set_intersect(isl_set_copy(where), isl_set_copy(c->counter->context)));
+  c->total = isl_pw_qpolynomial_alloc(where, sum);
+  c->counter->arena.failed |= !c->total;
 }
 
 /* Return a row of "guard" that cuts "within", or NULL. Near a point, one that fails there comes
@@ -180,7 +229,9 @@ static void cut(cutter *c, fp_system within, size_t next, fp_polynomial sum)
     if (!row)
       sum = fp_polynomial_add(&counter->arena, sum, 1, summand->value);
   }
-  if (!counter->arena.failed)
+  if (!counter->arena.failed && counter->near && counter->symbol_end == counter->first_floor)
+    set_only_piece(c, &within, sum);
+  else if (!counter->arena.failed)
     add_cell(c, &within, sum);
   fp_system_clear(&within);
 }
@@ -251,8 +302,8 @@ static void simplify(cutter *c, fp_polynomial nothing)
   isl_pw_qpolynomial *all = isl_pw_qpolynomial_copy(c->total);
   for (size_t i = 0; i < c->pieces.count; i++) {
     isl_set *where = isl_set_coalesce(c->pieces.items[i].where);
-    isl_qpolynomial *value =
-        isl_qpolynomial_gist(to_isl(c, c->pieces.items[i].value), isl_set_copy(where));
+    fp_polynomial sum = without_idle_floors(c->counter, c->pieces.items[i].value);
+    isl_qpolynomial *value = isl_qpolynomial_gist(to_isl(c, sum), isl_set_copy(where));
     all = isl_pw_qpolynomial_add_disjoint(all, isl_pw_qpolynomial_alloc(where, value));
   }
   all = isl_pw_qpolynomial_coalesce(all);
@@ -270,7 +321,8 @@ isl_pw_qpolynomial *fp_counter_pieces(fp_counter *counter)
     qsort(c.cells.items, c.cells.count, sizeof *c.cells.items, compare_cells);
   for (size_t i = 0; i < c.cells.count; i++)
     join(&c, &c.cells.items[i]);
-  simplify(&c, nothing);
+  if (!c.total)
+    simplify(&c, nothing);
   for (int s = 0; s < counter->symbol_end; s++)
     isl_aff_free(c.symbols[s]);
   return counter->arena.failed ? isl_pw_qpolynomial_free(c.total) : c.total;
@@ -289,6 +341,7 @@ isl_qpolynomial *fp_counter_value_near(fp_counter *counter)
     if (holds)
       sum = fp_polynomial_add(&counter->arena, sum, 1, summand->value);
   }
+  sum = without_idle_floors(counter, sum);
   isl_qpolynomial *value = counter->arena.failed ? NULL : to_isl(&c, sum);
   for (int s = 0; s < counter->symbol_end; s++)
     isl_aff_free(c.symbols[s]);

@@ -115,7 +115,7 @@ fp_polynomial fp_polynomial_multiply(fp_arena *arena, fp_polynomial a, fp_polyno
                    denominator_product(arena, a.denominator, b.denominator));
 }
 
-static int degree_in(fp_polynomial p, int column)
+int fp_polynomial_degree_in(fp_polynomial p, int column)
 {
   int degree = 0;
   for (size_t i = 0; i < p.count; i++)
@@ -141,7 +141,7 @@ static fp_polynomial slice(fp_arena *arena, fp_polynomial p, int column, int fro
 fp_polynomial fp_polynomial_substitute(fp_arena *arena, fp_polynomial p, int column,
                                        const fp_row *value)
 {
-  int power = degree_in(p, column);
+  int power = fp_polynomial_degree_in(p, column);
   if (power == 0)
     return p;
   fp_polynomial factor = fp_polynomial_affine(arena, value);
@@ -152,6 +152,18 @@ fp_polynomial fp_polynomial_substitute(fp_arena *arena, fp_polynomial p, int col
   return result;
 }
 
+fp_polynomial fp_polynomial_substitute_quotient(fp_arena *arena, fp_polynomial p, int column,
+                                                const fp_row *numerator, int64_t divisor)
+{
+  fp_polynomial scaled = zero;
+  int64_t scale = 1;
+  for (int power = 0; power <= fp_polynomial_degree_in(p, column); power++) {
+    scale = power ? denominator_product(arena, scale, divisor) : 1;
+    scaled = fp_polynomial_add(arena, scaled, 1, slice(arena, p, column, power, power, scale));
+  }
+  return fp_polynomial_substitute(arena, scaled, column, numerator);
+}
+
 /* Return G with G(x) - G(x - 1) = p(x). Each round integrates the leading power of what is left. */
 static fp_polynomial antidifference(fp_arena *arena, fp_polynomial p, int column)
 {
@@ -159,7 +171,7 @@ static fp_polynomial antidifference(fp_arena *arena, fp_polynomial p, int column
   previous.at[column] = 1;
   fp_polynomial total = zero;
   while (p.count) {
-    int power = degree_in(p, column);
+    int power = fp_polynomial_degree_in(p, column);
     fp_polynomial part = slice(arena, p, column, power, power + 1, power + 1);
     total = fp_polynomial_add(arena, total, 1, part);
     p = fp_polynomial_add(arena, fp_polynomial_add(arena, p, -1, part), 1,
@@ -173,7 +185,7 @@ fp_polynomial fp_polynomial_sum(fp_arena *arena, fp_polynomial p, int column, co
 {
   fp_row before = *low;
   before.at[0]--;
-  if (degree_in(p, column) == 0) {
+  if (fp_polynomial_degree_in(p, column) == 0) {
     fp_row length = *high;
     arena->failed |= !fp_row_add(&length, -1, &before);
     return fp_polynomial_multiply(arena, p, fp_polynomial_affine(arena, &length));
@@ -189,7 +201,7 @@ bool fp_polynomial_divide(fp_arena *arena, fp_polynomial *p, int column, int64_t
   row.at[column] = 1;
   fp_polynomial quotient = zero;
   fp_polynomial rest = *p;
-  for (int power = degree_in(rest, column); power > 0; power--) {
+  for (int power = fp_polynomial_degree_in(rest, column); power > 0; power--) {
     fp_polynomial part = slice(arena, rest, column, power, power - 1, 1);
     quotient = fp_polynomial_add(arena, quotient, 1, part);
     rest = fp_polynomial_add(

@@ -31,6 +31,10 @@ fp_polynomial fp_polynomial_multiply(fp_arena *arena, fp_polynomial a, fp_polyno
 fp_polynomial fp_polynomial_substitute(fp_arena *arena, fp_polynomial p, int column,
                                        const fp_row *value);
 
+/* Replace "column" by the fraction numerator / divisor. */
+fp_polynomial fp_polynomial_substitute_quotient(fp_arena *arena, fp_polynomial p, int column,
+                                                const fp_row *numerator, int64_t divisor);
+
 /* Sum over "column" from "low" to "high", where high >= low - 1. */
 fp_polynomial fp_polynomial_sum(fp_arena *arena, fp_polynomial p, int column, const fp_row *low,
                                 const fp_row *high);
@@ -39,6 +43,7 @@ fp_polynomial fp_polynomial_sum(fp_arena *arena, fp_polynomial p, int column, co
 bool fp_polynomial_divide(fp_arena *arena, fp_polynomial *p, int column, int64_t offset);
 
 bool fp_polynomial_equal(fp_polynomial a, fp_polynomial b);
+int fp_polynomial_degree_in(fp_polynomial p, int column);
 int fp_term_degree(const fp_term *term);
 
 /* Approximate the value at "point". */

@@ -14,7 +14,9 @@ enum { MAX_OFFSET = 8 };
 
 typedef struct {
   fp_arena arena;
-  const char *names[FP_COLUMNS]; /* parameters, then floors */
+  const char *names[FP_COLUMNS];       /* parameters, then floors */
+  const char *differences[FP_COLUMNS]; /* "hi - lo", where the column now stands for that */
+  int parameters;
   fp_polynomial polynomial;
 } printer;
 
@@ -105,10 +107,7 @@ static const char *expanded(printer *p, fp_polynomial polynomial)
 
 static bool uses(fp_polynomial polynomial, int column)
 {
-  for (size_t i = 0; i < polynomial.count; i++)
-    if (polynomial.terms[i].powers[column])
-      return true;
-  return false;
+  return fp_polynomial_degree_in(polynomial, column) > 0;
 }
 
 /* Divide "rest" by its content: its terms' common divisor and powers. Return the content. */
@@ -132,6 +131,40 @@ static fp_term take_content(printer *p, fp_polynomial *rest)
   return content;
 }
 
+/* "(n - 2)", or "(hi - lo + 1)" */
+static const char *factor_text(printer *p, int column, int offset)
+{
+  if (offset == 0)
+    return p->names[column];
+  return fp_arena_printf(&p->arena, "(%s %c %d)",
+                         p->differences[column] ? p->differences[column] : p->names[column],
+                         offset < 0 ? '-' : '+', abs(offset));
+}
+
+/* Expand in the shifts of the differences that leave the fewest terms. */
+static const char *shifted(printer *p, fp_polynomial polynomial)
+{
+  const char *names[FP_COLUMNS];
+  memcpy((void *)names, (void *)p->names, sizeof names);
+  for (int c = 1; c < FP_COLUMNS; c++) {
+    fp_polynomial best = polynomial;
+    int best_offset = 0;
+    for (int step = 2; p->differences[c] && step < 2 * (MAX_OFFSET + 1); step++) {
+      int offset = step % 2 ? -step / 2 : step / 2;
+      fp_row value = {{-offset}};
+      value.at[c] = 1;
+      fp_polynomial next = fp_polynomial_substitute(&p->arena, polynomial, c, &value);
+      best_offset = next.count < best.count ? offset : best_offset;
+      best = next.count < best.count ? next : best;
+    }
+    polynomial = best;
+    p->names[c] = factor_text(p, c, best_offset);
+  }
+  const char *text = expanded(p, polynomial);
+  memcpy((void *)p->names, (void *)names, sizeof names);
+  return text;
+}
+
 /* Return a product such as "8*(n - 2)^3", or NULL if no factor (x + c) divides the polynomial. */
 static const char *factored(printer *p)
 {
@@ -144,15 +177,12 @@ static const char *factored(printer *p)
       while (fp_polynomial_divide(&p->arena, &rest, c, offset))
         power++;
       if (power)
-        print_power(&factors, factors.length ? "*" : "",
-                    fp_arena_printf(&p->arena, "(%s %c %d)", p->names[c], offset < 0 ? '-' : '+',
-                                    abs(offset)),
-                    power);
+        print_power(&factors, factors.length ? "*" : "", factor_text(p, c, offset), power);
     }
   if (!factors.length)
     return NULL;
   if (rest.count > 1)
-    fp_text_printf(&factors, "*(%s)", expanded(p, rest));
+    fp_text_printf(&factors, "*(%s)", shifted(p, rest));
   fp_text text = {0};
   fp_text_printf(&text, "%s", content.numerator < 0 ? "-" : "");
   print_term(p, &text, &content, p->polynomial.denominator,
@@ -160,23 +190,105 @@ static const char *factored(printer *p)
   return fp_arena_adopt(&p->arena, fp_text_finish(&text));
 }
 
-char *fp_polynomial_text(isl_qpolynomial *polynomial)
+static const char *shortest(printer *p)
+{
+  const char *sum = shifted(p, p->polynomial);
+  const char *product = p->polynomial.count > 2 ? factored(p) : NULL;
+  return sum && product && strlen(product) <= strlen(sum) ? product : sum;
+}
+
+static bool is_below(const printer *p, int low, int high, isl_set *point)
+{
+  isl_val *values[2];
+  for (int i = 0; i < 2; i++) {
+    int position = isl_set_find_dim_by_name(point, isl_dim_param, p->names[i ? high : low]);
+    values[i] =
+        position < 0 ? NULL : isl_set_plain_get_val_if_fixed(point, isl_dim_param, position);
+  }
+  bool is_above = isl_val_gt(values[0], values[1]) == isl_bool_true;
+  isl_val_free(values[0]);
+  isl_val_free(values[1]);
+  return !is_above;
+}
+
+/* The polynomial in which the column "high" stands for high - low. */
+static fp_polynomial in_difference(printer *p, int low, int high)
+{
+  fp_row sum = {{0}};
+  sum.at[low] = sum.at[high] = 1;
+  return fp_polynomial_substitute(&p->arena, p->polynomial, high, &sum);
+}
+
+/* Take the difference of two parameters that saves the most terms. False if none saves any. */
+static bool take_difference(printer *p, isl_set *point)
+{
+  fp_polynomial best = p->polynomial;
+  int best_low = 0, best_high = 0;
+  for (int high = p->parameters; high > 0; high--)
+    for (int low = 1; low <= p->parameters; low++) {
+      if (low == high || p->differences[low] || p->differences[high] || !uses(p->polynomial, low) ||
+          !uses(p->polynomial, high))
+        continue;
+      fp_polynomial next = in_difference(p, low, high);
+      if (next.count < best.count && is_below(p, low, high, point)) {
+        best = next;
+        best_low = low;
+        best_high = high;
+      }
+    }
+  if (!best_high)
+    return false;
+  p->polynomial = best;
+  p->differences[best_high] =
+      fp_arena_printf(&p->arena, "%s - %s", p->names[best_high], p->names[best_low]);
+  p->names[best_high] = fp_arena_printf(&p->arena, "(%s)", p->differences[best_high]);
+  return true;
+}
+
+static bool is_sum(const char *text)
+{
+  for (int depth = 0; *text; text++) {
+    depth += (*text == '(') - (*text == ')');
+    if (depth == 0 && *text == ' ')
+      return true;
+  }
+  return false;
+}
+
+/* Within a sum, differences must save a good part of the text to be worth their brackets. */
+static const char *with_differences(printer *p, const char *plain, isl_set *point)
+{
+  bool has_difference = false;
+  while (take_difference(p, point))
+    has_difference = true;
+  const char *text = has_difference ? shortest(p) : NULL;
+  if (!text)
+    return plain;
+  return (is_sum(text) ? 4 * strlen(text) <= 3 * strlen(plain) : strlen(text) <= strlen(plain))
+             ? text
+             : plain;
+}
+
+char *fp_polynomial_text_at(isl_qpolynomial *polynomial, isl_set *point)
 {
   printer p = {.polynomial = {.denominator = 1}};
   isl_space *space = isl_qpolynomial_get_domain_space(polynomial);
-  for (int d = 0; d < isl_space_dim(space, isl_dim_param) && d + 1 < FP_COLUMNS; d++)
-    p.names[1 + d] = isl_space_get_dim_name(space, isl_dim_param, d);
-  const char *best = NULL;
-  if (isl_qpolynomial_foreach_term(polynomial, read_term, &p) == isl_stat_ok) {
-    best = expanded(&p, p.polynomial);
-    const char *product = p.polynomial.count > 2 ? factored(&p) : NULL;
-    if (best && product && strlen(product) <= strlen(best))
-      best = product;
-  }
+  for (; p.parameters < isl_space_dim(space, isl_dim_param) && p.parameters + 1 < FP_COLUMNS;
+       p.parameters++)
+    p.names[1 + p.parameters] = isl_space_get_dim_name(space, isl_dim_param, p.parameters);
+  const char *best =
+      isl_qpolynomial_foreach_term(polynomial, read_term, &p) == isl_stat_ok ? shortest(&p) : NULL;
+  if (best && point && p.polynomial.count > 2 && strchr(best, '-'))
+    best = with_differences(&p, best, point);
   char *text = best && !p.arena.failed ? strdup(best) : NULL;
   fp_arena_clear(&p.arena);
   isl_space_free(space);
   return text;
+}
+
+char *fp_polynomial_text(isl_qpolynomial *polynomial)
+{
+  return fp_polynomial_text_at(polynomial, NULL);
 }
 
 char *fp_affine_text(isl_aff *take)

@@ -210,7 +210,7 @@ static bool is_sole_bound(const fp_system *others, const fp_row *row)
   return false;
 }
 
-static void drop_redundant(fp_counter *counter, fp_system *system)
+void fp_counter_drop_redundant(fp_counter *counter, fp_system *system)
 {
   for (size_t r = system->count; r-- > 0;) {
     fp_row row = system->rows[r];
@@ -322,7 +322,7 @@ static void sum_one_variable(fp_counter *counter, problem *p)
 {
   choice next = choose_variable(p);
   if (next.cases > 1) {
-    drop_redundant(counter, &p->system);
+    fp_counter_drop_redundant(counter, &p->system);
     next = choose_variable(p);
   }
   if (next.cases == 0) {
@@ -348,7 +348,7 @@ static void record(fp_counter *counter, problem *p)
   fp_system *guard = &p->system;
   if (fp_counter_excludes(counter, guard, NULL))
     return;
-  drop_redundant(counter, guard);
+  fp_counter_drop_redundant(counter, guard);
   if (guard->count)
     qsort(guard->rows, guard->count, sizeof *guard->rows, compare_rows);
   for (size_t i = 0; i < counter->summands.count; i++) {

@@ -83,6 +83,19 @@ static bool is_parallel(const int64_t *a, const int64_t *b, int width)
   return c == width || (c == FIRST_FEW && memcmp(a + c, b + c, (width - c) * sizeof *a) == 0);
 }
 
+bool fp_row_is_parallel(const fp_row *a, const fp_row *b)
+{
+  return is_parallel(a->at, b->at, FP_COLUMNS);
+}
+
+bool fp_system_has(const fp_system *system, const fp_row *row)
+{
+  for (size_t r = 0; r < system->count; r++)
+    if (system->rows[r].at[0] <= row->at[0] && fp_row_is_parallel(&system->rows[r], row))
+      return true;
+  return row->at[0] >= 0 && fp_row_gcd(row, 1) == 0;
+}
+
 /* If one of "count" rows is parallel to "row", make it the tighter of the two and return true. */
 static bool merge_parallel(int64_t *rows, size_t count, const int64_t *row, int width)
 {

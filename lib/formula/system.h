@@ -30,6 +30,11 @@ fp_row fp_row_complement(const fp_row *row);
 int64_t fp_row_at(const fp_row *row, const fp_row *point);
 /* The divisor common to the columns from "first" on; 0 if they are all zero. */
 int64_t fp_row_gcd(const fp_row *row, int first);
+/* Do they differ only by a constant? */
+bool fp_row_is_parallel(const fp_row *a, const fp_row *b);
+
+/* Is "row" true by itself, or is a parallel constraint of "system" as tight? */
+bool fp_system_has(const fp_system *system, const fp_row *row);
 
 /* Add a constraint in lowest terms, unless a parallel one is as tight. */
 void fp_system_add(fp_system *system, fp_row row);

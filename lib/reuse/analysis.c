@@ -6,7 +6,8 @@
 
 enum { STAND_IN_STEP = 8 };
 
-static const double FORMULA_SHARE = 0.5;
+/* Of the stage for all formulas, and of what is left of that for the totals and for the pairs. */
+static const double FORMULA_SHARE = 0.5, PHASE_SHARE = 0.5;
 
 static isl_set *formula_context(const fp_region *region)
 {
@@ -47,7 +48,7 @@ static const fp_region *find_pairs(fp_reuse_analysis *analysis, const fp_options
     bind_steps(analysis, options->pairs);
     region = analysis->stepped;
   }
-  analysis->has_pairs = region && fp_find_pairs(region, &analysis->pairs);
+  analysis->has_pairs = region && fp_find_pairs(region, &analysis->pairs, !options->pairs);
   if (!analysis->has_pairs)
     fp_pairs_clear(&analysis->pairs);
   return region;
@@ -91,19 +92,21 @@ bool fp_analyze_reuse(fp_reuse_analysis *analysis, const fp_region *region,
       .region = region, .known = fp_known_sizes(region), .assumed = fp_assumed_sizes(region)};
   analysis->sizes =
       isl_set_intersect(isl_set_copy(analysis->assumed), isl_set_copy(region->context));
-  analysis->totals = fp_region_totals(region, analysis->sizes, &analysis->arena);
   analysis->numbers = &analysis->totals;
   /* A formula may stay unknown, so that enough of the budget is left for counting misses. */
-  fp_budget budget = fp_budget_begin_share(region->isl, FORMULA_SHARE);
+  fp_budget formulas = fp_budget_begin_share(region->isl, FORMULA_SHARE);
+  fp_budget budget = fp_budget_begin_share(region->isl, PHASE_SHARE);
+  analysis->totals = fp_region_totals(region, analysis->sizes, &analysis->arena);
+  fp_budget_end(budget);
+  budget = fp_budget_begin_share(region->isl, PHASE_SHARE);
   const fp_region *with_pairs = find_pairs(analysis, options);
   fp_budget_end(budget);
-  budget = fp_budget_begin_share(region->isl, FORMULA_SHARE);
   fp_table_build(&analysis->table, region, &analysis->pairs, analysis->sizes);
   if (!fp_region_has_symbolic_step(region))
     add_tiled_tables(analysis, options);
   if (options->pairs && analysis->has_pairs && !analysis->has_stand_in_steps)
     measure_pairs(analysis, with_pairs);
-  fp_budget_end(budget);
+  fp_budget_end(formulas);
   return !analysis->arena.failed && !analysis->table.arena.failed;
 }
 

@@ -1,7 +1,9 @@
-/* isl's dataflow analysis finds the pairs when every access is both a source and a sink. */
+/* Dataflow analysis finds the pairs when every access is both a source and a sink. dataflow.c does
+ * it for plain references, and isl for those with strides, divisions or unions. */
 #include "reuse/pairs.h"
 
 #include "region/relations.h"
+#include "reuse/dataflow.h"
 #include "support/budget.h"
 
 #include <isl/flow.h>
@@ -9,7 +11,7 @@
 
 enum { OPERATIONS_PER_SINK = 2000000 };
 
-static unsigned common_depth(const fp_reference *a, const fp_reference *b)
+unsigned fp_common_depth(const fp_reference *a, const fp_reference *b)
 {
   const fp_loop *loop = fp_common_loop(a->statement, b->statement);
   return loop ? loop->depth + 1 : 0;
@@ -20,7 +22,7 @@ static int precedence(void *first, void *second)
 {
   const fp_reference *a = first;
   const fp_reference *b = second;
-  return (int)(2 * common_depth(a, b)) + (a->index < b->index);
+  return (int)(2 * fp_common_depth(a, b)) + (a->index < b->index);
 }
 
 static isl_map *later_at(isl_map *same_outer, const fp_loop *loop)
@@ -36,7 +38,7 @@ isl_map *fp_access_order(const fp_reference *a, const fp_reference *b, bool or_s
                                                          isl_set_get_space(b->statement->domain));
   isl_map *order = isl_map_empty(isl_space_copy(space));
   isl_map *same = isl_map_universe(space);
-  for (int depth = 0; depth < (int)common_depth(a, b); depth++) {
+  for (int depth = 0; depth < (int)fp_common_depth(a, b); depth++) {
     order = isl_map_union_disjoint(
         order, later_at(isl_map_copy(same), fp_statement_loop(a->statement, depth)));
     same = isl_map_equate(same, isl_dim_in, depth, isl_dim_out, depth);
@@ -52,19 +54,28 @@ typedef struct {
   const fp_reference *sink;
 } collector;
 
-static void add_pair(const collector *c, const fp_reference *from, const fp_loop *loop,
-                     isl_map *trips)
+void fp_pairs_add(fp_pairs *pairs, const fp_reference *from, const fp_reference *to, int level,
+                  isl_map *instances)
+{
+  const fp_loop *loop =
+      level < (int)fp_common_depth(from, to) ? fp_statement_loop(to->statement, level) : NULL;
+  isl_bool is_empty = isl_map_is_empty(instances);
+  pairs->arena.failed |= is_empty == isl_bool_error;
+  if (is_empty != isl_bool_false ||
+      !FP_PUSH(&pairs->arena, pairs->list, (fp_pair){from, to, loop, instances}))
+    isl_map_free(instances);
+}
+
+static void add_trips(const collector *c, const fp_reference *from, int level, isl_map *trips)
 {
   if (isl_map_is_empty(trips) == isl_bool_true) {
     isl_map_free(trips);
     return;
   }
   isl_map *instances = isl_map_apply_range(fp_statement_trips(from->statement), trips);
-  instances =
-      isl_map_apply_range(instances, isl_map_reverse(fp_statement_trips(c->sink->statement)));
-  c->pairs->arena.failed |= !instances;
-  if (!FP_PUSH(&c->pairs->arena, c->pairs->list, (fp_pair){from, c->sink, loop, instances}))
-    isl_map_free(instances);
+  fp_pairs_add(
+      c->pairs, from, c->sink, level,
+      isl_map_apply_range(instances, isl_map_reverse(fp_statement_trips(c->sink->statement))));
 }
 
 static isl_stat split_by_loop(isl_map *flow, int must, void *source, void *user)
@@ -72,12 +83,13 @@ static isl_stat split_by_loop(isl_map *flow, int must, void *source, void *user)
   (void)must;
   const collector *c = user;
   const fp_reference *from = source;
-  for (int depth = 0; depth < (int)common_depth(from, c->sink); depth++) {
-    add_pair(c, from, fp_statement_loop(from->statement, depth),
-             isl_map_order_lt(isl_map_copy(flow), isl_dim_in, depth, isl_dim_out, depth));
+  int common = (int)fp_common_depth(from, c->sink);
+  for (int depth = 0; depth < common; depth++) {
+    add_trips(c, from, depth,
+              isl_map_order_lt(isl_map_copy(flow), isl_dim_in, depth, isl_dim_out, depth));
     flow = isl_map_equate(flow, isl_dim_in, depth, isl_dim_out, depth);
   }
-  add_pair(c, from, NULL, flow);
+  add_trips(c, from, common, flow);
   return isl_stat_ok;
 }
 
@@ -96,41 +108,73 @@ static bool is_shadowed(const fp_reference *source, const fp_reference *sink)
   return false;
 }
 
-static bool find_sources(const fp_region *region, isl_map *const *elements, fp_reference *sink,
-                         fp_pairs *pairs)
+typedef struct {
+  const fp_region *region;
+  fp_dataflow *plain;
+  isl_map **elements; /* by reference, once isl needs them */
+  fp_pairs *pairs;
+} finder;
+
+static isl_map *elements_of(const finder *f, const fp_reference *reference)
 {
-  fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SINK);
-  isl_map *sinks =
-      isl_map_intersect_params(isl_map_copy(elements[sink->index]), isl_set_copy(region->context));
+  if (!f->elements[reference->index])
+    f->elements[reference->index] = fp_reference_by_trips(reference);
+  return isl_map_copy(f->elements[reference->index]);
+}
+
+static bool find_with_isl(const finder *f, fp_reference *sink)
+{
+  const fp_region *region = f->region;
+  isl_map *sinks = isl_map_intersect_params(elements_of(f, sink), isl_set_copy(region->context));
   isl_access_info *accesses =
       isl_access_info_alloc(sinks, sink, precedence, (int)region->references.count);
   for (size_t i = 0; i < region->references.count; i++) {
     fp_reference *source = region->references.items[i];
-    if (source->array == sink->array && !is_shadowed(source, sink))
-      accesses = isl_access_info_add_source(accesses, isl_map_copy(elements[i]), 1, source);
+    if (fp_dataflow_may_meet(f->plain, source, sink) && !is_shadowed(source, sink))
+      accesses = isl_access_info_add_source(accesses, elements_of(f, source), 1, source);
   }
   isl_flow *flow = isl_access_info_compute_flow(accesses);
-  collector c = {pairs, sink};
+  collector c = {f->pairs, sink};
   bool found = isl_flow_foreach(flow, split_by_loop, &c) == isl_stat_ok;
   isl_flow_free(flow);
-  return fp_budget_end(budget) && found && !pairs->arena.failed;
+  return found;
 }
 
-bool fp_find_pairs(const fp_region *region, fp_pairs *pairs)
+static fp_flow_result find_sources(const finder *f, fp_reference *sink)
+{
+  fp_budget budget = fp_budget_begin(f->region->isl, OPERATIONS_PER_SINK);
+  fp_flow_result result = fp_dataflow_add_pairs(f->plain, sink, f->pairs);
+  if (result == FP_FLOW_NOT_PLAIN && find_with_isl(f, sink))
+    result = FP_FLOW_FOUND;
+  return fp_budget_end(budget) && !f->pairs->arena.failed ? result : FP_FLOW_NOT_PLAIN;
+}
+
+/* FP_FLOW_NOT_PLAIN here means that isl gave up. */
+static fp_flow_result find_all(const fp_region *region, fp_pairs *pairs)
 {
   size_t count = region->references.count;
-  isl_map **elements = FP_NEW_ARRAY(&pairs->arena, isl_map *, count);
-  if (!elements)
-    return false;
   fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SINK);
-  for (size_t i = 0; i < count; i++)
-    elements[i] = fp_reference_by_trips(region->references.items[i]);
-  bool found = fp_budget_end(budget);
-  for (size_t i = 0; found && i < count; i++)
-    found = find_sources(region, elements, region->references.items[i], pairs);
-  for (size_t i = 0; i < count; i++)
-    isl_map_free(elements[i]);
-  return found;
+  finder f = {region, fp_dataflow_new(region, pairs->is_partial),
+              FP_NEW_ARRAY(&pairs->arena, isl_map *, count), pairs};
+  fp_flow_result result =
+      fp_budget_end(budget) && f.plain && f.elements ? FP_FLOW_FOUND : FP_FLOW_NOT_PLAIN;
+  for (size_t i = 0; result == FP_FLOW_FOUND && i < count; i++)
+    result = find_sources(&f, region->references.items[i]);
+  for (size_t i = 0; f.elements && i < count; i++)
+    isl_map_free(f.elements[i]);
+  fp_dataflow_free(f.plain);
+  return result;
+}
+
+bool fp_find_pairs(const fp_region *region, fp_pairs *pairs, bool may_be_partial)
+{
+  fp_flow_result result = find_all(region, pairs);
+  if (result == FP_FLOW_TOO_MUCH_WORK && may_be_partial) {
+    fp_pairs_clear(pairs);
+    pairs->is_partial = true;
+    result = find_all(region, pairs);
+  }
+  return result == FP_FLOW_FOUND;
 }
 
 void fp_pairs_clear(fp_pairs *pairs)

@@ -14,11 +14,21 @@ typedef struct {
 typedef struct {
   fp_arena arena;
   FP_LIST(fp_pair) list;
+  bool is_partial; /* each sink has only the pairs of the innermost level that has any */
 } fp_pairs;
 
-/* Find every pair of a region without symbolic steps. False if that is too much work. */
-bool fp_find_pairs(const fp_region *region, fp_pairs *pairs);
+/* Find every pair of a region without symbolic steps. If they are too many and "may_be_partial",
+ * find a part. False if that is too much work. */
+bool fp_find_pairs(const fp_region *region, fp_pairs *pairs, bool may_be_partial);
 void fp_pairs_clear(fp_pairs *pairs);
+
+/* Add a pair unless "instances" is empty. "level" is the depth of the carrying loop, or the common
+ * depth if there is none. */
+void fp_pairs_add(fp_pairs *pairs, const fp_reference *from, const fp_reference *to, int level,
+                  __isl_take isl_map *instances);
+
+/* The number of loops around both. */
+unsigned fp_common_depth(const fp_reference *a, const fp_reference *b);
 
 /* The instances of "reference" whose element is used again later, or was used before. */
 isl_set *fp_forward_reuses(const fp_pairs *pairs, const fp_reference *reference);

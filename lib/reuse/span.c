@@ -5,29 +5,53 @@
 
 enum { OPERATIONS_PER_COUNT = 500000 };
 
+/* Return the first part with the visits of the last. Those of one statement are often one object.
+ */
+static size_t find_leader(const fp_span *span)
+{
+  const fp_span_part *parts = span->parts.items;
+  size_t last = span->parts.count - 1;
+  if (last > 0 && parts[last - 1].visits == parts[last].visits)
+    return parts[last - 1].leader;
+  isl_set *own = NULL;
+  size_t leader = last;
+  for (size_t i = last; leader == last && i-- > 0;) {
+    if (!parts[i].weight ||
+        parts[i].reference->statement->parent != parts[last].reference->statement->parent)
+      continue;
+    own = own ? own : isl_set_reset_tuple_id(isl_set_copy(parts[last].visits));
+    isl_set *other = isl_set_reset_tuple_id(isl_set_copy(parts[i].visits));
+    leader = isl_set_plain_is_equal(own, other) == isl_bool_true ? i : last;
+    isl_set_free(other);
+  }
+  isl_set_free(own);
+  return leader;
+}
+
 void fp_span_add_part(fp_span *span, const fp_reference *reference, isl_set *elements,
                       isl_set *visits)
 {
   if (!elements || !visits ||
-      !FP_PUSH(&span->arena, span->parts, (fp_span_part){reference, elements, visits, 0})) {
+      !FP_PUSH(&span->arena, span->parts, (fp_span_part){reference, elements, visits, 0, 0})) {
     span->arena.failed = true;
     isl_set_free(elements);
     isl_set_free(visits);
     return;
   }
-  fp_span_part *leader = span->parts.items;
-  fp_span_part *last = &span->parts.items[span->parts.count - 1];
-  while (leader < last &&
-         (!leader->weight || isl_set_plain_is_equal(leader->visits, visits) != isl_bool_true))
-    leader++;
-  leader->weight++;
+  size_t leader = find_leader(span);
+  span->parts.items[span->parts.count - 1].leader = leader;
+  span->parts.items[leader].weight++;
 }
 
 void fp_span_add(fp_span *span, const fp_reference *reference, isl_set *instances)
 {
-  isl_map *access = isl_map_intersect_domain(isl_map_copy(reference->access), instances);
-  isl_set *visits = isl_map_domain(isl_map_copy(access));
-  fp_span_add_part(span, reference, isl_map_range(access), visits);
+  isl_set *defined = isl_map_domain(isl_map_copy(reference->access));
+  if (isl_set_plain_is_universe(defined) != isl_bool_true)
+    instances = isl_set_intersect(instances, isl_set_copy(defined));
+  isl_set_free(defined);
+  isl_map *access =
+      isl_map_intersect_domain(isl_map_copy(reference->access), isl_set_copy(instances));
+  fp_span_add_part(span, reference, isl_map_range(access), instances);
 }
 
 void fp_span_clear(fp_span *span)
@@ -68,19 +92,14 @@ static void add_visits(const fp_span *span, fp_counter *counter)
   }
 }
 
-/* Return all the elements of the array of part "first", or NULL if an earlier part has that array.
- */
-static isl_set *array_elements(const fp_span *span, size_t first, bool *is_first)
+/* Return the elements of each part that has the array of part "first". */
+static isl_set_list *array_elements(const fp_span *span, size_t first)
 {
   const fp_span_part *parts = span->parts.items;
-  const fp_array *array = parts[first].reference->array;
-  *is_first = true;
-  for (size_t i = 0; i < first; i++)
-    *is_first &= parts[i].reference->array != array;
-  isl_set *elements = *is_first ? isl_set_copy(parts[first].elements) : NULL;
-  for (size_t i = first + 1; *is_first && i < span->parts.count; i++)
-    if (parts[i].reference->array == array)
-      elements = isl_set_union(elements, isl_set_copy(parts[i].elements));
+  isl_set_list *elements = isl_set_list_from_set(isl_set_copy(parts[first].elements));
+  for (size_t i = first + 1; i < span->parts.count; i++)
+    if (parts[i].reference->array == parts[first].reference->array)
+      elements = isl_set_list_add(elements, isl_set_copy(parts[i].elements));
   return elements;
 }
 
@@ -89,10 +108,12 @@ static void add_data(const fp_span *span, fp_measure measure, const fp_array *on
 {
   for (size_t i = 0; i < span->parts.count; i++) {
     const fp_array *array = span->parts.items[i].reference->array;
-    bool is_first = false;
-    isl_set *elements = !only || array == only ? array_elements(span, i, &is_first) : NULL;
-    if (is_first)
-      fp_counter_add(counter, elements, measure == FP_BYTES ? array->element_bytes : 1);
+    size_t first = 0;
+    while (span->parts.items[first].reference->array != array)
+      first++;
+    if (first == i && (!only || array == only))
+      fp_counter_add_union(counter, array_elements(span, i),
+                           measure == FP_BYTES ? array->element_bytes : 1);
   }
 }
 

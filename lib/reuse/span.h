@@ -11,6 +11,7 @@ typedef struct {
   isl_set *elements;
   isl_set *visits; /* one point for each time that it counts */
   int64_t weight;  /* the parts with these visits, on the first of them; otherwise 0 */
+  size_t leader;   /* that first part */
 } fp_span_part;
 
 /* A zeroed span is empty and ready. The arena's "failed" stands for every kind of failure. */

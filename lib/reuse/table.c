@@ -15,14 +15,16 @@ static fp_span body_span(const fp_region *region, const fp_loop *loop, unsigned 
   fp_span span = {0};
   unsigned fixed = loop ? loop->depth + 1 : 0;
   fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SPAN);
-  for (size_t i = 0; i < region->references.count && !span.arena.failed; i++) {
-    const fp_reference *reference = region->references.items[i];
-    const fp_statement *statement = reference->statement;
+  for (size_t s = 0; s < region->statements.count && !span.arena.failed; s++) {
+    const fp_statement *statement = region->statements.items[s];
     if (!fp_loop_contains(loop, statement) || fp_statement_place(statement, fixed) < first ||
-        fp_statement_place(statement, fixed) > last || fp_reference_is_update(reference))
+        fp_statement_place(statement, fixed) > last || !statement->references.count)
       continue;
     isl_set *instances = fp_pin_iterators(isl_set_copy(statement->domain), loop);
-    fp_span_add_tiled(&span, reference, instances, fixed);
+    for (size_t r = 0; r < statement->references.count; r++)
+      if (!fp_reference_is_update(statement->references.items[r]))
+        fp_span_add_tiled(&span, statement->references.items[r], isl_set_copy(instances), fixed);
+    isl_set_free(instances);
   }
   span.arena.failed |= !fp_budget_end(budget);
   return span;

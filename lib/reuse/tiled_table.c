@@ -136,7 +136,7 @@ static isl_set *one_iteration(const builder *b, const fp_statement *statement, u
 {
   const fp_tiled_table *tiled = b->tiled;
   isl_set *instances =
-      isl_set_intersect_params(isl_set_copy(statement->domain), isl_set_copy(b->sizes));
+      isl_set_align_params(isl_set_copy(statement->domain), isl_set_get_space(b->sizes));
   instances =
       fp_pin_iterators(instances, level < tiled->count ? tiled->points[0].loop->parent
                                                        : tiled->points[level - tiled->count].loop);

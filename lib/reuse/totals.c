@@ -11,6 +11,8 @@ enum { OPERATIONS_PER_REGION = 3000000 };
 static isl_set *where_all_run(const fp_span *span, isl_set *context)
 {
   for (size_t i = 0; i < span->parts.count; i++) {
+    if (!span->parts.items[i].weight)
+      continue;
     isl_set *runs = isl_set_params(isl_set_copy(span->parts.items[i].visits));
     if (isl_set_is_disjoint(runs, context) == isl_bool_false)
       context = isl_set_coalesce(isl_set_intersect(context, isl_set_copy(runs)));

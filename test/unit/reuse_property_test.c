@@ -1,4 +1,5 @@
 /* Every formula of the reuse stage against the trace of seeded random nests. */
+#include "formula_text.h"
 #include "random_nest.h"
 #include "region/bind.h"
 #include "reuse/analysis.h"
@@ -6,6 +7,7 @@
 #include "simulate/trace.h"
 #include "source/source.h"
 #include "support/budget.h"
+#include "support/text.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -23,11 +25,17 @@ typedef struct {
 } event;
 
 typedef struct {
+  const fp_formula *formula;
+  fp_cases cases;
+} printed;
+
+typedef struct {
   const char *source;
   const fp_reuse_analysis *analysis;
   isl_set *sizes;
   fp_arena arena;
   FP_LIST(event) trace;
+  FP_LIST(printed) texts; /* of the analysis */
   long checked, unknown;
 } run;
 
@@ -59,6 +67,33 @@ static isl_set *at_iteration(const run *r, const fp_loop *loop, const event *e)
   return point;
 }
 
+static fp_cases cases_of(run *r, const fp_formula *formula)
+{
+  for (size_t i = 0; i < r->texts.count; i++)
+    if (r->texts.items[i].formula == formula)
+      return r->texts.items[i].cases;
+  printed next = {formula, fp_formula_cases(formula, &r->arena)};
+  assert_true(FP_PUSH(&r->arena, r->texts, next));
+  return next.cases;
+}
+
+/* Some printed case holds at the point, and each that does has the value. */
+static void expect_text(run *r, const fp_formula *formula, isl_set *point, long expected)
+{
+  fp_cases cases = cases_of(r, formula);
+  bool is_covered = false;
+  for (const fp_case *one = cases.items; one < cases.items + cases.count; one++) {
+    if (one->when && formula_text_value(one->when, point) != 1)
+      continue;
+    is_covered = true;
+    if (!(fabs(formula_text_value(one->value, point) - (double)expected) < 1e-6))
+      fail_msg("%s\n%s at %s is not %ld", r->source, one->value, isl_set_to_str(point), expected);
+  }
+  if (!is_covered)
+    fail_msg("%s\nno case of %s at %s", r->source, fp_cases_text(&cases, &r->arena),
+             isl_set_to_str(point));
+}
+
 static void expect(run *r, const char *what, const fp_formula *formula, isl_set *point,
                    long expected)
 {
@@ -71,6 +106,8 @@ static void expect(run *r, const char *what, const fp_formula *formula, isl_set 
   if (value != expected)
     fail_msg("%s\n%s at %s is %ld, not %ld: %s", r->source, what, isl_set_to_str(point),
              (long)value, expected, isl_pw_qpolynomial_to_str(formula->value));
+  if (known && expected)
+    expect_text(r, formula, point, expected);
   r->checked++;
 }
 
@@ -311,6 +348,7 @@ static void check_nest(run *r, isl_ctx *isl, const fp_options *options)
     fp_reuse_analysis analysis;
     assert_true(fp_analyze_reuse(&analysis, unit.regions.items[i], options));
     r->analysis = &analysis;
+    r->texts.count = 0;
     check_at(r, 7, 5);
     check_at(r, 3, 8);
     check_at(r, 2, 2);
@@ -358,9 +396,71 @@ static void distances_in_deep_nests_equal_the_trace(void **state)
               8);
 }
 
+static void check_source(const char *source)
+{
+  isl_ctx *isl = fp_isl_context_new();
+  run r = {.source = source};
+  check_nest(&r, isl, &(fp_options){.tiles = true});
+  assert_true(r.checked > 20 && r.unknown == 0);
+  fp_arena_clear(&r.arena);
+  isl_ctx_free(isl);
+}
+
+static void offsets_and_fixed_subscripts_equal_the_trace(void **state)
+{
+  (void)state;
+  check_source("void f(int n, int m, double a[20][20][3], double b[20][20]) {\n"
+               "  for (int t = 0; t < 2; t++) {\n"
+               "    for (int i = m; i <= n + 3; i++)\n"
+               "      for (int j = n + 4; j >= m; j--) {\n"
+               "        a[i][j][0] = a[i][j + 2][0] + a[i + 1][j][1] + b[i + 2][j + 1];\n"
+               "        a[i][j][1] = a[i][j][0] + a[i + 2][j + 1][2] + b[i][j] + b[j][i];\n"
+               "      }\n"
+               "    for (int i = m; i < n + 5; i++)\n"
+               "      b[i][m] = a[i][m][1] + a[i][n][2];\n"
+               "  }\n"
+               "}\n");
+}
+
+/* A square stencil of 361 points has too many pairs to find them all. */
+static void a_huge_stencil_keeps_its_table(void **state)
+{
+  (void)state;
+  enum { WIDTH = 19 };
+  fp_text text = {0};
+  fp_text_printf(&text,
+                 "void f(int n, char a[n][n], char b[n][n]) {\n"
+                 "for (int i = 0; i <= n - %d; i++) for (int j = 0; j <= n - %d; j++) b[i][j] = 0",
+                 WIDTH, WIDTH);
+  for (int k = 0; k < WIDTH * WIDTH; k++)
+    fp_text_printf(&text, " + a[i + %d][j + %d]", k / WIDTH, k % WIDTH);
+  fp_text_printf(&text, "; }\n");
+  char *source = fp_text_finish(&text);
+  isl_ctx *isl = fp_isl_context_new();
+  fp_unit unit = {0};
+  fp_error error = {0};
+  bool found = false;
+  fp_options options = {0};
+  assert_true(fp_source_read(isl, &(fp_source){.path = "nest.c", .contents = source}, &options,
+                             &unit, &found, &error));
+  fp_reuse_analysis analysis;
+  assert_true(fp_analyze_reuse(&analysis, unit.regions.items[0], &options));
+  assert_true(analysis.has_pairs && analysis.pairs.is_partial);
+  const fp_table_row *outermost = &analysis.table.rows.items[analysis.table.rows.count - 1];
+  assert_string_equal(outermost->loop_name, "i");
+  fp_cases cases = fp_formula_cases(&outermost->cost->bytes, &analysis.arena);
+  assert_string_equal(fp_cases_text(&cases, &analysis.arena), "20*n - 18");
+  fp_reuse_analysis_clear(&analysis);
+  fp_unit_clear(&unit);
+  isl_ctx_free(isl);
+  free(source);
+}
+
 int main(void)
 {
   const struct CMUnitTest tests[] = {
+      cmocka_unit_test(offsets_and_fixed_subscripts_equal_the_trace),
+      cmocka_unit_test(a_huge_stencil_keeps_its_table),
       cmocka_unit_test(tables_equal_the_trace),
       cmocka_unit_test(distances_equal_the_trace),
       cmocka_unit_test(distances_in_deep_nests_equal_the_trace),

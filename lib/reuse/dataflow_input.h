@@ -1,0 +1,27 @@
+/* A region's domains and subscripts as small systems, for dataflow.c. */
+#ifndef FP_REUSE_DATAFLOW_INPUT_H
+#define FP_REUSE_DATAFLOW_INPUT_H
+
+#include "formula/system.h"
+#include "reuse/dataflow.h"
+
+/* A reference, with its iterators in the sink's columns. */
+typedef struct {
+  const fp_system *domain; /* NULL unless it is plain */
+  fp_row *subscripts;      /* NULL unless they are affine */
+  uint32_t fixed;          /* a bit for each subscript that has no iterator */
+} fp_affine_access;
+
+struct fp_dataflow {
+  fp_arena arena;
+  const fp_region *region;
+  int first;          /* the column of the sink's outermost iterator */
+  fp_system context;  /* a convex relaxation */
+  bool is_relaxed;    /* the region's context may be narrower */
+  fp_system *domains; /* by statement */
+  fp_affine_access *accesses;
+  bool innermost_only;
+  long work_left;
+};
+
+#endif
