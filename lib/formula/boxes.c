@@ -6,7 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { NARROW = 16 };
 enum { MAX_CASES = 40, MAX_BOUNDS = 128, MAX_DIMENSIONS = FP_COLUMNS - FP_FIRST_VARIABLE };
 
 /* In each dimension, from one bound up to but not including another. */
@@ -85,32 +84,13 @@ static fp_row length_between(sweep *s, int low, int end)
   return length;
 }
 
-/* Can "length" be positive only by a little? */
-static bool is_narrow(sweep *s, const fp_row *length)
-{
-  fp_row wide = *length;
-  wide.at[0] -= NARROW;
-  return fp_counter_excludes(s->counter, &s->guard, &wide);
-}
-
-/* Is "length" at least zero, rather than at most? A tie does not join a narrow side: "j == i" and
- * "j > i" have simpler sums than "j <= i + 1" and "j > i + 1". */
-static bool is_nonnegative(sweep *s, const fp_row *length)
-{
-  fp_row reverse = fp_row_negated(length);
-  if (s->counter->near || fp_row_gcd(length, 1) == 0 || !is_narrow(s, length))
-    return decide(s, length, &reverse);
-  if (!holds(s, &reverse))
-    return true;
-  return is_narrow(s, &reverse) && holds(s, length);
-}
-
 /* If not, "b" is at most "a": equal bounds may give either answer. */
 static bool is_at_most(sweep *s, int a, int b)
 {
   if (a != b && s->orders[a][b] == UNASKED) {
     fp_row length = length_between(s, a, b);
-    bool at_most = is_nonnegative(s, &length);
+    fp_row reverse = fp_row_negated(&length);
+    bool at_most = decide(s, &length, &reverse);
     s->orders[a][b] = at_most ? AT_MOST : AT_LEAST;
     s->orders[b][a] = at_most ? AT_LEAST : AT_MOST;
   }
@@ -227,6 +207,19 @@ static int sort_bounds(sweep *s, const box *boxes, size_t count, int dimension, 
   return total;
 }
 
+/* A width that can only be 0 or 1 is a condition, which reads better than a factor. */
+static fp_row slab_width(sweep *s, int low, int end)
+{
+  fp_row width = length_between(s, low, end);
+  fp_row spare = width, excess = width;
+  spare.at[0] -= 1;
+  excess.at[0] -= 2;
+  if (s->counter->near || fp_row_gcd(&width, 1) == 0 || is_known(s, &excess) ||
+      !fp_counter_excludes(s->counter, &s->guard, &excess))
+    return width;
+  return (fp_row){{holds(s, &spare)}};
+}
+
 /* The size of the union in the dimensions from "dimension" on. It reorders the boxes. */
 static fp_polynomial volume(sweep *s, box *boxes, size_t count, int dimension)
 {
@@ -248,7 +241,9 @@ static fp_polynomial volume(sweep *s, box *boxes, size_t count, int dimension)
       }
     s->counter->work_left -= (long)count + 32;
     arena->failed |= s->counter->work_left < 0;
-    fp_row width = length_between(s, sorted[slab], sorted[slab + 1]);
+    if (!inside)
+      continue;
+    fp_row width = slab_width(s, sorted[slab], sorted[slab + 1]);
     sum = fp_polynomial_add(arena, sum, 1,
                             fp_polynomial_multiply(arena, fp_polynomial_affine(arena, &width),
                                                    volume(s, boxes, inside, dimension + 1)));
