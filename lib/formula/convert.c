@@ -1,10 +1,10 @@
 #include "formula/convert.h"
 
 #include <isl/val.h>
-#include <math.h>
 
 bool fp_row_read(fp_row *row, isl_mat *rows, int index, int symbols, int first_variable)
 {
+  const long limit = 1L << 60;
   int columns = isl_mat_cols(rows);
   bool fits =
       columns >= 0 && symbols <= first_variable && first_variable + columns - symbols <= FP_COLUMNS;
@@ -12,7 +12,7 @@ bool fp_row_read(fp_row *row, isl_mat *rows, int index, int symbols, int first_v
   for (int c = 0; fits && c < columns; c++) {
     isl_val *value = isl_mat_get_element_val(rows, index, c);
     if (isl_val_is_zero(value) != isl_bool_true) {
-      fits = value && fabs(isl_val_get_d(value)) < 0x1p60;
+      fits = value && isl_val_cmp_si(value, limit) < 0 && isl_val_cmp_si(value, -limit) > 0;
       row->at[c < symbols ? c : c - symbols + first_variable] =
           fits ? isl_val_get_num_si(value) : 0;
     }

@@ -1,7 +1,7 @@
 // RUN: footprint analyze --cache L1=32K:8 --format json %s | FileCheck %s --implicit-check-not=floor
 
 // CHECK-LABEL: "function": "window"
-// CHECK: "value": "8*(x1 - x0 + 1)*(y1 - y0 + 1)*(z1 - z0)"
+// CHECK: "value": "8*(z1 - z0)*(x1 - x0 + 1)*(y1 - y0 + 1)"
 void window(int x0, int x1, int y0, int y1, int z0, int z1, int n, double a[n][n][n])
 {
   for (int x = x0; x <= x1; x++)

@@ -135,6 +135,8 @@ static void formulas_are_readable(void **state)
       {"[n] -> { [i, j, k] : 0 < i, j, k < n - 1 }", "(n - 2)^3 if n >= 3"},
       {"[n] -> { [i, j, k] : 0 <= k < j < i < n }", "n*(n - 1)*(n - 2)/6 if n >= 3"},
       {"[n] -> { [i] : 0 <= i <= n and i % 4 = 0 }", "floor(n/4) + 1 if true"},
+      {"[n] -> { [i] : 0 <= i < 100000000000 }", "100000000000 if true"},
+      {"[n] -> { [i, j] : 0 <= i < n and i <= 2j <= i + 1 + 2n }", "n^2 + n if true"},
       {"[n] -> { [i, j, k] : 0 <= i, j, k < 10000000 }", "1000000000000000000000 if true"},
   };
   for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
