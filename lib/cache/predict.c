@@ -9,7 +9,7 @@
 #include <isl/point.h>
 #include <isl/space.h>
 
-/* The most that sampling may take: about a quarter of a second. */
+/* The most that sampling may take: about a fifth of a second. */
 enum { SAMPLING_WORK = 11000000, ROUGH_WORK = 2000000, OPERATIONS_PER_COUNT = 2000000 };
 
 bool fp_count_points(isl_set *take, fp_wide *points)

@@ -156,7 +156,7 @@ fp_sample fp_sample_strata(fp_judge *judge, const fp_stratum_list *strata,
   int64_t start = *spent;
   while (!arena->failed && refine(&s, 1, start + (work / 4) - *spent))
     ;
-  while (!arena->failed && refine(&s, 2.5, start + work - *spent))
+  while (!arena->failed && refine(&s, 2.2, start + work - *spent))
     ;
   return collect(&s, family_lines);
 }

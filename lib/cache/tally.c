@@ -18,21 +18,20 @@ static double hashed(uint64_t a, uint64_t b, uint64_t c)
   return (double)((x ^ (x >> 31)) >> 11) * 0x1p-53;
 }
 
-/* Its inverse powers spread points evenly in so many dimensions. */
-static double golden_ratio(unsigned dimensions)
+/* The steps of Kronecker sequences, by dimension. Each was searched for the least error, given
+ * those before it and the phases, over 8 to 1,000 points (component by component, with product
+ * weights). */
+static double step_of(unsigned dimension)
 {
-  double ratio = 1.5;
-  for (int i = 0; i < 16; i++)
-    ratio = pow(1 + ratio, 1.0 / (dimensions + 1));
-  return ratio;
+  static const double steps[] = {
+      0.4132685, 0.3146330, 0.4649937, 0.2838143, 0.0846926, 0.3511920, 0.1941656, 0.4417503,
+  };
+  return dimension < FP_LENGTH(steps) ? steps[dimension] : hashed(dimension, 0, 0);
 }
 
 fp_tally fp_tally_new(const fp_stratum *stratum, uint64_t seed)
 {
-  fp_tally tally = {.stratum = stratum,
-                    .seed = seed,
-                    .volume = 1,
-                    .ratio = golden_ratio(fp_stratum_draws(stratum))};
+  fp_tally tally = {.stratum = stratum, .seed = seed, .volume = 1};
   for (size_t d = 0; d < FP_LENGTH(tally.width); d++)
     tally.width[d] = 1;
   return tally;
@@ -43,10 +42,8 @@ static fp_draw draw_for(const fp_tally *t, unsigned sequence, int64_t round)
   uint64_t stream = (t->seed * FP_SEQUENCES) + sequence;
   unsigned even = fp_stratum_draws(t->stratum);
   fp_draw draw = {.phase = (unsigned)round + (unsigned)(64 * hashed(stream, FP_MAX_DRAWS, 0))};
-  double step = 1;
   for (unsigned d = 0; d < even; d++) {
-    step /= t->ratio;
-    double value = hashed(stream, d, 0) + ((double)round * step);
+    double value = hashed(stream, d, 0) + ((double)round * step_of(d));
     /* Folding makes sums that grow along a loop converge faster. */
     value = fabs((2 * (value - (double)(int64_t)value)) - 1) * (1 - 0x1p-40);
     draw.values[d] = t->low[d] + (t->width[d] * value);
@@ -127,8 +124,7 @@ static fp_tally one_half(const fp_tally *whole, unsigned d, int half)
 {
   fp_tally part = {.stratum = whole->stratum,
                    .seed = (uint64_t)(0x1p52 * hashed(whole->seed, d, half)),
-                   .volume = whole->volume / 2,
-                   .ratio = whole->ratio};
+                   .volume = whole->volume / 2};
   for (unsigned other = 0; other < FP_LENGTH(part.low); other++) {
     part.width[other] = whole->width[other] / (other == d ? 2 : 1);
     part.low[other] = whole->low[other] + (other == d ? half * part.width[d] : 0);

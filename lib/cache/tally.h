@@ -28,7 +28,6 @@ typedef struct {
   double cuts, potential;                       /* sums, like those */
   double shortest, longest;                     /* distances seen */
   fp_reach reach;                               /* about the most that any window can hold */
-  double ratio;                                 /* of its sequences */
   double spreads[FP_QUANTITIES][FP_MAX_CACHES]; /* the variances that the sequences show */
   double means[FP_QUANTITIES][FP_MAX_CACHES], variances[FP_QUANTITIES][FP_MAX_CACHES];
 } fp_tally;
