@@ -71,9 +71,8 @@ static bool adds_lines(const fp_nest *nest, const fp_stretch *stretch,
 
 /* For the references from "first" to "last" in a row. */
 static void open_box(fp_piece *piece, const evaluated_box *box, const fp_nest_reference *first,
-                     const fp_nest_reference *last, fp_piece_list *pieces)
+                     const fp_nest_reference *last, unsigned rank, fp_piece_list *pieces)
 {
-  unsigned rank = first->source->array->rank;
   for (unsigned d = 0; d < rank; d++) {
     piece->low[d] = box->low[d] + first->offsets[d];
     piece->high[d] = box->high[d] + last->offsets[d];
@@ -116,7 +115,7 @@ void fp_open_pieces(fp_memory *memory, const fp_stretch *stretch, const fp_array
           reference->last_in_row < stretch->end)
         r = reference->last_in_row;
       if (!box.is_empty)
-        open_box(piece, &box, reference, &nest->references[r], pieces);
+        open_box(piece, &box, reference, &nest->references[r], array->rank, pieces);
     }
   }
 }

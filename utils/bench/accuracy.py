@@ -191,7 +191,8 @@ def accuracy(
                 predicted = suited.run("analyze", kernel, machine).report
                 ours = list(compare(kernel, predicted, simulated))
                 if other:
-                    theirs = stored(replace(suited, program=other), "analyze", kernel, machine, store)
+                    rival = replace(suited, program=other)
+                    theirs = stored(rival, "analyze", kernel, machine, store)
                     builds["other"] += compare(kernel, theirs, simulated)
                 builds["this"] += ours
                 for comparison in ours:

@@ -32,7 +32,7 @@ def fastest(
 ) -> list[Run]:
     """Taking turns spreads the machine's changing load over all."""
     turns = [[tool.run("analyze", kernel, machine) for tool in tools] for _ in range(repeat)]
-    return [min(runs, key=lambda r: r.seconds) for runs in zip(*turns)]
+    return [min((turn[i] for turn in turns), key=lambda r: r.seconds) for i in range(len(tools))]
 
 
 def beside(run: Run, theirs: Sequence[float]) -> list[str]:
