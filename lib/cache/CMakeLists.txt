@@ -1,4 +1,3 @@
-target_sources(footprint-core PRIVATE cliffs.c regimes.c scales.c symbolic_lines.c)
 target_sources(footprint-core PRIVATE balance.c every_access.c locality.c misses.c nest.c padding.c
                                       predict.c reuse.c sample.c scan.c shape.c strata.c stretch.c
                                       tally.c touch.c)

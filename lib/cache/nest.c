@@ -292,7 +292,8 @@ bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena)
                     FP_NEW_ARRAY(arena, fp_nest_reference, count),
                     0,
                     0};
-  compiler c = {nest, arena, FP_NEW_ARRAY(arena, reference_facts, count), 1};
+  compiler c = {nest, arena, FP_NEW_ARRAY(arena, reference_facts, count),
+                region->parameters.count ? FP_MAX_SYMBOLIC_VALUE : 1};
   if (arena->failed)
     return false;
   bool done = for_each(&c, count, read_reference) && c.magnitude < 0x1p52 &&

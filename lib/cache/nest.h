@@ -1,5 +1,5 @@
 /* A region compiled for the cache model. Its parameters, if it has any, are the first inputs of
- * every shape. Only the formulas in "cache/distances.h" can work with those.
+ * every shape. Only the formulas in "distance/model.h" can work with those.
  *
  * Time is counted in trips: each loop's iterator is divided by its step, so that all run upwards by
  * one. The region itself is the loop at level 0, with the single trip 0. References keep the
@@ -10,6 +10,9 @@
 #include "cache/shape.h"
 
 enum { FP_LEVELS = FP_MAX_DEPTH + 1 };
+
+/* The shapes of a region with parameters can be evaluated at values up to this. */
+#define FP_MAX_SYMBOLIC_VALUE 0x1p34
 
 typedef struct fp_nest_loop fp_nest_loop;
 struct fp_nest_loop {

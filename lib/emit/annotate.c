@@ -30,11 +30,12 @@ static const char *comment(fp_edit_job *job, size_t offset, const char *report)
 }
 
 static const char *findings(fp_edit_job *job, size_t offset, const fp_reuse_analysis *reuse,
-                            const fp_miss_report *misses, const fp_options *options)
+                            const fp_reuse_distances *distances, const fp_miss_report *misses,
+                            const fp_options *options)
 {
   fp_text text = {0};
   fp_print_region_heading(misses->region, &text);
-  fp_print_reuse(reuse, &job->machine, options, &text);
+  fp_print_reuse(reuse, distances, &job->machine, options, &text);
   fp_print_misses(misses, options, &text);
   const char *report = fp_arena_adopt(&job->arena, fp_text_finish(&text));
   return report ? comment(job, offset, report) : NULL;
@@ -68,9 +69,12 @@ static const char *annotation(fp_edit_job *job, fp_region *region, size_t offset
   fp_stage stage = fp_region_stage(region, options);
   if (fp_analyze_reuse(&reuse, region, options)) {
     fp_miss_report misses = fp_miss_report_make(region, &job->machine, &reuse.arena);
-    text = findings(job, offset, &reuse, &misses, options);
+    fp_reuse_distances distances;
+    fp_find_reuse_distances(&distances, &reuse, &job->machine);
+    text = findings(job, offset, &reuse, &distances, &misses, options);
     move_down(region, *added + line_count(job, offset, text));
-    text = text ? findings(job, offset, &reuse, &misses, options) : NULL;
+    text = text ? findings(job, offset, &reuse, &distances, &misses, options) : NULL;
+    fp_reuse_distances_clear(&distances);
   }
   fp_reuse_analysis_clear(&reuse);
   const char *excess = fp_stage_end(stage).reason;

@@ -1,10 +1,7 @@
 #include "formula/leading.h"
 
-#include "support/number.h"
-
 #include "support/text.h"
 
-#include <isl/val.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,16 +54,25 @@ fp_terms fp_terms_of(fp_arena *arena, fp_monomial monomial)
   return collect(item, 1);
 }
 
+fp_terms fp_terms_constant(fp_arena *arena, double value)
+{
+  return fp_terms_of(arena, (fp_monomial){.coefficient = value});
+}
+
 fp_terms fp_terms_add(fp_arena *arena, fp_terms a, double factor, fp_terms b)
 {
-  if (b.count == 0)
+  if (b.count == 0 || factor == 0)
     return a;
   fp_monomial *items = FP_NEW_ARRAY(arena, fp_monomial, a.count + b.count);
-  for (size_t i = 0; items && i < a.count + b.count; i++) {
-    items[i] = i < a.count ? a.items[i] : b.items[i - a.count];
-    items[i].coefficient *= i < a.count ? 1 : factor;
+  size_t count = 0;
+  for (size_t i = 0, j = 0; items && (i < a.count || j < b.count);) {
+    int order = i == a.count ? 1 : j == b.count ? -1 : compare_monomials(&a.items[i], &b.items[j]);
+    items[count] = order <= 0 ? a.items[i] : b.items[j];
+    double own = order <= 0 ? a.items[i++].coefficient : 0;
+    items[count].coefficient = own + (order >= 0 ? factor * b.items[j++].coefficient : 0);
+    count += fabs(items[count].coefficient) > noise * fabs(own);
   }
-  return collect(items, a.count + b.count);
+  return (fp_terms){items, count};
 }
 
 fp_terms fp_terms_multiply(fp_arena *arena, fp_terms a, fp_terms b)
@@ -79,92 +85,30 @@ fp_terms fp_terms_multiply(fp_arena *arena, fp_terms a, fp_terms b)
       for (int v = 0; v < FP_MAX_VARIABLES; v++)
         item->powers[v] = (int8_t)(a.items[i].powers[v] + b.items[j].powers[v]);
     }
-  return collect(items, a.count * b.count);
+  /* One factor keeps the order of the other's terms. */
+  return items && (a.count == 1 || b.count == 1) ? (fp_terms){items, a.count * b.count}
+                                                 : collect(items, a.count * b.count);
 }
 
 fp_terms fp_terms_substitute(fp_arena *arena, fp_terms terms, unsigned variable, fp_terms value)
 {
   if (!fp_terms_use(terms, variable))
     return terms;
+  int highest = 0;
+  for (size_t i = 0; i < terms.count; i++)
+    highest = terms.items[i].powers[variable] > highest ? terms.items[i].powers[variable] : highest;
+  fp_monomial *factors = FP_NEW_ARRAY(arena, fp_monomial, terms.count);
   fp_terms sum = {0};
-  for (size_t i = 0; i < terms.count; i++) {
-    fp_monomial rest = terms.items[i];
-    rest.powers[variable] = 0;
-    fp_terms product = fp_terms_of(arena, rest);
-    for (int power = 0; power < terms.items[i].powers[variable]; power++)
-      product = fp_terms_multiply(arena, product, value);
-    sum = fp_terms_add(arena, sum, 1, product);
+  for (int power = highest; factors && power >= 0; power--) { /* Horner's rule */
+    size_t count = 0;
+    for (size_t i = 0; i < terms.count; i++)
+      if (terms.items[i].powers[variable] == power) {
+        factors[count] = terms.items[i];
+        factors[count++].powers[variable] = 0;
+      }
+    sum = fp_terms_add(arena, fp_terms_multiply(arena, sum, value), 1, (fp_terms){factors, count});
   }
   return sum;
-}
-
-static double real(fp_arena *arena, isl_val *take)
-{
-  bool is_number = isl_val_is_rat(take) == isl_bool_true;
-  double value = is_number ? fp_val_to_double(take) : 0;
-  arena->failed |= !is_number;
-  isl_val_free(take);
-  return value;
-}
-
-static fp_terms read_floor(fp_arena *arena, isl_aff *quotient, const fp_values *near)
-{
-  fp_terms terms = fp_terms_from_aff(arena, quotient, near);
-  double value = fp_terms_at(terms, near);
-  double fraction = value - floor(value + 1e-7);
-  return fp_terms_add(arena, terms, fraction > 1e-7 ? -fraction : 0,
-                      fp_terms_of(arena, (fp_monomial){.coefficient = 1}));
-}
-
-fp_terms fp_terms_from_aff(fp_arena *arena, isl_aff *take, const fp_values *near)
-{
-  fp_terms sum =
-      fp_terms_of(arena, (fp_monomial){.coefficient = real(arena, isl_aff_get_constant_val(take))});
-  arena->failed |= isl_aff_dim(take, isl_dim_param) > FP_MAX_VARIABLES;
-  for (int v = 0; !arena->failed && v < isl_aff_dim(take, isl_dim_param); v++) {
-    fp_monomial term = {.coefficient =
-                            real(arena, isl_aff_get_coefficient_val(take, isl_dim_param, v))};
-    term.powers[v] = 1;
-    sum = fp_terms_add(arena, sum, 1, fp_terms_of(arena, term));
-  }
-  for (int d = 0; !arena->failed && d < isl_aff_dim(take, isl_dim_div); d++) {
-    double factor = real(arena, isl_aff_get_coefficient_val(take, isl_dim_div, d));
-    if (factor != 0)
-      sum = fp_terms_add(arena, sum, factor, read_floor(arena, isl_aff_get_div(take, d), near));
-  }
-  isl_aff_free(take);
-  return sum;
-}
-
-typedef struct {
-  fp_arena *arena;
-  const fp_values *near;
-  fp_terms sum;
-} reader;
-
-static isl_stat read_term(isl_term *term, void *user)
-{
-  reader *r = user;
-  fp_monomial plain = {.coefficient = real(r->arena, isl_term_get_coefficient_val(term))};
-  r->arena->failed |= isl_term_dim(term, isl_dim_param) > FP_MAX_VARIABLES;
-  for (int v = 0; !r->arena->failed && v < isl_term_dim(term, isl_dim_param); v++)
-    plain.powers[v] = (int8_t)isl_term_get_exp(term, isl_dim_param, v);
-  fp_terms product = fp_terms_of(r->arena, plain);
-  for (int d = 0; d < isl_term_dim(term, isl_dim_div); d++)
-    for (int power = isl_term_get_exp(term, isl_dim_div, d); power > 0; power--)
-      product = fp_terms_multiply(r->arena, product,
-                                  read_floor(r->arena, isl_term_get_div(term, d), r->near));
-  r->sum = fp_terms_add(r->arena, r->sum, 1, product);
-  isl_term_free(term);
-  return r->arena->failed ? isl_stat_error : isl_stat_ok;
-}
-
-fp_terms fp_terms_from_count(fp_arena *arena, isl_qpolynomial *take, const fp_values *near)
-{
-  reader r = {arena, near, {0}};
-  arena->failed |= isl_qpolynomial_foreach_term(take, read_term, &r) < 0;
-  isl_qpolynomial_free(take);
-  return r.sum;
 }
 
 static bool outgrows(const fp_monomial *a, const fp_monomial *b, const fp_scale *scales)
@@ -180,28 +124,62 @@ static bool outgrows(const fp_monomial *a, const fp_monomial *b, const fp_scale 
   return above[FP_SCALE_MEDIUM] && !below[FP_SCALE_MEDIUM];
 }
 
+static bool leads(fp_terms terms, size_t index, const fp_scale *scales)
+{
+  for (size_t i = 0; i < terms.count; i++)
+    if (outgrows(&terms.items[i], &terms.items[index], scales))
+      return false;
+  return true;
+}
+
 fp_terms fp_terms_leading(fp_arena *arena, fp_terms terms, const fp_scale *scales)
 {
   fp_monomial *items = FP_NEW_ARRAY(arena, fp_monomial, terms.count);
   size_t count = 0;
-  for (size_t i = 0; items && i < terms.count; i++) {
-    bool leads = true;
-    for (size_t j = 0; leads && j < terms.count; j++)
-      leads = !outgrows(&terms.items[j], &terms.items[i], scales);
-    if (leads)
+  for (size_t i = 0; items && i < terms.count; i++)
+    if (leads(terms, i, scales))
       items[count++] = terms.items[i];
-  }
   return (fp_terms){items, count};
 }
 
-bool fp_terms_alike(fp_terms a, fp_terms b, double tolerance)
+/* The largest share of "whole" that "part" has at any of the points. */
+static double largest_share(fp_terms part, const double *whole, const fp_values *points,
+                            size_t count)
 {
-  bool alike = a.count == b.count;
-  for (size_t i = 0; alike && i < a.count; i++)
-    alike = compare_monomials(&a.items[i], &b.items[i]) == 0 &&
-            fabs(a.items[i].coefficient - b.items[i].coefficient) <=
-                (tolerance + noise) * fabs(a.items[i].coefficient);
-  return alike;
+  double share = 0;
+  for (size_t p = 0; p < count; p++)
+    share = fmax(share, fabs(fp_terms_at(part, &points[p]) / whole[p]));
+  return share;
+}
+
+fp_terms fp_terms_trimmed(fp_arena *arena, fp_terms terms, const fp_scale *scales,
+                          const fp_values *points, size_t count, double tolerance)
+{
+  double *whole = FP_NEW_ARRAY(arena, double, count);
+  double *shares = FP_NEW_ARRAY(arena, double, terms.count);
+  if (!whole || !shares)
+    return terms;
+  for (size_t p = 0; p < count; p++)
+    whole[p] = fp_terms_at(terms, &points[p]);
+  for (size_t i = 0; i < terms.count; i++) {
+    shares[i] = largest_share((fp_terms){&terms.items[i], 1}, whole, points, count);
+    /* What rounding leaves of terms that cancel may be of any degree. */
+    shares[i] = shares[i] > 1e-6 && leads(terms, i, scales) ? INFINITY : shares[i];
+  }
+  fp_terms left_out = {0};
+  fp_terms kept = terms;
+  for (size_t round = 0; round < terms.count; round++) {
+    size_t least = 0;
+    for (size_t i = 1; i < terms.count; i++)
+      least = shares[i] < shares[least] ? i : least;
+    if (!(shares[least] <= 2 * tolerance))
+      break;
+    shares[least] = INFINITY;
+    left_out = fp_terms_add(arena, left_out, 1, (fp_terms){&terms.items[least], 1});
+    if (largest_share(left_out, whole, points, count) <= tolerance)
+      kept = fp_terms_add(arena, terms, -1, left_out);
+  }
+  return kept;
 }
 
 bool fp_terms_use(fp_terms terms, unsigned variable)

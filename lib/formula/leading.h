@@ -6,11 +6,9 @@
 
 #include "support/arena.h"
 
-#include <isl/aff.h>
-#include <isl/polynomial.h>
 #include <stdint.h>
 
-enum { FP_MAX_VARIABLES = 48 };
+enum { FP_MAX_VARIABLES = 32 };
 
 typedef struct {
   double coefficient;
@@ -35,24 +33,23 @@ typedef enum {
 } fp_scale;
 
 fp_terms fp_terms_of(fp_arena *arena, fp_monomial monomial);
+fp_terms fp_terms_constant(fp_arena *arena, double value);
 
-/* a + factor * b */
+/* a + factor * b, which is a copy of b if a is zero. */
 fp_terms fp_terms_add(fp_arena *arena, fp_terms a, double factor, fp_terms b);
 fp_terms fp_terms_multiply(fp_arena *arena, fp_terms a, fp_terms b);
 
 /* Replace "variable", which has no negative power, by "value". */
 fp_terms fp_terms_substitute(fp_arena *arena, fp_terms terms, unsigned variable, fp_terms value);
 
-/* Read a formula (taken) whose parameters are the variables. A floor becomes its quotient, less the
- * fraction that it drops at "near". */
-fp_terms fp_terms_from_aff(fp_arena *arena, isl_aff *take, const fp_values *near);
-fp_terms fp_terms_from_count(fp_arena *arena, isl_qpolynomial *take, const fp_values *near);
-
 /* Keep the terms that no other outgrows. "scales" has one entry a variable. */
 fp_terms fp_terms_leading(fp_arena *arena, fp_terms terms, const fp_scale *scales);
 
-/* Are the monomials the same, and each pair of coefficients within the fraction "tolerance"? */
-bool fp_terms_alike(fp_terms a, fp_terms b, double tolerance);
+/* Leave out other terms than those, the least first, while the value stays within the fraction
+ * "tolerance" at each of the points. */
+fp_terms fp_terms_trimmed(fp_arena *arena, fp_terms terms, const fp_scale *scales,
+                          const fp_values *points, size_t count, double tolerance);
+
 bool fp_terms_use(fp_terms terms, unsigned variable);
 double fp_terms_at(fp_terms terms, const fp_values *values);
 

@@ -3,13 +3,13 @@
 #include "region/difficulty.h"
 #include "report/advice.h"
 #include "report/cost.h"
+#include "report/distances.h"
 #include "report/document.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/layouts.h"
 #include "report/page_data.h"
 #include "report/prose.h"
-#include "report/regimes.h"
 #include "report/reuse.h"
 #include "report/timing.h"
 
@@ -40,13 +40,17 @@ static bool is_cut_short(fp_stage stage, const fp_region *region, fp_unit *view)
 static bool add_analysis(json_t *object, const fp_miss_report *misses, const fp_options *options)
 {
   fp_reuse_analysis reuse;
-  bool done = fp_analyze_reuse(&reuse, misses->region, options) &&
-              fp_json_add_reuse(object, &reuse, options) && fp_json_add_misses(object, misses) &&
-              fp_json_add_time(object, misses, options) &&
-              fp_json_add_regimes(object, &reuse, misses->machine);
+  fp_reuse_distances distances = {0};
+  bool done = fp_analyze_reuse(&reuse, misses->region, options);
+  if (done)
+    fp_find_reuse_distances(&distances, &reuse, misses->machine);
+  done = done && fp_json_add_reuse(object, &reuse, options) && fp_json_add_misses(object, misses) &&
+         fp_json_add_time(object, misses, options) &&
+         fp_json_add_distances(object, &distances, misses->machine);
   if (done && options->format == FP_FORMAT_HTML)
-    done = fp_json_add_source(object, misses->region) && fp_json_add_working_sets(object, &reuse) &&
-           fp_json_add_size_curves(object, &reuse, misses->machine);
+    done = fp_json_add_source(object, misses->region) &&
+           fp_json_add_size_curves(object, &reuse, &distances, misses->machine);
+  fp_reuse_distances_clear(&distances);
   fp_reuse_analysis_clear(&reuse);
   return done;
 }
@@ -95,10 +99,13 @@ static void print_region(const fp_region *region, const fp_machine *machine,
   text->failed |= !fp_analyze_reuse(&reuse, region, options);
   if (!text->failed) {
     fp_miss_report misses = fp_miss_report_make(region, machine, &reuse.arena);
+    fp_reuse_distances distances;
+    fp_find_reuse_distances(&distances, &reuse, machine);
     fp_print_region_heading(region, text);
-    fp_print_reuse(&reuse, machine, options, text);
+    fp_print_reuse(&reuse, &distances, machine, options, text);
     fp_print_misses(&misses, options, text);
-    fp_print_regimes(&reuse, machine, text);
+    fp_print_regimes(&distances, machine, text);
+    fp_reuse_distances_clear(&distances);
     fp_print_time(&misses, options, text);
     fp_text_printf(text, "\n");
     fp_advice_note(advice, &misses);

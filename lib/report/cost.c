@@ -1,11 +1,11 @@
 #include "report/cost.h"
 
-#include "cache/scales.h"
 #include "region/bind.h"
 #include "report/json.h"
 #include "reuse/sizes.h"
 #include "support/budget.h"
 
+#include <isl/val.h>
 #include <math.h>
 
 enum { GUESS_BUDGET = 1000000, TYPICAL_MEMORY_LATENCY = 200 };
@@ -64,27 +64,25 @@ static const char *worst_reference(const fp_miss_report *misses)
 /* Return the region's parameters with typical values for the unknown ones, which "guesses" gets. */
 static fp_parameter *guess_sizes(const fp_region *region, json_t *guesses, fp_json_writer *w)
 {
-  if (region->parameters.count > FP_MAX_VARIABLES)
-    return NULL;
   fp_budget budget = fp_budget_begin(region->isl, GUESS_BUDGET);
   isl_set *allowed = isl_set_intersect(fp_assumed_sizes(region), isl_set_copy(region->context));
   allowed = isl_set_intersect(allowed, fp_known_sizes(region));
   isl_set *point = fp_typical_point(region, allowed, true);
-  fp_values values = fp_point_values(point);
-  isl_set_free(point);
   isl_set_free(allowed);
-  fp_parameter *sizes = fp_budget_end(budget)
-                            ? FP_NEW_ARRAY(&w->arena, fp_parameter, region->parameters.count)
-                            : NULL;
+  fp_parameter *sizes = FP_NEW_ARRAY(&w->arena, fp_parameter, region->parameters.count);
   for (size_t i = 0; sizes && i < region->parameters.count; i++) {
     sizes[i] = region->parameters.items[i];
     if (sizes[i].origin != FP_VALUE_UNKNOWN)
       continue;
+    isl_val *value = isl_set_plain_get_val_if_fixed(point, isl_dim_param, i);
+    double guess = isl_val_is_int(value) == isl_bool_true ? fp_val_to_double(value) : 0;
+    isl_val_free(value);
     sizes[i].origin = FP_VALUE_ASSUMED;
-    sizes[i].value = (int64_t)fmax(-0x1p62, fmin(values.at[i], 0x1p62));
+    sizes[i].value = (int64_t)fmax(-0x1p62, fmin(guess, 0x1p62));
     fp_json_put(w, guesses, sizes[i].name, fp_json_count(sizes[i].value));
   }
-  return sizes;
+  isl_set_free(point);
+  return fp_budget_end(budget) ? sizes : NULL;
 }
 
 bool fp_json_add_cost(json_t *object, const fp_miss_report *misses)

@@ -1,6 +1,5 @@
 #include "report/page_data.h"
 
-#include "report/fields.h"
 #include "report/json.h"
 
 #include <stdio.h>
@@ -59,20 +58,5 @@ bool fp_json_add_source(json_t *object, const fp_region *region)
   fclose(stream);
   fp_json_put(&w, object, "source",
               json_pack("{si so}", "first_line", region->position.line, "lines", lines));
-  return fp_json_finish(&w);
-}
-
-bool fp_json_add_working_sets(json_t *object, const fp_reuse_analysis *analysis)
-{
-  fp_json_writer w = {0};
-  for (size_t i = 0; i < fp_length_field(object, "reuses"); i++) {
-    const fp_cost *cost = analysis->table.rows.items[i].cost;
-    fp_wide bytes = 0;
-    bool is_fixed = fp_formula_evaluate(&cost->bytes, analysis->known, &bytes);
-    if (!is_fixed && !fp_maximum_evaluate(&cost->most_bytes, analysis->known, &bytes))
-      continue;
-    fp_json_put(&w, fp_item(object, "reuses", i), "bytes", fp_json_count(bytes));
-    fp_json_put(&w, fp_item(object, "reuses", i), "varies", json_boolean(!is_fixed));
-  }
   return fp_json_finish(&w);
 }

@@ -2,14 +2,13 @@
 #ifndef FP_REPORT_REUSE_H
 #define FP_REPORT_REUSE_H
 
-#include "machine/machine.h"
-#include "reuse/analysis.h"
+#include "distance/distances.h"
 #include "support/text.h"
 
 #include <jansson.h>
 
-void fp_print_reuse(const fp_reuse_analysis *analysis, const fp_machine *machine,
-                    const fp_options *options, fp_text *text);
+void fp_print_reuse(const fp_reuse_analysis *analysis, const fp_reuse_distances *distances,
+                    const fp_machine *machine, const fp_options *options, fp_text *text);
 
 /* The part of the text that the option "pairs" adds. */
 void fp_print_pairs(const fp_reuse_analysis *analysis, fp_arena *arena, fp_text *text);

@@ -5,10 +5,12 @@
 #include "formula/print.h"
 #include "report/columns.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
   const fp_reuse_analysis *analysis;
+  const fp_reuse_distances *distances;
   const fp_machine *machine;
   fp_arena arena;
   fp_text *text;
@@ -37,35 +39,24 @@ static const char *maximum_text(printer *p, const fp_maximum *maximum, const fp_
   return fp_arena_printf(&p->arena, "%s %s", maximum->is_reached ? "max" : "at most", most.value);
 }
 
-static const char *level_holding(const printer *p, fp_wide bytes)
+/* "125 KiB, fits L2", or NULL if the sizes are not known. */
+static const char *fit_text(printer *p, const char *prefix, fp_terms lines)
 {
-  for (unsigned i = 0; i < p->machine->cache_count; i++)
-    if (bytes <= p->machine->caches[i].bytes)
-      return p->machine->caches[i].name;
-  return "no cache";
-}
-
-static const char *size_text(printer *p, const char *prefix, fp_wide bytes)
-{
+  double value = fp_known_lines(p->distances, lines);
+  if (isnan(value))
+    return NULL;
+  const fp_cache *cache = fp_cache_holding(p->distances, p->machine, value);
   return fp_arena_printf(&p->arena, "%s%s, fits %s", prefix,
-                         fp_bytes_text(&p->arena, (double)bytes), level_holding(p, bytes));
-}
-
-static const char *known_size(printer *p, const fp_cost *cost)
-{
-  fp_wide bytes;
-  if (fp_formula_evaluate(&cost->bytes, p->analysis->known, &bytes))
-    return size_text(p, "", bytes);
-  if (fp_maximum_evaluate(&cost->most_bytes, p->analysis->known, &bytes))
-    return size_text(p, "up to ", bytes);
-  return NULL;
+                         fp_bytes_text(&p->arena, value * (double)p->distances->line),
+                         cache ? cache->name : "no cache");
 }
 
 static void print_footprint(printer *p)
 {
   const fp_reuse_analysis *analysis = p->analysis;
   const fp_region *region = analysis->region;
-  fp_columns columns = {&p->arena, "lll", {0}};
+  fp_columns columns = {&p->arena, "llll", {0}};
+  const fp_terms *lines = p->distances->array_lines;
   fp_wide value;
   FP_COLUMNS_ROW(&columns, "accesses", typical_text(p, &analysis->totals.accesses, true),
                  fp_formula_evaluate(&analysis->numbers->accesses, analysis->known, &value)
@@ -77,10 +68,13 @@ static void print_footprint(printer *p)
     bool is_known = fp_formula_evaluate(i ? fp_totals_array(analysis->numbers, i - 1)
                                           : &analysis->numbers->bytes,
                                         analysis->known, &value);
-    FP_COLUMNS_ROW(&columns,
-                   i ? fp_arena_printf(&p->arena, "  %s", region->arrays.items[i - 1]->name)
-                     : "footprint (bytes)",
-                   typical_text(p, bytes, true), is_known ? size_text(p, "", value) : NULL);
+    FP_COLUMNS_ROW(
+        &columns,
+        i ? fp_arena_printf(&p->arena, "  %s", region->arrays.items[i - 1]->name)
+          : "footprint (bytes)",
+        typical_text(p, bytes, true), is_known ? fp_bytes_text(&p->arena, (double)value) : NULL,
+        is_known && lines ? fit_text(p, "in lines ", i ? lines[i - 1] : p->distances->lines)
+                          : NULL);
   }
   fp_text_printf(p->text, "\n");
   fp_columns_print(&columns, 2, p->text);
@@ -140,13 +134,21 @@ static void add_span_lines(printer *p, fp_columns *columns, const fp_table *tabl
   const char *most_references = maximum_text(p, &cost->most_references, &cost->references);
   fp_text_row line = {{is_tiled ? NULL : line_text(p, row), row->loop ? row->loop_name : "none",
                        NULL, typical_text(p, &cost->bytes, !is_tiled),
-                       typical_text(p, &cost->references, !is_tiled),
-                       is_tiled ? NULL : known_size(p, cost)}};
+                       typical_text(p, &cost->references, !is_tiled)}};
   bool has_maximum = most_bytes || most_references;
   for (size_t i = first; i < table->rows.count && table->rows.items[i].cost == cost; i++) {
     line.cells[2] = reuse_text(p, table, i);
     if (!line.cells[2])
       continue;
+    const fp_row_distance *distance =
+        is_tiled || !p->distances->rows ? NULL : &p->distances->rows[i];
+    if (distance && distance->is_known) {
+      const char *prefix = distance->short_share < 1 ? "up to " : "";
+      line.cells[5] = fp_distance_text(p->distances, distance->iterations, &p->arena);
+      line.cells[6] = fp_arena_printf(&p->arena, "%s%s", prefix,
+                                      fp_distance_text(p->distances, distance->lines, &p->arena));
+      line.cells[7] = fit_text(p, prefix, distance->lines);
+    }
     FP_PUSH(&p->arena, columns->rows, line);
     has_maximum &= i == first;
     line = has_maximum ? (fp_text_row){{NULL, NULL, NULL, most_bytes, most_references}}
@@ -158,7 +160,7 @@ static void add_span_lines(printer *p, fp_columns *columns, const fp_table *tabl
 
 static void print_table(printer *p, const fp_table *table, bool is_tiled, bool all)
 {
-  fp_columns columns = {&p->arena, "rlllll", {0}};
+  fp_columns columns = {&p->arena, "rlllllll", {0}};
   FP_COLUMNS_ROW(&columns, NULL, "loop", "reuse", "working set (bytes)", "references");
   for (size_t i = 0; i < table->rows.count; i++) {
     const fp_table_row *row = &table->rows.items[i];
@@ -172,8 +174,12 @@ static void print_table(printer *p, const fp_table *table, bool is_tiled, bool a
   for (size_t i = 1; i < columns.rows.count; i++) {
     if (columns.rows.items[i].cells[0])
       columns.rows.items[0].cells[0] = "line";
-    if (columns.rows.items[i].cells[5])
-      columns.rows.items[0].cells[5] = "at these sizes";
+    if (columns.rows.items[i].cells[5]) {
+      columns.rows.items[0].cells[5] = "span";
+      columns.rows.items[0].cells[6] = "distance (lines)";
+    }
+    if (columns.rows.items[i].cells[7])
+      columns.rows.items[0].cells[7] = "at these sizes";
   }
   if (columns.rows.count > 1)
     fp_columns_print(&columns, 4, p->text);
@@ -228,10 +234,10 @@ static void print_footnotes(const printer *p, const fp_options *options)
     }
 }
 
-void fp_print_reuse(const fp_reuse_analysis *analysis, const fp_machine *machine,
-                    const fp_options *options, fp_text *text)
+void fp_print_reuse(const fp_reuse_analysis *analysis, const fp_reuse_distances *distances,
+                    const fp_machine *machine, const fp_options *options, fp_text *text)
 {
-  printer p = {.analysis = analysis, .machine = machine, .text = text};
+  printer p = {.analysis = analysis, .distances = distances, .machine = machine, .text = text};
   const char *assumed = fp_arena_adopt(&p.arena, fp_condition_text(analysis->assumed));
   if (assumed && isl_set_plain_is_universe(analysis->assumed) == isl_bool_false)
     fp_text_printf(text, "  formulas assume %s%s\n", assumed,

@@ -1,5 +1,4 @@
 /* The regimes' formulas as points. The large sizes grow together, in their known proportions. */
-#include "cache/regimes.h"
 #include "report/json.h"
 #include "report/page_data.h"
 
@@ -10,7 +9,7 @@ enum { LEAST_SIZE = 16, POINTS = 40 };
 static const double greatest_size = 0x1p32;
 
 typedef struct {
-  fp_regimes regimes;
+  const fp_reuse_distances *distances;
   const fp_reuse_analysis *analysis;
   int leader; /* the size on the axis: an unknown one, or else the largest */
   fp_json_writer w;
@@ -18,9 +17,9 @@ typedef struct {
 
 static void choose_leader(sweep *s)
 {
-  const fp_scales *scales = &s->regimes.scales;
+  const fp_scales *scales = &s->distances->scales;
   s->leader = -1;
-  for (int p = 0; p < (int)s->regimes.region->parameters.count; p++)
+  for (int p = 0; p < (int)s->distances->region->parameters.count; p++)
     if (scales->of[p] == FP_SCALE_LARGE && (s->leader < 0 || isnan(scales->known.at[p]) ||
                                             scales->known.at[p] > scales->known.at[s->leader]))
       s->leader = p;
@@ -28,10 +27,10 @@ static void choose_leader(sweep *s)
 
 static fp_values sizes_at(const sweep *s, double size)
 {
-  const fp_scales *scales = &s->regimes.scales;
+  const fp_scales *scales = &s->distances->scales;
   double current = scales->known.at[s->leader];
   fp_values values = scales->known;
-  for (size_t p = 0; p < s->regimes.region->parameters.count; p++)
+  for (size_t p = 0; p < s->distances->region->parameters.count; p++)
     if (isnan(values.at[p]))
       values.at[p] = scales->of[p] == FP_SCALE_LARGE ? size : scales->typical.at[p];
     else if (scales->of[p] == FP_SCALE_LARGE && current >= 1)
@@ -41,12 +40,12 @@ static fp_values sizes_at(const sweep *s, double size)
 
 static const char *label(sweep *s)
 {
-  const fp_scales *scales = &s->regimes.scales;
+  const fp_scales *scales = &s->distances->scales;
   fp_arena *arena = &s->w.arena;
   bool is_known = !isnan(scales->known.at[s->leader]);
   const char *text = scales->names[s->leader];
   const char *others = "";
-  for (int p = 0; p < (int)s->regimes.region->parameters.count; p++) {
+  for (int p = 0; p < (int)s->distances->region->parameters.count; p++) {
     bool is_large = scales->of[p] == FP_SCALE_LARGE;
     if (p == s->leader)
       continue;
@@ -65,17 +64,18 @@ static const char *label(sweep *s)
 static int regime_at(const sweep *s, double size, const fp_cache *cache)
 {
   fp_values sizes = sizes_at(s, size);
-  int index = fp_regime_at(&s->regimes, &sizes, cache->bytes);
+  int index = fp_regime_at(s->distances, &sizes, cache->bytes);
   return index > 0 ? index : 0;
 }
 
 static double accesses_at(const sweep *s, const fp_values *sizes)
 {
-  const fp_region *region = s->regimes.region;
+  const fp_region *region = s->distances->region;
   isl_set *point = isl_set_universe(fp_region_parameter_space(region));
   for (size_t p = 0; p < region->parameters.count; p++)
-    point = isl_set_fix_val(point, isl_dim_param, p,
-                            fp_wide_to_val(region->isl, (fp_wide)sizes->at[p]));
+    point = isl_set_fix_val(
+        point, isl_dim_param, p,
+        fp_wide_to_val(region->isl, (fp_wide)fp_parameter_value(&s->distances->scales, sizes, p)));
   fp_wide accesses = 0;
   bool is_known = fp_formula_evaluate(&s->analysis->totals.accesses, point, &accesses);
   isl_set_free(point);
@@ -85,7 +85,7 @@ static double accesses_at(const sweep *s, const fp_values *sizes)
 static void add_point(sweep *s, json_t *points, double size, const fp_cache *cache)
 {
   fp_values sizes = sizes_at(s, size);
-  double misses = fp_terms_at(s->regimes.list.items[regime_at(s, size, cache)].misses, &sizes);
+  double misses = fp_regime_misses(s->distances, &sizes, cache->bytes);
   if (isfinite(misses) && misses > 0)
     fp_json_append(&s->w, points, json_pack("[fff]", size, misses, accesses_at(s, &sizes)));
 }
@@ -115,7 +115,7 @@ static json_t *curve_json(sweep *s, double end, const fp_cache *cache)
       size = last_alike(s, size, next, cache) + 1;
       add_point(s, points, size - 1, cache);
       add_point(s, points, size, cache);
-      const fp_regime *begun = &s->regimes.list.items[regime_at(s, size, cache)];
+      const fp_regime *begun = &s->distances->regimes.items[regime_at(s, size, cache)];
       fp_json_append(
           &s->w, cliffs,
           json_pack("{sf so}", "size", size - 1, "array",
@@ -135,29 +135,25 @@ static double axis_end(const sweep *s, const fp_cache *last)
   while (end < greatest_size && regime_at(s, end / 2, last) == 0)
     end *= 2;
   end = end < greatest_size ? end : 65536;
-  return fmin(fmax(end, 4 * s->regimes.scales.known.at[s->leader]), 0x1p50);
+  return fmin(fmax(end, 4 * s->distances->scales.known.at[s->leader]), 0x1p50);
 }
 
 bool fp_json_add_size_curves(json_t *object, const fp_reuse_analysis *analysis,
-                             const fp_machine *machine)
+                             const fp_reuse_distances *distances, const fp_machine *machine)
 {
-  if (machine->cache_count == 0)
-    return true;
-  sweep s = {.analysis = analysis, .leader = -1};
-  fp_find_regimes(&s.regimes, analysis->region, analysis->sizes, machine->caches[0].line);
-  if (s.regimes.list.count)
+  sweep s = {.distances = distances, .analysis = analysis, .leader = -1};
+  if (distances->regimes.count)
     choose_leader(&s);
   if (s.leader >= 0) {
     double end = axis_end(&s, &machine->caches[machine->cache_count - 1]);
-    double current = s.regimes.scales.known.at[s.leader];
+    double current = distances->scales.known.at[s.leader];
     json_t *caches = json_array();
     for (unsigned c = 0; c < machine->cache_count; c++)
-      if (machine->caches[c].line == s.regimes.line)
+      if (machine->caches[c].line == distances->line)
         fp_json_append(&s.w, caches, curve_json(&s, end, &machine->caches[c]));
     fp_json_put(&s.w, object, "size_curves",
                 json_pack("{so sf so}", "label", fp_json_text(label(&s)), "current",
                           isnan(current) ? 0 : current, "caches", caches));
   }
-  fp_regimes_clear(&s.regimes);
   return fp_json_finish(&s.w);
 }

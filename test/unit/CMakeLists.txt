@@ -20,3 +20,6 @@ target_link_libraries(reorder_test PRIVATE footprint-reorder)
 
 add_executable(random-nest programs/random_nest_main.c)
 target_link_libraries(random-nest PRIVATE test-helpers)
+add_executable(sweep-sizes programs/sweep_sizes_main.c)
+target_link_libraries(sweep-sizes PRIVATE test-helpers $<TARGET_NAME_IF_EXISTS:footprint-source>
+                                          footprint-core)

@@ -89,7 +89,7 @@ static const char *subscript(generator *g, int level, extent *declared)
     text = TEXT(g, "%s - 1 - %s", size_names[it.size], text);
     it.low = 0;
   } else if (sometimes(g, NEST_SCALED, 12)) {
-    needed.times[it.size] = 2 + pick(g, 2);
+    needed.times[it.size] = 2 + pick(g, sometimes(g, NEST_DISTANT, 2) ? 11 : 2);
     text = TEXT(g, "%d * %s", needed.times[it.size], text);
   } else if (g->depth > 1 && sometimes(g, NEST_COUPLED, 12)) {
     iterator other = g->iterators[(level + 1) % g->depth];
@@ -97,7 +97,7 @@ static const char *subscript(generator *g, int level, extent *declared)
     text = TEXT(g, "%s + %c", text, other.name);
   }
   if (sometimes(g, NEST_SHIFTED, 3))
-    needed.plus = pick(g, it.low + 3) - it.low;
+    needed.plus = pick(g, it.low + (sometimes(g, NEST_DISTANT, 2) ? 12 : 3)) - it.low;
   widen(declared, needed);
   return shifted(g, text, needed.plus);
 }

@@ -27,6 +27,10 @@ enum {
   NEST_FLAT = 1 << 15,       /* A[i * m + j] */
   NEST_TYPES = 1 << 16,      /* float and int arrays too */
   NEST_ALL = (1 << 17) - 1,
+  NEST_DISTANT = 1 << 17, /* with those for shifts and scales: A[i + 11], A[12 * i] */
+  NEST_OFFSETS_AND_STRIDES = NEST_DEEP | NEST_IMPERFECT | NEST_SEQUENCES | NEST_STRIDES |
+                             NEST_DOWNWARD | NEST_SHIFTED | NEST_TRANSPOSED | NEST_SCALED |
+                             NEST_TYPES | NEST_DISTANT,
 };
 
 /* Return the function, for the caller to free. */

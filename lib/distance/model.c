@@ -1,0 +1,244 @@
+#include "distance/model.h"
+
+#include <isl/ilp.h>
+#include <isl/val.h>
+#include <math.h>
+
+static double take_number(isl_val *take)
+{
+  double value = isl_val_is_rat(take) == isl_bool_true ? fp_val_to_double(take) : NAN;
+  isl_val_free(take);
+  return value;
+}
+
+static double value_at(isl_pw_aff *function, isl_set *point)
+{
+  return take_number(isl_pw_aff_max_val(
+      isl_pw_aff_intersect_params(isl_pw_aff_copy(function), isl_set_copy(point))));
+}
+
+static void describe_dimensions(fp_distance_model *m, const fp_array *array, isl_set *point)
+{
+  fp_dimension next = {array->element_bytes, fp_gcd(m->line, array->element_bytes), true, 0};
+  for (unsigned d = array->rank; d-- > 0;) {
+    fp_dimension *own = &m->dimensions[array->index][d];
+    *own = next;
+    if (d == 0)
+      break;
+    double extent = fmin(fmax(1, value_at(array->extents[d], point)), 0x1p52);
+    bool is_known = true;
+    bool grows = false;
+    for (unsigned p = 0; p < m->size_count; p++)
+      if (isl_pw_aff_involves_dims(array->extents[d], isl_dim_param, p, 1) == isl_bool_true) {
+        is_known &= !isnan(m->scales.known.at[p]);
+        grows |= m->scales.of[p] != FP_SCALE_SMALL;
+      }
+    own->short_extent = grows ? 0 : (int64_t)extent;
+    next.pitch *= extent;
+    next.is_pitch_known &= is_known;
+    if (is_known)
+      next.pitch_unit = fp_gcd(m->line, next.pitch_unit * ((int64_t)extent % m->line));
+  }
+}
+
+static const fp_linear *read_step(fp_distance_model *m, const fp_loop *loop, isl_set *point)
+{
+  isl_pw_aff *whole =
+      isl_pw_aff_gist_params(isl_pw_aff_copy(loop->symbolic_step),
+                             isl_pw_aff_params(isl_pw_aff_copy(loop->symbolic_step)));
+  isl_aff *affine =
+      isl_pw_aff_n_piece(whole) == 1 ? isl_pw_aff_as_aff(isl_pw_aff_copy(whole)) : NULL;
+  fp_linear *step = FP_NEW(m->arena, fp_linear);
+  for (unsigned p = 0; step && affine && p < m->size_count; p++)
+    fp_linear_add(step, take_number(isl_aff_get_coefficient_val(affine, isl_dim_param, (int)p)),
+                  &m->sizes[p]);
+  double value = value_at(loop->symbolic_step, point);
+  m->scratch.failed |= !step || !(value >= 1);
+  if (step)
+    fp_chamber_shift_to(&m->chamber, step, value);
+  isl_aff_free(affine);
+  isl_pw_aff_free(whole);
+  return step;
+}
+
+/* The nest's images leave out the tiles that are not full, so each tile loop needs one that is. */
+static bool has_full_tile(const fp_loop *loop, isl_set *point)
+{
+  isl_set *origins = isl_set_intersect_params(isl_set_copy(loop->range), isl_set_copy(point));
+  int depth = (int)loop->depth;
+  double length = take_number(isl_set_dim_max_val(isl_set_copy(origins), depth)) + 1;
+  length -= take_number(isl_set_dim_min_val(origins, depth));
+  return length >= value_at(loop->symbolic_step, point);
+}
+
+static void add_sizes(fp_distance_model *m)
+{
+  const fp_scales *scales = &m->scales;
+  for (unsigned p = 0; p < m->size_count; p++)
+    m->sizes[p] = fp_chamber_push(&m->chamber, scales->typical.at[p],
+                                  isnan(scales->known.at[p]) ? 1 : 0, false);
+  for (unsigned p = 0; p < m->size_count; p++)
+    if (scales->starts[p] >= 0) {
+      m->sizes[p].slopes[scales->starts[p]] = 1;
+      m->sizes[p].constant = -scales->margins[p];
+    }
+  m->chamber.fixed = m->size_count;
+}
+
+bool fp_distance_model_init(fp_distance_model *m, const fp_region *region, isl_set *sizes,
+                            int64_t line, fp_arena *arena)
+{
+  *m = (fp_distance_model){.arena = arena,
+                           .region = region,
+                           .line = line,
+                           .chamber.arena = &m->scratch,
+                           .size_count = region->parameters.count};
+  m->steps = FP_NEW_ARRAY(arena, const fp_linear *, region->loops.count + 1);
+  m->dimensions = fp_arena_alloc(arena, region->arrays.count, sizeof *m->dimensions);
+  m->instances = FP_NEW_ARRAY(arena, const fp_shape_list *, region->statements.count);
+  if (arena->failed || m->size_count > FP_MAX_FORMULA_SIZES || !region->references.count ||
+      !fp_nest_compile(&m->nest, region, arena))
+    return false;
+  isl_set *point = fp_find_scales(&m->scales, &m->nest, sizes, arena);
+  add_sizes(m);
+  for (size_t a = 0; a < region->arrays.count; a++)
+    describe_dimensions(m, region->arrays.items[a], point);
+  bool is_ready = point != NULL;
+  for (size_t i = 0; i < region->loops.count; i++)
+    if (region->loops.items[i]->symbolic_step) {
+      m->steps[i + 1] = read_step(m, region->loops.items[i], point);
+      is_ready &= has_full_tile(region->loops.items[i], point);
+    }
+  isl_set_free(point);
+  return is_ready && !m->scratch.failed;
+}
+
+fp_terms fp_model_keep(fp_distance_model *m, fp_terms terms)
+{
+  return fp_terms_add(m->arena, (fp_terms){0}, 1, terms);
+}
+
+void fp_model_reset(fp_distance_model *m)
+{
+  bool has_failed = m->scratch.failed;
+  fp_arena_clear(&m->scratch);
+  m->scratch.failed = has_failed;
+  m->chamber.count = m->chamber.fixed = m->size_count;
+}
+
+const fp_linear *fp_model_step(const fp_distance_model *m, const fp_nest_loop *loop)
+{
+  return m->steps[loop - m->nest.loops];
+}
+
+double fp_model_grain(const fp_distance_model *m, const fp_nest_loop *loop)
+{
+  const fp_linear *step = fp_model_step(m, loop);
+  for (unsigned p = 0; step && p < m->size_count; p++)
+    if (step->slopes[p] != 0 && m->chamber.variables[p].grain != 0)
+      return 1;
+  return step ? fp_chamber_value(&m->chamber, step) : 1;
+}
+
+void fp_window_add(fp_distance_model *m, fp_symbolic_window *window,
+                   const fp_symbolic_stretch *stretch)
+{
+  if (stretch->begin < stretch->end &&
+      fp_chamber_is_at_most(&m->chamber, &stretch->first, &stretch->last))
+    window->items[window->count++] = *stretch;
+}
+
+/* Shapes. */
+
+unsigned fp_set_inputs(const fp_distance_model *m, const fp_linear *trips, unsigned count,
+                       fp_shape_values *values)
+{
+  for (unsigned p = 0; p < m->size_count; p++)
+    values->at[p] = &m->sizes[p];
+  for (unsigned level = 0; level < count; level++)
+    values->at[m->size_count + level] = &trips[level];
+  return m->size_count + count;
+}
+
+void fp_set_stretch(const fp_distance_model *m, const fp_symbolic_stretch *stretch,
+                    fp_shape_values *values)
+{
+  unsigned count = fp_set_inputs(m, stretch->at, stretch->loop->level, values);
+  values->at[count] = &stretch->first;
+  values->at[count + 1] = &stretch->last;
+}
+
+fp_linear fp_form_linear(const fp_form *form, const fp_shape_values *values)
+{
+  fp_linear sum = {.constant = (double)form->constant};
+  for (unsigned t = 0; t < form->count; t++)
+    fp_linear_add(&sum, (double)form->terms[t].factor, values->at[form->terms[t].value]);
+  return sum;
+}
+
+void fp_set_floors(fp_distance_model *m, const fp_shape_level *level, fp_shape_values *values)
+{
+  static const fp_linear zero;
+  for (size_t f = 0; f < level->floors.count; f++) {
+    const fp_form *floor = &level->floors.items[f];
+    fp_linear sum = fp_form_linear(floor, values);
+    fp_linear *quotient = FP_NEW(&m->scratch, fp_linear);
+    if (quotient)
+      *quotient = fp_chamber_floor(&m->chamber, &sum, (double)floor->factor);
+    values->at[floor->target] = quotient ? quotient : &zero;
+  }
+}
+
+bool fp_symbolic_admits(fp_distance_model *m, const fp_shape_level *level, fp_shape_values *values)
+{
+  fp_set_floors(m, level, values);
+  for (size_t t = 0; t < level->tests.count; t++) {
+    fp_linear sum = fp_form_linear(&level->tests.items[t], values);
+    if (!fp_chamber_is_nonnegative(&m->chamber, &sum))
+      return false;
+  }
+  return true;
+}
+
+bool fp_symbolic_bounds(fp_distance_model *m, const fp_shape_level *level,
+                        const fp_shape_values *values, fp_linear *low, fp_linear *high)
+{
+  bool is_bounded[2] = {false, false};
+  for (size_t b = 0; b < level->bounds.count; b++) {
+    const fp_form *bound = &level->bounds.items[b];
+    bool is_lower = bound->factor > 0;
+    fp_linear sum = fp_form_linear(bound, values);
+    fp_linear limit = fp_linear_sum((fp_linear){0}, -1 / (double)bound->factor, &sum);
+    if (bound->factor != 1 && bound->factor != -1)
+      fp_chamber_shift_to(&m->chamber, &limit,
+                          (is_lower ? ceil : floor)(fp_chamber_value(&m->chamber, &limit)));
+    if (is_bounded[is_lower])
+      fp_chamber_extend(&m->chamber, is_lower ? low : high, is_lower ? 1 : -1, &limit);
+    else
+      *(is_lower ? low : high) = limit;
+    is_bounded[is_lower] = true;
+  }
+  return is_bounded[0] && is_bounded[1] && fp_chamber_is_at_most(&m->chamber, low, high);
+}
+
+bool fp_symbolic_trips(fp_distance_model *m, const fp_nest_loop *loop, const fp_linear *at,
+                       fp_linear *first, fp_linear *last)
+{
+  fp_shape_values values;
+  fp_set_inputs(m, at, loop->level, &values);
+  bool any = false;
+  for (size_t i = 0; i < loop->trips.count; i++) {
+    const fp_shape *shape = &loop->trips.items[i];
+    fp_linear low;
+    fp_linear high;
+    if (!fp_symbolic_admits(m, &shape->given, &values) ||
+        !fp_symbolic_bounds(m, shape->levels, &values, any ? &low : first, any ? &high : last))
+      continue;
+    if (any) {
+      fp_chamber_extend(&m->chamber, first, -1, &low);
+      fp_chamber_extend(&m->chamber, last, 1, &high);
+    }
+    any = true;
+  }
+  return any;
+}

@@ -1,0 +1,73 @@
+#include "distance/rows.h"
+
+#include "distance/survey.h"
+#include "distance/trim.h"
+
+#include <math.h>
+
+static bool is_of_row(const fp_distance_model *m, const fp_reuse *reuse, const void *user)
+{
+  const fp_table_row *row = user;
+  return reuse->from.reference == row->from->index && reuse->to.reference == row->to->index &&
+         (fp_chamber_value(&m->chamber, &reuse->span) > 0) == (row->loop != NULL);
+}
+
+static bool survey_among(fp_distance_model *m, const fp_table_row *row,
+                         const fp_shape_list *instances, unsigned patterns,
+                         fp_distance_range *distance)
+{
+  const fp_loop *loop =
+      row->loop ? row->loop : fp_common_loop(row->from->statement, row->to->statement);
+  unsigned level = loop ? loop->depth + 1 : 0;
+  for (unsigned index = 0; instances && index < patterns; index++) {
+    fp_witness witness = {{instances, row->to->index, level, FP_REUSE_OF_ELEMENT},
+                          fp_search_pattern(index, level)};
+    if (fp_survey_distance(m, &witness, 1, is_of_row, row, distance))
+      return true;
+  }
+  return false;
+}
+
+static const fp_pair *pair_of(const fp_pairs *pairs, const fp_table_row *row)
+{
+  const fp_pair *pair = pairs->list.items;
+  while (pair->from != row->from || pair->to != row->to || pair->loop != row->loop)
+    pair++;
+  return pair;
+}
+
+/* Most rows show at the centre of their loops. The others need their pairs to say where they are.
+ * Those of a region with symbolic steps hold for made-up steps, so there the search goes on. */
+static bool survey_row(fp_distance_model *m, const fp_reuse_analysis *analysis,
+                       const fp_table_row *row, fp_distance_range *distance)
+{
+  const fp_statement *statement = row->to->statement;
+  if (survey_among(m, row, fp_all_instances(m, statement),
+                   analysis->stepped ? FP_SEARCH_PATTERNS : 1, distance))
+    return true;
+  if (analysis->stepped || m->scratch.failed)
+    return false;
+  isl_set *seconds = isl_map_range(isl_map_copy(pair_of(&analysis->pairs, row)->instances));
+  return survey_among(m, row, fp_compile_instances(m, statement, seconds), FP_SEARCH_PATTERNS,
+                      distance);
+}
+
+void fp_find_row_distances(fp_reuse_distances *distances, fp_distance_model *m,
+                           const fp_reuse_analysis *analysis)
+{
+  const fp_table *table = &analysis->table;
+  fp_arena *arena = &distances->arena;
+  distances->rows = FP_NEW_ARRAY(arena, fp_row_distance, table->rows.count);
+  for (size_t i = 0; distances->rows && i < table->rows.count && !m->scratch.failed; i++) {
+    fp_distance_range found;
+    if (!survey_row(m, analysis, &table->rows.items[i], &found))
+      continue;
+    fp_footprint window = found.longest.window;
+    fp_size_range range = fp_sizes_beyond(distances, window.lines, (double)distances->line);
+    distances->rows[i] = (fp_row_distance){
+        true, fp_trimmed_distance(distances, window.bytes, &range),
+        fp_trimmed_distance(distances, window.lines, &range),
+        fp_trimmed_distance(distances, found.longest.iterations, &range),
+        found.varies ? found.short_lines / fp_terms_at(window.lines, &m->scales.typical) : 1};
+  }
+}

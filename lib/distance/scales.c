@@ -1,0 +1,224 @@
+#include "distance/scales.h"
+
+#include "reuse/sizes.h"
+
+#include <isl/val.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { MAX_SMALL = 32, FAR_LARGER = 8, LEAST_KNOWN = 16, TILES_IN_KNOWN = 2 };
+enum { UNKNOWN_SIZE = 1200, UNKNOWN_TILE = 32, TILES_IN_UNKNOWN = 16 };
+
+/* Shapes are compiled for values up to FP_MAX_SYMBOLIC_VALUE. */
+static const double most_typical = 0x1p31;
+/* A larger constant in a bound is more likely the limit of a type than a distance. */
+static const double most_literal = 0x1p24;
+
+/* What the loops and subscripts do with the parameters, a bit each. */
+typedef struct {
+  const fp_region *region;
+  fp_scales *scales;
+  uint32_t ends, used;
+  double largest_literal;
+} usage;
+
+static void add_slopes(const usage *u, const fp_form *form, int64_t *slopes)
+{
+  for (unsigned t = 0; t < form->count; t++)
+    if (form->terms[t].value < (int)u->scales->count)
+      slopes[form->terms[t].value] += form->terms[t].factor;
+}
+
+static void note_length(usage *u, const fp_form *lower, const fp_form *upper)
+{
+  fp_scales *scales = u->scales;
+  int64_t slopes[FP_MAX_VARIABLES] = {0};
+  add_slopes(u, lower, slopes);
+  add_slopes(u, upper, slopes);
+  int start = -1;
+  for (unsigned p = 0; p < scales->count; p++)
+    start = slopes[p] == -1 && lower->factor == -upper->factor ? (int)p : start;
+  for (unsigned p = 0; p < scales->count; p++) {
+    if (slopes[p] <= 0)
+      continue;
+    if (u->ends >> p & 1) {
+      scales->starts[p] = scales->starts[p] == start ? start : -1;
+    } else if (slopes[p] == 1) {
+      scales->starts[p] = start;
+      scales->margins[p] = lower->factor == 1 ? (double)(lower->constant + upper->constant + 1) : 0;
+    }
+    u->ends |= UINT32_C(1) << p;
+  }
+}
+
+static void note_forms(usage *u, const fp_form_list *forms)
+{
+  for (size_t f = 0; f < forms->count; f++) {
+    const fp_form *form = &forms->items[f];
+    double literal = fmax(fabs((double)form->constant), fabs((double)form->factor));
+    u->largest_literal =
+        literal < most_literal ? fmax(u->largest_literal, literal) : u->largest_literal;
+    for (unsigned t = 0; t < form->count; t++)
+      u->used |=
+          form->terms[t].value < (int)u->scales->count ? UINT32_C(1) << form->terms[t].value : 0;
+  }
+}
+
+static void find_usage(usage *u, const fp_nest *nest)
+{
+  for (size_t l = 1; l < nest->loop_count; l++)
+    for (size_t i = 0; i < nest->loops[l].trips.count; i++) {
+      const fp_form_list *bounds = &nest->loops[l].trips.items[i].levels[0].bounds;
+      note_forms(u, bounds);
+      for (size_t a = 0; a < bounds->count; a++)
+        for (size_t b = 0; b < bounds->count; b++)
+          if (bounds->items[a].factor > 0 && bounds->items[b].factor < 0)
+            note_length(u, &bounds->items[a], &bounds->items[b]);
+    }
+  for (size_t r = 0; r < u->region->references.count; r++) {
+    const fp_nest_reference *reference = &nest->references[r];
+    const fp_shape_list *images = &reference->images[reference->level];
+    for (size_t i = 0; i < images->count; i++)
+      for (unsigned d = 0; d < reference->source->array->rank; d++) {
+        note_forms(u, &images->items[i].levels[d].bounds);
+        note_forms(u, &images->items[i].levels[d].floors);
+      }
+  }
+}
+
+static void name_variables(const usage *u, fp_arena *arena)
+{
+  fp_scales *scales = u->scales;
+  const fp_parameter *parameters = u->region->parameters.items;
+  for (unsigned p = 0; p < scales->count; p++) {
+    int start = scales->starts[p];
+    if (start >= 0 && (u->ends >> start & 1 || fp_is_tile_size(u->region, p)))
+      start = scales->starts[p] = -1;
+    scales->names[p] = parameters[p].name;
+    scales->known.at[p] =
+        parameters[p].origin == FP_VALUE_UNKNOWN ? NAN : (double)parameters[p].value;
+    double margin = scales->margins[p] = start >= 0 && scales->margins[p] == 1;
+    if (start < 0)
+      continue;
+    scales->names[p] = fp_arena_printf(arena, "(%s - %s%s)", parameters[p].name,
+                                       parameters[start].name, margin != 0 ? " + 1" : "");
+    scales->known.at[p] += parameters[start].origin == FP_VALUE_UNKNOWN
+                               ? NAN
+                               : margin - (double)parameters[start].value;
+  }
+}
+
+static bool bounds_tile_loop(const fp_region *region, unsigned parameter)
+{
+  for (size_t i = 0; i < region->loops.count; i++) {
+    const fp_loop *loop = region->loops.items[i];
+    if (loop->symbolic_step &&
+        isl_set_involves_dims(loop->range, isl_dim_param, parameter, 1) == isl_bool_true &&
+        isl_pw_aff_involves_dims(loop->symbolic_step, isl_dim_param, parameter, 1) != isl_bool_true)
+      return true;
+  }
+  return false;
+}
+
+static fp_scale scale_of(const usage *u, unsigned p)
+{
+  const fp_values *known = &u->scales->known;
+  double value = known->at[p];
+  if (fp_is_tile_size(u->region, p))
+    return isnan(value) ? FP_SCALE_MEDIUM : FP_SCALE_SMALL;
+  if (isnan(value) || value > MAX_SMALL)
+    return FP_SCALE_LARGE;
+  if (value < 1 || (!(u->ends >> p & 1) && u->used >> p & 1))
+    return FP_SCALE_SMALL;
+  for (size_t other = 0; other < u->scales->count && !bounds_tile_loop(u->region, p); other++)
+    if (isnan(known->at[other]) || known->at[other] >= FAR_LARGER * value)
+      return FP_SCALE_SMALL;
+  return FP_SCALE_LARGE;
+}
+
+/* Choose the tiles, and return the longest step. An outer tile is far larger than those in it. */
+static double choose_tiles(const usage *u)
+{
+  fp_scales *scales = u->scales;
+  double longest = 1;
+  for (unsigned p = 0; p < scales->count; p++) {
+    if (scales->of[p] == FP_SCALE_MEDIUM)
+      scales->typical.at[p] = UNKNOWN_TILE * (bounds_tile_loop(u->region, p) ? FAR_LARGER : 1);
+    if (fp_is_tile_size(u->region, p))
+      longest = fmax(longest, scales->typical.at[p]);
+  }
+  for (size_t i = 0; i < u->region->loops.count; i++)
+    longest = fmax(longest, fabs((double)u->region->loops.items[i]->step));
+  return longest;
+}
+
+/* Known sizes that are too small to show a pattern grow by one factor, which keeps their order.
+ * Unknown ones hold whole tiles, and differ a little, so that none meets another by chance. One
+ * that only shifts subscripts or loops is well below them, and one that is only a row's length
+ * above. */
+static void choose_typical(const usage *u)
+{
+  fp_scales *scales = u->scales;
+  scales->typical = scales->known;
+  double step = choose_tiles(u);
+  double least = fmax(LEAST_KNOWN, TILES_IN_KNOWN * step);
+  double growth = 1;
+  double large = fmax(fmax(UNKNOWN_SIZE, TILES_IN_UNKNOWN * step), FAR_LARGER * u->largest_literal);
+  for (unsigned p = 0; p < scales->count; p++) {
+    if (scales->of[p] == FP_SCALE_LARGE && u->ends >> p & 1)
+      growth = fmax(growth, ceil(least / scales->known.at[p]));
+    else
+      large = fmax(large, FAR_LARGER * scales->known.at[p]);
+  }
+  for (unsigned p = 0; p < scales->count; p++) {
+    double *value = &scales->typical.at[p];
+    double role = u->ends >> p & 1 ? 1 : u->used >> p & 1 ? 1.0 / FAR_LARGER : 2;
+    if (isnan(*value))
+      *value = step * (ceil(role * large / step) + (p * ceil(10 / step)));
+    else if (scales->of[p] == FP_SCALE_LARGE)
+      *value *= growth;
+    *value = fmax(fmin(*value, most_typical), -most_typical);
+  }
+}
+
+double fp_parameter_value(const fp_scales *scales, const fp_values *values, unsigned p)
+{
+  return values->at[p] +
+         (scales->starts[p] >= 0 ? values->at[scales->starts[p]] - scales->margins[p] : 0);
+}
+
+static isl_set *settle_typical(const usage *u, isl_set *sizes)
+{
+  fp_scales *scales = u->scales;
+  double *values = scales->typical.at;
+  fp_parameter wanted[FP_MAX_VARIABLES];
+  for (unsigned p = 0; p < scales->count; p++)
+    wanted[p] = (fp_parameter){u->region->parameters.items[p].name, FP_VALUE_GIVEN,
+                               (int64_t)fp_parameter_value(scales, &scales->typical, p)};
+  fp_region resized = *u->region;
+  resized.parameters.items = wanted;
+  isl_set *point = fp_typical_point(&resized, sizes, true);
+  for (unsigned p = 0; p < scales->count; p++) {
+    isl_val *value = isl_set_plain_get_val_if_fixed(point, isl_dim_param, p);
+    values[p] = isl_val_is_int(value) == isl_bool_true ? fp_val_to_double(value) : NAN;
+    point = fabs(values[p]) <= FP_MAX_SYMBOLIC_VALUE ? point : isl_set_free(point);
+    isl_val_free(value);
+  }
+  for (unsigned p = 0; p < scales->count; p++)
+    values[p] -= scales->starts[p] >= 0 ? values[scales->starts[p]] - scales->margins[p] : 0;
+  return point;
+}
+
+isl_set *fp_find_scales(fp_scales *scales, const fp_nest *nest, isl_set *sizes, fp_arena *arena)
+{
+  *scales = (fp_scales){.count = nest->region->parameters.count};
+  for (unsigned p = 0; p < FP_MAX_VARIABLES; p++)
+    scales->starts[p] = -1;
+  usage u = {.region = nest->region, .scales = scales};
+  find_usage(&u, nest);
+  name_variables(&u, arena);
+  for (unsigned p = 0; p < scales->count; p++)
+    scales->of[p] = scale_of(&u, p);
+  choose_typical(&u);
+  return settle_typical(&u, sizes);
+}

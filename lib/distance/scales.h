@@ -1,0 +1,30 @@
+/* The variables of approximate formulas, and the values at which their cases are chosen. */
+#ifndef FP_DISTANCE_SCALES_H
+#define FP_DISTANCE_SCALES_H
+
+#include "cache/nest.h"
+#include "formula/leading.h"
+
+/* The other variables stand for trips and subscripts. */
+enum { FP_MAX_FORMULA_SIZES = 20 };
+
+/* There is a variable for each of the region's parameters. Where loops run from one parameter to
+ * another, the variable of the end is their length: end - start + margin. */
+typedef struct {
+  unsigned count;
+  fp_scale of[FP_MAX_VARIABLES];
+  const char *names[FP_MAX_VARIABLES]; /* "n", "(hi - lo + 1)" */
+  int starts[FP_MAX_VARIABLES];        /* -1 for none */
+  double margins[FP_MAX_VARIABLES];
+  fp_values known;   /* NaN where unknown */
+  fp_values typical; /* the known values unless they are tiny, and otherwise large ones */
+} fp_scales;
+
+/* Return the typical parameters, as a point of "sizes". NULL on failure. */
+__isl_give isl_set *fp_find_scales(fp_scales *scales, const fp_nest *nest,
+                                   __isl_keep isl_set *sizes, fp_arena *arena);
+
+/* Return a parameter's value, given those of the variables. */
+double fp_parameter_value(const fp_scales *scales, const fp_values *values, unsigned parameter);
+
+#endif
