@@ -43,6 +43,58 @@ static bool is_in_loop(const fp_builder *b, const fp_syntax *name, const fp_loop
   return b->frame || (name->first > node->children.items[0]->last && name->first <= node->last);
 }
 
+/* After "n = m->cols" or "n = sizes[0]", the reader knows the size as n. */
+static bool is_load(const fp_syntax *node)
+{
+  node = fp_without_casts(node);
+  return node->field || node->kind == CXCursor_ArraySubscriptExpr ||
+         node->unary == CXUnaryOperator_Deref;
+}
+
+static bool names_assigned(const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (names_assigned(node->children.items[i]))
+      return true;
+  const fp_symbol *variable = fp_named_variable(node);
+  return variable && variable->writes.count;
+}
+
+/* Does its value come from an assignment? Other sizes have one value, and keep their names. */
+static bool is_assigned(const fp_symbol *variable)
+{
+  return variable->writes.count || (variable->definition && names_assigned(variable->definition));
+}
+
+/* Return the affine value that the code has just given a local, as in "i = n - 2;", or
+ * NULL. Rewritten code reads the variable itself, which needs no proof. */
+static const fp_index *read_assigned(fp_builder *b, const fp_syntax *name)
+{
+  fp_symbol *local = name->symbol;
+  if (b->file->reading_for == FP_FOR_REWRITING || !fp_may_walk(b, local) || !is_assigned(local) ||
+      fp_symbol_value(b->file, local).origin != FP_VALUE_UNKNOWN)
+    return NULL;
+  fp_walk walk = fp_walk_before(b, local, name);
+  bool is_set_in_loop = walk.start && b->loop && fp_syntax_contains(b->open_loops[0], walk.start);
+  /* As a condition on data, that costs less. */
+  if (!walk.moved || walk.is_absolute || !fp_index_is_fixed_from(walk.moved, 0) ||
+      (is_set_in_loop && b->is_choosing))
+    return NULL;
+  const fp_syntax *start = walk.start ? walk.start : fp_entry_value(b->function, local, b->first);
+  if (!start || is_load(start) || fp_names_variable(start, local))
+    return NULL;
+  b->trying++;
+  b->open_walks++;
+  const fp_index *value = fp_index_add(b, fp_read_value(b, start), walk.moved);
+  b->open_walks--;
+  b->trying--;
+  if (!value || value->count)
+    return NULL;
+  if (name->type.is_unsigned || fp_is_narrow(name->type) || walk.is_modular)
+    fp_watch_index(b, value, name->type, name);
+  return value;
+}
+
 static const fp_index *read_name(fp_builder *b, const fp_syntax *name)
 {
   fp_symbol *symbol = name->symbol;
@@ -53,9 +105,12 @@ static const fp_index *read_name(fp_builder *b, const fp_syntax *name)
     return fp_index_from(b, fp_iterator(b, use->loop->depth));
   if (use->is_temporary)
     return fp_read_value(b, symbol->definition);
-  if (fp_is_constant(symbol) || !fp_is_written(symbol, b->first, b->last))
+  bool changes = !fp_is_constant(symbol) && fp_is_written(symbol, b->first, b->last);
+  const fp_index *value = changes ? fp_read_counter(b, name) : NULL;
+  if (!value)
+    value = read_assigned(b, name);
+  if (!value && !changes)
     return fp_index_from(b, fp_size(b, symbol));
-  const fp_index *value = fp_read_counter(b, name);
   if (!value)
     fp_refuse_changing_size(b, name);
   return value;
