@@ -3,6 +3,7 @@
 #include "Assumptions.h"
 #include "Iterators.h"
 #include "Names.h"
+#include "RowLengths.h"
 #include "Shapes.h"
 
 #include <llvm/IR/Module.h>
@@ -129,6 +130,7 @@ private:
   ImportedScop &Result;
   fp_region *Region;
   isl::set Known; ///< about the parameters
+  SmallVector<RowLength> RowLengths;
   StringSet<> Names;
   DenseMap<isl_id *, std::string> ParameterNames;
   DenseMap<const Loop *, fp_loop *> Loops;
@@ -174,7 +176,7 @@ isl_id *Importer::regionParameter(isl_id *Take)
 
 isl_map *Importer::inRegionTerms(isl::map Map)
 {
-  isl_map *Renamed = isl_map_drop_unused_params(Map.release());
+  isl_map *Renamed = isl_map_drop_unused_params(substitute(std::move(Map), RowLengths).release());
   for (isl_size P = 0; P < isl_map_dim(Renamed, isl_dim_param); P++)
     Renamed = isl_map_set_dim_id(Renamed, isl_dim_param, P,
                                  regionParameter(isl_map_get_dim_id(Renamed, isl_dim_param, P)));
@@ -188,6 +190,10 @@ isl_set *Importer::inRegionTerms(const isl::set &Set)
 
 isl_pw_aff *Importer::inRegionTerms(const isl::pw_aff &Function)
 {
+  if (!RowLengths.empty()) {
+    isl_set *Graph = inRegionTerms(isl::manage(isl_set_from_pw_aff(Function.copy())));
+    return isl::manage(isl_pw_multi_aff_from_set(Graph)).at(0).release();
+  }
   isl_pw_aff *Renamed = isl_pw_aff_drop_unused_params(Function.copy());
   for (isl_size P = 0; P < isl_pw_aff_dim(Renamed, isl_dim_param); P++)
     Renamed =
@@ -389,6 +395,11 @@ bool Importer::addReference(const Access &A)
 void Importer::setContext()
 {
   isl::set Valid = Result.Assumed.intersect_params(Known);
+  if (!RowLengths.empty())
+    Valid = substitute(isl::map::from_range(isl::manage(isl_set_from_params(Valid.release()))),
+                       RowLengths)
+                .range()
+                .params();
   for (isl_size P = isl_set_dim(Valid.get(), isl_dim_param); P-- > 0;) {
     isl::id Parameter = Valid.get_dim_id(isl::dim::param, P);
     if (none_of(Result.Parameters,
@@ -418,6 +429,8 @@ void Importer::sortParameters()
 bool Importer::run()
 {
   Known = knownParameters(S);
+  if (For == Purpose::Report)
+    RowLengths = findRowLengths(S);
   nameParameters();
   if (!all_of(statementsInOrder(S), [&](ScopStmt *Each) { return addStatement(*Each); }))
     return false;

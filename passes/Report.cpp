@@ -3,11 +3,16 @@
 #include "Names.h"
 #include "Passes.h"
 #include "Pragmas.h"
+#include "RowLengths.h"
 #include "Scops.h"
 #include "Sizes.h"
 #include "WorkingCopy.h"
 
 #include <llvm/IR/Module.h>
+
+extern "C" {
+#include "region/bind.h"
+}
 
 using namespace llvm;
 
@@ -38,6 +43,7 @@ static SmallVector<SkippedLoop> visitRegions(const WorkingCopy &Copy, const Func
                                              RegionVisitor Visit)
 {
   canonicalize(Copy.function(), FAM, Purpose::Report);
+  hideRowLengths(Copy.function(), FAM);
   Scops Found(Copy.function(), FAM, Purpose::Report, *Given.options());
   return Found.visit([&](polly::Scop &S) -> std::optional<Rejection> {
     ImportedScop Imported = importScop(S, Original, Purpose::Report);
@@ -47,6 +53,9 @@ static SmallVector<SkippedLoop> visitRegions(const WorkingCopy &Copy, const Func
     fp_region_apply_sizes(Imported.Region.get(), Given.options());
     for (const auto &[L, Text] : applyPragmas(*Imported.Region))
       warnAt(Original, *L, Text);
+    if (const char *Why =
+            fp_region_unmet_assumption(Imported.Region.get(), &Imported.Region->arena))
+      return Rejection{Why, "subscripts must stay in their rows: check the sizes and the bounds"};
     Visit(std::move(Imported.Region), S);
     return std::nullopt;
   });

@@ -195,26 +195,37 @@ static char *advice_on_sizes(const binder *b)
   return fp_text_finish(&advice);
 }
 
-static bool fail_outside_context(const binder *b)
+/* Return what the context needs of these sizes, or NULL when out of memory. */
+static const char *unmet_context(const binder *b, fp_arena *arena)
 {
-  fp_text sizes = {0};
+  const char *sizes = "";
   for (size_t i = 0; i < b->from->parameters.count; i++)
     if (b->values[i].origin != FP_VALUE_UNKNOWN)
-      fp_text_printf(&sizes, "%s%s = %" PRId64, sizes.length ? ", " : "",
-                     b->from->parameters.items[i].name, b->values[i].value);
-  char *given = fp_text_finish(&sizes);
-  char *context = isl_set_to_str(b->from->context);
+      sizes = fp_arena_printf(arena, "%s%s%s = %" PRId64, sizes, *sizes ? ", " : "",
+                              b->from->parameters.items[i].name, b->values[i].value);
+  const char *context = fp_arena_adopt(arena, isl_set_to_str(b->from->context));
   const char *condition = context ? strchr(context, ':') : NULL;
-  char *advice = advice_on_sizes(b);
-  if (given && condition && advice)
-    fp_fail(b->error, FP_BAD_INPUT,
-            "%s:%u:%u: with %s the model of '%s' does not hold: it needs%.*s%s", b->from->file,
-            b->from->position.line, b->from->position.column, given, b->from->function,
-            (int)strlen(condition) - 3, condition + 1, advice);
-  free(advice);
-  free(given);
-  free(context);
-  return false;
+  const char *advice = fp_arena_adopt(arena, advice_on_sizes(b));
+  if (!condition || !advice)
+    return NULL;
+  return fp_arena_printf(arena, "with %s the model of '%s' does not hold: it needs%.*s%s", sizes,
+                         b->from->function, (int)strlen(condition) - 3, condition + 1, advice);
+}
+
+const char *fp_region_unmet_assumption(const fp_region *region, fp_arena *arena)
+{
+  binder b = {.from = region, .values = region->parameters.items};
+  isl_set *context = bind_set(&b, region->context);
+  bool is_unmet = isl_set_is_empty(context) == isl_bool_true;
+  isl_set_free(context);
+  return is_unmet ? unmet_context(&b, arena) : NULL;
+}
+
+static bool fail_outside_context(const binder *b)
+{
+  const char *why = unmet_context(b, &b->to->arena);
+  return why && fp_fail(b->error, FP_BAD_INPUT, "%s:%u:%u: %s", b->from->file,
+                        b->from->position.line, b->from->position.column, why);
 }
 
 static bool copy_region(const binder *b)

@@ -18,4 +18,7 @@ fp_region *fp_region_repeat(const fp_region *region, unsigned runs, fp_error *er
 /* Return the first parameter that has no value, or NULL. */
 const fp_parameter *fp_region_unknown_parameter(const fp_region *region);
 
+/* Return why the model does not hold at the sizes that the region has, or NULL if it may. */
+const char *fp_region_unmet_assumption(const fp_region *region, fp_arena *arena);
+
 #endif
