@@ -89,6 +89,7 @@ bool fp_json_add_cost(json_t *object, const fp_miss_report *misses)
 {
   fp_json_writer w = {0};
   json_t *guesses = json_object();
+  json_object_update(guesses, json_object_get(object, "guessed_parameters"));
   fp_miss_report report = *misses;
   fp_region guessed = *misses->region;
   if (fp_region_unknown_parameter(&guessed)) {

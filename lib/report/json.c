@@ -38,14 +38,29 @@ static json_t *sizes_json(const fp_parameter *sizes, size_t count)
   return object;
 }
 
+/* An array's capacity only bounds a size. Return NULL if no size comes from one. */
+static json_t *guesses_json(const fp_region *region)
+{
+  json_t *object = NULL;
+  for (size_t i = 0; i < region->parameters.count; i++) {
+    const fp_parameter *size = &region->parameters.items[i];
+    if (size->origin != FP_VALUE_EXTENT)
+      continue;
+    object = object ? object : json_object();
+    json_object_set_new(object, size->name, fp_json_count(size->value));
+  }
+  return object;
+}
+
 json_t *fp_json_region(const fp_region *region)
 {
   return json_pack(
-      "{so so si si so so*}", "function", fp_json_text(region->function), "file",
+      "{so so si si so so* so*}", "function", fp_json_text(region->function), "file",
       fp_json_text(region->file), "line", region->position.line, "column", region->position.column,
       "parameters", sizes_json(region->parameters.items, region->parameters.count),
       "fixed_parameters",
-      region->fixed.count ? sizes_json(region->fixed.items, region->fixed.count) : NULL);
+      region->fixed.count ? sizes_json(region->fixed.items, region->fixed.count) : NULL,
+      "guessed_parameters", guesses_json(region));
 }
 
 json_t *fp_json_reference(const fp_reference *reference)

@@ -17,7 +17,7 @@ static void print_sizes(const fp_region *region, fp_text *text)
       [FP_VALUE_GIVEN] = "",
       [FP_VALUE_CONSTANT] = " (from the source)",
       [FP_VALUE_ARGUMENT] = " (from the call's arguments)",
-      [FP_VALUE_EXTENT] = " (from the declared extents)",
+      [FP_VALUE_EXTENT] = " (a guess, from the declared extents)",
       [FP_VALUE_ASSUMED] = " (assumed by a pragma)",
   };
   const char *separator = "  sizes: ";
@@ -38,11 +38,21 @@ static void print_sizes(const fp_region *region, fp_text *text)
   fp_text_printf(text, "%s", region->parameters.count ? "\n" : "");
 }
 
+static bool has_guessed_size(const fp_region *region)
+{
+  for (size_t i = 0; i < region->parameters.count; i++)
+    if (region->parameters.items[i].origin == FP_VALUE_EXTENT)
+      return true;
+  return false;
+}
+
 void fp_print_region_heading(const fp_region *region, fp_text *text)
 {
   print_place(text, region->file, region->position);
   fp_text_printf(text, "region in %s\n", region->function);
   print_sizes(region, text);
+  if (has_guessed_size(region))
+    fp_text_printf(text, "  note: Figures at these sizes are guesses too: give --param.\n");
   for (size_t i = 0; i < region->notes.count; i++)
     fp_text_printf(text, "  note: %s\n", region->notes.items[i]);
 }
