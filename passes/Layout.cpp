@@ -73,6 +73,9 @@ PreservedAnalyses LayoutPass::run(Module &M, ModuleAnalysisManager &MAM) const
   if (!Machine)
     return PreservedAnalyses::all();
   surveyLoops(Arrays, FAM, Survey);
+  for (fp_surveyed_loop *Each : ArrayRef(Survey.loops.items, Survey.loops.count))
+    if (const auto *L = static_cast<const Loop *>(Each->origin))
+      Each->function->is_left_out = !Given->selects(*L->getHeader()->getParent());
   fp_layout_changes Changes = fp_plan_layouts(&Survey, &*Machine, &Options);
   if (Arena.failed)
     return PreservedAnalyses::all();

@@ -1,8 +1,6 @@
 /* A layout decision in words. */
 #include "layout/layout.h"
 
-#include "support/number.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
@@ -100,23 +98,37 @@ static double bytes_below(const fp_traffic *traffic, unsigned level)
   return traffic->fetched[level] + traffic->written_back[level];
 }
 
-/* Tell of the outermost level at which the change shows. */
+static double traffic_ratio(const fp_layout_change *change, unsigned level)
+{
+  double before = bytes_below(&change->before, level);
+  return before > 0 ? bytes_below(&change->after, level) / before : 1;
+}
+
+static const char *ratio_text(double ratio, fp_arena *arena)
+{
+  double percent = round(100 * (ratio - 1));
+  if (percent == 0)
+    return "about the same";
+  return fp_arena_printf(arena, "%.0f%% %s", fabs(fmax(percent, -99)),
+                         percent < 0 ? "less" : "more");
+}
+
+/* Tell of the outermost cache that the data outgrows and at which the change shows. The survey is
+ * good for comparing layouts; amounts of traffic are for the miss model to give. */
 static const char *prediction(const fp_layout_change *change, const fp_machine *machine,
                               fp_arena *arena)
 {
-  unsigned level = machine->cache_count ? machine->cache_count - 1 : 0;
-  for (unsigned c = machine->cache_count; c-- > 0;)
-    if (fabs(log(bytes_below(&change->after, c) / bytes_below(&change->before, c))) > log(1.2)) {
+  unsigned level = change->home ? change->home - 1 : 0;
+  for (unsigned c = change->home; c-- > 0;)
+    if (fabs(log(traffic_ratio(change, c))) > log(1.2)) {
       level = c;
       break;
     }
-  return fp_arena_printf(arena, "estimated traffic between %s and %s%s: %s before, %s after",
-                         machine->caches[level].name,
-                         level + 1 < machine->cache_count ? machine->caches[level + 1].name
-                                                          : "memory",
-                         change->guesses_sizes ? ", at guessed sizes" : "",
-                         fp_bytes_text(arena, bytes_below(&change->before, level)),
-                         fp_bytes_text(arena, bytes_below(&change->after, level)));
+  return fp_arena_printf(
+      arena, "estimated traffic between %s and %s%s: %s", machine->caches[level].name,
+      level + 1 < machine->cache_count ? machine->caches[level + 1].name : "memory",
+      change->guesses_sizes ? ", at guessed sizes" : "",
+      ratio_text(traffic_ratio(change, level), arena));
 }
 
 const char *fp_explain_layout(const fp_layout_change *change, const fp_machine *machine,

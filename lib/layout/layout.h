@@ -19,6 +19,8 @@ typedef struct {
 
 typedef FP_LIST(fp_member) fp_member_list;
 
+typedef FP_LIST(const fp_surveyed_loop *) fp_surveyed_loops;
+
 typedef struct fp_layout_change {
   fp_layout_kind kind;
   fp_layout_verdict verdict;
@@ -38,7 +40,9 @@ typedef struct fp_layout_change {
   int64_t padding; /* elements added to a row */
   unsigned *parts; /* of a split: for each field, the new array that it goes to */
 
-  fp_traffic before, after; /* of the nests that use the members */
+  fp_surveyed_loops nests;  /* that use the members */
+  fp_traffic before, after; /* of those */
+  unsigned home;            /* the first cache that holds their data, or the number of caches */
   bool guesses_sizes;
 } fp_layout_change;
 

@@ -160,8 +160,12 @@ static double runs_of(fp_surveyed_function *function, unsigned nesting)
   double runs = 0;
   for (size_t c = 0; c < function->callers.count; c++) {
     double calls = runs_of(function->callers.items[c].function, nesting + 1);
-    for (const fp_surveyed_loop *loop = function->callers.items[c].loop; loop; loop = loop->parent)
+    for (const fp_surveyed_loop *loop = function->callers.items[c].loop; loop;
+         loop = loop->parent) {
       calls *= loop->trips;
+      function->is_guessed |= loop->is_guessed;
+    }
+    function->is_guessed |= function->callers.items[c].function->is_guessed;
     runs += calls;
   }
   function->runs = fmin(MAX_RUNS, fmax(1, runs));

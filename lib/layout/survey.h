@@ -83,7 +83,9 @@ typedef struct {
 
 struct fp_surveyed_function {
   FP_LIST(fp_call_site) callers;
-  double runs; /* fp_survey_finish sets this */
+  bool is_left_out; /* by the options: its loops count, but get no advice */
+  double runs;      /* fp_survey_finish sets this */
+  bool is_guessed;  /* and this, if a guessed loop is around a call */
 };
 
 typedef struct fp_survey {

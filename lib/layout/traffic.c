@@ -198,3 +198,11 @@ fp_traffic fp_nest_traffic(fp_traffic_model *model, const fp_surveyed_loop *nest
   }
   return traffic;
 }
+
+double fp_nest_occupancy(fp_traffic_model *model, const fp_surveyed_loop *nest,
+                         const fp_placing *placings, const fp_cache *cache)
+{
+  size_t count = collect(model, nest, placings, ALL);
+  fp_touched all = fp_lines_touched(model->scratch, count, nest->depth, cache);
+  return all.is_crowded ? INFINITY : fmax(all.lines, all.scattered) / (double)fp_cache_lines(cache);
+}

@@ -28,4 +28,8 @@ bool fp_is_gathered(const fp_surveyed_reference *reference, const fp_surveyed_lo
 fp_traffic fp_nest_traffic(fp_traffic_model *model, const fp_surveyed_loop *nest,
                            const fp_placing *placings);
 
+/* Return the share of a cache that one run of "nest" fills: over 1 if its lines do not stay. */
+double fp_nest_occupancy(fp_traffic_model *model, const fp_surveyed_loop *nest,
+                         const fp_placing *placings, const fp_cache *cache);
+
 #endif

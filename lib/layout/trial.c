@@ -1,5 +1,8 @@
 #include "layout/trial.h"
 
+#include <math.h>
+#include <stdlib.h>
+
 /* Of the cycles of the nests concerned. */
 static const double LEAST_GAIN = 0.1;
 /* References looked at: about a second. */
@@ -105,6 +108,31 @@ static bool has_guess(const fp_surveyed_loop *loop)
   return loop->is_guessed && loop->references.count;
 }
 
+/* An unknown length does not matter to a plain walk of known trips that runs once. */
+static bool needs_guessed_extent(const fp_surveyed_reference *reference)
+{
+  const fp_surveyed_array *array = reference->array;
+  for (unsigned d = 1; d < array->rank; d++)
+    if (array->extents[d] <= 0)
+      return true;
+  bool is_plain = !reference->row.scatters && reference->loop->function->runs <= 1;
+  for (unsigned d = 0; d < FP_MAX_DEPTH; d++)
+    is_plain &= llabs(reference->row.steps[d]) < FP_TYPICAL_SIZE;
+  return array->extents[0] <= 0 && !is_plain;
+}
+
+static bool rests_on_guess(const fp_surveyed_loop *nest, const fp_surveyed_array *member)
+{
+  for (const fp_surveyed_loop *outer = nest->parent; outer; outer = outer->parent)
+    if (outer->is_guessed)
+      return true;
+  for (size_t r = 0; r < nest->references.count; r++)
+    if (nest->references.items[r]->array == member &&
+        needs_guessed_extent(nest->references.items[r]))
+      return true;
+  return nest->function->is_guessed || has_guess(nest);
+}
+
 fp_trial fp_try_layout(fp_layout_planner *p, fp_member_list members)
 {
   fp_trial trial = {0};
@@ -113,7 +141,6 @@ fp_trial fp_try_layout(fp_layout_planner *p, fp_member_list members)
   p->trials++;
   for (size_t m = 0; m < members.count; m++) {
     const fp_tried_nests *users = &p->users[members.items[m].array->index];
-    trial.guesses_sizes |= members.items[m].array->extents[0] <= 0;
     for (size_t n = 0; n < users->count; n++) {
       fp_tried_nest *nest = users->items[n];
       if (nest->trial == p->trials)
@@ -125,9 +152,10 @@ fp_trial fp_try_layout(fp_layout_planner *p, fp_member_list members)
       fp_traffic after = fp_nest_traffic(&p->model, nest->loop, p->tried);
       fp_traffic_add(&trial.before, &nest->traffic, 1);
       fp_traffic_add(&trial.after, &after, 1);
-      trial.guesses_sizes |= has_guess(nest->loop);
-      for (const fp_surveyed_loop *outer = nest->loop->parent; outer; outer = outer->parent)
-        trial.guesses_sizes |= outer->is_guessed;
+      if (!nest->loop->function->is_left_out) {
+        trial.own_before += fp_traffic_total(&nest->traffic);
+        trial.own_after += fp_traffic_total(&after);
+      }
       double lost = after.fetch_cycles - nest->traffic.fetch_cycles;
       double slowed = after.core_cycles - nest->traffic.core_cycles;
       trial.saved += lost < 0 ? -lost : 0;
@@ -181,23 +209,94 @@ void fp_adopt_layout(fp_layout_planner *p, fp_member_list members)
   }
 }
 
+/* Return the bytes of the arrays in "nest" that this round has not met. */
+static double unvisited_bytes(fp_layout_planner *p, const fp_surveyed_loop *nest)
+{
+  double bytes = 0;
+  for (size_t r = 0; r < nest->references.count; r++) {
+    const fp_surveyed_array *array = nest->references.items[r]->array;
+    if (fp_first_visit(p, array))
+      bytes += (double)(array->rows * array->columns * array->element_bytes);
+  }
+  return bytes;
+}
+
+static fp_surveyed_loops nests_using(fp_layout_planner *p, fp_member_list members)
+{
+  fp_surveyed_loops nests = {0};
+  p->trials++;
+  for (size_t m = 0; m < members.count; m++) {
+    const fp_tried_nests *users = &p->users[members.items[m].array->index];
+    for (size_t n = 0; n < users->count; n++) {
+      if (users->items[n]->trial != p->trials)
+        FP_PUSH(p->arena, nests, users->items[n]->loop);
+      users->items[n]->trial = p->trials;
+    }
+  }
+  return nests;
+}
+
+/* Does the data of "nests" stay in "cache"? One that runs again may touch other parts of its
+ * arrays. */
+static bool stays_in(fp_layout_planner *p, fp_surveyed_loops nests, const fp_cache *cache)
+{
+  fp_traffic_model model = p->model; /* so that the searches keep their budget */
+  double touched = 0;
+  double bytes = 0;
+  p->rounds++;
+  for (size_t n = 0; n < nests.count; n++) {
+    const fp_surveyed_loop *nest = nests.items[n];
+    double share = fp_nest_occupancy(&model, nest, p->placings, cache);
+    if (share > 1 || nest->parent)
+      return false;
+    touched += nest->function->runs > 1 ? INFINITY : share;
+    bytes += unvisited_bytes(p, nest);
+  }
+  return touched <= 1 || bytes <= (double)cache->bytes;
+}
+
+static bool guesses_sizes(const fp_layout_change *change)
+{
+  for (size_t n = 0; n < change->nests.count; n++)
+    for (size_t m = 0; m < change->members.count; m++)
+      if (rests_on_guess(change->nests.items[n], change->members.items[m].array))
+        return true;
+  return false;
+}
+
+/* Advice must gain in the chosen functions, on data that outgrows the first cache. */
+static bool is_of_concern(const fp_layout_change *change, const fp_trial *trial)
+{
+  if (change->verdict == FP_LAYOUT_ADVISED)
+    return change->home > 0 && trial->own_after < (1 - LEAST_GAIN) * trial->own_before;
+  return change->verdict == FP_LAYOUT_CHOSEN || trial->own_before > 0;
+}
+
 void fp_record_change(fp_layout_planner *p, fp_layout_change change, const fp_trial *trial)
 {
-  fp_layout_change *kept = FP_NEW(p->arena, fp_layout_change);
-  if (!kept || !FP_PUSH(p->arena, p->changes, kept))
-    return;
+  const fp_machine *machine = p->model.machine;
   const fp_surveyed_array *first = change.members.items[0].array;
   for (size_t m = 0; m < change.members.count; m++) {
     const fp_surveyed_array *array = change.members.items[m].array;
     p->is_reported[array->index] = true;
     first = array->index < first->index ? array : first;
   }
+  change.nests = nests_using(p, change.members);
+  /* Rows that crowd into a few sets leave a cache however little they hold. */
+  change.home = change.kind == FP_PADDED ? machine->cache_count : 0;
+  while (change.home < machine->cache_count &&
+         !stays_in(p, change.nests, &machine->caches[change.home]))
+    change.home++;
+  fp_layout_change *kept =
+      is_of_concern(&change, trial) ? FP_NEW(p->arena, fp_layout_change) : NULL;
+  if (!kept || !FP_PUSH(p->arena, p->changes, kept))
+    return;
   *kept = change;
   kept->file = p->survey->file;
   kept->position = first->position;
   kept->before = trial->before;
   kept->after = trial->after;
-  kept->guesses_sizes = trial->guesses_sizes;
+  kept->guesses_sizes = guesses_sizes(&change);
 }
 
 static double bytes_of(const fp_surveyed_array *array, unsigned depth, int64_t unit_bytes)

@@ -33,8 +33,8 @@ typedef struct {
   double saved, lost;             /* fetch cycles, in the nests that fetch less and more */
   const fp_surveyed_loop *loser;  /* of the most of those */
   const fp_surveyed_loop *slowed; /* that computes longer by the most */
-  bool guesses_sizes;
-  bool is_small; /* the arrays stay in the first cache, so a cold start misleads */
+  double own_before, own_after;   /* cycles, in the functions that are not left out */
+  bool is_small;                  /* the arrays stay in the first cache, so a cold start misleads */
 } fp_trial;
 
 bool fp_planner_open(fp_layout_planner *p, fp_survey *survey, const fp_machine *machine);
@@ -57,7 +57,7 @@ void fp_forget_traffic(fp_layout_planner *p, fp_member_list members);
 const char *fp_reserve_static_data(fp_layout_planner *p, const fp_layout_change *change);
 /* Make p->tried the present layout. */
 void fp_adopt_layout(fp_layout_planner *p, fp_member_list members);
-/* Add a copy of "change", with the trial's numbers. */
+/* Add a copy of "change", with the trial's numbers, unless it is only advice and of no concern. */
 void fp_record_change(fp_layout_planner *p, fp_layout_change change, const fp_trial *trial);
 
 /* The three searches. */

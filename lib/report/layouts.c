@@ -1,8 +1,10 @@
 #include "report/layouts.h"
 
 #include "report/json.h"
+#include "report/misses.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *explanation(const fp_layout_change *change, const fp_machine *machine,
                                fp_arena *arena)
@@ -20,6 +22,71 @@ void fp_print_layouts(const fp_unit *unit, const fp_machine *machine, fp_text *t
     fp_text_printf(text, "%s\n", explanation(unit->layouts.items[i], machine, &arena));
   text->failed |= arena.failed;
   fp_arena_clear(&arena);
+}
+
+typedef struct {
+  const fp_unit *unit;
+  const fp_machine *machine;
+  fp_arena *arena;
+  fp_miss_report *reports; /* by region; each is made when it is first needed */
+} predictions;
+
+static const fp_loop *loop_at(const fp_region *region, const char *file, fp_position position)
+{
+  for (size_t i = 0; strcmp(region->file, file) == 0 && i < region->loops.count; i++) {
+    const fp_loop *loop = region->loops.items[i];
+    if (loop->position.line == position.line && loop->position.column == position.column)
+      return loop;
+  }
+  return NULL;
+}
+
+static void add_predicted(const fp_miss_report *report, const fp_loop *loop, fp_traffic *sum)
+{
+  for (size_t r = 0; r < report->region->references.count; r++) {
+    if (!fp_loop_contains(loop, report->region->references.items[r]->statement))
+      continue;
+    for (unsigned c = 0; c < report->machine->cache_count; c++) {
+      const fp_counts *counts = &report->prediction->caches[c].references[r];
+      sum->fetched[c] += (double)(counts->misses * report->machine->caches[c].line);
+      sum->written_back[c] += (double)(counts->write_backs * report->machine->caches[c].line);
+    }
+  }
+}
+
+/* Add what the miss model gives for a nest. False unless it is in a region with known sizes. */
+static bool add_nest(predictions *p, const char *file, const fp_surveyed_loop *nest,
+                     fp_traffic *sum)
+{
+  for (size_t i = 0; p->reports && i < p->unit->regions.count; i++) {
+    const fp_loop *loop = loop_at(p->unit->regions.items[i], file, nest->position);
+    if (!loop)
+      continue;
+    if (!p->reports[i].region)
+      p->reports[i] = fp_miss_report_make(p->unit->regions.items[i], p->machine, p->arena);
+    if (p->reports[i].prediction)
+      add_predicted(&p->reports[i], loop, sum);
+    return p->reports[i].prediction != NULL;
+  }
+  return false;
+}
+
+/* Where the report has misses for all the nests, start from those, and keep the survey's ratio. */
+static fp_layout_change with_predicted_traffic(predictions *p, fp_layout_change change)
+{
+  fp_traffic before = {0};
+  for (size_t n = 0; n < change.nests.count; n++)
+    if (!change.nests.items[n]->function->is_left_out &&
+        !add_nest(p, change.file, change.nests.items[n], &before))
+      return change;
+  for (unsigned c = 0; c < p->machine->cache_count; c++) {
+    double scale = (before.fetched[c] + before.written_back[c]) /
+                   fmax(1, change.before.fetched[c] + change.before.written_back[c]);
+    change.after.fetched[c] *= scale;
+    change.after.written_back[c] *= scale;
+  }
+  change.before = before;
+  return change;
 }
 
 static json_t *json_bytes(const fp_traffic *traffic, unsigned level)
@@ -64,8 +131,12 @@ json_t *fp_json_layouts(const fp_unit *unit, const fp_machine *machine, bool wit
 {
   fp_json_writer writer = {0};
   json_t *all = json_array();
-  for (size_t i = 0; i < unit->layouts.count; i++)
-    fp_json_append(&writer, all, json_change(&writer, unit->layouts.items[i], machine));
+  predictions known = {unit, machine, &writer.arena,
+                       FP_NEW_ARRAY(&writer.arena, fp_miss_report, unit->regions.count + 1)};
+  for (size_t i = 0; i < unit->layouts.count; i++) {
+    fp_layout_change change = with_predicted_traffic(&known, *unit->layouts.items[i]);
+    fp_json_append(&writer, all, json_change(&writer, &change, machine));
+  }
   for (size_t i = 0; with_explanations && i < unit->layouts.count; i++)
     fp_json_put(&writer, json_array_get(all, i), "explanation",
                 fp_json_text(explanation(unit->layouts.items[i], machine, &writer.arena)));

@@ -161,6 +161,7 @@ static bool describe(fp_storage *s)
   array->origin = s;
   array->rank = shape.rank;
   array->is_on_stack = !s->is_heap && !s->symbol->is_static;
+  array->is_on_heap = s->is_heap;
   memcpy(array->extents, shape.extents, sizeof shape.extents);
   array->type = kept(f, clang_getTypeSpelling(clang_getUnqualifiedType(type)));
   array->element_bytes = clang_Type_getSizeOf(type);

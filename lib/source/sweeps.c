@@ -411,6 +411,8 @@ void fp_survey_loops(fp_storage_file *f)
   for (size_t i = 0; w.functions && i < file->functions.count; i++) {
     const fp_syntax *body = file->functions.items[i]->definition;
     w.function = &w.functions[i];
+    const char *wanted = file->options->function;
+    w.function->is_left_out = wanted && strcmp(wanted, file->functions.items[i]->name) != 0;
     w.context = (fp_subscript_context){f, NULL, fp_has_conditional(f, body)};
     walk(&w, body, NULL, false);
   }

@@ -16,7 +16,7 @@
 
 // A fetched line held 8 useful bytes, and now holds 32. Nearly every pick misses.
 // CHECK: {{regroup(ed)?}} x, y, z and w by element, as struct { double x, y, z, w; } x_y_z_w[{{N|1000000}}];
-// CHECK-SAME: estimated traffic between L2 and memory: 2{{[0-9][0-9]}} MiB before, 6{{[0-9.]*}} MiB after
+// CHECK-SAME: estimated traffic between L2 and memory: 7{{[0-9]}}% less
 // JSON: "change":"regroup by element","verdict":"applicable",{{.*}}"arrays":["x","y","z","w"]
 // JSON-SAME: "before":{"fetched_bytes":{{[0-9.e+]*}},"written_back_bytes":0.0}{{.*}}"exact":false
 static double x[N], y[N], z[N], w[N];

@@ -1,6 +1,7 @@
 // A time loop that logs a value a step is not taken to be as long as the log could be.
-// RUN: footprint analyze %s --cache L1=32K:8 --cache L2=1M:16 | FileCheck %s
-// CHECK: regroup a and b by element{{.*}}at guessed sizes: {{[0-9.]+ [MG]iB}} before
+// RUN: footprint analyze %s --cache L1=32K:8 --cache L2=1M:16 --format json > %t.json
+// RUN: python3 -c "import json, sys; [change] = json.load(sys.stdin)['layouts']; \
+// RUN:   assert change['guessed_sizes'] and 1e6 < change['caches'][1]['before']['fetched_bytes'] < 1e10" < %t.json
 
 static double a[400000], b[400000];
 
