@@ -124,6 +124,7 @@ private:
   bool addReference(const Access &A);
   void setContext();
   void sortParameters();
+  bool assumesIdleLoops() const;
 
   polly::Scop &S;
   Purpose For;
@@ -426,6 +427,20 @@ void Importer::sortParameters()
         fp_arena_printf(&Region->arena, "%s", ParameterNames[Id.get()].c_str());
 }
 
+/// Whether the context admits only sizes at which nothing is left to report. With hidden row
+/// lengths, Polly could not see that for any statement.
+bool Importer::assumesIdleLoops() const
+{
+  ArrayRef<fp_statement *> All(Region->statements.items, Region->statements.count);
+  auto IsIdle = [&](const fp_statement *Each) {
+    return isl::manage_copy(Each->domain)
+        .intersect_params(isl::manage_copy(Region->context))
+        .is_empty()
+        .is_true();
+  };
+  return RowLengths.empty() ? all_of(All, IsIdle) : any_of(All, IsIdle);
+}
+
 bool Importer::run()
 {
   Known = knownParameters(S);
@@ -440,7 +455,11 @@ bool Importer::run()
     return false;
   setContext();
   sortParameters();
-  return fp_region_finish(Region);
+  if (!fp_region_finish(Region))
+    return false;
+  return For != Purpose::Report || !assumesIdleLoops() ||
+         refuse("its subscripts stay in their rows only at sizes where a loop is empty",
+                "write a flat subscript as row * length + column");
 }
 
 static DebugLoc firstLoopLocation(const polly::Scop &S)

@@ -11,6 +11,8 @@ using namespace llvm;
 namespace footprint
 {
 
+static constexpr StringLiteral Mark = "footprint.row_length";
+
 static bool isLinear(const SCEV *Size)
 {
   if (isa<SCEVMulExpr>(Size))
@@ -72,7 +74,9 @@ static Instruction *earliestPlace(const SCEV *Sum, Function &F, const DominatorT
   });
   if (!Last)
     return &*F.getEntryBlock().getFirstNonPHIOrDbgOrAlloca();
-  return Last->isTerminator() ? nullptr : &**Last->getInsertionPointAfterDef();
+  if (isa<PHINode>(Last))
+    return &*Last->getParent()->getFirstNonPHIIt();
+  return Last->getNextNode();
 }
 
 void hideRowLengths(Function &F, FunctionAnalysisManager &FAM)
@@ -95,6 +99,7 @@ void hideRowLengths(Function &F, FunctionAnalysisManager &FAM)
       Lengths.emplace_back(new FreezeInst(Computed, "", Place->getIterator()), Own);
     }
   for (const auto &[Length, Own] : Lengths) {
+    Length->setMetadata(Mark, MDNode::get(F.getContext(), {}));
     for (Instruction *Each : Own)
       Each->replaceUsesWithIf(Length, [](const Use &U) { return !isa<FreezeInst>(U.getUser()); });
     // A region is made of whole blocks, and its sizes must be computed before it.
@@ -103,15 +108,20 @@ void hideRowLengths(Function &F, FunctionAnalysisManager &FAM)
   FAM.invalidate(F, PreservedAnalyses::none());
 }
 
+const SCEV *hiddenSum(const SCEV *Size, ScalarEvolution &SE)
+{
+  const auto *Unknown = dyn_cast<SCEVUnknown>(Size);
+  const auto *Frozen = Unknown ? dyn_cast<FreezeInst>(Unknown->getValue()) : nullptr;
+  return Frozen && Frozen->hasMetadata(Mark) ? SE.getSCEV(Frozen->getOperand(0)) : nullptr;
+}
+
 SmallVector<RowLength> findRowLengths(polly::Scop &S)
 {
   SmallVector<RowLength> Lengths;
   ScalarEvolution &SE = *S.getSE();
   for (const SCEV *Parameter : to_vector(S.parameters())) {
-    const auto *Size = dyn_cast<SCEVUnknown>(Parameter);
-    const auto *Frozen = Size ? dyn_cast<FreezeInst>(Size->getValue()) : nullptr;
-    const SCEV *Sum = Frozen ? SE.getSCEV(Frozen->getOperand(0)) : nullptr;
-    if (Sum && isLinear(Sum) && polly::isAffineExpr(&S.getRegion(), nullptr, Sum, SE))
+    const SCEV *Sum = hiddenSum(Parameter, SE);
+    if (Sum && polly::isAffineExpr(&S.getRegion(), nullptr, Sum, SE))
       Lengths.push_back({S.getIdForParam(Parameter),
                          S.getPwAffOnly(Parameter).eq_set(S.getPwAffOnly(Sum)).params()});
   }

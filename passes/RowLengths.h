@@ -12,6 +12,9 @@ namespace footprint
 /// Freeze the sums of sizes that multiply an iterator in a canonicalised function.
 void hideRowLengths(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
+/// Return the sum that "Size" stands for, or null.
+const llvm::SCEV *hiddenSum(const llvm::SCEV *Size, llvm::ScalarEvolution &SE);
+
 /// A parameter that stands for a sum.
 struct RowLength {
   isl::id Parameter;

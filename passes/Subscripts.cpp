@@ -1,5 +1,7 @@
 #include "Subscripts.h"
 
+#include "RowLengths.h"
+
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <polly/Support/SCEVValidator.h>
 
@@ -69,6 +71,25 @@ static Division divide(const SCEV *Offset, const SCEV *Length, bool InProduct, S
           SE.getAddRecExpr(Rests, Recurrence->getLoop(), SCEV::FlagAnyWrap)};
 }
 
+/// In rows of w + 2, the column x + w + 2 is in the next row, if x takes more than a few values.
+static Division divideBySum(const SCEV *Column, const SCEV *Sum, ScalarEvolution &SE)
+{
+  Division Whole{SE.getZero(Column->getType()), Column};
+  const auto *Walk = dyn_cast<SCEVAddRecExpr>(Column);
+  if (!Sum || !Walk || Sum->getType() != Column->getType() ||
+      !SE.isKnownPositive(Walk->getStepRecurrence(SE)) ||
+      isa<SCEVConstant>(SE.getBackedgeTakenCount(Walk->getLoop())))
+    return Whole;
+  for (int Rows : {1, -1, 2, -2, 3, -3, 4, -4}) {
+    const SCEV *Count = SE.getConstant(Sum->getType(), Rows, /*isSigned=*/true);
+    const SCEV *Moved = SE.getMulExpr(Count, Sum);
+    if (!isa<SCEVConstant>(Walk->getStart()) &&
+        isa<SCEVConstant>(SE.getMinusSCEV(Walk->getStart(), Moved)))
+      return {Count, SE.getMinusSCEV(Column, Moved)};
+  }
+  return Whole;
+}
+
 bool carryRows(polly::ScopDetection::DetectionContext &Context, ScalarEvolution &SE,
                const LoopInfo &Loops)
 {
@@ -77,7 +98,10 @@ bool carryRows(polly::ScopDetection::DetectionContext &Context, ScalarEvolution 
     Loop *Scope = Loops.getLoopFor(Instruction->getParent());
     // What is left has a lower degree, but may still hold rows.
     for (size_t D = Subscripts.empty() ? 0 : Subscripts.size() - 1; D > 0;) {
-      Division Parts = divide(Subscripts[D], Access.Shape->DelinearizedSizes[D - 1], false, SE);
+      const SCEV *Length = Access.Shape->DelinearizedSizes[D - 1];
+      Division Parts = divide(Subscripts[D], Length, false, SE);
+      if (Parts.Rows->isZero())
+        Parts = divideBySum(Subscripts[D], hiddenSum(Length, SE), SE);
       if (Parts.Rows->isZero()) {
         D--;
         continue;
