@@ -249,8 +249,18 @@ static const char *original_text(fp_printer *p)
   return FP_TEXT(p, "%s%s", text, fp_quoted(p, (fp_span){begin, nest->span.end}));
 }
 
+/* With the nest there twice, GCC may lose sight of why a variable is set whenever it is read. */
+static void allow_unset_scalars(fp_printer *p, bool starts)
+{
+  fp_line(p, "#if defined __GNUC__ && !defined __clang__");
+  fp_line(p, "#pragma GCC diagnostic %s", starts ? "push" : "pop");
+  if (starts)
+    fp_ignore_warning(p, "maybe-uninitialized");
+  fp_line(p, "#endif");
+}
+
 /* The block ends on the line on which the nest did. */
-static void print_original(fp_printer *p)
+static void print_original(fp_printer *p, bool has_unset_scalar)
 {
   const fp_written_nest *nest = p->nest;
   /* -Wmisleading-indentation looks only at a loop that starts its line. */
@@ -262,6 +272,8 @@ static void print_original(fp_printer *p)
   fp_line(p, "%s%s", follows_code ? "{ " : "",
           fp_reindented(p, original_text(p), nest->span.begin));
   p->depth += follows_code;
+  if (has_unset_scalar)
+    allow_unset_scalars(p, false);
   if (fp_reads_line_number(p->line_numbers, nest->span.begin, SIZE_MAX)) {
     fp_number_line(p, nest->span.end);
     fp_text_printf(&p->out, "%s} }", p->margin);
@@ -310,6 +322,9 @@ static void print_block(fp_printer *p, const parts *all)
   fp_comment(p, FP_TEXT(p, "%s %s. The original loops follow, for when %sthe sizes do not suit.",
                         &FP_REWRITTEN_MARK[strlen("/* ")], p->plan->decisions.items[0].text,
                         p->may_overlap ? "arrays overlap or " : ""));
+  bool has_unset_scalar = fp_names_unset_scalar(p->nest);
+  if (has_unset_scalar)
+    allow_unset_scalars(p, true);
   print_builds(p);
   define_helpers(p);
   print_new_branch(p, all);
@@ -317,7 +332,7 @@ static void print_block(fp_printer *p, const parts *all)
     if (p->helpers[i])
       fp_line(p, "#undef %s", p->helpers[i]);
   fp_line(p, "#endif");
-  print_original(p);
+  print_original(p, has_unset_scalar);
 }
 
 fp_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_nest *nest,

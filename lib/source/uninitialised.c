@@ -4,6 +4,7 @@
 #include "source/written.h"
 
 #include "source/flow.h"
+#include "source/preprocessor.h"
 
 static bool names(const fp_syntax *node, const fp_symbol *variable)
 {
@@ -26,19 +27,32 @@ static size_t certain_children(const fp_syntax *node)
  * which is also true of a place that no path reaches. */
 typedef struct {
   const fp_symbol *variable;
-  size_t nest; /* its first node */
+  const fp_region_origin *origin;
+  const fp_preprocessed *text;
   bool at_nest, at_gotos, at_switch, at_breaks, at_continues;
 } assignment;
 
 static bool is_set_after(assignment *a, const fp_syntax *node, bool is_set);
 
+static const fp_branch *branch_of(const assignment *a, const fp_syntax *node)
+{
+  return fp_context_of(a->text->main, fp_main_token(a->text, fp_offset_of(node))).branch;
+}
+
+/* Could a build that has the nest lack it? */
+static bool is_optional(const assignment *a, const fp_syntax *node)
+{
+  return !fp_lies_in(branch_of(a, a->origin->first), branch_of(a, node));
+}
+
 /* Whoever gets its address is trusted to set it. */
-static bool assigns(const fp_syntax *node, const fp_symbol *variable)
+static bool assigns(const assignment *a, const fp_syntax *node)
 {
   bool writes = node->binary == CXBinaryOperator_Assign || node->unary == CXUnaryOperator_AddrOf;
-  for (const fp_symbol *whole = variable; whole; whole = whole->owner)
-    if (writes ? names(node->children.items[0], whole)
-               : node->kind == CXCursor_VarDecl && node->symbol == whole && whole->definition)
+  for (const fp_symbol *whole = a->variable; whole; whole = whole->owner)
+    if (writes ? names(node->children.items[0], whole) && !fp_has_unseen_flow(a->origin->function)
+               : node->kind == CXCursor_VarDecl && node->symbol == whole && whole->definition &&
+                     !is_optional(a, whole->definition))
       return true;
   return false;
 }
@@ -70,9 +84,9 @@ static bool is_set_after_loop_or_switch(assignment *a, const fp_syntax *node, bo
   return is_set;
 }
 
-static bool is_set_after(assignment *a, const fp_syntax *node, bool is_set)
+static bool is_set_after_running(assignment *a, const fp_syntax *node, bool is_set)
 {
-  if (node->first == a->nest)
+  if (node->first == a->origin->first->first)
     a->at_nest &= is_set;
   switch (node->kind) {
   case CXCursor_GotoStmt:
@@ -104,14 +118,23 @@ static bool is_set_after(assignment *a, const fp_syntax *node, bool is_set)
   case CXCursor_SwitchStmt:
     return is_set_after_loop_or_switch(a, node, is_set);
   default:
-    return is_set_after_children(a, node, is_set) || assigns(node, a->variable);
+    return is_set_after_children(a, node, is_set) || assigns(a, node);
   }
 }
 
-/* Any "goto" is taken to reach any label. The second pass is for those that jump backwards. */
-static bool is_assigned_before(const fp_region_origin *origin, const fp_symbol *variable)
+static bool is_set_after(assignment *a, const fp_syntax *node, bool is_set)
 {
-  assignment a = {variable, origin->first->first, true, true, true, true, true};
+  return is_set_after_running(a, node, is_set) && (is_set || !is_optional(a, node));
+}
+
+/* Any "goto" is taken to reach any label. The second pass is for those that jump backwards. */
+static bool is_assigned_before(const fp_written_nest *nest, const fp_symbol *variable)
+{
+  const fp_region_origin *origin = nest->origin;
+  const fp_preprocessed *text = fp_preprocessed_read(nest->listing->file);
+  if (!text)
+    return false;
+  assignment a = {variable, origin, text, true, true, true, true, true};
   is_set_after(&a, origin->function->definition, false);
   if (!a.at_gotos)
     is_set_after(&a, origin->function->definition, false);
@@ -136,15 +159,27 @@ static bool is_always_used(const fp_syntax *node, const fp_symbol *variable)
   return names(node, variable) || (loops && loops == using_loops);
 }
 
-static bool may_be_unset(const fp_region_origin *origin, const fp_symbol *variable)
+static bool may_be_unset(const fp_written_nest *nest, const fp_symbol *variable)
 {
+  const fp_region_origin *origin = nest->origin;
   const fp_symbol *whole = variable;
   while (whole->owner)
     whole = whole->owner;
   if (variable->kind != FP_VARIABLE || variable->is_derived || variable->is_static ||
       whole->function || fp_is_written(variable, origin->first->first, origin->first->last))
     return false;
-  return !is_assigned_before(origin, variable) && !is_always_used(origin->first, variable);
+  return !is_assigned_before(nest, variable) && !is_always_used(origin->first, variable);
+}
+
+bool fp_names_unset_scalar(const fp_written_nest *nest)
+{
+  for (size_t i = 0; i < nest->variables.count; i++) {
+    const fp_symbol *variable = nest->variables.items[i];
+    if (variable->type.kind != FP_TYPE_ARRAY && !fp_is_declared_in(variable, nest->origin->first) &&
+        may_be_unset(nest, variable))
+      return true;
+  }
+  return false;
 }
 
 const char *fp_check_initialised(const fp_written_nest *nest)
@@ -157,7 +192,7 @@ const char *fp_check_initialised(const fp_written_nest *nest)
       bool is_checked = variable->type.kind == FP_TYPE_POINTER;
       for (size_t p = 0; p < origin->parameters.count; p++)
         is_checked |= origin->parameters.items[p] == variable;
-      if (is_checked && may_be_unset(origin, variable))
+      if (is_checked && may_be_unset(nest, variable))
         return fp_arena_printf(&nest->listing->file->arena,
                                "its checks could read '%s' before it has a value; initialise it",
                                variable->name);

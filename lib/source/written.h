@@ -102,5 +102,7 @@ bool fp_is_exposed(const fp_symbol *variable);
 
 /* Return why the checks before the new loops could read a variable that has no value, or NULL. */
 const char *fp_check_initialised(const fp_written_nest *nest);
+/* Does the nest sometimes read a local that is not definitely assigned? */
+bool fp_names_unset_scalar(const fp_written_nest *nest);
 
 #endif

@@ -86,3 +86,30 @@ void narrow(unsigned char n, float x[][WIDTH]) {
   // CHECK: :[[#@LINE+1]]:3: rewritten
   for (int c = 0; c < n; c++) for (int r = 0; r < n; r++) x[r][c]++;
 }
+void optional(int n, int scaled, float x[n][n]) {
+  float *scale;
+#ifndef LEAN
+  scale = 0;
+#endif
+  if (scaled) scale = make();
+  // CHECK: :[[#@LINE+1]]:3: left alone: its checks could read 'scale'
+  for (int c = 0; c < n; c++) for (int r = 0; r < n; r++) x[r][c] += scaled ? scale[c] : 1;
+}
+void optional_initialiser(int n, int scaled, float x[n][n]) {
+  float *scale
+#ifndef LEAN
+      = 0
+#endif
+      ;
+  if (scaled) scale = make();
+  // CHECK: :[[#@LINE+1]]:3: left alone
+  for (int c = 0; c < n; c++) for (int r = 0; r < n; r++) x[r][c] += scaled ? scale[c] : 1;
+}
+void same_branch(int n, int scaled, float x[n][n]) {
+#ifndef LEAN
+  float *scale;
+  scale = make();
+  // CHECK: :[[#@LINE+1]]:3: rewritten
+  for (int c = 0; c < n; c++) for (int r = 0; r < n; r++) x[r][c] += scaled ? scale[c] : 1;
+#endif
+}
