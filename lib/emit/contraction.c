@@ -3,10 +3,11 @@
  * GCC fuses a multiplication into the additions that use it if they are its only uses and share its
  * basic block. That depends on the code around it, which new loops change:
  *
- * - A product that the original rounded may now reach an addition in a register. So zero is added
- *   to it, in a variable that no compiler can see through. That addition takes the fusing, and
- *   fma(a, b, -0.0) is the rounded product. Unlike __builtin_assoc_barrier, this survives GCC's
- *   vectoriser. Other builds save the addition, and take the test below.
+ * - A value that the original stored may now reach an addition in a register. So it passes a
+ *   barrier: a zero that no compiler can see through is added to its bits, as integers. Like the
+ *   store, that is a use which cannot be fused, and it hides what the value is. An asm or
+ *   __builtin_assoc_barrier would not survive GCC's vectoriser, and two XORs would cancel. Other
+ *   builds take the test below.
  * - A product that the original fused may now go through a buffer, be hoisted out of a loop, or be
  *   shared with another statement; or the reverse. Whether a running sum is fused, and which of two
  *   products is, depends on the vectoriser and the tuning. No spelling restores those, so a
@@ -19,7 +20,7 @@
 
 #include <string.h>
 
-/* Where adding zero is free, and contraction across statements is the default. */
+/* Where contraction across statements is the default. */
 #define GCC_WITH_FMA "defined __FP_FAST_FMAF && !defined __clang__"
 
 static size_t readers_in(fp_instance_list instances, const fp_product_write *own)
@@ -82,7 +83,27 @@ static void add_iterators(const fp_printer *p, const fp_instance *instance, cons
     }
 }
 
-/* An invariant product leaves the loop, unless a store could change what it loads. */
+/* Does an operand now come straight from a statement of another loop? Even through a barrier, the
+ * compiler then sees if it is invariant, or what another product has too. */
+static bool has_forwarded_operand(const fp_printer *p, const fp_statement *statement,
+                                  const fp_syntax *node)
+{
+  const fp_reference_list *all = &p->region->references;
+  for (size_t i = 0; i < statement->references.count; i++) {
+    const fp_reference *read = statement->references.items[i];
+    for (size_t r = 0; fp_syntax_contains(node, read->origin) && r < all->count; r++) {
+      const fp_reference *write = all->items[r];
+      if (write->kind == FP_WRITE && write->array == read->array &&
+          write->statement->parent != statement->parent &&
+          fp_holds_statement(p->innermost.leaves, write->statement))
+        return true;
+    }
+  }
+  return false;
+}
+
+/* An invariant product leaves the loop, unless a store could change what it loads. So may its sum.
+ */
 static bool is_hoisted_alike(const fp_printer *p, fp_instance *instance, const fp_product *own)
 {
   variance v = {0};
@@ -92,7 +113,9 @@ static bool is_hoisted_alike(const fp_printer *p, fp_instance *instance, const f
     if (fp_syntax_contains(own->node, read->origin))
       add_written(p, instance, read, &v);
   }
-  return v.before == v.after && (v.before || !v.is_loaded || !p->may_alias);
+  return v.before == v.after && (v.before || ((!v.is_loaded || !p->may_alias) &&
+                                              !has_forwarded_operand(p, instance->statement,
+                                                                     instance->statement->origin)));
 }
 
 /* Twins are computed once if they meet, in one iteration or in neighbouring ones, and that changes
@@ -104,25 +127,6 @@ static bool has_twin(const fp_printer *p, const fp_product *own)
     for (size_t i = 0; i < others->products.count; i++)
       if (others->products.items[i].hash == own->hash && &others->products.items[i] != own)
         return true;
-  }
-  return false;
-}
-
-/* Does a factor now come straight from a statement of another loop? The compiler then sees what it
- * is: perhaps a constant, an invariant, or what another product has too. */
-static bool has_forwarded_factor(const fp_printer *p, const fp_statement *statement,
-                                 const fp_product *own)
-{
-  const fp_reference_list *all = &p->region->references;
-  for (size_t i = 0; i < statement->references.count; i++) {
-    const fp_reference *read = statement->references.items[i];
-    for (size_t r = 0; fp_syntax_contains(own->node, read->origin) && r < all->count; r++) {
-      const fp_reference *write = all->items[r];
-      if (write->kind == FP_WRITE && write->array == read->array &&
-          write->statement->parent != statement->parent &&
-          fp_holds_statement(p->innermost.leaves, write->statement))
-        return true;
-    }
   }
   return false;
 }
@@ -249,32 +253,42 @@ static void check_products(fp_printer *p, fp_instance *instance)
       p->changes_contraction = fp_any_node(statement->origin, is_branch) ||
                                is_running_sum(p, instance) ||
                                !is_hoisted_alike(p, instance, each) || has_twin(p, each);
-    p->changes_contraction |= has_forwarded_factor(p, statement, each) && adds_a_product(p);
+    p->changes_contraction |= has_forwarded_operand(p, statement, each->node) && adds_a_product(p);
   }
 }
 
-fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
+/* A product that the original rounded needs one even within its loop body. */
+static bool needs_barrier(fp_printer *p, fp_instance *instance, size_t index)
 {
-  fp_names lines = {0};
   const struct fp_products *all = &p->products[instance->statement->index];
-  check_products(p, instance);
-  p->changes_contraction |= fp_forwarding_may_fuse(p, instance->statement);
-  p->reorders_zeros |= (fp_orders_zeros(p, instance->statement) && is_reduction(p, instance)) ||
-                       fp_forwarding_may_flip_zero(p, instance->statement);
+  const fp_reference *write = fp_reference_at(instance->statement, index);
   for (size_t i = 0; i < all->writes.count; i++) {
     const fp_product_write *own = &all->writes.items[i];
-    const fp_reference *write = fp_reference_at(instance->statement, own->index);
+    if (own->index != index)
+      continue;
     if (own->is_fusible) {
       p->changes_contraction |=
           !stays_fusible(p, write, own) || adds_to_running_sum(p, own) ||
           crosses_branch(instance->statement, own->readers.items[own->readers.count - 1],
                          p->region);
-      continue;
+      return false;
     }
-    /* Compilers unroll short inner loops, but forward nothing between outermost ones. */
-    if (p->outermost.count && !own->is_copied && !readers_in(p->outermost, own))
+    if (!p->outermost.count || own->is_copied || readers_in(p->outermost, own))
+      return true;
+  }
+  return fp_needs_barrier(p, write);
+}
+
+fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
+{
+  fp_names lines = {0};
+  check_products(p, instance);
+  p->reorders_zeros |= (fp_orders_zeros(p, instance->statement) && is_reduction(p, instance)) ||
+                       fp_forwarding_may_flip_zero(p, instance->statement);
+  for (size_t i = 0; i < fp_reference_count(instance->statement); i++) {
+    if (!needs_barrier(p, instance, i))
       continue;
-    const char *target = fp_written_element(p, instance, own->index);
+    const char *target = fp_written_element(p, instance, i);
     if (target)
       FP_PUSH(&p->arena, lines, FP_TEXT(p, "%s(%s);", fp_helper_name(p, FP_ROUND), target));
     else
@@ -287,12 +301,23 @@ void fp_define_rounding(fp_printer *p)
 {
   if (!p->helpers[FP_ROUND])
     return;
-  const char *one = fp_new_name(p, "opaque_one"), *zero = fp_new_name(p, "minus_zero");
+  const char *source = fp_new_name(p, "no_bits_in_memory"), *zero = fp_new_name(p, "no_bits");
+  const char *both = fp_new_name(p, "fp_pun"), *value = fp_new_name(p, "fp_value");
+  const char *bits = fp_new_name(p, "fp_bits");
   fp_line(p, "#if " GCC_WITH_FMA);
-  fp_line(p, "/* Adding this zero keeps a product rounded, in any rounding mode. */");
-  fp_line(p, "volatile float %s = 1;", one);
-  fp_line(p, "const float %s = -(%s - 1);", zero, one);
-  fp_line(p, "#define %s(a) ((a) += (__typeof__(a))%s)", p->helpers[FP_ROUND], zero);
+  fp_line(p, "/* Like a store, this keeps a product rounded and hides what a value is. */");
+  fp_line(p, "volatile __UINT64_TYPE__ %s = 0;", source);
+  fp_line(p, "const __UINT64_TYPE__ %s = %s;", zero, source);
+  fp_line(p, "#define %s(a) __extension__({ \\", p->helpers[FP_ROUND]);
+  fp_line(p, "%sunion { __typeof__(a) %s; __typeof__( \\", p->step, value);
+  fp_line(p, "%s__builtin_choose_expr(sizeof(a) > 4, %s + 0, \\", p->step, zero);
+  fp_line(p, "%s__builtin_choose_expr(sizeof(a) > 2, 0u, \\", p->step);
+  fp_line(
+      p,
+      "%s__builtin_choose_expr(sizeof(a) > 1, (unsigned short)0, (unsigned char)0)))) %s; } %s; \\",
+      p->step, bits, both);
+  fp_line(p, "%s%s.%s = (a); %s.%s += (__typeof__(%s.%s))%s; (a) = %s.%s; })", p->step, both, value,
+          both, bits, both, bits, zero, both, value);
   fp_line(p, "#else");
   fp_line(p, "#define %s(a) ((a) = (a))", p->helpers[FP_ROUND]);
   fp_line(p, "#endif");

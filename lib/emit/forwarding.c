@@ -1,11 +1,15 @@
 /* What a compiler learns when it forwards a store to a load. Fusing, distributing, interchanging
- * and unrolling all change which stores it forwards, and some of what it learns changes bits. */
+ * and unrolling all change which stores it forwards, and some of what it learns changes bits: that
+ * the value is a product, a constant or a widened float, say. The rules for contraction do not ask
+ * what the value is. One that the original passed from loop to loop in memory gets a barrier, so
+ * the compiler learns nothing. One that it passed in a register must still pass in one. */
 #include "emit/products.h"
 
-#include <limits.h>
+#include "region/relations.h"
+
 #include <math.h>
 
-typedef bool write_test(const fp_reference *write, const fp_statement *user);
+typedef bool write_test(const fp_reference *write);
 
 bool fp_holds_statement(fp_instance_list instances, const fp_statement *statement)
 {
@@ -14,6 +18,124 @@ bool fp_holds_statement(fp_instance_list instances, const fp_statement *statemen
       return true;
   return false;
 }
+
+/* Contraction. */
+
+/* Is the operand's value only added, up to the assignment? */
+static bool is_term(const fp_syntax *assignment, const fp_syntax *operand)
+{
+  const fp_syntax *user = fp_parent_of(assignment, operand);
+  if (user == assignment && user->binary == CXBinaryOperator_Assign)
+    return operand->kind == CXCursor_BinaryOperator;
+  return user && fp_is_sum(user) && (user == assignment || is_term(assignment, user));
+}
+
+/* Does it add to what the place held? It then tells no more than that value did. */
+static bool accumulates(const fp_reference *write)
+{
+  const fp_statement *statement = write->statement;
+  const fp_syntax *value = fp_written_value(write);
+  size_t reads = 0;
+  bool is_added = false;
+  for (size_t i = 0; value && i < fp_reference_count(statement); i++) {
+    const fp_reference *read = fp_reference_at(statement, i);
+    if (read->kind == FP_READ && read->array == write->array &&
+        (!read->array->rank || fp_is_same_access(read, write))) {
+      reads++;
+      is_added = fp_is_increment(value) || is_term(value, read->origin);
+    }
+  }
+  return reads == 1 && is_added;
+}
+
+/* Is it a sum that starts from a value from outside its loop body? */
+static bool continues_sum(const fp_region *region, const fp_reference *write)
+{
+  fp_reference_list all = fp_references_like(region, write);
+  for (size_t r = 0; r <= write->index; r++) {
+    const fp_reference *other = all.items[r];
+    if (other->kind == FP_WRITE && other->array == write->array &&
+        other->statement->parent == write->statement->parent && !accumulates(other))
+      return false;
+  }
+  return true;
+}
+
+/* Is it a copy of an element of its own type, which the nest does not write? */
+static bool copies_input(const fp_region *region, const fp_reference *write)
+{
+  const fp_syntax *target = write->origin, *value = fp_written_value(write);
+  if (value && value->binary == CXBinaryOperator_Assign)
+    value = value->children.items[1];
+  const fp_array *source = NULL;
+  for (size_t i = 0; i < write->statement->references.count; i++)
+    if (write->statement->references.items[i]->origin == value)
+      source = write->statement->references.items[i]->array;
+  for (size_t r = 0; r < region->references.count; r++)
+    if (region->references.items[r]->kind == FP_WRITE &&
+        region->references.items[r]->array == source)
+      return false;
+  return source && value && value->type.kind == target->type.kind &&
+         value->type.bytes == target->type.bytes;
+}
+
+/* Could the original have passed the value in a register? A read in an inner loop that also
+ * accumulates sees only the running sum. */
+static bool may_have_been_forwarded(const fp_region *region, const fp_reference *write,
+                                    const fp_reference *read)
+{
+  const fp_statement *writer = write->statement;
+  if (read->index < write->index ||
+      (read->array->rank &&
+       (!fp_loop_contains(writer->parent, read->statement) ||
+        (writer->parent == read->statement->parent && !fp_is_same_access(write, read)))))
+    return false;
+  fp_reference_list all = fp_references_like(region, write);
+  for (size_t r = write->index + 1; r < all.count; r++) {
+    const fp_reference *other = all.items[r];
+    if (other->kind == FP_WRITE && other->array == write->array &&
+        other->statement->parent != writer->parent &&
+        (r < read->index || fp_loop_contains(other->statement->parent, read->statement)))
+      return false;
+  }
+  return true;
+}
+
+static bool is_still_forwarded(const fp_printer *p, const fp_reference *write,
+                               const fp_reference *read)
+{
+  const fp_redirection *redirection = fp_redirection_of(p->plan, write);
+  if (!write->array->rank && (!redirection || !redirection->buffer->rank))
+    return true;
+  return fp_holds_statement(p->innermost.leaves, read->statement);
+}
+
+bool fp_needs_barrier(fp_printer *p, const fp_reference *write)
+{
+  const fp_syntax *target = write->origin;
+  if (!p->multiplies || write->kind != FP_WRITE || continues_sum(p->region, write) ||
+      (target->type.kind != FP_TYPE_FLOATING && target->type.kind != FP_TYPE_INTEGER))
+    return false;
+  bool was_known = false, is_lost = false, may_be_learnt = false;
+  fp_reference_list all = fp_references_like(p->region, write);
+  for (size_t r = 0; r < all.count; r++) {
+    const fp_reference *read = all.items[r];
+    if (read->kind != FP_READ || read->array != write->array || read->statement == write->statement)
+      continue;
+    if (may_have_been_forwarded(p->region, write, read)) {
+      was_known = true;
+      is_lost |= !is_still_forwarded(p, write, read);
+    } else if (write->array->rank) {
+      /* Compilers unroll short inner loops, but forward nothing between outermost ones. */
+      may_be_learnt |= !p->outermost.count || fp_holds_statement(p->outermost, read->statement);
+    }
+  }
+  p->changes_contraction |=
+      was_known && (is_lost || may_be_learnt) && !copies_input(p->region, write);
+  return may_be_learnt;
+}
+
+/* fmax and fmin. */
 
 /* Is "user" fed, perhaps through other statements, by another loop, old or new, and by a write that
  * passes the test? */
@@ -37,7 +159,7 @@ static bool changes_forwarding(fp_printer *p, const fp_statement *user, write_te
         feeds[writer->index] = true;
         changes |=
             writer->parent != reader->parent || !fp_holds_statement(p->innermost.leaves, writer);
-        matters = matters || test(write, user);
+        matters = matters || test(write);
       }
     }
   }
@@ -59,74 +181,16 @@ static bool negates(const fp_syntax *node)
          (node->kind == CXCursor_IntegerLiteral && node->value < 0);
 }
 
-/* Contraction. */
-
-static unsigned narrowest_real(const fp_syntax *node)
-{
-  unsigned bytes = node->type.kind == FP_TYPE_FLOATING ? node->type.bytes : UINT_MAX;
-  for (size_t i = 0; i < node->children.count; i++) {
-    unsigned own = narrowest_real(node->children.items[i]);
-    bytes = own < bytes ? own : bytes;
-  }
-  return bytes;
-}
-
-/* Knowing that a double holds a float, GCC computes in float, where a product may meet a sum. */
-static bool widens(const fp_reference *write, const fp_statement *user)
-{
-  fp_type type = ((const fp_syntax *)write->origin)->type;
-  return type.kind == FP_TYPE_FLOATING && narrowest_real(user->origin) < type.bytes &&
-         (narrowest_real(write->statement->origin) < type.bytes || !isnan(written_constant(write)));
-}
-
-static bool subtracts(const fp_syntax *node)
-{
-  return node->type.kind == FP_TYPE_FLOATING &&
-         (negates(node) || node->binary == CXBinaryOperator_Sub ||
-          node->binary == CXBinaryOperator_SubAssign);
-}
-
-/* GCC drops "- 0.0" and "+ -0.0", so a product goes on to the next sum. */
-static bool is_neutral_zero(const fp_reference *write, const fp_statement *user)
-{
-  double value = written_constant(write);
-  return value == 0 && (signbit(value) || fp_any_node(user->origin, subtracts));
-}
-
-bool fp_forwarding_may_fuse(fp_printer *p, const fp_statement *statement)
-{
-  bool has_product = false, adds_product = false;
-  for (size_t s = 0; s < p->region->statements.count; s++) {
-    const struct fp_products *own = &p->products[s];
-    has_product |= own->writes.count > 0;
-    for (size_t i = 0; i < own->products.count; i++) {
-      has_product |= own->products.items[i].is_added;
-      adds_product |= own->products.items[i].is_added && s == statement->index;
-    }
-    for (size_t w = 0; w < own->writes.count; w++)
-      for (size_t r = 0; own->writes.items[w].is_fusible && r < own->writes.items[w].readers.count;
-           r++)
-        adds_product |= own->writes.items[w].readers.items[r] == statement;
-  }
-  return !p->changes_contraction &&
-         ((has_product && changes_forwarding(p, statement, widens)) ||
-          (adds_product && changes_forwarding(p, statement, is_neutral_zero)));
-}
-
-/* fmax and fmin. */
-
-static bool is_any_write(const fp_reference *write, const fp_statement *user)
+static bool is_any_write(const fp_reference *write)
 {
   (void)write;
-  (void)user;
   return true;
 }
 
 /* Compilers fold a call on two constants, and merge two calls, by another rule than the library's.
  */
-static bool may_be_folded(const fp_reference *write, const fp_statement *user)
+static bool may_be_folded(const fp_reference *write)
 {
-  (void)user;
   return !isnan(written_constant(write)) || fp_clamps_at_zero(write->statement->origin);
 }
 

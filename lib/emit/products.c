@@ -83,7 +83,7 @@ static bool passes_on(const fp_syntax *node, const fp_syntax *child)
          node->unary == CXUnaryOperator_Minus || node->unary == CXUnaryOperator_Plus;
 }
 
-static bool is_sum(const fp_syntax *node)
+bool fp_is_sum(const fp_syntax *node)
 {
   return node->binary == CXBinaryOperator_Add || node->binary == CXBinaryOperator_Sub ||
          node->binary == CXBinaryOperator_AddAssign || node->binary == CXBinaryOperator_SubAssign;
@@ -98,7 +98,7 @@ fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *nod
     return fp_value_use_of(statement, user);
   if (user->kind == CXCursor_VarDecl || user->binary == CXBinaryOperator_Assign)
     return user->symbol || fp_named_variable(user->children.items[0]) ? FP_COPIED : FP_STORED;
-  bool adds = is_sum(user) || fp_is_increment(user) ||
+  bool adds = fp_is_sum(user) || fp_is_increment(user) ||
               (user->kind == CXCursor_CallExpr && user->symbol && user->symbol->definition);
   return adds ? FP_ADDED : FP_OTHER_USE;
 }
@@ -118,6 +118,15 @@ static size_t hash_of(const fp_syntax *node)
   for (const char *c = symbol && !symbol->is_iterator ? symbol->name : ""; *c; c++)
     operands = (operands * HASH_RADIX) + (unsigned char)*c;
   return (operands * (operands | 1) * HASH_RADIX) + node->binary;
+}
+
+static bool may_become_product(const fp_syntax *node)
+{
+  fp_syntax *const *operands = node->children.items;
+  return is_real(node) &&
+         (is_multiplication(node) || node->binary == CXBinaryOperator_Div ||
+          node->binary == CXBinaryOperator_DivAssign || node->kind == CXCursor_CallExpr ||
+          (fp_is_sum(node) && hash_of(operands[0]) == hash_of(operands[1])));
 }
 
 static void find_products(fp_printer *p, const fp_statement *statement, const fp_syntax *node)
@@ -173,7 +182,7 @@ static bool adds_two_products(const fp_region *region, const fp_syntax *node)
   const fp_syntax *body = called_body(node);
   if (body)
     return adds_two_products(region, body);
-  return is_sum(node) && may_be_product(region, node->children.items[0], 1) &&
+  return fp_is_sum(node) && may_be_product(region, node->children.items[0], 1) &&
          may_be_product(region, node->children.items[1], 1);
 }
 
@@ -256,6 +265,7 @@ void fp_find_products(fp_printer *p)
   for (size_t s = 0; p->products && s < region->statements.count; s++) {
     const fp_statement *statement = region->statements.items[s];
     find_products(p, statement, statement->origin);
+    p->multiplies |= fp_any_node(statement->origin, may_become_product);
     p->products[s].adds_two = adds_two_products(region, statement->origin);
     for (size_t i = 0; i < fp_reference_count(statement); i++) {
       const fp_reference *write = fp_reference_at(statement, i);

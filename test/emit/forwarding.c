@@ -33,7 +33,34 @@ APART void rectified(void) {
   for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) f[r][c] = fmaxf(f[r][c], 0);
   for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) h[r][c] = fmaxf(h[r][c] + f[r][c], 0);
 }
-// CHECK: GCC with FMA would round 5 of the nests otherwise
+// Products and neutral operands that only the compiler sees. These get barriers, and their new loops.
+// RUN: sed -n '/^APART void energy/,$p' %t.c | not grep __STRICT_ANSI__
+#define EACH for (int r = 0; r < N; r++) for (int c = 0; c < N; c++)
+int count[N][N];
+APART void energy(void) {
+  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  EACH d[r][c] = fabs(e[r][c] * e[r][c]);
+  EACH d[r][c] += w[r][c];
+}
+APART void unit_gain(void) {
+  double gain = 1;
+  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  EACH e[r][c] = e[r][c] * d[r][c];
+  EACH e[r][c] /= gain;
+  EACH e[r][c] += d[r][c];
+}
+APART void mean(void) {
+  double samples = 2;
+  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  EACH w[r][c] = (w[r][c] + d[r][c]) / samples;
+  EACH w[r][c] += e[r][c] * d[r][c];
+}
+APART void counted(void) {
+  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  EACH { count[r][c] = 1; e[r][c] -= w[r][c]; }
+  EACH e[r][c] = w[r][c] * d[r][c] / count[r][c] + e[r][c];
+}
+// CHECK: GCC with FMA would round 1 of the nests otherwise
 
 static void show(const void *array, size_t size) {
   unsigned hash = 0;
@@ -47,4 +74,7 @@ int main(void) {
   }
   widened(), bias(), no_offset(), clamped(), rectified();
   show(g, sizeof g), show(h, sizeof h), show(e, sizeof e), show(w, sizeof w);
+  for (int i = 0; i < N * N; i++) w[i / N][i % N] = cos(i);
+  energy(), unit_gain(), mean(), counted();
+  show(d, sizeof d), show(e, sizeof e), show(w, sizeof w);
 }
