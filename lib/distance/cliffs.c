@@ -7,7 +7,7 @@
 
 /* Formulas for large sizes say nothing below the first, and no array reaches the second. */
 static const int64_t least_size = 8, greatest_size = INT64_C(1) << 40;
-static const double least_factor = 1.1;
+static const double least_factor = 1.15;
 
 typedef struct {
   const fp_reuse_distances *distances;
@@ -96,8 +96,8 @@ static void add_each(solver *s, uint32_t variables)
       add_cliff(s, UINT32_C(1) << p);
 }
 
-fp_cliffs fp_find_cliffs(const fp_reuse_distances *distances, const fp_regime *regime,
-                         const fp_cache *cache)
+static fp_cliffs cliffs_in_case(const fp_reuse_distances *distances, const fp_regime *regime,
+                                const fp_cache *cache)
 {
   if (cache->line != distances->line)
     return (fp_cliffs){0};
@@ -129,6 +129,72 @@ fp_cliffs fp_find_cliffs(const fp_reuse_distances *distances, const fp_regime *r
     add_each(&s, used & ~(s.leading & (large | tiles)));
   }
   return s.cliffs;
+}
+
+static bool names_array(const fp_regime *regime, const fp_array *array)
+{
+  for (size_t a = 0; a < regime->arrays.count; a++)
+    if (regime->arrays.items[a] == array)
+      return true;
+  return false;
+}
+
+/* Return the regime that is most like one from another case, or NULL if none loses the same array
+ * or has the same loop. */
+static const fp_regime *counterpart(const fp_reuse_distances *distances, const fp_regime *other)
+{
+  const fp_regime *best = NULL;
+  int most = 0;
+  for (size_t i = 1; i < distances->regimes.count; i++) {
+    const fp_regime *own = &distances->regimes.items[i];
+    int likeness = (4 * (own->loop == other->loop)) +
+                   (2 * names_array(own, other->arrays.items[0])) + (own->to == other->to);
+    best = likeness > most ? own : best;
+    most = likeness > most ? likeness : most;
+  }
+  return best;
+}
+
+static bool is_beyond(const fp_case_boundary *boundary, double side, const fp_cliff *cliff)
+{
+  return boundary->beyond && boundary->beyond->regimes.count &&
+         side * ((double)cliff->value - boundary->limit) > 0;
+}
+
+static void add_beyond(fp_cliffs *cliffs, const fp_reuse_distances *distances,
+                       const fp_regime *regime, const fp_cache *cache, unsigned variable,
+                       double side)
+{
+  const fp_case_boundary *boundary =
+      side > 0 ? &distances->above[variable] : &distances->below[variable];
+  for (size_t i = 1; boundary->beyond && i < boundary->beyond->regimes.count; i++) {
+    const fp_regime *other = &boundary->beyond->regimes.items[i];
+    fp_cliffs all = counterpart(distances, other) == regime
+                        ? cliffs_in_case(boundary->beyond, other, cache)
+                        : (fp_cliffs){0};
+    for (const fp_cliff *cliff = all.items; cliff < all.items + all.count; cliff++)
+      if (cliff->varied == UINT32_C(1) << variable && is_beyond(boundary, side, cliff) &&
+          cliffs->count < FP_LENGTH(cliffs->items))
+        cliffs->items[cliffs->count++] = *cliff;
+  }
+}
+
+fp_cliffs fp_find_cliffs(const fp_reuse_distances *distances, const fp_regime *regime,
+                         const fp_cache *cache)
+{
+  fp_cliffs own = cliffs_in_case(distances, regime, cache);
+  fp_cliffs cliffs = {0};
+  for (const fp_cliff *cliff = own.items; cliff < own.items + own.count; cliff++) {
+    unsigned p = __builtin_ctz(cliff->varied);
+    if (cliff->varied != UINT32_C(1) << p ||
+        !(is_beyond(&distances->below[p], -1, cliff) || is_beyond(&distances->above[p], 1, cliff)))
+      cliffs.items[cliffs.count++] = *cliff;
+  }
+  for (unsigned p = 0; p < distances->scales.count; p++) {
+    add_beyond(&cliffs, distances, regime, cache, p, -1);
+    add_beyond(&cliffs, distances, regime, cache, p, 1);
+  }
+  return cliffs;
 }
 
 const char *fp_cliff_name(const fp_reuse_distances *distances, const fp_cliff *cliff,

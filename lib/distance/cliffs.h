@@ -14,13 +14,13 @@ typedef struct {
 } fp_cliff;
 
 typedef struct {
-  fp_cliff items[FP_MAX_FORMULA_SIZES];
+  fp_cliff items[2 * FP_MAX_FORMULA_SIZES];
   unsigned count;
 } fp_cliffs;
 
 /* If the distance has unknown sizes, they vary together. Otherwise each size in it gives a cliff of
  * its own, unless the others alone overflow the cache. If that leaves none, they too vary together.
- * A rise of less than a tenth is no cliff, and a cache with other lines has none. */
+ * A rise of less than 15% is no cliff, and a cache with other lines has none. */
 fp_cliffs fp_find_cliffs(const fp_reuse_distances *distances, const fp_regime *regime,
                          const fp_cache *cache);
 

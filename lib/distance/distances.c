@@ -6,8 +6,10 @@
 #include "support/budget.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { OPERATIONS = 3000000, WORK_FOR_REGIMES = 2000000, WORK_FOR_ROWS = 1000000 };
+enum { WORK_FOR_OTHER_CASES = 300000, LEAST_OTHER_CASE = 24, FARTHEST_OTHER_CASE = 1 << 24 };
 
 static void find_regimes(fp_reuse_distances *distances, fp_distance_model *model)
 {
@@ -36,34 +38,106 @@ static void begin_work(fp_distance_model *model, int64_t work)
   model->chamber.work_left = work;
 }
 
+/* What does not depend on the values of the sizes. */
+typedef struct {
+  fp_arena arena;
+  fp_nest nest;
+  isl_set *sizes;
+  int64_t work_left; /* for regimes */
+} shared_work;
+
+/* Clear the model's scratch arena either way. */
+static bool find_for_region(fp_reuse_distances *distances, shared_work *shared,
+                            fp_distance_model *model)
+{
+  if (!fp_distance_model_init(model, &shared->nest, distances->region, shared->sizes,
+                              distances->line, &shared->arena))
+    return false;
+  distances->scales = model->scales;
+  for (unsigned p = 0; p < model->scales.count; p++)
+    distances->scales.names[p] = fp_arena_printf(&distances->arena, "%s", model->scales.names[p]);
+  begin_work(model, shared->work_left);
+  find_regimes(distances, model);
+  shared->work_left = model->chamber.work_left;
+  return true;
+}
+
+static fp_reuse_distances *find_beyond(fp_reuse_distances *own, shared_work *shared,
+                                       unsigned variable, double value)
+{
+  fp_reuse_distances *other = FP_NEW(&own->arena, fp_reuse_distances);
+  fp_region *view = FP_NEW(&own->arena, fp_region);
+  fp_parameter *sizes = FP_NEW_ARRAY(&own->arena, fp_parameter, own->scales.count);
+  if (own->arena.failed || shared->work_left < WORK_FOR_REGIMES - WORK_FOR_OTHER_CASES)
+    return NULL;
+  *view = *own->region;
+  view->parameters.items = memcpy(sizes, view->parameters.items, own->scales.count * sizeof *sizes);
+  sizes[variable].value += (int64_t)(value - own->scales.known.at[variable]);
+  *other = (fp_reuse_distances){.region = view, .line = own->line, .capacity = own->capacity};
+  fp_distance_model model;
+  find_for_region(other, shared, &model);
+  fp_arena_clear(&model.scratch);
+  return other;
+}
+
+/* Cliffs lie far from the known sizes, and so may lie in another case. */
+static void find_boundaries(fp_reuse_distances *distances, shared_work *shared,
+                            const fp_chamber *chamber)
+{
+  const fp_scales *scales = &distances->scales;
+  double largest = 0;
+  for (unsigned p = 0; p < scales->count; p++) {
+    if (isnan(scales->known.at[p]))
+      return;
+    largest = fmax(largest, scales->typical.at[p]);
+  }
+  for (unsigned p = 0; p < scales->count && distances->regimes.count; p++) {
+    double low = scales->typical.at[p] - chamber->variables[p].room_below;
+    double high = scales->typical.at[p] + chamber->variables[p].room_above;
+    if (scales->of[p] != FP_SCALE_LARGE)
+      continue;
+    if (low > LEAST_OTHER_CASE)
+      distances->below[p] =
+          (fp_case_boundary){low, find_beyond(distances, shared, p, ceil(0.7 * low))};
+    if (high < FARTHEST_OTHER_CASE)
+      distances->above[p] = (fp_case_boundary){
+          high, find_beyond(distances, shared, p, 4 * ceil(fmax(high, largest)) + 1)};
+  }
+}
+
 void fp_find_reuse_distances(fp_reuse_distances *distances, const fp_reuse_analysis *analysis,
                              const fp_machine *machine)
 {
   const fp_region *region = analysis->region;
   *distances = (fp_reuse_distances){
       .region = region, .line = machine->caches[0].line, .capacity = machine->caches[0].bytes};
-  fp_arena arena = {0};
+  if (!machine->cache_count || !region->references.count ||
+      region->parameters.count > FP_MAX_FORMULA_SIZES)
+    return;
+  shared_work shared = {.sizes = analysis->sizes, .work_left = WORK_FOR_REGIMES};
   fp_distance_model model = {0};
   fp_budget budget = fp_budget_begin(region->isl, OPERATIONS);
-  if (machine->cache_count &&
-      fp_distance_model_init(&model, region, analysis->sizes, distances->line, &arena)) {
-    distances->scales = model.scales;
-    for (unsigned p = 0; p < model.scales.count; p++)
-      distances->scales.names[p] = fp_arena_printf(&distances->arena, "%s", model.scales.names[p]);
-    begin_work(&model, WORK_FOR_REGIMES);
-    find_regimes(distances, &model);
+  if (fp_nest_compile(&shared.nest, region, &shared.arena) &&
+      find_for_region(distances, &shared, &model)) {
+    find_boundaries(distances, &shared, &model.chamber);
     begin_work(&model, WORK_FOR_ROWS);
     fp_find_row_distances(distances, &model, analysis);
   }
   fp_budget_end(budget);
   fp_arena_clear(&model.scratch);
-  fp_arena_clear(&arena);
+  fp_arena_clear(&shared.arena);
   if (distances->arena.failed)
     fp_reuse_distances_clear(distances);
 }
 
 void fp_reuse_distances_clear(fp_reuse_distances *distances)
 {
+  for (unsigned p = 0; p < FP_MAX_FORMULA_SIZES; p++) {
+    if (distances->below[p].beyond)
+      fp_reuse_distances_clear(distances->below[p].beyond);
+    if (distances->above[p].beyond)
+      fp_reuse_distances_clear(distances->above[p].beyond);
+  }
   fp_arena_clear(&distances->arena);
   *distances = (fp_reuse_distances){.region = distances->region, .line = distances->line};
 }

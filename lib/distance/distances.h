@@ -27,7 +27,16 @@ typedef struct {
   FP_LIST(fp_array *) arrays;    /* that lose their reuse, the costliest first */
 } fp_regime;
 
+typedef struct fp_reuse_distances fp_reuse_distances;
+
+/* The formulas hold for one case, such as n < m. This is where a known size leaves that case, and
+ * what holds beyond. */
 typedef struct {
+  double limit;
+  fp_reuse_distances *beyond; /* NULL if it does not leave it; has no rows */
+} fp_case_boundary;
+
+struct fp_reuse_distances {
   fp_arena arena;
   const fp_region *region;
   int64_t line, capacity; /* of the first cache */
@@ -37,7 +46,8 @@ typedef struct {
   fp_terms lines;             /* their sum */
   fp_row_distance *rows;      /* one for each of the table */
   FP_LIST(fp_regime) regimes; /* by falling distance */
-} fp_reuse_distances;
+  fp_case_boundary below[FP_MAX_FORMULA_SIZES], above[FP_MAX_FORMULA_SIZES];
+};
 
 /* Clear the result. */
 void fp_find_reuse_distances(fp_reuse_distances *distances, const fp_reuse_analysis *analysis,

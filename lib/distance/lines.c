@@ -9,6 +9,8 @@
 #include <math.h>
 #include <stdlib.h>
 
+enum { SHORT_PERIOD = 128 };
+
 /* A numerical offset, in bytes, that is right up to a multiple of "unit". */
 typedef struct {
   double offset;
@@ -34,6 +36,7 @@ struct axis {
   int64_t unit;           /* divides the address of the block that is swept */
   int64_t period;
   bool is_exact;             /* it spans few periods, and each value of a floor gets a slab */
+  bool is_residue;           /* it is the t of a short period */
   const fp_linear *multiple; /* while t is swept: p * u */
   block sum;
 };
@@ -79,10 +82,23 @@ static address address_at(const axis *a, const fp_linear *value, address inner)
 
 /* Sweeping. */
 
+/* Within a short period, an end that depends on the sizes does so only by chance. */
+static const fp_slab *with_fixed_ends(const fp_chamber *chamber, const fp_slab *slab,
+                                      fp_slab *fixed)
+{
+  *fixed = (fp_slab){slab->variable,
+                     {.constant = fp_chamber_value(chamber, &slab->first)},
+                     {.constant = fp_chamber_value(chamber, &slab->last)},
+                     NULL};
+  return fixed;
+}
+
 static void add_slab(void *user, const fp_slab *slab, const void *probed)
 {
   axis *a = user;
   const block *inner = probed;
+  fp_slab fixed;
+  slab = a->is_residue ? with_fixed_ends(&a->model->chamber, slab, &fixed) : slab;
   const fp_chamber *chamber = &a->model->chamber;
   fp_arena *arena = chamber->arena;
   address next = {inner->begin.offset + a->dimension.pitch, inner->begin.unit};
@@ -113,6 +129,7 @@ static const void *probe(void *user, const fp_linear *value)
     axis rest = *(const axis *)a->user;
     rest.unit = fp_gcd(a->unit, a->dimension.pitch_unit);
     rest.period = 1;
+    rest.is_residue = a->period <= SHORT_PERIOD;
     rest.multiple = &multiple;
     return sweep(&rest, &(fp_linear){0}, &(fp_linear){.constant = (double)a->period - 1});
   }
@@ -421,6 +438,8 @@ fp_terms fp_sum_over_trips(fp_distance_model *m, const fp_nest_loop *loop, const
         note_periods(m, &sum, &images->items[i].levels[d].floors);
     }
   }
+  m->chamber.keeps_rooms = true;
   const block *total = sum_from(m, &sum, 1);
+  m->chamber.keeps_rooms = false;
   return total ? total->covered : (fp_terms){0};
 }

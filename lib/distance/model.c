@@ -17,15 +17,35 @@ static double value_at(isl_pw_aff *function, isl_set *point)
       isl_pw_aff_intersect_params(isl_pw_aff_copy(function), isl_set_copy(point))));
 }
 
+/* Read a positive function of the sizes. One with several pieces becomes its value at "point". */
+static const fp_linear *read_length(fp_distance_model *m, isl_pw_aff *length, isl_set *point)
+{
+  static const fp_linear one = {.constant = 1};
+  isl_pw_aff *whole =
+      isl_pw_aff_gist_params(isl_pw_aff_copy(length), isl_pw_aff_params(isl_pw_aff_copy(length)));
+  isl_aff *affine =
+      isl_pw_aff_n_piece(whole) == 1 ? isl_pw_aff_as_aff(isl_pw_aff_copy(whole)) : NULL;
+  fp_linear *form = FP_NEW(m->arena, fp_linear);
+  for (unsigned p = 0; form && affine && p < m->size_count; p++)
+    fp_linear_add(form, take_number(isl_aff_get_coefficient_val(affine, isl_dim_param, (int)p)),
+                  &m->sizes[p]);
+  if (form)
+    fp_chamber_shift_to(&m->chamber, form, fmin(fmax(1, value_at(length, point)), 0x1p52));
+  isl_aff_free(affine);
+  isl_pw_aff_free(whole);
+  return form ? form : &one;
+}
+
 static void describe_dimensions(fp_distance_model *m, const fp_array *array, isl_set *point)
 {
-  fp_dimension next = {array->element_bytes, fp_gcd(m->line, array->element_bytes), true, 0};
+  fp_dimension next = {array->element_bytes, fp_gcd(m->line, array->element_bytes), true, NULL, 0};
   for (unsigned d = array->rank; d-- > 0;) {
     fp_dimension *own = &m->dimensions[array->index][d];
     *own = next;
     if (d == 0)
       break;
-    double extent = fmin(fmax(1, value_at(array->extents[d], point)), 0x1p52);
+    own->extent = read_length(m, array->extents[d], point);
+    double extent = fp_chamber_value(&m->chamber, own->extent);
     bool is_known = true;
     bool grows = false;
     for (unsigned p = 0; p < m->size_count; p++)
@@ -39,26 +59,6 @@ static void describe_dimensions(fp_distance_model *m, const fp_array *array, isl
     if (is_known)
       next.pitch_unit = fp_gcd(m->line, next.pitch_unit * ((int64_t)extent % m->line));
   }
-}
-
-static const fp_linear *read_step(fp_distance_model *m, const fp_loop *loop, isl_set *point)
-{
-  isl_pw_aff *whole =
-      isl_pw_aff_gist_params(isl_pw_aff_copy(loop->symbolic_step),
-                             isl_pw_aff_params(isl_pw_aff_copy(loop->symbolic_step)));
-  isl_aff *affine =
-      isl_pw_aff_n_piece(whole) == 1 ? isl_pw_aff_as_aff(isl_pw_aff_copy(whole)) : NULL;
-  fp_linear *step = FP_NEW(m->arena, fp_linear);
-  for (unsigned p = 0; step && affine && p < m->size_count; p++)
-    fp_linear_add(step, take_number(isl_aff_get_coefficient_val(affine, isl_dim_param, (int)p)),
-                  &m->sizes[p]);
-  double value = value_at(loop->symbolic_step, point);
-  m->scratch.failed |= !step || !(value >= 1);
-  if (step)
-    fp_chamber_shift_to(&m->chamber, step, value);
-  isl_aff_free(affine);
-  isl_pw_aff_free(whole);
-  return step;
 }
 
 /* The nest's images leave out the tiles that are not full, so each tile loop needs one that is. */
@@ -85,32 +85,35 @@ static void add_sizes(fp_distance_model *m)
   m->chamber.fixed = m->size_count;
 }
 
-bool fp_distance_model_init(fp_distance_model *m, const fp_region *region, isl_set *sizes,
-                            int64_t line, fp_arena *arena)
+bool fp_distance_model_init(fp_distance_model *m, const fp_nest *nest, const fp_region *region,
+                            isl_set *sizes, int64_t line, fp_arena *arena)
 {
   *m = (fp_distance_model){.arena = arena,
                            .region = region,
+                           .nest = *nest,
                            .line = line,
                            .chamber.arena = &m->scratch,
                            .size_count = region->parameters.count};
+  m->nest.region = region;
   m->steps = FP_NEW_ARRAY(arena, const fp_linear *, region->loops.count + 1);
   m->dimensions = fp_arena_alloc(arena, region->arrays.count, sizeof *m->dimensions);
   m->instances = FP_NEW_ARRAY(arena, const fp_shape_list *, region->statements.count);
-  if (arena->failed || m->size_count > FP_MAX_FORMULA_SIZES || !region->references.count ||
-      !fp_nest_compile(&m->nest, region, arena))
+  if (arena->failed)
     return false;
   isl_set *point = fp_find_scales(&m->scales, &m->nest, sizes, arena);
+  if (!point)
+    return false;
   add_sizes(m);
   for (size_t a = 0; a < region->arrays.count; a++)
     describe_dimensions(m, region->arrays.items[a], point);
-  bool is_ready = point != NULL;
+  bool is_ready = true;
   for (size_t i = 0; i < region->loops.count; i++)
     if (region->loops.items[i]->symbolic_step) {
-      m->steps[i + 1] = read_step(m, region->loops.items[i], point);
+      m->steps[i + 1] = read_length(m, region->loops.items[i]->symbolic_step, point);
       is_ready &= has_full_tile(region->loops.items[i], point);
     }
   isl_set_free(point);
-  return is_ready && !m->scratch.failed;
+  return is_ready && !arena->failed;
 }
 
 fp_terms fp_model_keep(fp_distance_model *m, fp_terms terms)

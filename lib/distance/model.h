@@ -13,7 +13,8 @@ typedef struct {
   double pitch;       /* bytes from one subscript to the next */
   int64_t pitch_unit; /* the largest divisor of the line that surely divides the pitch */
   bool is_pitch_known;
-  int64_t short_extent; /* if it does not grow with the sizes; otherwise 0 */
+  const fp_linear *extent; /* NULL for the first dimension */
+  int64_t short_extent;    /* if it does not grow with the sizes; otherwise 0 */
 } fp_dimension;
 
 typedef struct {
@@ -60,8 +61,9 @@ typedef struct {
   const fp_linear *at[FP_SHAPE_VALUES];
 } fp_shape_values;
 
-/* Return false if the region is too much work, or has a tile that exceeds its loop. */
-bool fp_distance_model_init(fp_distance_model *model, const fp_region *region,
+/* "region" is the nest's, or a view of it with other values for its sizes. Return false if it is
+ * too much work, or has a tile that exceeds its loop. */
+bool fp_distance_model_init(fp_distance_model *model, const fp_nest *nest, const fp_region *region,
                             __isl_keep isl_set *sizes, int64_t line, fp_arena *arena);
 
 /* Move "terms" from the scratch arena to the lasting one. */

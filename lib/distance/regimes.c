@@ -201,6 +201,17 @@ static void drop_minor_groups(builder *b)
 
 void fp_form_regimes(fp_reuse_distances *d, fp_terms first_touches, const fp_class_list *classes)
 {
+  /*DBG*/ for (size_t i = 0; getenv("DBG") && i < classes->count; i++) {
+    const fp_reuse_class *c = &classes->items[i];
+    fp_arena *A = &d->arena;
+    __builtin_printf(
+        "class %s->%s loop %s span %s | count %s | mid %s | long %s | short %.0f\n", c->from->text,
+        c->to->text, c->loop ? c->loop->name : "-",
+        fp_distance_text(d, c->distance.central.iterations, A), fp_distance_text(d, c->count, A),
+        fp_distance_text(d, c->distance.central.window.lines, A),
+        c->distance.varies ? fp_distance_text(d, c->distance.longest.window.lines, A) : "",
+        c->distance.short_lines);
+  } /*END*/
   builder b = {.distances = d, .count = classes->count};
   b.members = FP_NEW_ARRAY(&b.arena, member, b.count);
   for (size_t i = 0; b.members && i < b.count; i++)

@@ -226,8 +226,11 @@ bool fp_find_reuse(fp_distance_model *m, const fp_reuse_query *query, const fp_p
     return false;
   if (!reuse->is_of_element)
     fp_widen_to_line(m, &reuse->target);
-  if ((query->kind == FP_REUSE_OF_NEW_LINE && !go_to_first_trip(m, reuse, loop)) ||
-      !find_earlier(m, reuse, loop, reuse->node_begin) ||
+  if (query->kind == FP_REUSE_OF_NEW_LINE && !go_to_first_trip(m, reuse, loop))
+    return false;
+  if (!reuse->is_of_element)
+    fp_wrap_line(m, &reuse->target);
+  if (!find_earlier(m, reuse, loop, reuse->node_begin) ||
       (reuse->is_of_element && !complete(m, reuse)))
     return false;
   reuse->span = fp_linear_sum(reuse->to.at[reuse->level], -1, &reuse->from.at[reuse->level]);

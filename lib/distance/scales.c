@@ -174,7 +174,8 @@ static void choose_typical(const usage *u)
     double *value = &scales->typical.at[p];
     double role = u->ends >> p & 1 ? 1 : u->used >> p & 1 ? 1.0 / FAR_LARGER : 2;
     if (isnan(*value))
-      *value = step * (ceil(role * large / step) + (p * ceil(10 / step)));
+      *value =
+          step * (ceil(role * large / step) + (p * ceil(fmax(10, 4 * u->largest_literal) / step)));
     else if (scales->of[p] == FP_SCALE_LARGE)
       *value *= growth;
     *value = fmax(fmin(*value, most_typical), -most_typical);

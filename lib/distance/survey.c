@@ -46,6 +46,7 @@ typedef struct {
   fp_witness where;
   fp_reuse_measure measure;
   double lines, weight;
+  bool is_scattered; /* its span depends on where it is */
 } look;
 
 typedef struct {
@@ -62,7 +63,8 @@ static bool take_look(const surveyor *s, const fp_witness *where, look *result)
       !fp_measure_reuse(s->model, &reuse, &result->measure))
     return false;
   result->where = *where;
-  result->lines = fp_terms_at(result->measure.window.lines, &s->model->scales.typical);
+  result->lines = fmax(1, fp_terms_at(result->measure.window.lines, &s->model->scales.typical));
+  result->is_scattered = fp_linear_uses(&reuse.span, s->model->size_count);
   result->weight = reuse.weight;
   return true;
 }
@@ -133,21 +135,27 @@ bool fp_survey_distance(fp_distance_model *m, const fp_witness *witnesses, unsig
   look central = looks[0];
   *distance = (fp_distance_range){central.measure, central.measure, central.lines, false};
   unsigned found = 1;
-  for (unsigned index = 1; index < MOST_LOOKS && !fp_always_fits(m, central.measure.window.lines);
-       index++) {
-    if (index >= FIRST_LOOKS && found > 1 && !distance->varies)
+  bool is_trivial = !central.is_scattered && fp_always_fits(m, central.measure.window.lines);
+  for (unsigned index = 1; index < MOST_LOOKS && !is_trivial; index++) {
+    if (index >= FIRST_LOOKS && found > 1 && !distance->varies && !central.is_scattered)
       break;
     fp_witness where = varied(witnesses[index % count], index);
     if (take_look(&s, &where, &looks[found]))
       distance->varies |= fabs(log(looks[found++].lines / central.lines)) > log(alike);
   }
-  if (distance->varies) {
+  if (distance->varies || central.is_scattered) {
     qsort(looks, found, sizeof *looks, compare_looks);
     look longest = climb(&s, central);
     if (longest.lines < looks[found - 1].lines)
       longest = climb(&s, looks[found - 1]);
     distance->longest = longest.measure;
+    if (fabs(log(looks[found / 2].lines / central.lines)) > log(alike))
+      distance->central = looks[found / 2].measure;
     distance->short_lines = short_end(looks, found);
+    /* So few were found that they tell nothing of the short ones. */
+    if (central.is_scattered && found < MOST_LOOKS / 4)
+      distance->short_lines /= 4;
+    distance->varies = longest.lines > alike * distance->short_lines;
   }
   return !m->scratch.failed;
 }

@@ -38,7 +38,7 @@ bool fp_target_of(fp_distance_model *m, const fp_symbolic_moment *access, fp_tar
   const fp_shape_list *images = &reference->images[reference->level];
   target->array = reference->source->array;
   target->run_count = 1;
-  target->runs[0].count = 1;
+  target->runs[0] = (fp_element_run){.count = 1};
   for (size_t i = 0; i < images->count; i++) {
     fp_shape_values values = {0};
     values.at[fp_set_inputs(m, access->at, reference->level + 1, &values)] =
@@ -49,8 +49,7 @@ bool fp_target_of(fp_distance_model *m, const fp_symbolic_moment *access, fp_tar
   return false;
 }
 
-/* Carry what exceeds a short row into the subscripts before it. The end of a long row has a
- * neighbour too, but not at a constant distance in its subscripts. */
+/* Carry what exceeds a short row into the subscripts before it. */
 static void carry(const fp_dimension *dimensions, unsigned rank, int64_t *subscripts)
 {
   for (unsigned d = rank - 1; d > 0 && dimensions[d].short_extent; d--) {
@@ -70,6 +69,8 @@ void fp_widen_to_line(const fp_distance_model *m, fp_target *target)
   for (unsigned d = 0; d <= last; d++)
     address += fmod(dimensions[d].pitch, (double)m->line) * (double)(next.first[d] % m->line);
   int64_t offset = (((int64_t)address % m->line) + m->line) % m->line;
+  if (last > 0 && !dimensions[last - 1].is_pitch_known)
+    offset = m->line / 2 / bytes * bytes;
   next.first[last] -= offset / bytes;
   int64_t left = (offset / bytes) + ((m->line - offset + bytes - 1) / bytes);
   int64_t row = dimensions[last].short_extent;
@@ -82,11 +83,27 @@ void fp_widen_to_line(const fp_distance_model *m, fp_target *target)
   }
 }
 
+void fp_wrap_line(const fp_distance_model *m, fp_target *target)
+{
+  unsigned last = target->array->rank - 1;
+  const fp_dimension *columns = &m->dimensions[target->array->index][last];
+  if (!columns->extent || columns->short_extent)
+    return;
+  int64_t extent = (int64_t)fp_chamber_value(&m->chamber, columns->extent);
+  fp_element_run other = target->runs[0];
+  other.wraps = other.first[last] < 0 ? -1 : other.first[last] + other.count > extent;
+  other.first[last] -= other.wraps * extent;
+  other.first[last - 1] += other.wraps;
+  if (other.wraps)
+    target->runs[target->run_count++] = other;
+}
+
 /* The search, on numbers. */
 
 typedef struct {
   const fp_shape *shape;
   int64_t element[FP_MAX_RANK];
+  int wraps;
 } witness;
 
 typedef struct {
@@ -126,6 +143,7 @@ static bool touches(search *s, unsigned reference, int64_t first, int64_t last)
     for (unsigned r = 0; runs && r < s->target->run_count; r++)
       if (holds_run(shape, rank, &s->target->runs[r], s->values)) {
         s->latest.shape = shape;
+        s->latest.wraps = s->target->runs[r].wraps;
         memcpy(s->latest.element, &s->values[shape->inputs], rank * sizeof(int64_t));
         return true;
       }
@@ -202,6 +220,9 @@ static fp_linear formula_of(const search *s, const fp_symbolic_stretch *stretch,
   bool is_solved = solve_level(m, &shape->given, &values, NULL, &root);
   for (unsigned d = 0; !is_solved && d < s->target->array->rank; d++) {
     element[d] = s->target->element[d];
+    if (s->latest.wraps && d + 1 == s->target->array->rank)
+      fp_linear_add(&element[d], -s->latest.wraps,
+                    m->dimensions[s->target->array->index][d].extent);
     fp_chamber_shift_to(&m->chamber, &element[d], (double)s->latest.element[d]);
     values.at[shape->inputs + d] = &element[d];
     is_solved = solve_level(m, &shape->levels[d], &values, &element[d], &root);

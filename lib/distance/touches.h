@@ -17,6 +17,7 @@ enum { FP_MAX_LINE_ROWS = 32 };
 typedef struct {
   int64_t first[FP_MAX_RANK];
   int64_t count;
+  int wraps; /* 1 or -1 if it lies beyond that end of the element's long row */
 } fp_element_run;
 
 /* An element, or the elements that share its line. */
@@ -29,7 +30,9 @@ typedef struct {
 
 /* Find the element that "access" touches. False if that access does not happen. */
 bool fp_target_of(fp_distance_model *model, const fp_symbolic_moment *access, fp_target *target);
+/* Add the other elements of its line, but for those beyond the ends of a long row. Then those. */
 void fp_widen_to_line(const fp_distance_model *model, fp_target *target);
+void fp_wrap_line(const fp_distance_model *model, fp_target *target);
 
 /* Find the last or first trip of the stretch that touches the target, and the last or first
  * reference that does so in it. Return false if there is none. */

@@ -62,6 +62,8 @@ fp_linear fp_chamber_push(fp_chamber *chamber, double value, double grain, bool 
     return (fp_linear){.constant = value};
   }
   chamber->at.at[chamber->count] = value;
+  chamber->variables[chamber->count].room_below = INFINITY;
+  chamber->variables[chamber->count].room_above = INFINITY;
   chamber->variables[chamber->count].grain = grain;
   chamber->variables[chamber->count].is_smooth = is_smooth;
   return fp_linear_variable(chamber->count++);
@@ -122,6 +124,13 @@ static void require(fp_chamber *chamber, difference *d, double sign, double marg
     *old_room = is_tighter ? room : *old_room;
     sign = is_tighter ? direction : -direction;
     margin = 0;
+  }
+  for (unsigned v = 0; chamber->keeps_rooms && v < chamber->fixed; v++) {
+    double slope = sign * d->form.slopes[v];
+    double *room =
+        slope > 0 ? &chamber->variables[v].room_below : &chamber->variables[v].room_above;
+    if (fabs(slope) > noise && (sign * d->value) - margin < *room * fabs(slope))
+      *room = ((sign * d->value) - margin) / fabs(slope);
   }
 }
 

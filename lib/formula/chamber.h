@@ -26,6 +26,7 @@ typedef struct {
   unsigned fixed, count; /* the variables from "fixed" on are being summed */
   fp_values at;
   fp_chamber_variable variables[FP_MAX_VARIABLES];
+  bool keeps_rooms; /* of the fixed variables too: how far each can move by itself */
   int64_t work_left;
 } fp_chamber;
 
