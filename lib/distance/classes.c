@@ -197,9 +197,32 @@ static fp_terms fetched_in_trip(fp_distance_model *m, const fp_linear *at, const
                       before);
 }
 
+static fp_terms fetched_in_run(fp_distance_model *m, const fp_linear *at, const void *user)
+{
+  const node *n = user;
+  fp_symbolic_window window;
+  window.count = 0;
+  fp_symbolic_stretch run = {n->loop, at, .begin = n->loop->begin, .end = n->loop->end};
+  if (fp_symbolic_trips(m, n->loop, at, &run.first, &run.last))
+    fp_window_add(m, &window, &run);
+  return fp_symbolic_footprint(m, &window, n->array, false).lines;
+}
+
+static bool has_whole_array(const node *n)
+{
+  const fp_nest_reference *references = n->model->nest.references;
+  unsigned r = n->loop->first_of_array[n->array->index];
+  while (r >= n->begin && r < n->end)
+    r = references[r].next_of_array;
+  return r >= n->loop->end;
+}
+
 static fp_terms fetched(const node *n, const fp_linear *span, unsigned begin)
 {
   fp_model_reset(n->model);
+  if (!span && n->loop->parent && !n->is_rough && has_whole_array(n))
+    return fp_model_keep(
+        n->model, fp_sum_over_trips(n->model, n->loop->parent, n->array, fetched_in_run, n, false));
   return fp_model_keep(n->model, fp_sum_over_trips(n->model, n->loop, n->array, fetched_in_trip,
                                                    &(reach){n, span, begin}, n->is_rough));
 }
@@ -273,6 +296,23 @@ static void count_sources(node *n)
   }
 }
 
+/* A line that ends one row and starts the next is touched at both ends of a walk down the columns.
+ * If that walk repeats at once, the line misses within it and hits between two. The loop around
+ * counts it as a miss like the others, so this loop must not. */
+static bool is_counted_outside(const node *n, const source *s)
+{
+  fp_witness outer = s->witnesses[0];
+  if (!s->is_at_edge || s->is_scattered || s->trips <= 1 || !can_miss(n, s))
+    return false;
+  outer.query.level--;
+  outer.query.kind = FP_REUSE_OF_LINE;
+  fp_reuse reuse;
+  fp_reuse_measure measure;
+  return fp_find_reuse(n->model, &outer.query, &outer.pattern, &reuse) &&
+         fp_measure_reuse(n->model, &reuse, &measure) &&
+         2 * fp_terms_at(measure.window.lines, &n->model->scales.typical) < s->distance.short_lines;
+}
+
 static void classify(node *n)
 {
   fp_distance_model *m = n->model;
@@ -289,6 +329,8 @@ static void classify(node *n)
   for (source *s = n->sources; s < n->sources + n->count; s++)
     s->is_measured = s->witness_count && fp_survey_distance(m, s->witnesses, s->witness_count,
                                                             comes_from, s, &s->distance);
+  for (source *s = n->sources; s < n->sources + n->count; s++)
+    s->is_measured &= !is_counted_outside(n, s);
   count_sources(n);
 }
 

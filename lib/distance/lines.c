@@ -184,6 +184,7 @@ static int64_t common_period(int64_t a, int64_t b)
 typedef struct {
   const fp_shape *shape;
   fp_shape_values values;
+  int64_t more_columns; /* that the next references of its row add to a box */
 } piece;
 
 typedef struct {
@@ -260,6 +261,8 @@ static const block *sweep_row(fp_distance_model *m, row *r, int64_t unit, piece 
     next->piece = pieces[i];
     if (!fp_symbolic_bounds(m, level, &pieces[i]->values, &next->low, &next->high))
       continue;
+    if (r->dimension + 1 == r->array->rank)
+      next->high.constant += (double)pieces[i]->more_columns;
     if (r->count++ == 0) {
       low = next->low;
       high = next->high;
@@ -287,16 +290,23 @@ typedef FP_LIST(piece *) piece_list;
 static void add_pieces(fp_distance_model *m, const fp_symbolic_stretch *stretch,
                        const fp_array *array, piece_list *pieces)
 {
-  for (unsigned r = stretch->begin; r < stretch->end; r++) {
-    const fp_nest_reference *reference = &m->nest.references[r];
-    if (reference->source->array != array || reference->cover >= (int)stretch->begin)
+  const fp_nest_reference *references = m->nest.references;
+  for (unsigned r = stretch->loop->first_of_array[array->index]; r < stretch->end;
+       r = references[r].next_of_array) {
+    const fp_nest_reference *reference = &references[r];
+    if (r < stretch->begin || reference->cover >= (int)stretch->begin)
       continue;
     const fp_shape_list *images = &reference->images[stretch->loop->level];
+    while (images->count == 1 && images->items[0].is_box && r < reference->last_in_row &&
+           references[r].next_of_array < stretch->end)
+      r = references[r].next_of_array;
     for (size_t i = 0; i < images->count && fp_chamber_spend(&m->chamber, 1); i++) {
       piece *p = FP_NEW(&m->scratch, piece);
       if (!p)
         return;
       p->shape = &images->items[i];
+      p->more_columns =
+          references[r].offsets[array->rank - 1] - reference->offsets[array->rank - 1];
       fp_set_stretch(m, stretch, &p->values);
       if (fp_symbolic_admits(m, &p->shape->given, &p->values))
         FP_PUSH(&m->scratch, *pieces, p);

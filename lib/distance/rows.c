@@ -52,6 +52,35 @@ static bool survey_row(fp_distance_model *m, const fp_reuse_analysis *analysis,
                       distance);
 }
 
+/* Do the rows differ only by a shift of both references? Their windows are then much the same. */
+static bool are_alike(const fp_nest *nest, const fp_table_row *a, const fp_table_row *b)
+{
+  const fp_nest_reference *from[] = {&nest->references[a->from->index],
+                                     &nest->references[b->from->index]};
+  const fp_nest_reference *to[] = {&nest->references[a->to->index],
+                                   &nest->references[b->to->index]};
+  bool is_in_one_body = to[0]->source->statement->parent ==
+                        (a->loop ? a->loop : fp_common_loop(a->from->statement, a->to->statement));
+  bool alike = a->loop == b->loop && from[0]->leader == from[1]->leader &&
+               to[0]->leader == to[1]->leader &&
+               (!is_in_one_body || to[0] - from[0] == to[1] - from[1]);
+  for (unsigned d = 0; alike && d < a->to->array->rank; d++)
+    alike = to[0]->offsets[d] - from[0]->offsets[d] == to[1]->offsets[d] - from[1]->offsets[d];
+  return alike;
+}
+
+static const fp_row_distance *known_alike(const fp_reuse_distances *distances, const fp_nest *nest,
+                                          const fp_table *table, size_t row)
+{
+  enum { FEW_ROWS = 100 };
+  for (size_t i = row; table->rows.count > FEW_ROWS && i-- > 0 &&
+                       table->rows.items[i].loop == table->rows.items[row].loop;)
+    if (distances->rows[i].is_known &&
+        are_alike(nest, &table->rows.items[i], &table->rows.items[row]))
+      return &distances->rows[i];
+  return NULL;
+}
+
 void fp_find_row_distances(fp_reuse_distances *distances, fp_distance_model *m,
                            const fp_reuse_analysis *analysis)
 {
@@ -60,7 +89,10 @@ void fp_find_row_distances(fp_reuse_distances *distances, fp_distance_model *m,
   distances->rows = FP_NEW_ARRAY(arena, fp_row_distance, table->rows.count);
   for (size_t i = 0; distances->rows && i < table->rows.count && !m->scratch.failed; i++) {
     fp_distance_range found;
-    if (!survey_row(m, analysis, &table->rows.items[i], &found))
+    const fp_row_distance *alike = known_alike(distances, &m->nest, table, i);
+    if (alike)
+      distances->rows[i] = *alike;
+    if (alike || !survey_row(m, analysis, &table->rows.items[i], &found))
       continue;
     fp_footprint window = found.longest.window;
     fp_size_range range = fp_sizes_beyond(distances, window.lines, (double)distances->line);

@@ -135,9 +135,11 @@ bool fp_survey_distance(fp_distance_model *m, const fp_witness *witnesses, unsig
   look central = looks[0];
   *distance = (fp_distance_range){central.measure, central.measure, central.lines, false};
   unsigned found = 1;
+  bool wants_short_end = witnesses->query.kind != FP_REUSE_OF_ELEMENT;
   bool is_trivial = !central.is_scattered && fp_always_fits(m, central.measure.window.lines);
   for (unsigned index = 1; index < MOST_LOOKS && !is_trivial; index++) {
-    if (index >= FIRST_LOOKS && found > 1 && !distance->varies && !central.is_scattered)
+    if (index >= FIRST_LOOKS && found > 1 && !(distance->varies && wants_short_end) &&
+        !central.is_scattered)
       break;
     fp_witness where = varied(witnesses[index % count], index);
     if (take_look(&s, &where, &looks[found]))

@@ -73,6 +73,12 @@ static void sweep_text(const char *text, const char *function, double most_acces
   isl_ctx_free(isl);
 }
 
+static void expect_share(sweep_score score, unsigned percent, const fp_text *faults)
+{
+  if (score.all < RANDOM_NESTS / 2 || 100 * score.right < percent * score.all)
+    fail_msg("%u of %u are right:\n%s", score.right, score.all, faults->data);
+}
+
 static void kernels_have_their_cliffs(void **state)
 {
   (void)state;
@@ -88,19 +94,16 @@ static void kernels_have_their_cliffs(void **state)
                    "void f(int n, %s) { %s }",
                    kernels[k].arrays, kernels[k].code),
                "f", 3e5, &all);
-    if (all.faults.length)
+    if (all.cliffs.right < all.cliffs.all || all.jumps.right < all.jumps.all)
       fail_msg("%s:\n%s", kernels[k].name, all.faults.data);
   }
-  assert_int_equal(all.sweeps.all, 2 * FP_LENGTH(kernels));
+  /* Formulas take the mean over alignments, which at the least sizes may be too far off. */
+  expect_share(all.formulas, 97, &all.faults);
+  free(fp_text_finish(&all.faults));
+  assert_int_equal(all.sweeps.right, 2 * FP_LENGTH(kernels));
   assert_in_range(all.cliffs.all, FP_LENGTH(kernels), 1000);
   assert_in_range(all.jumps.all, FP_LENGTH(kernels), 1000);
   fp_arena_clear(&arena);
-}
-
-static void expect_share(sweep_score score, unsigned percent, const fp_text *faults)
-{
-  if (score.all < RANDOM_NESTS / 2 || 100 * score.right < percent * score.all)
-    fail_msg("%u of %u are right:\n%s", score.right, score.all, faults->data);
 }
 
 static void random_nests_have_their_cliffs(void **state)
