@@ -17,18 +17,18 @@ typedef struct {
   fp_cliffs cliffs;
 } solver;
 
-/* Unknown sizes that the distance does not use keep their typical proportions to those it does. */
+/* Unknown sizes that the distance does not use keep their usual proportions to those it does. */
 static fp_values sizes_at(const solver *s, uint32_t varied, int64_t value)
 {
   const fp_scales *scales = &s->distances->scales;
   fp_values values = scales->known;
-  double growth = (double)value / scales->typical.at[__builtin_ctz(varied)];
+  double growth = (double)value / scales->usual.at[__builtin_ctz(varied)];
   growth = scales->of[__builtin_ctz(varied)] == FP_SCALE_LARGE ? growth : fmax(1, growth);
   for (unsigned p = 0; p < scales->count; p++)
     if (varied >> p & 1)
       values.at[p] = (double)value;
     else if (isnan(values.at[p]))
-      values.at[p] = scales->typical.at[p] * (scales->of[p] == FP_SCALE_LARGE ? growth : 1);
+      values.at[p] = scales->usual.at[p] * (scales->of[p] == FP_SCALE_LARGE ? growth : 1);
   return values;
 }
 

@@ -89,11 +89,11 @@ static void find_boundaries(fp_reuse_distances *distances, shared_work *shared,
   for (unsigned p = 0; p < scales->count; p++) {
     if (isnan(scales->known.at[p]))
       return;
-    largest = fmax(largest, scales->typical.at[p]);
+    largest = fmax(largest, scales->usual.at[p]);
   }
   for (unsigned p = 0; p < scales->count && distances->regimes.count; p++) {
-    double low = scales->typical.at[p] - chamber->variables[p].room_below;
-    double high = scales->typical.at[p] + chamber->variables[p].room_above;
+    double low = scales->usual.at[p] - (chamber->variables[p].room_below / scales->magnification);
+    double high = scales->usual.at[p] + (chamber->variables[p].room_above / scales->magnification);
     if (scales->of[p] != FP_SCALE_LARGE)
       continue;
     if (low > LEAST_OTHER_CASE)

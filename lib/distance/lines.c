@@ -178,6 +178,22 @@ static int64_t common_period(int64_t a, int64_t b)
   return a > LONGEST || b > LONGEST ? (int64_t)LONGEST * LONGEST : a / fp_gcd(a, b) * b;
 }
 
+/* Return the period in the shape's value number "input" with which its bounds on coordinates from
+ * "first" on are whole. On a diagonal such as a[2 * i][i], every other row is empty. */
+static int64_t period_of_bounds(const fp_shape *shape, unsigned first, unsigned rank, int input)
+{
+  int64_t period = 1;
+  for (unsigned d = first; d < rank && !shape->is_box; d++)
+    for (size_t b = 0; b < shape->levels[d].bounds.count; b++) {
+      const fp_form *bound = &shape->levels[d].bounds.items[b];
+      for (unsigned t = 0; bound->factor > 1 && t < bound->count; t++)
+        if (bound->terms[t].value == input)
+          period =
+              common_period(period, bound->factor / fp_gcd(bound->factor, bound->terms[t].factor));
+    }
+  return period;
+}
+
 /* The dimensions of an array. */
 
 /* One shape of one reference's image in one stretch. */
@@ -277,6 +293,9 @@ static const block *sweep_row(fp_distance_model *m, row *r, int64_t unit, piece 
                      next->most - next->least >= (double)level->period &&
                      level->period <= m->line / r->array->element_bytes;
     period = next->is_dense ? period : common_period(period, level->period);
+    period =
+        common_period(period, period_of_bounds(pieces[i]->shape, r->dimension + 1, r->array->rank,
+                                               (int)(pieces[i]->shape->inputs + r->dimension)));
   }
   axis a = {m,    within_row, r, NULL, 1, m->dimensions[r->array->index][r->dimension],
             unit, .period = 1};

@@ -210,11 +210,12 @@ bool fp_symbolic_bounds(fp_distance_model *m, const fp_shape_level *level,
   for (size_t b = 0; b < level->bounds.count; b++) {
     const fp_form *bound = &level->bounds.items[b];
     bool is_lower = bound->factor > 0;
-    fp_linear sum = fp_form_linear(bound, values);
-    fp_linear limit = fp_linear_sum((fp_linear){0}, -1 / (double)bound->factor, &sum);
+    fp_linear limit = fp_form_linear(bound, values);
     if (bound->factor != 1 && bound->factor != -1)
-      fp_chamber_shift_to(&m->chamber, &limit,
-                          (is_lower ? ceil : floor)(fp_chamber_value(&m->chamber, &limit)));
+      limit = fp_chamber_floor(&m->chamber, &limit, fabs((double)bound->factor));
+    for (unsigned v = 0; is_lower && v < m->chamber.count; v++)
+      limit.slopes[v] = -limit.slopes[v];
+    limit.constant = is_lower ? -limit.constant : limit.constant;
     if (is_bounded[is_lower])
       fp_chamber_extend(&m->chamber, is_lower ? low : high, is_lower ? 1 : -1, &limit);
     else

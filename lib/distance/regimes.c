@@ -23,7 +23,7 @@ typedef struct {
 typedef struct {
   size_t leader;
   fp_regime regime;
-  double bytes;        /* its distance at the typical sizes */
+  double bytes;        /* its distance at the usual sizes */
   fp_size_range range; /* in which it misses the first cache */
   fp_terms total;      /* the misses, with all terms */
   size_t order;
@@ -131,7 +131,7 @@ static group group_of(builder *b, size_t leader)
                                      : first->class->distance.central.window.lines;
   g.regime.short_share = is_gradual(first) ? shortest / longest->longest : 1;
   g.regime.distance = fp_terms_add(&b->arena, (fp_terms){0}, (double)b->distances->line, lines);
-  g.bytes = typical(b, g.regime.distance);
+  g.bytes = fp_terms_at(g.regime.distance, &b->distances->scales.usual);
   g.range = fp_sizes_beyond(b->distances, g.regime.distance, 1);
   return g;
 }
@@ -201,17 +201,6 @@ static void drop_minor_groups(builder *b)
 
 void fp_form_regimes(fp_reuse_distances *d, fp_terms first_touches, const fp_class_list *classes)
 {
-  /*DBG*/ for (size_t i = 0; getenv("DBG") && i < classes->count; i++) {
-    const fp_reuse_class *c = &classes->items[i];
-    fp_arena *A = &d->arena;
-    __builtin_printf(
-        "class %s->%s loop %s span %s | count %s | mid %s | long %s | short %.0f\n", c->from->text,
-        c->to->text, c->loop ? c->loop->name : "-",
-        fp_distance_text(d, c->distance.central.iterations, A), fp_distance_text(d, c->count, A),
-        fp_distance_text(d, c->distance.central.window.lines, A),
-        c->distance.varies ? fp_distance_text(d, c->distance.longest.window.lines, A) : "",
-        c->distance.short_lines);
-  } /*END*/
   builder b = {.distances = d, .count = classes->count};
   b.members = FP_NEW_ARRAY(&b.arena, member, b.count);
   for (size_t i = 0; b.members && i < b.count; i++)

@@ -9,6 +9,9 @@
 enum { MAX_SMALL = 32, FAR_LARGER = 8, LEAST_KNOWN = 16, TILES_IN_KNOWN = 2 };
 enum { UNKNOWN_SIZE = 1200, UNKNOWN_TILE = 32, TILES_IN_UNKNOWN = 16 };
 
+/* It leaves remainders by powers of two up to 64 as they are, and so keeps alignments. */
+enum { MAGNIFICATION = 65 };
+
 /* Shapes are compiled for values up to FP_MAX_SYMBOLIC_VALUE. */
 static const double most_typical = 0x1p31;
 /* A larger constant in a bound is more likely the limit of a type than a distance. */
@@ -136,17 +139,20 @@ static fp_scale scale_of(const usage *u, unsigned p)
   return FP_SCALE_LARGE;
 }
 
-/* Choose the tiles, and return the longest step. An outer tile is far larger than those in it. */
-static double choose_tiles(const usage *u)
+/* An outer tile is far larger than those in it. */
+static void choose_tiles(const usage *u)
 {
   fp_scales *scales = u->scales;
-  double longest = 1;
-  for (unsigned p = 0; p < scales->count; p++) {
+  for (unsigned p = 0; p < scales->count; p++)
     if (scales->of[p] == FP_SCALE_MEDIUM)
       scales->typical.at[p] = UNKNOWN_TILE * (bounds_tile_loop(u->region, p) ? FAR_LARGER : 1);
-    if (fp_is_tile_size(u->region, p))
-      longest = fmax(longest, scales->typical.at[p]);
-  }
+}
+
+static double longest_step(const usage *u)
+{
+  double longest = 1;
+  for (unsigned p = 0; p < u->scales->count; p++)
+    longest = fp_is_tile_size(u->region, p) ? fmax(longest, u->scales->typical.at[p]) : longest;
   for (size_t i = 0; i < u->region->loops.count; i++)
     longest = fmax(longest, fabs((double)u->region->loops.items[i]->step));
   return longest;
@@ -160,7 +166,8 @@ static void choose_typical(const usage *u)
 {
   fp_scales *scales = u->scales;
   scales->typical = scales->known;
-  double step = choose_tiles(u);
+  choose_tiles(u);
+  double step = longest_step(u);
   double least = fmax(LEAST_KNOWN, TILES_IN_KNOWN * step);
   double growth = 1;
   double large = fmax(fmax(UNKNOWN_SIZE, TILES_IN_UNKNOWN * step), FAR_LARGER * u->largest_literal);
@@ -210,6 +217,43 @@ static isl_set *settle_typical(const usage *u, isl_set *sizes)
   return point;
 }
 
+/* In short loops, subscripts meet by chance, and a case may hold for just one size. But sizes that
+ * are close to the constants in the code have to keep their own case. */
+static bool should_magnify(const usage *u)
+{
+  const fp_scales *scales = u->scales;
+  double least = INFINITY;
+  double most = 0;
+  double constant = u->largest_literal;
+  for (unsigned p = 0; p < scales->count; p++)
+    if (scales->of[p] != FP_SCALE_LARGE) {
+      constant = fmax(constant, fabs(scales->usual.at[p]));
+    } else {
+      least = u->ends >> p & 1 ? fmin(least, scales->usual.at[p]) : least;
+      most = fmax(most, scales->usual.at[p]);
+    }
+  double step = longest_step(u);
+  return least < UNKNOWN_SIZE / 2.0 && most * MAGNIFICATION < most_typical &&
+         least >= 3 * constant && least >= (step > 4 ? FAR_LARGER * step : 0);
+}
+
+/* Return the magnified point, or "point" if the region does not allow it. */
+static isl_set *magnify(const usage *u, isl_set *sizes, __isl_take isl_set *point)
+{
+  fp_scales *scales = u->scales;
+  for (unsigned p = 0; p < scales->count; p++)
+    scales->typical.at[p] *= scales->of[p] == FP_SCALE_LARGE ? MAGNIFICATION : 1;
+  fp_values wanted = scales->typical;
+  isl_set *magnified = settle_typical(u, sizes);
+  bool is_allowed = magnified != NULL;
+  for (unsigned p = 0; p < scales->count; p++)
+    is_allowed &= scales->typical.at[p] == wanted.at[p];
+  scales->typical = is_allowed ? wanted : scales->usual;
+  scales->magnification = is_allowed ? MAGNIFICATION : 1;
+  isl_set_free(is_allowed ? point : magnified);
+  return is_allowed ? magnified : point;
+}
+
 isl_set *fp_find_scales(fp_scales *scales, const fp_nest *nest, isl_set *sizes, fp_arena *arena)
 {
   *scales = (fp_scales){.count = nest->region->parameters.count};
@@ -221,5 +265,8 @@ isl_set *fp_find_scales(fp_scales *scales, const fp_nest *nest, isl_set *sizes, 
   for (unsigned p = 0; p < scales->count; p++)
     scales->of[p] = scale_of(&u, p);
   choose_typical(&u);
-  return settle_typical(&u, sizes);
+  isl_set *point = settle_typical(&u, sizes);
+  scales->usual = scales->typical;
+  scales->magnification = 1;
+  return point && should_magnify(&u) ? magnify(&u, sizes, point) : point;
 }

@@ -16,8 +16,11 @@ typedef struct {
   const char *names[FP_MAX_VARIABLES]; /* "n", "(hi - lo + 1)" */
   int starts[FP_MAX_VARIABLES];        /* -1 for none */
   double margins[FP_MAX_VARIABLES];
-  fp_values known;   /* NaN where unknown */
-  fp_values typical; /* the known values unless they are tiny, and otherwise large ones */
+  fp_values known; /* NaN where unknown */
+  fp_values usual; /* the known values unless they are tiny, and otherwise large ones */
+  /* Where the formulas' case is chosen: the usual values, with the large ones magnified. */
+  fp_values typical;
+  double magnification;
 } fp_scales;
 
 /* Return the typical parameters, as a point of "sizes". NULL on failure. */

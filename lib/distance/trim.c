@@ -9,7 +9,7 @@ static const double distance_tolerance = 0.025, miss_tolerance = 0.04;
 static fp_values lowered(const fp_reuse_distances *d, uint32_t varied, fp_terms distance,
                          double factor)
 {
-  fp_values values = d->scales.typical;
+  fp_values values = d->scales.usual;
   for (;;) {
     fp_values next = values;
     bool is_lower = false;
@@ -27,7 +27,7 @@ static fp_values lowered(const fp_reuse_distances *d, uint32_t varied, fp_terms 
 
 fp_size_range fp_sizes_beyond(const fp_reuse_distances *d, fp_terms distance, double factor)
 {
-  fp_size_range range = {{d->scales.typical}, 1};
+  fp_size_range range = {{d->scales.usual}, 1};
   uint32_t large = 0;
   for (unsigned p = 0; p < d->scales.count; p++) {
     if (d->scales.of[p] != FP_SCALE_LARGE)

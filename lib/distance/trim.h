@@ -4,7 +4,7 @@
 
 #include "distance/distances.h"
 
-/* The typical sizes, and the least ones that matter: all lowered together, and known ones in turn.
+/* The usual sizes, and the least ones that matter: all lowered together, and known ones in turn.
  */
 typedef struct {
   fp_values points[FP_MAX_FORMULA_SIZES + 2];

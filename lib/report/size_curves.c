@@ -32,7 +32,7 @@ static fp_values sizes_at(const sweep *s, double size)
   fp_values values = scales->known;
   for (size_t p = 0; p < s->distances->region->parameters.count; p++)
     if (isnan(values.at[p]))
-      values.at[p] = scales->of[p] == FP_SCALE_LARGE ? size : scales->typical.at[p];
+      values.at[p] = scales->of[p] == FP_SCALE_LARGE ? size : scales->usual.at[p];
     else if (scales->of[p] == FP_SCALE_LARGE && current >= 1)
       values.at[p] = ceil(values.at[p] * size / current);
   return values;

@@ -14,7 +14,7 @@ static const double growth = 1.047, near = 1.1, least_jump = 1.05, clear_jump = 
                     tolerance = 0.15;
 
 typedef struct {
-  double size, accesses, misses[FP_MAX_CACHES];
+  double size, accesses, compulsory, misses[FP_MAX_CACHES];
 } point;
 
 typedef struct {
@@ -43,6 +43,7 @@ static bool simulate_at(const sweep *s, point *p)
   fp_region *bound = fp_region_bind(s->region, s->region->parameters.items, &error);
   const fp_simulation *run = bound ? fp_simulate(bound, s->machine, &arena, &error) : NULL;
   p->accesses = run ? (double)run->accesses : 0;
+  p->compulsory = run ? (double)run->caches[0].total.compulsory : 0;
   for (unsigned c = 0; run && c < s->machine->cache_count; c++)
     p->misses[c] = (double)run->caches[c].total.misses;
   fp_region_free(bound);
@@ -142,6 +143,7 @@ static void check_jumps(const sweep *s, const cliff_list *cliffs, unsigned cache
   for (int before = 1; before < s->count; before++) {
     int after = point_at(s, (s->points[before].size * near) + 0.5);
     if (after + 1 >= s->count || after == before ||
+        s->points[after].misses[cache] == s->points[after].compulsory ||
         lasting_jump(s, before, after, cache) < clear_jump)
       continue;
     if (!score(&s->results->jumps,

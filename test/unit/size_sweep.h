@@ -1,7 +1,7 @@
 /* Regimes and cliffs against simulation of fully associative caches, as sizes grow.
  *
  * A jump is a rise of the miss ratio over a tenth more of the size. It counts only if it lasts, so
- * that a size that happens to align well makes none. */
+ * that a size that happens to align well makes none, and if some reuse misses after it. */
 #ifndef FP_TEST_SIZE_SWEEP_H
 #define FP_TEST_SIZE_SWEEP_H
 
