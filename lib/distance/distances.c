@@ -46,7 +46,7 @@ typedef struct {
   int64_t work_left; /* for regimes */
 } shared_work;
 
-/* Clear the model's scratch arena either way. */
+/* Clear the model either way. */
 static bool find_for_region(fp_reuse_distances *distances, shared_work *shared,
                             fp_distance_model *model)
 {
@@ -76,7 +76,7 @@ static fp_reuse_distances *find_beyond(fp_reuse_distances *own, shared_work *sha
   *other = (fp_reuse_distances){.region = view, .line = own->line, .capacity = own->capacity};
   fp_distance_model model;
   find_for_region(other, shared, &model);
-  fp_arena_clear(&model.scratch);
+  fp_distance_model_clear(&model);
   return other;
 }
 
@@ -124,7 +124,7 @@ void fp_find_reuse_distances(fp_reuse_distances *distances, const fp_reuse_analy
     fp_find_row_distances(distances, &model, analysis);
   }
   fp_budget_end(budget);
-  fp_arena_clear(&model.scratch);
+  fp_distance_model_clear(&model);
   fp_arena_clear(&shared.arena);
   if (distances->arena.failed)
     fp_reuse_distances_clear(distances);

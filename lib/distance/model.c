@@ -100,7 +100,7 @@ bool fp_distance_model_init(fp_distance_model *m, const fp_nest *nest, const fp_
   m->instances = FP_NEW_ARRAY(arena, const fp_shape_list *, region->statements.count);
   if (arena->failed)
     return false;
-  isl_set *point = fp_find_scales(&m->scales, &m->nest, sizes, arena);
+  isl_set *point = m->point = fp_find_scales(&m->scales, &m->nest, sizes, arena);
   if (!point)
     return false;
   add_sizes(m);
@@ -112,8 +112,13 @@ bool fp_distance_model_init(fp_distance_model *m, const fp_nest *nest, const fp_
       m->steps[i + 1] = read_length(m, region->loops.items[i]->symbolic_step, point);
       is_ready &= has_full_tile(region->loops.items[i], point);
     }
-  isl_set_free(point);
   return is_ready && !arena->failed;
+}
+
+void fp_distance_model_clear(fp_distance_model *m)
+{
+  fp_arena_clear(&m->scratch);
+  m->point = isl_set_free(m->point);
 }
 
 fp_terms fp_model_keep(fp_distance_model *m, fp_terms terms)
@@ -244,5 +249,8 @@ bool fp_symbolic_trips(fp_distance_model *m, const fp_nest_loop *loop, const fp_
     }
     any = true;
   }
+  if (any && fp_model_step(m, loop))
+    fp_chamber_snap(&m->chamber, last, -1, fp_chamber_value(&m->chamber, first),
+                    fp_model_step(m, loop));
   return any;
 }

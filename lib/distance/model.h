@@ -33,6 +33,7 @@ typedef struct {
   const fp_region *region;
   fp_nest nest;
   fp_scales scales;
+  isl_set *point; /* the typical sizes */
   int64_t line;
   fp_chamber chamber;
   unsigned size_count;
@@ -65,6 +66,8 @@ typedef struct {
  * too much work, or has a tile that exceeds its loop. */
 bool fp_distance_model_init(fp_distance_model *model, const fp_nest *nest, const fp_region *region,
                             __isl_keep isl_set *sizes, int64_t line, fp_arena *arena);
+/* Call it whatever that returned. */
+void fp_distance_model_clear(fp_distance_model *model);
 
 /* Move "terms" from the scratch arena to the lasting one. */
 fp_terms fp_model_keep(fp_distance_model *model, fp_terms terms);

@@ -3,10 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { FIRST_LOOKS = 4, MOST_LOOKS = 20, MOST_MARGIN = 2 };
-
-/* Distances within this ratio count as one. */
-static const double alike = 1.05;
+enum { FIRST_LOOKS = 4, MOST_LOOKS = 20, MARGIN = 2 };
 
 fp_pattern fp_inner_pattern(unsigned index)
 {
@@ -91,7 +88,7 @@ static look climb(const surveyor *s, look best)
       fp_witness where = start;
       where.pattern.fractions[level] = end;
       /* The first and last trips often lack a part of the work. */
-      for (int margin = 0; margin <= MOST_MARGIN; margin++) {
+      for (int margin = 0; margin <= MARGIN; margin += MARGIN) {
         look next;
         where.pattern.margins[level] = margin;
         if (take_look(s, &where, &next) && next.lines > least) {
@@ -99,8 +96,6 @@ static look climb(const surveyor *s, look best)
           best = next;
           break;
         }
-        if (margin == 0)
-          margin = MOST_MARGIN - 1;
       }
     }
   }
@@ -143,7 +138,7 @@ bool fp_survey_distance(fp_distance_model *m, const fp_witness *witnesses, unsig
       break;
     fp_witness where = varied(witnesses[index % count], index);
     if (take_look(&s, &where, &looks[found]))
-      distance->varies |= fabs(log(looks[found++].lines / central.lines)) > log(alike);
+      distance->varies |= fabs(log(looks[found++].lines / central.lines)) > log(FP_ALIKE);
   }
   if (distance->varies || central.is_scattered) {
     qsort(looks, found, sizeof *looks, compare_looks);
@@ -151,13 +146,13 @@ bool fp_survey_distance(fp_distance_model *m, const fp_witness *witnesses, unsig
     if (longest.lines < looks[found - 1].lines)
       longest = climb(&s, looks[found - 1]);
     distance->longest = longest.measure;
-    if (fabs(log(looks[found / 2].lines / central.lines)) > log(alike))
+    if (fabs(log(looks[found / 2].lines / central.lines)) > log(FP_ALIKE))
       distance->central = looks[found / 2].measure;
     distance->short_lines = short_end(looks, found);
     /* So few were found that they tell nothing of the short ones. */
     if (central.is_scattered && found < MOST_LOOKS / 4)
       distance->short_lines /= 4;
-    distance->varies = longest.lines > alike * distance->short_lines;
+    distance->varies = longest.lines > FP_ALIKE * distance->short_lines;
   }
   return !m->scratch.failed;
 }

@@ -7,6 +7,9 @@
 /* So short a distance that does not grow with the sizes fits any cache. */
 enum { FP_LINES_THAT_ALWAYS_FIT = 24 };
 
+/* Distances within this ratio count as one. */
+#define FP_ALIKE 1.05
+
 typedef struct {
   fp_reuse_measure central, longest; /* the same unless it varies */
   double short_lines; /* at the typical sizes: all but a sixteenth of the reuses are this long */
