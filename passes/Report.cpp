@@ -134,9 +134,12 @@ PreservedAnalyses AnnotatePass::run(Function &F, FunctionAnalysisManager &FAM) c
   if (!Given->check(F.getContext()) || !Given->selects(F) || !canCopy(F) ||
       FAM.getResult<LoopAnalysis>(F).empty())
     return PreservedAnalyses::all();
+  std::optional<fp_machine> Machine = Given->machine(*F.getParent());
+  if (!Machine)
+    return PreservedAnalyses::all();
   WorkingCopy Copy(F, FAM);
   visitRegions(Copy, F, FAM, *Given, [&](Owned<fp_region> Region, const polly::Scop &) {
-    const fp_loop_summary *Summaries = fp_summarize_loops(Region.get(), &Region->arena);
+    const fp_loop_summary *Summaries = fp_summarize_loops(Region.get(), &*Machine, &Region->arena);
     for (const fp_loop_summary &Summary :
          ArrayRef(Summaries, Summaries ? Region->loops.count : 0)) {
       const Loop *L = Copy.originalOf(*static_cast<const Loop *>(Summary.loop->origin));
@@ -144,7 +147,13 @@ PreservedAnalyses AnnotatePass::run(Function &F, FunctionAnalysisManager &FAM) c
         continue;
       annotate(*L, "footprint.working_set_bytes", Summary.working_set_bytes);
       annotate(*L, "footprint.references_per_iteration", Summary.references_per_iteration);
-      annotate(*L, "footprint.reuses", ArrayRef(Summary.reuses.items, Summary.reuses.count));
+      auto AnnotateEach = [&](StringRef Name, const auto &List) {
+        annotate(*L, Name, ArrayRef(List.items, List.count));
+      };
+      AnnotateEach("footprint.reuses", Summary.reuses);
+      AnnotateEach("footprint.reuse_distance_bytes", Summary.distance_bytes);
+      AnnotateEach("footprint.reuse_distance_lines", Summary.distance_lines);
+      AnnotateEach("footprint.reuse_iterations", Summary.iterations);
     }
   });
   return PreservedAnalyses::all();

@@ -3,8 +3,12 @@
 #include "region/bind.h"
 #include "report/cost.h"
 #include "report/fields.h"
+#include "report/findings.h"
 
 #include <string.h>
+
+/* Less data than this may only be a trial's. */
+enum { MUCH_DATA = 4 << 20 };
 
 void fp_advice_note(fp_advice *advice, const fp_miss_report *misses)
 {
@@ -13,6 +17,12 @@ void fp_advice_note(fp_advice *advice, const fp_miss_report *misses)
   if (!misses->prediction)
     return;
   advice->has_prediction = true;
+  double bytes = (double)misses->prediction->caches[0].total.compulsory *
+                 (double)misses->machine->caches[0].line;
+  if (bytes > advice->bytes) {
+    advice->largest = misses->region;
+    advice->bytes = bytes;
+  }
   double share = fp_avoidable_share(misses->prediction, misses->machine);
   double cycles = share * fp_cost_cycles(misses->prediction, misses->machine);
   if (share >= FP_SHARE_WORTH_A_LOOK && cycles > advice->cycles) {
@@ -35,16 +45,26 @@ void fp_print_advice(const fp_advice *advice, const fp_unit *unit, fp_text *text
                    "    footprint optimize %s --function %s --diff\n",
                    region->function, fp_shell_word(region->file, &arena),
                    fp_shell_word(region->function, &arena));
+  else if (advice->bytes >= MUCH_DATA)
+    fp_print_folded(fp_arena_printf(&arena,
+                                    "  Little is lost but first touches (%s in %s), which no order "
+                                    "of loops avoids: shrink the data, or use it in the sweep that "
+                                    "makes it.",
+                                    fp_bytes_text(&arena, advice->bytes),
+                                    advice->largest->function),
+                    FP_REPORT_WIDTH, text);
   else if (advice->has_prediction)
     fp_text_printf(text,
                    "  The counted misses are few, or mostly first touches: try larger sizes.\n");
   region = advice->unsized;
   if (region) {
-    fp_text_printf(text, "  To count the misses in %s, add", region->function);
+    const char *line =
+        fp_arena_printf(&arena, "  To count the misses in %s, add", region->function);
     for (size_t i = 0; i < region->parameters.count; i++)
       if (region->parameters.items[i].origin == FP_VALUE_UNKNOWN)
-        fp_text_printf(text, " --param %s=VALUE", region->parameters.items[i].name);
-    fp_text_printf(text, "\n");
+        line =
+            fp_arena_printf(&arena, "%s --param %s=VALUE", line, region->parameters.items[i].name);
+    fp_print_folded(line, FP_REPORT_WIDTH, text);
   }
   if (unit->skipped.count)
     fp_text_printf(text, "  If a loop that was left out matters, follow its hint.\n");

@@ -14,6 +14,8 @@ typedef struct {
   const fp_region *costliest; /* by its avoidable misses, if they are worth a look */
   double cycles;              /* of those */
   const fp_region *unsized;   /* the first that lacks a size */
+  const fp_region *largest;   /* by the data that it touches */
+  double bytes;               /* of that data, in lines */
   bool has_prediction;
 } fp_advice;
 

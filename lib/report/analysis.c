@@ -5,6 +5,7 @@
 #include "report/cost.h"
 #include "report/distances.h"
 #include "report/document.h"
+#include "report/function_text.h"
 #include "report/html.h"
 #include "report/json.h"
 #include "report/layouts.h"
@@ -14,28 +15,9 @@
 #include "report/timing.h"
 
 #include <stdlib.h>
+#include <string.h>
 
-/* Return a view of "unit" whose list of skipped loops can grow, in an arena of its own. */
-static fp_unit view_of(const fp_unit *unit)
-{
-  fp_unit view = *unit;
-  view.arena = (fp_arena){0};
-  view.skipped.items = NULL;
-  view.skipped.count = view.skipped.capacity = 0;
-  for (size_t i = 0; i < unit->skipped.count; i++)
-    FP_PUSH(&view.arena, view.skipped, unit->skipped.items[i]);
-  return view;
-}
-
-/* End the stage. If it was cut short, the region joins the skipped loops. */
-static bool is_cut_short(fp_stage stage, const fp_region *region, fp_unit *view)
-{
-  const char *excess = fp_stage_end(stage).reason;
-  if (excess)
-    FP_PUSH(&view->arena, view->skipped,
-            (fp_skipped){region->function, region->file, region->position, excess, FP_STAGE_HINT});
-  return excess != NULL;
-}
+enum { MOST_SKIPPED = 4 };
 
 static bool add_analysis(json_t *object, const fp_miss_report *misses, const fp_options *options)
 {
@@ -55,11 +37,10 @@ static bool add_analysis(json_t *object, const fp_miss_report *misses, const fp_
   return done;
 }
 
-json_t *fp_analysis_document(const fp_unit *unit, const fp_machine *machine,
-                             const fp_options *options, bool with_costs)
+json_t *fp_analysis_document(fp_unit *unit, const fp_machine *machine, const fp_options *options,
+                             bool with_costs)
 {
   json_t *regions = json_array();
-  fp_unit view = view_of(unit);
   bool done = true;
   for (size_t i = 0; done && i < unit->regions.count; i++) {
     fp_arena arena = {0};
@@ -68,7 +49,7 @@ json_t *fp_analysis_document(const fp_unit *unit, const fp_machine *machine,
     json_t *object = fp_json_region(misses.region);
     done = (options->format == FP_FORMAT_TEXT || add_analysis(object, &misses, options)) &&
            (!with_costs || fp_json_add_cost(object, &misses));
-    if (is_cut_short(stage, unit->regions.items[i], &view))
+    if (fp_is_cut_short(stage, unit->regions.items[i], unit))
       done = true;
     else
       done &= json_array_append(regions, object) == 0 && !arena.failed;
@@ -76,13 +57,12 @@ json_t *fp_analysis_document(const fp_unit *unit, const fp_machine *machine,
     fp_arena_clear(&arena);
   }
   json_t *document = NULL;
-  if (done && !view.arena.failed)
+  if (done && !unit->arena.failed)
     document =
         fp_json_document(regions, fp_json_layouts(unit, machine, options->format == FP_FORMAT_HTML),
-                         view.skipped.items, view.skipped.count);
+                         unit->skipped.items, unit->skipped.count);
   else
     json_decref(regions);
-  fp_arena_clear(&view.arena);
   return document;
 }
 
@@ -92,59 +72,58 @@ char *fp_render_document(json_t *document, const fp_machine *machine, const fp_o
                                            : fp_json_dump(json_incref(document));
 }
 
-static void print_region(const fp_region *region, const fp_machine *machine,
-                         const fp_options *options, fp_advice *advice, fp_text *text)
+/* Of a function's many skipped loops, the first stand for the rest. */
+static void print_some_skipped(const fp_unit *unit, fp_text *text)
 {
-  fp_reuse_analysis reuse;
-  text->failed |= !fp_analyze_reuse(&reuse, region, options);
-  if (!text->failed) {
-    fp_miss_report misses = fp_miss_report_make(region, machine, &reuse.arena);
-    fp_reuse_distances distances;
-    fp_find_reuse_distances(&distances, &reuse, machine);
-    fp_print_region_heading(region, text);
-    fp_print_reuse(&reuse, &distances, machine, options, text);
-    fp_print_misses(&misses, options, text);
-    fp_print_regimes(&distances, machine, text);
-    fp_reuse_distances_clear(&distances);
-    fp_print_time(&misses, options, text);
-    fp_text_printf(text, "\n");
-    fp_advice_note(advice, &misses);
+  const fp_skipped *skipped = unit->skipped.items;
+  for (size_t first = 0, end = 0; first < unit->skipped.count; first = end) {
+    while (end < unit->skipped.count && strcmp(skipped[end].function, skipped[first].function) == 0)
+      end++;
+    size_t shown = end - first > MOST_SKIPPED + 1 ? MOST_SKIPPED : end - first;
+    fp_print_skipped(&skipped[first], shown, text);
+    if (first + shown < end)
+      fp_text_printf(text, "  and %zu more loops in %s: --details lists them\n",
+                     end - first - shown, skipped[first].function);
   }
-  fp_reuse_analysis_clear(&reuse);
 }
 
-static char *as_text(const fp_unit *unit, const fp_machine *machine, const fp_options *options,
+/* Skipped loops and layouts have one line each, as a compiler's messages do. An abridged report is
+ * only for reading, so there they are folded too. */
+static void print_messages(fp_unit *unit, const fp_machine *machine, bool is_abridged,
+                           fp_text *text)
+{
+  if (!is_abridged) {
+    fp_print_skipped(unit->skipped.items, unit->skipped.count, text);
+    fp_print_layouts(unit, machine, text);
+    return;
+  }
+  fp_text own = {0};
+  print_some_skipped(unit, &own);
+  fp_print_layouts(unit, machine, &own);
+  char *lines = fp_text_finish(&own);
+  text->failed |= !lines;
+  fp_print_folded(lines ? lines : "", FP_REPORT_WIDTH, text);
+  free(lines);
+}
+
+static char *as_text(fp_unit *unit, const fp_machine *machine, const fp_options *options,
                      bool with_advice)
 {
   fp_text text = {0};
   fp_advice advice = {0};
-  fp_unit view = view_of(unit);
-  for (size_t i = 0; i < unit->regions.count && !text.failed; i++) {
-    const fp_region *region = unit->regions.items[i];
-    fp_text own = {0};
-    fp_advice before = advice;
-    fp_stage stage = fp_region_stage(region, options);
-    print_region(region, machine, options, &advice, &own);
-    if (is_cut_short(stage, region, &view)) {
-      advice = before;
-      free(fp_text_finish(&own));
-    } else {
-      fp_text_adopt(&text, fp_text_finish(&own));
-    }
-  }
-  if (unit->regions.count || unit->skipped.count)
-    fp_print_skipped(view.skipped.items, view.skipped.count, &text);
-  else
+  bool is_abridged = false;
+  for (size_t next = 0; next < unit->regions.count && !text.failed;)
+    is_abridged |= fp_print_function(unit, &next, machine, options, &advice, &text);
+  if (!unit->regions.count && !unit->skipped.count)
     fp_text_printf(&text, "no loops over arrays were found\n");
-  fp_print_layouts(unit, machine, &text);
+  print_messages(unit, machine, is_abridged, &text);
   if (with_advice)
-    fp_print_advice(&advice, &view, &text);
-  text.failed |= view.arena.failed;
-  fp_arena_clear(&view.arena);
+    fp_print_advice(&advice, unit, &text);
+  text.failed |= unit->arena.failed;
   return fp_text_finish(&text);
 }
 
-static char *report(const fp_unit *unit, const fp_machine *machine, const fp_options *options,
+static char *report(fp_unit *unit, const fp_machine *machine, const fp_options *options,
                     bool with_advice, fp_error *error)
 {
   char *text = NULL;
@@ -161,7 +140,7 @@ static char *report(const fp_unit *unit, const fp_machine *machine, const fp_opt
   return text;
 }
 
-char *fp_report_analysis(const fp_unit *unit, const fp_machine *machine, const fp_options *options,
+char *fp_report_analysis(fp_unit *unit, const fp_machine *machine, const fp_options *options,
                          fp_error *error)
 {
   if (options->time || options->threads) {
@@ -174,8 +153,8 @@ char *fp_report_analysis(const fp_unit *unit, const fp_machine *machine, const f
   return report(unit, &untimed, options, false, error);
 }
 
-char *fp_report_with_advice(const fp_unit *unit, const fp_machine *machine,
-                            const fp_options *options, fp_error *error)
+char *fp_report_with_advice(fp_unit *unit, const fp_machine *machine, const fp_options *options,
+                            fp_error *error)
 {
   return report(unit, machine, options, true, error);
 }

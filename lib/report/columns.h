@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
   fp_arena *arena;
-  const char *alignment; /* 'l' or 'r' for each column */
+  const char *alignment; /* for each column 'l', 'r', or 'f' for left and free to fold */
   FP_LIST(fp_text_row) rows;
 } fp_columns;
 
@@ -23,5 +23,12 @@ typedef struct {
 
 /* Print the rows, each after "indent" spaces. Columns that are blank throughout take no room. */
 void fp_columns_print(const fp_columns *columns, int indent, fp_text *text);
+
+/* The same in "width" columns. What does not fit follows as another table, with the first column
+ * repeated. */
+void fp_columns_print_within(const fp_columns *columns, int indent, int width, fp_text *text);
+
+/* Print "lines", each folded at "width" with its rest indented further. */
+void fp_print_folded(const char *lines, int width, fp_text *text);
 
 #endif

@@ -132,10 +132,16 @@ void fp_html_regimes(fp_page *page, const json_t *region)
     if (i)
       fp_html(page, "<td><code>%s</code></td>", fp_string_field(regime, "working_set_bytes"));
     else
-      fp_html(page, "<td>while everything fits</td>");
+      fp_html(page, "<td>while every reuse hits</td>");
     fp_html(page, "<td><code>%s</code></td><td>", joined(page, regime, "arrays", ", "));
     print_cliffs(page, region, i);
-    fp_html(page, "</td><td>%s</td></tr>\n", joined(page, regime, "caches", ", "));
+    fp_html(page, "%s</td><td>%s%s</td></tr>\n",
+            json_is_true(json_object_get(regime, "gradual")) ? " (a gradual rise)" : "",
+            joined(page, regime, "caches", ", "),
+            fp_length_field(regime, "rising")
+                ? fp_arena_printf(&page->arena, " (still rising in %s)",
+                                  joined(page, regime, "rising", ", "))
+                : "");
   }
   fp_html(page, "</table>\n");
 }
@@ -152,24 +158,33 @@ static void print_formula(fp_page *page, const json_t *object, const char *key)
     fp_html(page, "<code>%s</code>", *plain ? plain : "?");
 }
 
-static const char *fit_text(fp_page *page, double bytes)
+/* "125 KiB, fits L2" for the lines in the field "key", or "" if the sizes are not known. */
+static const char *fit_text(fp_page *page, const json_t *object, const char *key)
 {
-  unsigned level = 0;
-  while (level < page->machine->cache_count && bytes > (double)page->machine->caches[level].bytes)
-    level++;
-  return fp_arena_printf(&page->arena, "%s, fits %s", fp_bytes_text(&page->arena, bytes),
-                         level < page->machine->cache_count ? page->machine->caches[level].name
-                                                            : "no cache");
+  if (!json_object_get(object, key))
+    return "";
+  double bytes = fp_number_field(object, key) * (double)page->machine->caches[0].line;
+  const char *cache = fp_string_field(object, "fits");
+  return fp_arena_printf(&page->arena, "%s%s, fits %s",
+                         json_is_true(json_object_get(object, "reuse_distance_varies")) ? "up to "
+                                                                                        : "",
+                         fp_bytes_text(&page->arena, bytes), *cache ? cache : "no cache");
 }
 
 static bool share_a_row(const json_t *a, const json_t *b)
 {
-  static const char *const keys[] = {"loop", "loop_id", "working_set_bytes",
-                                     "references_per_iteration"};
+  static const char *const keys[] = {"loop",
+                                     "loop_id",
+                                     "working_set_bytes",
+                                     "references_per_iteration",
+                                     "iterations",
+                                     "reuse_distance_bytes",
+                                     "reuse_distance_lines"};
   for (size_t i = 0; i < FP_LENGTH(keys); i++)
-    if (!json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
+    if (json_object_get(a, keys[i]) != json_object_get(b, keys[i]) &&
+        !json_equal(json_object_get(a, keys[i]), json_object_get(b, keys[i])))
       return false;
-  return true;
+  return b != NULL;
 }
 
 /* Print the pairs from "first" on that share its row, and return where they end. */
@@ -189,12 +204,30 @@ static size_t print_pairs(fp_page *page, const json_t *reuses, size_t first)
   return end > first ? end : first + 1;
 }
 
-static void print_reuse_table(fp_page *page, const json_t *reuses, bool has_sizes)
+static void print_distance(fp_page *page, const json_t *row)
 {
-  fp_html(page,
-          "<table class=\"reuses\"><tr><th>loop</th><th>reuse</th><th>working set (bytes)</th>"
-          "<th>references</th><th>%s</th></tr>\n",
-          has_sizes ? "at these sizes" : "");
+  static const char *const keys[] = {"iterations", "reuse_distance_bytes", "reuse_distance_lines"};
+  for (size_t i = 0; i < FP_LENGTH(keys); i++) {
+    const char *formula = fp_string_field(row, keys[i]);
+    if (*formula)
+      fp_html(page, "<td><code>%s</code></td>", formula);
+    else
+      fp_html(page, "<td><abbr title=\"not at these sizes, or too much work\">-</abbr></td>");
+  }
+  fp_html(page, "<td>%s</td>", fit_text(page, row, "reuse_distance_lines_value"));
+}
+
+static void print_reuse_table(fp_page *page, const json_t *reuses, bool is_tiled)
+{
+  bool has_sizes = false;
+  for (size_t i = 0; i < json_array_size(reuses); i++)
+    has_sizes |= json_object_get(json_array_get(reuses, i), "fits") != NULL;
+  fp_html(page, "<table class=\"reuses\"><tr><th>loop</th><th>reuse</th>"
+                "<th>working set (bytes)</th><th>references</th>");
+  if (!is_tiled)
+    fp_html(page, "<th>span</th><th>distance (bytes)</th><th>distance (lines)</th><th>%s</th>",
+            has_sizes ? "at these sizes" : "");
+  fp_html(page, "</tr>\n");
   for (size_t i = 0; i < json_array_size(reuses);) {
     const json_t *row = json_array_get(reuses, i);
     const char *loop = fp_string_field(row, "loop");
@@ -204,33 +237,47 @@ static void print_reuse_table(fp_page *page, const json_t *reuses, bool has_size
     print_formula(page, row, "working_set_bytes");
     fp_html(page, "</td><td>");
     print_formula(page, row, "references_per_iteration");
-    const json_t *bytes = json_object_get(row, "bytes");
-    fp_html(page, "</td><td>%s%s</td></tr>\n",
-            json_is_true(json_object_get(row, "varies")) ? "up to " : "",
-            bytes ? fit_text(page, fp_number_of(bytes)) : "");
+    fp_html(page, "</td>");
+    if (!is_tiled)
+      print_distance(page, row);
+    fp_html(page, "</tr>\n");
   }
   fp_html(page, "</table>\n");
+}
+
+static void print_caveats(fp_page *page, const json_t *region)
+{
+  if (*fp_string_field(region, "assumes") &&
+      strcmp(fp_string_field(region, "assumes"), "true") != 0)
+    fp_html(page, "<p class=\"note\">Formulas assume %s.</p>\n",
+            fp_string_field(region, "assumes"));
+  if (json_object_get(region, "reuses_omit_edges"))
+    fp_html(page, "<p class=\"note\">Reuses at the edges of loops are left out.</p>\n");
+  bool has_conflicts = false;
+  for (unsigned level = 0; level < page->machine->cache_count; level++) {
+    const json_t *cache = fp_item(region, "caches", level);
+    has_conflicts |= 10 * fp_number_field(cache, "conflict") > fp_number_field(cache, "misses");
+  }
+  if (has_conflicts)
+    fp_html(page, "<p class=\"note\">&ldquo;Fits&rdquo; holds for a fully associative cache: here "
+                  "set conflicts evict data that fits.</p>\n");
 }
 
 void fp_html_reuses(fp_page *page, const json_t *region)
 {
   const json_t *reuses = json_object_get(region, "reuses");
-  const json_t *footprint = json_object_get(region, "footprint_bytes_value");
-  fp_html(page, "<h3>Reuses, with the data of one iteration of the carrying loop</h3>\n");
+  const char *fit = fit_text(page, region, "footprint_lines_value");
+  fp_html(page, "<h3>Reuses, with one iteration of the carrying loop and their distances</h3>\n");
   if (json_array_size(reuses))
-    print_reuse_table(page, reuses, footprint != NULL);
+    print_reuse_table(page, reuses, false);
   else
     fp_html(page, "<p>%s</p>\n",
             json_is_null(reuses) ? "Unknown: finding them took too much work."
                                  : "No loop reuses an element.");
   fp_html(page, "<p>The whole region touches ");
   print_formula(page, region, "footprint_bytes");
-  fp_html(page, " bytes%s%s.</p>\n", footprint ? ": " : "",
-          footprint ? fit_text(page, fp_number_of(footprint)) : "");
-  if (*fp_string_field(region, "assumes") &&
-      strcmp(fp_string_field(region, "assumes"), "true") != 0)
-    fp_html(page, "<p class=\"note\">Formulas assume %s.</p>\n",
-            fp_string_field(region, "assumes"));
+  fp_html(page, " bytes%s%s.</p>\n", *fit ? "; in lines " : "", fit);
+  print_caveats(page, region);
   for (size_t i = 0; i < fp_length_field(region, "tiled"); i++) {
     const json_t *tiled = fp_item(region, "tiled", i);
     fp_html(page, "<details><summary>If it were tiled, for a full tile of ");
@@ -238,7 +285,7 @@ void fp_html_reuses(fp_page *page, const json_t *region)
       fp_html(page, "%s%s", k ? " \u00d7 " : "",
               fp_string_field(fp_item(tiled, "tile_loops", k), "size"));
     fp_html(page, "</summary>\n");
-    print_reuse_table(page, json_object_get(tiled, "reuses"), false);
+    print_reuse_table(page, json_object_get(tiled, "reuses"), true);
     fp_html(page, "</details>\n");
   }
 }

@@ -12,6 +12,7 @@ typedef struct {
   const fp_machine *machine;
   const fp_prediction *prediction; /* NULL if there is none */
   const char *obstacle;            /* why not */
+  int width;                       /* of its tables in text; 0 for any */
   /* Only for a profile, whose "region" has nothing but the names of references and arrays. */
   const char *const *labels; /* of the references, in tables */
   bool has_threads, is_sampled;

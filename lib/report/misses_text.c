@@ -4,6 +4,7 @@
 #include "report/columns.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <math.h>
 
 enum { MAX_RANKED = 6 };
@@ -15,6 +16,11 @@ typedef struct {
   fp_arena *arena;
   fp_text *text;
 } printer;
+
+static void print_table(const printer *p, const fp_columns *columns)
+{
+  fp_columns_print_within(columns, 4, p->report->width ? p->report->width : INT_MAX, p->text);
+}
 
 const char *fp_figure_text(fp_arena *arena, fp_wide count, bool is_exact)
 {
@@ -115,7 +121,7 @@ static void print_levels(printer *p)
                                                (double)prediction->flops);
     FP_PUSH(p->arena, columns.rows, row);
   }
-  fp_columns_print(&columns, 4, p->text);
+  print_table(p, &columns);
   double cycles = fp_mean_access_time(prediction, p->machine);
   if (cycles > 0)
     fp_text_printf(p->text, "    average memory access time: about %.3g cycles\n", cycles);
@@ -238,7 +244,7 @@ static void print_curve(printer *p)
   }
   fp_text_printf(p->text,
                  "\n  Reuse distances, and the misses of a fully associative cache of each size\n");
-  fp_columns_print(&columns, 4, p->text);
+  print_table(p, &columns);
 }
 
 static void print_footprints(printer *p)
@@ -255,7 +261,7 @@ static void print_footprints(printer *p)
                      fp_bytes_text(p->arena, point->lines * (double)locality->line));
   }
   fp_text_printf(p->text, "\n  Mean footprint of a window of w accesses\n");
-  fp_columns_print(&columns, 4, p->text);
+  print_table(p, &columns);
 }
 
 void fp_print_miss_summary(const fp_miss_report *report, fp_text *text)
@@ -264,7 +270,7 @@ void fp_print_miss_summary(const fp_miss_report *report, fp_text *text)
   printer p = {report, report->prediction, report->machine, &arena, text};
   print_levels(&p);
   fp_columns critical = fp_ranking_table(report, &arena);
-  fp_columns_print(&critical, 4, text);
+  print_table(&p, &critical);
   for (unsigned level = 0; level < p.machine->cache_count; level++)
     print_paddings(&p, level);
   text->failed |= arena.failed;
@@ -278,7 +284,7 @@ void fp_print_miss_details(const fp_miss_report *report, const fp_options *optio
   for (unsigned level = 0; options->details && level < p.machine->level_count; level++) {
     fp_columns table = fp_detail_table(report, level, &arena);
     fp_text_printf(text, "\n  %s by array and reference\n", p.machine->caches[level].name);
-    fp_columns_print(&table, 4, text);
+    print_table(&p, &table);
   }
   if (options->curves) {
     print_curve(&p);

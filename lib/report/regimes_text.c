@@ -4,6 +4,8 @@
 #include <inttypes.h>
 #include <math.h>
 
+enum { MOST_NAMED = 6 };
+
 typedef struct {
   const fp_reuse_distances *distances;
   const fp_machine *machine;
@@ -32,22 +34,50 @@ static void print_levels_here(const printer *p, size_t index)
   fp_text_printf(p->text, "%s\n", any ? " at these sizes" : "");
 }
 
-static void print_cliff(printer *p, const fp_cliff *cliff)
+/* "L1 above n = 85 with m = 10". The sizes that are held may be left out. */
+static const char *cliff_text(const fp_reuse_distances *distances, const fp_cache *cache,
+                              const fp_cliff *cliff, bool with_held, fp_arena *arena)
 {
-  const fp_scales *scales = &p->distances->scales;
+  const fp_scales *scales = &distances->scales;
   int64_t value = cliff->value;
+  const char *text = fp_arena_printf(arena, "%s above ", cache->name);
   for (unsigned v = 0; v < scales->count; v++)
     if (cliff->varied >> v & 1)
-      fp_text_printf(p->text, "%s = ", fp_cliff_name(p->distances, cliff, v, &value, &p->arena));
-  fp_text_printf(p->text, "%" PRId64, value);
+      text = fp_arena_printf(arena, "%s%s = ", text,
+                             fp_cliff_name(distances, cliff, v, &value, arena));
+  text = fp_arena_printf(arena, "%s%" PRId64, text, value);
   const char *separator = " with ";
-  for (unsigned v = 0; v < scales->count; v++)
+  for (unsigned v = 0; with_held && v < scales->count; v++)
     if (cliff->held >> v & 1 && scales->of[v] == FP_SCALE_LARGE && !isnan(scales->known.at[v])) {
       value = (int64_t)scales->known.at[v];
-      const char *name = fp_cliff_name(p->distances, cliff, v, &value, &p->arena);
-      fp_text_printf(p->text, "%s%s = %" PRId64, separator, name, value);
+      const char *name = fp_cliff_name(distances, cliff, v, &value, arena);
+      text = fp_arena_printf(arena, "%s%s%s = %" PRId64, text, separator, name, value);
       separator = " and ";
     }
+  return text;
+}
+
+const char *fp_arrays_text(fp_array *const *arrays, size_t count, size_t most, fp_arena *arena)
+{
+  const char *text = "";
+  size_t named = count > most ? most - 1 : count;
+  for (size_t a = 0; a < named; a++) {
+    const char *separator = a + 1 < count ? ", " : " and ";
+    text = fp_arena_printf(arena, "%s%s%s", text, a ? separator : "", arrays[a]->name);
+  }
+  return named < count ? fp_arena_printf(arena, "%s and %zu more", text, count - named) : text;
+}
+
+const char *fp_carrier_text(const fp_regime *regime, fp_arena *arena)
+{
+  const fp_loop *loop = regime->loop;
+  if (loop)
+    return fp_arena_printf(arena, loop->position.line ? "in loop %s, line %u" : "in loop %s",
+                           loop->name, loop->position.line);
+  if (!regime->from->position.line)
+    return "between nests";
+  return fp_arena_printf(arena, "between nests, lines %u-%u", regime->from->position.line,
+                         regime->to->position.line);
 }
 
 /* Return whether there were any. The first of each level's cliffs stands for the others. */
@@ -61,8 +91,8 @@ static bool print_cliffs(printer *p, const fp_regime *regime)
       continue;
     if (!any)
       fp_text_printf(p->text, regime->arrays.count == 1 ? " stops fitting" : " stop fitting");
-    fp_text_printf(p->text, "%s %s above ", any ? "," : "", cache->name);
-    print_cliff(p, &cliffs.items[0]);
+    fp_text_printf(p->text, "%s %s", any ? "," : "",
+                   cliff_text(p->distances, cache, &cliffs.items[0], true, &p->arena));
     any = true;
   }
   return any;
@@ -70,23 +100,12 @@ static bool print_cliffs(printer *p, const fp_regime *regime)
 
 static void print_cause(printer *p, const fp_regime *regime)
 {
-  fp_text_printf(p->text, "      ");
-  for (size_t a = 0; a < regime->arrays.count; a++) {
-    const char *separator = a + 1 < regime->arrays.count ? ", " : " and ";
-    fp_text_printf(p->text, "%s%s", a ? separator : "", regime->arrays.items[a]->name);
-  }
+  fp_text_printf(p->text, "      %s",
+                 fp_arrays_text(regime->arrays.items, regime->arrays.count, MOST_NAMED, &p->arena));
   if (!print_cliffs(p, regime))
     fp_text_printf(p->text, regime->arrays.count > 1 ? " are fetched again" : " is fetched again");
-  if (regime->loop)
-    fp_text_printf(p->text, " (reuse in loop %s", regime->loop->name);
-  else
-    fp_text_printf(p->text, " (reuse between nests");
-  if (regime->loop && regime->loop->position.line)
-    fp_text_printf(p->text, ", line %u", regime->loop->position.line);
-  else if (!regime->loop && regime->from->position.line)
-    fp_text_printf(p->text, ", lines %u-%u", regime->from->position.line,
-                   regime->to->position.line);
-  fp_text_printf(p->text, "%s)\n", regime->short_share < 1 ? "; a gradual rise begins there" : "");
+  fp_text_printf(p->text, " (reuse %s%s)\n", fp_carrier_text(regime, &p->arena),
+                 regime->short_share < 1 ? "; a gradual rise begins there" : "");
 }
 
 static void print_list(printer *p)
@@ -119,4 +138,76 @@ void fp_print_regimes(const fp_reuse_distances *distances, const fp_machine *mac
     print_list(&p);
   text->failed |= p.arena.failed;
   fp_arena_clear(&p.arena);
+}
+
+typedef struct {
+  const fp_regime *regime; /* NULL for none */
+  const fp_cache *cache;
+  fp_cliff cliff;
+  bool is_known; /* are the sizes in its distance */
+  double growth; /* that leads to it from them, or from typical ones */
+} next_cliff;
+
+static void consider(next_cliff *best, const fp_reuse_distances *distances, const fp_regime *regime,
+                     const fp_cache *cache)
+{
+  double bytes = fp_terms_at(regime->distance, &distances->scales.known);
+  if (bytes > (double)cache->bytes)
+    return;
+  fp_cliffs cliffs = fp_find_cliffs(distances, regime, cache);
+  if (!cliffs.count)
+    return;
+  next_cliff own = {regime, cache, cliffs.items[0], !isnan(bytes), 0};
+  const fp_values *sizes = own.is_known ? &distances->scales.known : &distances->scales.typical;
+  own.growth = (double)own.cliff.value / fmax(1, sizes->at[__builtin_ctz(own.cliff.varied)]);
+  /* Typical sizes are only made up, so there the smaller cache comes first. */
+  bool goes_by_cache = best->regime && !own.is_known && !best->is_known && cache != best->cache;
+  if (!best->regime || (goes_by_cache ? cache < best->cache : own.growth < best->growth))
+    *best = own;
+}
+
+static next_cliff find_next_cliff(const fp_reuse_distances *distances, const fp_machine *machine)
+{
+  next_cliff best = {0};
+  for (size_t i = 1; i < distances->regimes.count; i++)
+    for (unsigned c = 0; c < machine->cache_count; c++)
+      consider(&best, distances, &distances->regimes.items[i], &machine->caches[c]);
+  return best;
+}
+
+const char *fp_next_cliff_text(const fp_reuse_distances *distances, const fp_machine *machine,
+                               fp_arena *arena)
+{
+  next_cliff next = find_next_cliff(distances, machine);
+  return next.regime ? cliff_text(distances, next.cache, &next.cliff, false, arena) : NULL;
+}
+
+static bool knows_every_distance(const fp_reuse_distances *distances)
+{
+  for (size_t i = 1; i < distances->regimes.count; i++)
+    if (isnan(fp_terms_at(distances->regimes.items[i].distance, &distances->scales.known)))
+      return false;
+  return distances->regimes.count > 0;
+}
+
+void fp_print_next_cliff(const fp_reuse_distances *distances, const fp_machine *machine,
+                         fp_text *text)
+{
+  next_cliff next = find_next_cliff(distances, machine);
+  if (!next.regime) {
+    if (distances->region->parameters.count && knows_every_distance(distances))
+      fp_text_printf(text, "  next cliff: none found at larger sizes\n");
+    return;
+  }
+  fp_arena arena = {0};
+  const fp_regime *regime = next.regime;
+  fp_text_printf(text, "  %s cliff: %s %s fitting %s (%s; misses %srise %.*f-fold)\n",
+                 next.is_known ? "next" : "first",
+                 fp_arrays_text(regime->arrays.items, regime->arrays.count, MOST_NAMED, &arena),
+                 regime->arrays.count > 1 ? "stop" : "stops",
+                 cliff_text(distances, next.cache, &next.cliff, true, &arena),
+                 fp_carrier_text(regime, &arena), regime->short_share < 1 ? "gradually " : "",
+                 next.cliff.factor < 10, next.cliff.factor);
+  text->failed |= arena.failed;
+  fp_arena_clear(&arena);
 }

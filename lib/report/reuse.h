@@ -2,13 +2,12 @@
 #ifndef FP_REPORT_REUSE_H
 #define FP_REPORT_REUSE_H
 
-#include "distance/distances.h"
-#include "support/text.h"
+#include "report/findings.h"
 
 #include <jansson.h>
 
-void fp_print_reuse(const fp_reuse_analysis *analysis, const fp_reuse_distances *distances,
-                    const fp_machine *machine, const fp_options *options, fp_text *text);
+/* The footprint and the tables of reuses, as wide as the misses' tables. */
+void fp_print_reuse(const fp_findings *findings, fp_text *text);
 
 /* The part of the text that the option "pairs" adds. */
 void fp_print_pairs(const fp_reuse_analysis *analysis, fp_arena *arena, fp_text *text);

@@ -198,6 +198,8 @@ bool fp_json_add_reuse(json_t *object, const fp_reuse_analysis *analysis, const 
   fp_json_put(&w.json, object, "references", references_json(&w));
   fp_json_put(&w.json, object, "reuses",
               analysis->has_pairs ? table_json(&w, &analysis->table, false) : json_null());
+  if (analysis->pairs.is_partial)
+    fp_json_put(&w.json, object, "reuses_omit_edges", json_true());
   fp_json_put(&w.json, object, "tiled", tiled);
   if (options->pairs)
     fp_json_put(&w.json, object, "pairs", pairs_json(&w));

@@ -23,10 +23,10 @@ void many_trips(void)
       input[i] = 0;
 }
 
-// The counts see that the ring does not fit. The formulas would not, so there are none.
+// The counts and the formulas both see that the ring does not fit.
 // CHECK-LABEL: region in wrapping
 // CHECK: L1 32 KiB 8-way ~2{{[45]}},{{[0-9]+}} +-
-// CHECK: Misses as formulas: unknown
+// CHECK: about 2{{[45][0-9][0-9][0-9].*}} exceeds the cache <- L1
 void wrapping(void)
 {
   for (int i = 0; i < 100000; i++)

@@ -23,7 +23,7 @@
 // TEXT:      L1 32 KiB full ~243,{{[01]}}00,000 +-0.{{[0-9]}}% 28.1% 135,000
 // TEXT-NEXT: L2 16 MiB full 135,000 exact
 // TEXT-NEXT: TLB 64 entries full ~216,{{[0-9,]+}} +-
-// TEXT-NEXT: average memory access time: about 6.84 cycles
+// TEXT:      average memory access time: about 6.84 cycles
 // TEXT-NEXT: references behind 95% of the misses
 // TEXT-NEXT:   B[k][j] (read, line {{[0-9]+}}) 89%
 // TEXT-NEXT:   A[i][k] (read, line {{[0-9]+}}) 11%
@@ -68,7 +68,8 @@ void product(int n, double C[n][n], double A[n][n], double B[n][n])
 // RUN: footprint analyze %s --function transpose --cache L1=128K:8 -DROW=1024 \
 // RUN:   | FileCheck %s --check-prefix=CROWDED
 // CROWDED: L1 128 KiB 8-way ~1,1{{[78][0-9]}},000 {{.*}} 262,144 0 ~91{{[0-9]}},
-// CROWDED: warning: the 8192-byte stride of to reaches only 2 of L1's 256 sets; pad its rows from 1024 to 1032 elements
+// CROWDED: warning: the 8192-byte stride of to reaches only 2 of L1's 256 sets;
+// CROWDED-NEXT: pad its rows from 1024 to 1032 elements
 // CROWDED-NEXT: with that padding, L1 misses ~26{{[0-9]}},{{[0-9]}}00 times
 // RUN: footprint analyze %s --function transpose --cache L1=128K:8 -DROW=1032 \
 // RUN:   | FileCheck %s --check-prefix=PADDED --implicit-check-not=warning

@@ -11,7 +11,10 @@
 // CHECK-DAG: ![[BYTES:[0-9]+]] = !{!"footprint.working_set_bytes", !"16*n + 8"}
 // CHECK-DAG: ![[COUNT:[0-9]+]] = !{!"footprint.references_per_iteration", !"3*n"}
 // CHECK-DAG: ![[REUSES:[0-9]+]] = !{!"footprint.reuses", !"A[i][k] -> A[i][k]"}
-// CHECK-DAG: = distinct !{{.*}}, ![[KEPT]], ![[BYTES]], ![[COUNT]], ![[REUSES]]}
+// CHECK-DAG: ![[FAR:[0-9]+]] = !{!"footprint.reuse_distance_bytes", !"16*n{{[^"]*}}"}
+// CHECK-DAG: ![[LINES:[0-9]+]] = !{!"footprint.reuse_distance_lines", !"{{9\*n/8|17\*n/16}}{{[^"]*}}"}
+// CHECK-DAG: ![[SPAN:[0-9]+]] = !{!"footprint.reuse_iterations", !"1"}
+// CHECK-DAG: = distinct !{{.*}}, ![[KEPT]], ![[BYTES]], ![[COUNT]], ![[REUSES]], ![[FAR]], ![[LINES]], ![[SPAN]]}
 void product(int n, double A[n][n], double B[n][n], double C[n][n])
 {
   for (int i = 0; i < n; i++)

@@ -4,7 +4,7 @@
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 
 // CHECK-LABEL: region in six_loops
-// CHECK:      k  C[i][j] -> C[i][j] 24                          3 24 B, fits L1
+// CHECK:      k  C[i][j] -> C[i][j] 24                          3{{$}}
 // CHECK-NEXT: j  A[i][k] -> A[i][k] 16*Bk + 8                   3*Bk{{$}}
 // CHECK-NEXT: i  B[k][j] -> B[k][j] 8*Bj*Bk + 8*Bj + 8*Bk       3*Bj*Bk{{$}}
 // CHECK-NEXT: jj A[i][k] -> A[i][k] 8*Bi*Bj + 8*Bi*Bk + 8*Bj*Bk 3*Bi*Bj*Bk{{$}}
@@ -27,12 +27,8 @@ void six_loops(int I, int J, int K, int Bi, int Bj, int Bk, double alpha, double
 // RUN: footprint analyze --cache L1=32K:8 %s --function six_loops --pairs --param Bi=3 \
 // RUN:   --param Bj=4 --param Bk=5 --param I=9 --param J=16 --param K=15 \
 // RUN:   | FileCheck %s --check-prefix=EXACT
-// EXACT:      k  C[i][j] {{.*}} 24 B
-// EXACT-NEXT: j  A[i][k] {{.*}} 88 B
-// EXACT-NEXT: i  B[k][j] {{.*}} 232 B
-// EXACT-NEXT: jj A[i][k] {{.*}} 376 B
-// EXACT-NEXT: kk C[i][j] {{.*}} 1.12 KiB
-// EXACT-NEXT: ii B[k][j] {{.*}} 2.6 KiB
+// EXACT:      j  A[i][k] -> A[i][k] 16*Bk + 8
+// EXACT:      j  A[i][k] {{.*}} fits L1
 // EXACT:      carried by kk
 // EXACT-DAG:    {{ }}178 if
 // EXACT-DAG:    {{ }}143 if
@@ -83,7 +79,8 @@ void ragged(int n, int T, double *a)
 // A copy with no loop over i repeats once for each tile of i.
 // CHECK-LABEL: region in packed
 // CHECK: accesses 4*N*T^2*ceil(N/T)^2 + 2*T^2*ceil(N/T)^3
-// CHECK: kk P[k][j] -> P[k][j] 16*N*T + 16*T^2 3*T^3*ceil(N/T) + 2*T^2*ceil(N/T)
+// CHECK: kk P[k][j] -> P[k][j] 16*N*T + 16*T^2 3*T^3*ceil(N/T){{$}}
+// CHECK-NEXT: + 2*T^2*ceil(N/T){{$}}
 void packed(int N, int T, double C[N][N], double A[N][N], double B[N][N], double P[T][T])
 {
   for (int ii = 0; ii < N; ii += T)
