@@ -35,7 +35,6 @@ struct axis {
   fp_dimension dimension; /* all zero for trips */
   int64_t unit;           /* divides the address of the block that is swept */
   int64_t period;
-  bool is_exact;             /* it spans few periods, and each value of a floor gets a slab */
   bool is_residue;           /* it is the t of a short period */
   const fp_linear *multiple; /* while t is swept: p * u */
   block sum;
@@ -68,16 +67,11 @@ static double covered_between(const axis *a, int64_t unit, address end, address 
 /* The address of "inner" in the block with the subscript "value". */
 static address address_at(const axis *a, const fp_linear *value, address inner)
 {
-  const fp_chamber *chamber = &a->model->chamber;
-  int64_t unit =
-      a->dimension.is_pitch_known ? inner.unit : fp_gcd(inner.unit, a->dimension.pitch_unit);
-  for (unsigned v = 0; v < chamber->count && unit > a->dimension.pitch_unit; v++) {
-    double stride = fabs(value->slopes[v] * chamber->variables[v].grain);
-    if (stride > 0)
-      unit = fp_gcd(unit, a->dimension.pitch_unit *
-                              (stride == floor(stride) ? remainder_of(stride, a->model->line) : 1));
-  }
-  return (address){inner.offset + (fp_chamber_value(chamber, value) * a->dimension.pitch), unit};
+  if (a->dimension.pitch == 0)
+    return inner;
+  return (address){inner.offset +
+                       (fp_chamber_value(&a->model->chamber, value) * a->dimension.pitch),
+                   fp_gcd(inner.unit, fp_address_unit(a->model, &a->dimension, value))};
 }
 
 /* Sweeping. */
@@ -141,28 +135,22 @@ static const void *probe(void *user, const fp_linear *value)
 static const block *sweep(axis *a, const fp_linear *low, const fp_linear *high)
 {
   fp_chamber_sweep(&a->model->chamber,
-                   &(fp_summation){a->step, a->grain, !a->is_exact, probe, add_slab, a}, low, high);
+                   &(fp_summation){a->step, a->grain, !a->multiple, probe, add_slab, a}, low, high);
   block *sum = a->sum.is_touched ? FP_NEW(&a->model->scratch, block) : NULL;
   if (sum)
     *sum = a->sum;
   return sum;
 }
 
-/* A range that is short and stays in one place needs no u. */
 static const block *sweep_by_periods(axis *a, const fp_linear *low, const fp_linear *high,
                                      int64_t period)
 {
   fp_chamber *chamber = &a->model->chamber;
   if (period == 1 || a->step)
     return sweep(a, low, high);
-  a->is_exact = true;
-  if (fp_chamber_value(chamber, high) - fp_chamber_value(chamber, low) < 2 * (double)period &&
-      !fp_linear_uses(low, chamber->fixed) && !fp_linear_uses(high, chamber->fixed))
-    return sweep(a, low, high);
   axis periods = *a;
   periods.user = a;
   periods.period = period;
-  periods.is_exact = false;
   periods.dimension.pitch *= (double)period;
   if (a->dimension.pitch_unit)
     periods.dimension.pitch_unit =

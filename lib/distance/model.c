@@ -148,6 +148,20 @@ double fp_model_grain(const fp_distance_model *m, const fp_nest_loop *loop)
   return step ? fp_chamber_value(&m->chamber, step) : 1;
 }
 
+int64_t fp_address_unit(const fp_distance_model *m, const fp_dimension *dimension,
+                        const fp_linear *subscript)
+{
+  int64_t unit = dimension->is_pitch_known ? m->line : dimension->pitch_unit;
+  for (unsigned v = 0; v < m->chamber.count && unit > dimension->pitch_unit; v++) {
+    double stride = fabs(subscript->slopes[v] * m->chamber.variables[v].grain);
+    if (stride > 0)
+      unit =
+          fp_gcd(unit, dimension->pitch_unit *
+                           (stride == floor(stride) ? (int64_t)fmod(stride, (double)m->line) : 1));
+  }
+  return unit;
+}
+
 void fp_window_add(fp_distance_model *m, fp_symbolic_window *window,
                    const fp_symbolic_stretch *stretch)
 {

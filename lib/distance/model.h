@@ -78,6 +78,11 @@ const fp_linear *fp_model_step(const fp_distance_model *model, const fp_nest_loo
 /* Return what the loop's trips are known to differ by. */
 double fp_model_grain(const fp_distance_model *model, const fp_nest_loop *loop);
 
+/* Return the largest divisor of the line by multiples of which alone the address of "subscript"
+ * varies with the chamber's variables. */
+int64_t fp_address_unit(const fp_distance_model *model, const fp_dimension *dimension,
+                        const fp_linear *subscript);
+
 /* Add the stretch unless it is empty. */
 void fp_window_add(fp_distance_model *model, fp_symbolic_window *window,
                    const fp_symbolic_stretch *stretch);

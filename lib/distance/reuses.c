@@ -225,7 +225,7 @@ bool fp_find_reuse(fp_distance_model *m, const fp_reuse_query *query, const fp_p
   if (!place(m, query, pattern, reuse))
     return false;
   if (!reuse->is_of_element)
-    fp_widen_to_line(m, &reuse->target);
+    fp_widen_to_line(m, pattern->place_in_line, &reuse->target);
   if (query->kind == FP_REUSE_OF_NEW_LINE && !go_to_first_trip(m, reuse, loop))
     return false;
   if (!reuse->is_of_element)

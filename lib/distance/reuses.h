@@ -10,7 +10,8 @@
 typedef struct {
   double fractions[FP_LEVELS];
   int margins[FP_LEVELS];
-  unsigned piece; /* of the instances: the first to try */
+  double place_in_line; /* of the element, likewise */
+  unsigned piece;       /* of the instances: the first to try */
 } fp_pattern;
 
 /* Reuses that enter the node of a reference, and concern what it touches in a chosen instance. */

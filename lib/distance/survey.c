@@ -9,7 +9,7 @@ fp_pattern fp_inner_pattern(unsigned index)
 {
   /* Each level's fractions are a Kronecker sequence of their own, in sixteenths. */
   static const double strides[] = {0.6180, 0.4142, 0.7321, 0.3028, 0.1623, 0.6458};
-  fp_pattern pattern = {.piece = index};
+  fp_pattern pattern = {.place_in_line = index == 1 ? 1 : index == 2 ? 0 : 0.5, .piece = index};
   for (unsigned level = 0; level < FP_LEVELS; level++) {
     double place = fmod(0.5 + (index * strides[level % FP_LENGTH(strides)]), 1);
     pattern.fractions[level] = index == 0            ? 0.5

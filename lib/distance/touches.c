@@ -59,18 +59,28 @@ static void carry(const fp_dimension *dimensions, unsigned rank, int64_t *subscr
   }
 }
 
-void fp_widen_to_line(const fp_distance_model *m, fp_target *target)
+/* Return the element's offset in its line. */
+static int64_t place_in_line(const fp_distance_model *m, const fp_target *target, double place)
+{
+  const fp_dimension *dimensions = m->dimensions[target->array->index];
+  int64_t unit = m->line;
+  int64_t address = 0;
+  for (unsigned d = 0; d < target->array->rank; d++) {
+    address +=
+        (int64_t)fmod(dimensions[d].pitch, (double)m->line) * (target->runs[0].first[d] % m->line);
+    unit = fp_gcd(unit, fp_address_unit(m, &dimensions[d], &target->element[d]));
+  }
+  int64_t least = ((address % unit) + unit) % unit;
+  return least + (unit * (int64_t)ceil(place * (double)((m->line - unit) / unit)));
+}
+
+void fp_widen_to_line(const fp_distance_model *m, double place, fp_target *target)
 {
   const fp_dimension *dimensions = m->dimensions[target->array->index];
   unsigned last = target->array->rank - 1;
   int64_t bytes = target->array->element_bytes;
+  int64_t offset = place_in_line(m, target, place);
   fp_element_run next = target->runs[0];
-  double address = 0;
-  for (unsigned d = 0; d <= last; d++)
-    address += fmod(dimensions[d].pitch, (double)m->line) * (double)(next.first[d] % m->line);
-  int64_t offset = (((int64_t)address % m->line) + m->line) % m->line;
-  if (last > 0 && !dimensions[last - 1].is_pitch_known)
-    offset = m->line / 2 / bytes * bytes;
   next.first[last] -= offset / bytes;
   int64_t left = (offset / bytes) + ((m->line - offset + bytes - 1) / bytes);
   int64_t row = dimensions[last].short_extent;

@@ -30,8 +30,9 @@ typedef struct {
 
 /* Find the element that "access" touches. False if that access does not happen. */
 bool fp_target_of(fp_distance_model *model, const fp_symbolic_moment *access, fp_target *target);
-/* Add the other elements of its line, but for those beyond the ends of a long row. Then those. */
-void fp_widen_to_line(const fp_distance_model *model, fp_target *target);
+/* Add the other elements of its line, but for those beyond the ends of a long row; then add those.
+ * The element lies as near to "place" in the line, from 0 to 1, as its alignment can be. */
+void fp_widen_to_line(const fp_distance_model *model, double place, fp_target *target);
 void fp_wrap_line(const fp_distance_model *model, fp_target *target);
 
 /* Find the last or first trip of the stretch that touches the target, and the last or first
