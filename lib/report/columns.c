@@ -118,7 +118,8 @@ static int measure(block *b, const fp_columns *columns, int limit)
 static bool fit(block *b, const fp_columns *columns, int room)
 {
   int total = measure(b, columns, INT_MAX);
-  for (int limit = room; total > room && limit >= NARROWEST; limit--)
+  bool may_fold = strchr(columns->alignment, 'f') != NULL;
+  for (int limit = room; may_fold && total > room && limit >= NARROWEST; limit--)
     total = measure(b, columns, limit);
   for (size_t c = b->end; total > room && c-- > b->first;)
     if (b->gaps[c] && columns->alignment[c] == 'r') {

@@ -82,9 +82,11 @@ static const char *cause_text(const fp_findings *findings, unsigned level, cause
           : NULL;
   if (!regime)
     return text;
+  bool has_others = fp_terms_at(regime->rise, &distances->scales.known) <
+                    0.75 * count_of(&findings->misses.prediction->caches[level].total, why);
   return fp_arena_printf(
-      arena, "%s (%s, %s%s apart)", text, fp_carrier_text(regime, arena),
-      regime->short_share < 1 ? "up to " : "",
+      arena, "%s (%s%s, %s%s apart)", text, has_others ? "partly " : "",
+      fp_carrier_text(regime, arena), regime->short_share < 1 ? "up to " : "",
       fp_bytes_text(arena, fp_terms_at(regime->distance, &distances->scales.known)));
 }
 

@@ -11,17 +11,33 @@ static const double greatest_size = 0x1p32;
 typedef struct {
   const fp_reuse_distances *distances;
   const fp_reuse_analysis *analysis;
-  int leader; /* the size on the axis: an unknown one, or else the largest */
+  int leader; /* the size on the axis: an unknown one, one that makes cliffs, or the largest */
   fp_json_writer w;
 } sweep;
 
+static bool makes_cliffs(const sweep *s, int size)
+{
+  for (size_t i = 1; i < s->distances->regimes.count; i++)
+    if (fp_terms_use(s->distances->regimes.items[i].distance, size))
+      return true;
+  return false;
+}
+
+static bool leads(const sweep *s, int size, int other)
+{
+  const double *known = s->distances->scales.known.at;
+  if (!isnan(known[size]) != !isnan(known[other]))
+    return isnan(known[size]);
+  if (makes_cliffs(s, size) != makes_cliffs(s, other))
+    return makes_cliffs(s, size);
+  return known[size] > known[other];
+}
+
 static void choose_leader(sweep *s)
 {
-  const fp_scales *scales = &s->distances->scales;
   s->leader = -1;
   for (int p = 0; p < (int)s->distances->region->parameters.count; p++)
-    if (scales->of[p] == FP_SCALE_LARGE && (s->leader < 0 || isnan(scales->known.at[p]) ||
-                                            scales->known.at[p] > scales->known.at[s->leader]))
+    if (s->distances->scales.of[p] == FP_SCALE_LARGE && (s->leader < 0 || leads(s, p, s->leader)))
       s->leader = p;
 }
 
