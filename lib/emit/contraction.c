@@ -292,7 +292,7 @@ fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
     if (target)
       FP_PUSH(&p->arena, lines, FP_TEXT(p, "%s(%s);", fp_helper_name(p, FP_ROUND), target));
     else
-      p->changes_contraction = true;
+      fp_lose_forwarding(p, fp_reference_at(instance->statement, i));
   }
   return lines;
 }
@@ -304,7 +304,9 @@ void fp_define_rounding(fp_printer *p)
   const char *source = fp_new_name(p, "no_bits_in_memory"), *zero = fp_new_name(p, "no_bits");
   const char *both = fp_new_name(p, "fp_pun"), *value = fp_new_name(p, "fp_value");
   const char *bits = fp_new_name(p, "fp_bits");
-  fp_line(p, "#if " GCC_WITH_FMA);
+  /* Every build would work out a call on a constant that it learnt. */
+  if (!p->calls_inexact)
+    fp_line(p, "#if " GCC_WITH_FMA);
   fp_line(p, "/* Like a store, this keeps a product rounded and hides what a value is. */");
   fp_line(p, "volatile __UINT64_TYPE__ %s = 0;", source);
   fp_line(p, "const __UINT64_TYPE__ %s = %s;", zero, source);
@@ -318,6 +320,8 @@ void fp_define_rounding(fp_printer *p)
       p->step, bits, both);
   fp_line(p, "%s%s.%s = (a); %s.%s += (__typeof__(%s.%s))%s; (a) = %s.%s; })", p->step, both, value,
           both, bits, both, bits, zero, both, value);
+  if (p->calls_inexact)
+    return;
   fp_line(p, "#else");
   fp_line(p, "#define %s(a) ((a) = (a))", p->helpers[FP_ROUND]);
   fp_line(p, "#endif");

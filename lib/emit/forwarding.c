@@ -1,6 +1,6 @@
 /* What a compiler learns when it forwards a store to a load. Fusing, distributing, interchanging
  * and unrolling all change which stores it forwards, and some of what it learns changes bits: that
- * the value is a product, a constant or a widened float, say. The rules for contraction do not ask
+ * the value is a product, a constant or a widened float, say. The rules for barriers do not ask
  * what the value is. One that the original passed from loop to loop in memory gets a barrier, so
  * the compiler learns nothing. One that it passed in a register must still pass in one. */
 #include "emit/products.h"
@@ -19,7 +19,16 @@ bool fp_holds_statement(fp_instance_list instances, const fp_statement *statemen
   return false;
 }
 
-/* Contraction. */
+/* Return the constant that is written, or NaN. */
+static double written_constant(const fp_reference *write)
+{
+  const fp_syntax *value = fp_written_value(write);
+  if (value && value->binary == CXBinaryOperator_Assign)
+    value = value->children.items[1];
+  return value ? fp_constant_value(value) : NAN;
+}
+
+/* Barriers. */
 
 /* Is the operand's value only added, up to the assignment? */
 static bool is_term(const fp_syntax *assignment, const fp_syntax *operand)
@@ -110,17 +119,63 @@ static bool is_still_forwarded(const fp_printer *p, const fp_reference *write,
   return fp_holds_statement(p->innermost.leaves, read->statement);
 }
 
+/* A sum shows only that it may be an FMA, into which GCC folds a negation at the cost of a zero's
+ * sign. That takes a read in one loop body with it, old or new, that does more than add to it. */
+static bool may_fold_into_sum(const fp_printer *p, const fp_reference *write,
+                              const fp_reference *read)
+{
+  const fp_statement *reader = read->statement;
+  for (size_t i = 0; i < fp_reference_count(reader); i++) {
+    const fp_reference *next = fp_reference_at(reader, i);
+    if (next->kind == FP_WRITE && next->array == read->array && accumulates(next))
+      return false;
+  }
+  return read->index > write->index && (reader->parent == write->statement->parent) !=
+                                           fp_holds_statement(p->innermost.leaves, reader);
+}
+
+/* Could a compiler give its value a path for each outcome? */
+static bool chooses(const fp_syntax *node)
+{
+  return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
+         node->unary == CXUnaryOperator_LNot || node->binary == CXBinaryOperator_LAnd ||
+         node->binary == CXBinaryOperator_LOr ||
+         (node->binary >= CXBinaryOperator_LT && node->binary <= CXBinaryOperator_NE);
+}
+
+static bool may_be_chosen_constant(const fp_reference *write)
+{
+  const fp_syntax *value = fp_written_value(write);
+  if (!value || fp_any_node(value, chooses))
+    return true;
+  if (fp_is_assignment(value))
+    value = value->children.items[1];
+  return write->is_conditional && (fp_named_variable(value) || !isnan(written_constant(write)));
+}
+
+void fp_lose_forwarding(fp_printer *p, const fp_reference *write)
+{
+  p->changes_contraction = true;
+  if (p->calls_inexact && may_be_chosen_constant(write))
+    fp_give_up(p, FP_TEXT(p,
+                          "'%s' may be a constant, which the compiler would round otherwise in "
+                          "a call to the maths library",
+                          write->text));
+}
+
 bool fp_needs_barrier(fp_printer *p, const fp_reference *write)
 {
   const fp_syntax *target = write->origin;
-  if (!p->multiplies || write->kind != FP_WRITE || continues_sum(p->region, write) ||
+  if (!p->multiplies || write->kind != FP_WRITE ||
       (target->type.kind != FP_TYPE_FLOATING && target->type.kind != FP_TYPE_INTEGER))
     return false;
+  bool is_sum = continues_sum(p->region, write);
   bool was_known = false, is_lost = false, may_be_learnt = false;
   fp_reference_list all = fp_references_like(p->region, write);
   for (size_t r = 0; r < all.count; r++) {
     const fp_reference *read = all.items[r];
-    if (read->kind != FP_READ || read->array != write->array || read->statement == write->statement)
+    if (read->kind != FP_READ || read->array != write->array ||
+        read->statement == write->statement || (is_sum && !may_fold_into_sum(p, write, read)))
       continue;
     if (may_have_been_forwarded(p->region, write, read)) {
       was_known = true;
@@ -130,8 +185,8 @@ bool fp_needs_barrier(fp_printer *p, const fp_reference *write)
       may_be_learnt |= !p->outermost.count || fp_holds_statement(p->outermost, read->statement);
     }
   }
-  p->changes_contraction |=
-      was_known && (is_lost || may_be_learnt) && !copies_input(p->region, write);
+  if (was_known && (is_lost || may_be_learnt) && !copies_input(p->region, write))
+    fp_lose_forwarding(p, write);
   return may_be_learnt;
 }
 
@@ -164,15 +219,6 @@ static bool changes_forwarding(fp_printer *p, const fp_statement *user, write_te
     }
   }
   return changes && matters;
-}
-
-/* Return the constant that is written, or NaN. */
-static double written_constant(const fp_reference *write)
-{
-  const fp_syntax *value = fp_written_value(write);
-  if (value && value->binary == CXBinaryOperator_Assign)
-    value = value->children.items[1];
-  return value ? fp_constant_value(value) : NAN;
 }
 
 static bool negates(const fp_syntax *node)

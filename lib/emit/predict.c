@@ -225,9 +225,10 @@ const char *fp_compare_misses(const fp_region *region, const fp_plan *plan,
   const fp_prediction *after = predict_plan(region, plan, machine, arena, &error);
   const char *text = "  predicted misses";
   for (size_t i = 0; i < region->parameters.count; i++)
-    text = fp_arena_printf(arena, "%s%s %s = %lld", text, i ? "," : " at",
-                           region->parameters.items[i].name,
-                           (long long)region->parameters.items[i].value);
+    text = fp_arena_printf(
+        arena, "%s%s %s = %lld%s", text, i ? "," : " at", region->parameters.items[i].name,
+        (long long)region->parameters.items[i].value,
+        region->parameters.items[i].origin == FP_VALUE_EXTENT ? " (a guess)" : "");
   text = fp_arena_printf(arena, "%s:\n", text);
   for (size_t i = 0; i < machine->cache_count; i++)
     text = fp_arena_printf(

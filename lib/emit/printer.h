@@ -115,8 +115,9 @@ typedef struct {
 
   struct fp_products *products; /* by statement */
   bool multiplies;              /* in floating point, or does what a compiler may turn into that */
-  bool changes_contraction;     /* in a way that FP_ROUND does not undo */
-  bool reorders_zeros;          /* in fmax or fmin, even under Clang */
+  bool calls_inexact;       /* in a loop, a library function that compilers work out otherwise */
+  bool changes_contraction; /* in a way that FP_ROUND does not undo */
+  bool reorders_zeros;      /* in fmax or fmin, even under Clang */
   fp_symbol_list opaque_iterators; /* which must not become constants */
   const char *opaque_zero;         /* the name of what is added to them, or NULL */
 
@@ -309,8 +310,10 @@ const char *fp_signed_zero_condition(const fp_printer *p);
 /* forwarding.c */
 
 bool fp_holds_statement(fp_instance_list instances, const fp_statement *statement);
+/* The new loops cannot show the written value to just the reads that the original did. */
+void fp_lose_forwarding(fp_printer *p, const fp_reference *write);
 /* Could the new loops show the written value to a read from which the original hid it? If they hide
- * one that it showed, set changes_contraction. */
+ * one that it showed, call fp_lose_forwarding. */
 bool fp_needs_barrier(fp_printer *p, const fp_reference *write);
 /* Could the stores that reach it in a register change the sign of a zero from fmax or fmin? */
 bool fp_forwarding_may_flip_zero(fp_printer *p, const fp_statement *statement);

@@ -2,6 +2,8 @@
 #include "emit/products.h"
 
 #include "region/relations.h"
+#include "source/flow.h"
+#include "source/linkage.h"
 
 #include <math.h>
 #include <string.h>
@@ -127,6 +129,12 @@ static bool may_become_product(const fp_syntax *node)
          (is_multiplication(node) || node->binary == CXBinaryOperator_Div ||
           node->binary == CXBinaryOperator_DivAssign || node->kind == CXCursor_CallExpr ||
           (fp_is_sum(node) && hash_of(operands[0]) == hash_of(operands[1])));
+}
+
+static bool is_inexact_call(const fp_syntax *node)
+{
+  return node->kind == CXCursor_CallExpr && is_real(node) && node->symbol &&
+         !node->symbol->definition && !fp_rounds_correctly(node->symbol);
 }
 
 static void find_products(fp_printer *p, const fp_statement *statement, const fp_syntax *node)
@@ -258,6 +266,23 @@ static void find_adding_readers(fp_printer *p, const fp_reference *write, fp_pro
   }
 }
 
+/* GCC moves a local's last value out of the original loops, to where later code may add it. It
+ * cannot once there are two versions of them. */
+static bool may_sink(const fp_printer *p, const fp_reference *write)
+{
+  const fp_symbol *variable = write->array->origin;
+  if (write->kind != FP_WRITE || write->array->rank || !write->statement->depth ||
+      !is_real(write->origin) || !fp_is_private(variable) || is_carried(p->region, write) ||
+      !(writes_product(p->region, write, LONGEST_CHAIN) ||
+        fp_any_node(write->statement->origin, may_become_product)))
+    return false;
+  fp_syntax_list parts = fp_parts_of(p->nest->origin);
+  for (size_t i = 0; i < parts.count; i++)
+    if (fp_is_declared_in(variable, parts.items[i]))
+      return false;
+  return fp_is_live_after(p->nest->origin->function, variable, parts.items[parts.count - 1]);
+}
+
 void fp_find_products(fp_printer *p)
 {
   const fp_region *region = p->region;
@@ -266,9 +291,11 @@ void fp_find_products(fp_printer *p)
     const fp_statement *statement = region->statements.items[s];
     find_products(p, statement, statement->origin);
     p->multiplies |= fp_any_node(statement->origin, may_become_product);
+    p->calls_inexact |= statement->depth && fp_any_node(statement->origin, is_inexact_call);
     p->products[s].adds_two = adds_two_products(region, statement->origin);
     for (size_t i = 0; i < fp_reference_count(statement); i++) {
       const fp_reference *write = fp_reference_at(statement, i);
+      p->changes_contraction |= may_sink(p, write);
       if (!writes_product(region, write, write->array->rank ? 0 : LONGEST_CHAIN))
         continue;
       fp_product_write own = {.index = i};

@@ -60,6 +60,11 @@ APART void counted(void) {
   EACH { count[r][c] = 1; e[r][c] -= w[r][c]; }
   EACH e[r][c] = w[r][c] * d[r][c] / count[r][c] + e[r][c];
 }
+APART void negated(void) {
+  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  EACH g[r][c] -= f[r][c] * h[r][c];
+  EACH g[r][c] = -g[r][c];
+}
 // CHECK: GCC with FMA would round 1 of the nests otherwise
 
 static void show(const void *array, size_t size) {
@@ -77,4 +82,7 @@ int main(void) {
   for (int i = 0; i < N * N; i++) w[i / N][i % N] = cos(i);
   energy(), unit_gain(), mean(), counted();
   show(d, sizeof d), show(e, sizeof e), show(w, sizeof w);
+  EACH f[r][c] = 2, h[r][c] = c, g[r][c] = 2 * c;
+  negated();
+  show(g, sizeof g);
 }

@@ -11,7 +11,7 @@ void unrelated(int n, double a[n][n])
       a[i][j] += weights[2];
 }
 
-// CHECK: predicted misses at n = 100:
+// CHECK: predicted misses at n = 100 (a guess):
 void bounded(int n, double a[n][n])
 {
 #pragma footprint tile(8, 8)
