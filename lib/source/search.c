@@ -2,6 +2,7 @@
  * can be modelled. Doubling and halving the length keeps that to O(n log n) statements read. Where
  * the first statement cannot be modelled alone, the search goes on inside it. */
 #include "source/search.h"
+#include "source/unwritten.h"
 
 #include "source/extract.h"
 #include "source/origin.h"
@@ -72,6 +73,8 @@ static void keep(search *s, const run *found)
   }
   fp_settle_pragmas(s->file, found->region, found->statements[found->begin]->first,
                     found->statements[found->end - 1]->last);
+  if (s->file->reading_for != FP_FOR_REWRITING)
+    fp_note_unwritten_arrays(s->file, found->region);
   s->failed |= !fp_unit_add_region(s->unit, found->region);
 }
 
