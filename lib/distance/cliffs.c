@@ -75,7 +75,11 @@ static void add_cliff(solver *s, uint32_t varied)
     return;
   int64_t end = last_fitting(s, s->regime->short_share, varied);
   fp_values values = sizes_at(s, varied, value + 1);
-  fp_cliff cliff = {varied, s->leading & ~varied, value, end ? end : greatest_size,
+  fp_cliff cliff = {varied,
+                    s->leading & ~varied,
+                    value,
+                    end ? end : greatest_size,
+                    s->regime->short_share < 1,
                     rise_factor(s, &values)};
   if (cliff.factor >= least_factor)
     s->cliffs.items[s->cliffs.count++] = cliff;

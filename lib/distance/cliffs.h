@@ -9,7 +9,8 @@
 typedef struct {
   uint32_t varied, held;
   int64_t value;
-  int64_t end;   /* of a gradual rise; otherwise "value" */
+  int64_t end; /* of a gradual rise; otherwise "value" */
+  bool is_gradual;
   double factor; /* by which the misses rise */
 } fp_cliff;
 

@@ -205,12 +205,17 @@ static bool complete(fp_distance_model *m, fp_reuse *reuse)
   return reuse->is_complete;
 }
 
+/* Look only so far back, as a ring comes to one line again and again. */
 static bool go_to_first_trip(fp_distance_model *m, fp_reuse *reuse, const fp_nest_loop *loop)
 {
+  enum { MOST_TRIPS_IN_LINE = 256 };
   unsigned reference = reuse->to.reference;
   fp_symbolic_stretch own = {loop, reuse->to.at, .begin = reference, .end = reference + 1};
-  return fp_symbolic_trips(m, loop, reuse->to.at, &own.first, &own.last) &&
-         fp_find_trip(m, &reuse->target, &own, false, &reuse->to);
+  if (!fp_symbolic_trips(m, loop, reuse->to.at, &own.first, &own.last))
+    return false;
+  fp_linear recent = moved(m, loop, reuse->to.at[loop->level], -MOST_TRIPS_IN_LINE);
+  fp_chamber_extend(&m->chamber, &own.first, 1, &recent);
+  return fp_find_trip(m, &reuse->target, &own, false, &reuse->to);
 }
 
 bool fp_find_reuse(fp_distance_model *m, const fp_reuse_query *query, const fp_pattern *pattern,

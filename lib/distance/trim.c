@@ -1,6 +1,7 @@
 #include "distance/trim.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { LEAST_SIZE = 16 };
 
@@ -46,11 +47,11 @@ static fp_terms trimmed(fp_reuse_distances *d, fp_terms terms, const fp_size_ran
   fp_arena scratch = {0};
   terms = fp_terms_trimmed(&scratch, terms, d->scales.of, range->points, range->count, tolerance);
   /* A mean over alignments need not be whole. */
-  bool is_constant = true;
-  for (unsigned p = 0; p < d->scales.count; p++)
-    is_constant &= !fp_terms_use(terms, p);
-  if (is_constant)
-    terms = fp_terms_constant(&scratch, round(fp_terms_at(terms, range->points)));
+  double constant = 0;
+  for (size_t i = 0; i < terms.count; i++)
+    if (memcmp(terms.items[i].powers, (fp_monomial){0}.powers, FP_MAX_VARIABLES) == 0)
+      constant = terms.items[i].coefficient;
+  terms = fp_terms_add(&scratch, terms, 1, fp_terms_constant(&scratch, round(constant) - constant));
   terms = fp_terms_add(&d->arena, (fp_terms){0}, 1, terms);
   d->arena.failed |= scratch.failed;
   fp_arena_clear(&scratch);

@@ -111,6 +111,7 @@ static void require(fp_chamber *chamber, difference *d, double sign, double marg
     double room = exact <= 0 ? 0 : exact < 0x1p52 ? (double)(int64_t)exact : exact;
     double direction = slope > 0 ? 1 : -1;
     bool is_tighter = room < *old_room;
+    room = is_tighter ? room : exact; /* rounding it would narrow the chamber for nothing */
     double scale = -sign / slope;
     double constant = (scale * d->form.constant) + (margin / slope) + (direction * (exact - room));
     d->form.constant = constant - bound->constant;

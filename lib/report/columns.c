@@ -61,6 +61,15 @@ static size_t line_length(const char *words, size_t length, int width)
   return end ? end : length;
 }
 
+void fp_print_wrapped(fp_text *text, const char *lead, const char *words)
+{
+  for (int indent = (int)strlen(lead); *words; lead = "") {
+    size_t length = line_length(words, strlen(words), FP_REPORT_WIDTH - indent);
+    fp_text_printf(text, "%*s%.*s\n", indent, lead, (int)length, words);
+    words += length + strspn(words + length, " ");
+  }
+}
+
 void fp_print_folded(const char *lines, int width, fp_text *text)
 {
   while (*lines) {

@@ -5,7 +5,7 @@
 #include "support/arena.h"
 #include "support/text.h"
 
-enum { FP_MAX_TEXT_COLUMNS = 24 };
+enum { FP_MAX_TEXT_COLUMNS = 24, FP_REPORT_WIDTH = 100 };
 
 typedef struct {
   const char *cells[FP_MAX_TEXT_COLUMNS]; /* NULL is blank */
@@ -30,5 +30,8 @@ void fp_columns_print_within(const fp_columns *columns, int indent, int width, f
 
 /* Print "lines", each folded at "width" with its rest indented further. */
 void fp_print_folded(const char *lines, int width, fp_text *text);
+
+/* Print a paragraph. "lead" starts its first line, and as many spaces the others. */
+void fp_print_wrapped(fp_text *text, const char *lead, const char *words);
 
 #endif

@@ -47,6 +47,7 @@ const char *fp_sizes_text(const json_t *region, fp_arena *arena)
   for (void *at = json_object_iter(sizes); at; at = json_object_iter_next(sizes, at)) {
     const char *name = json_object_iter_key(at);
     const json_t *guess = json_object_get(guesses, name);
+    guess = guess ? guess : json_object_get(json_object_get(region, "guessed_parameters"), name);
     const json_t *value = guess ? guess : json_object_iter_value(at);
     text = fp_arena_printf(arena, "%s%s%s", text, *text ? ", " : "", name);
     if (json_is_null(value))

@@ -5,8 +5,6 @@
 #include "distance/distances.h"
 #include "report/misses.h"
 
-enum { FP_REPORT_WIDTH = 100 };
-
 typedef struct {
   fp_reuse_analysis reuse; /* without tables, pairs or totals if "is_abridged" */
   fp_reuse_distances distances;

@@ -76,6 +76,8 @@ const char *fp_carrier_text(const fp_regime *regime, fp_arena *arena)
                            loop->name, loop->position.line);
   if (!regime->from->position.line)
     return "between nests";
+  if (regime->from->position.line == regime->to->position.line)
+    return fp_arena_printf(arena, "between nests, line %u", regime->to->position.line);
   return fp_arena_printf(arena, "between nests, lines %u-%u", regime->from->position.line,
                          regime->to->position.line);
 }
@@ -190,6 +192,19 @@ static bool knows_every_distance(const fp_reuse_distances *distances)
   return distances->regimes.count > 0;
 }
 
+/* The factor is left out where it is that of an unknown count of repetitions. */
+static const char *rise_text(const fp_reuse_distances *distances, const fp_regime *regime,
+                             const fp_cliff *cliff, fp_arena *arena)
+{
+  const char *how = cliff->is_gradual ? "gradually " : "";
+  for (unsigned p = 0; p < distances->scales.count; p++)
+    if (isnan(distances->scales.known.at[p]) && !(cliff->varied >> p & 1) &&
+        fp_terms_use(regime->rise, p) && !fp_terms_use(distances->lines, p))
+      return *how ? "; a gradual rise" : "";
+  return fp_arena_printf(arena, "; misses %srise %.*f-fold", how, cliff->factor < 10,
+                         cliff->factor);
+}
+
 void fp_print_next_cliff(const fp_reuse_distances *distances, const fp_machine *machine,
                          fp_text *text)
 {
@@ -201,13 +216,12 @@ void fp_print_next_cliff(const fp_reuse_distances *distances, const fp_machine *
   }
   fp_arena arena = {0};
   const fp_regime *regime = next.regime;
-  fp_text_printf(text, "  %s cliff: %s %s fitting %s (%s; misses %srise %.*f-fold)\n",
-                 next.is_known ? "next" : "first",
+  fp_text_printf(text, "  %s cliff: %s %s fitting %s (%s%s)\n", next.is_known ? "next" : "first",
                  fp_arrays_text(regime->arrays.items, regime->arrays.count, MOST_NAMED, &arena),
                  regime->arrays.count > 1 ? "stop" : "stops",
                  cliff_text(distances, next.cache, &next.cliff, true, &arena),
-                 fp_carrier_text(regime, &arena), regime->short_share < 1 ? "gradually " : "",
-                 next.cliff.factor < 10, next.cliff.factor);
+                 fp_carrier_text(regime, &arena),
+                 rise_text(distances, regime, &next.cliff, &arena));
   text->failed |= arena.failed;
   fp_arena_clear(&arena);
 }

@@ -5,8 +5,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { WIDTH = 96 };
-
 void fp_sheet_section(fp_sheet *sheet, const char *heading)
 {
   if (sheet->is_html && !sheet->has_section)
@@ -18,18 +16,6 @@ void fp_sheet_section(fp_sheet *sheet, const char *heading)
   else
     fp_text_printf(&sheet->page.text, "%s\n", heading);
   sheet->has_section = true;
-}
-
-void fp_print_wrapped(fp_text *text, const char *lead, const char *words)
-{
-  int indent = (int)strlen(lead);
-  for (; *words; lead = "") {
-    size_t length = strcspn(words, " ");
-    for (size_t next = length; words[next] && next <= WIDTH; length = next <= WIDTH ? next : length)
-      next += 1 + strcspn(words + next + 1, " ");
-    fp_text_printf(text, "%*s%.*s\n", indent, lead, (int)length, words);
-    words += length + (words[length] == ' ');
-  }
 }
 
 void fp_sheet_say(fp_sheet *sheet, const char *format, ...)

@@ -25,9 +25,7 @@ void fp_sheet_table(fp_sheet *sheet, const fp_columns *table);
 /* Return the whole for the caller to free, or NULL. */
 char *fp_sheet_finish(fp_sheet *sheet);
 
-/* The same paragraphs and tables, for other reports. "lead" starts the first line, and as many
- * spaces the others. */
-void fp_print_wrapped(fp_text *text, const char *lead, const char *words);
+/* The same tables, for other reports. */
 void fp_html_table(fp_page *page, const fp_columns *table);
 
 #endif

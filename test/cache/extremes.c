@@ -32,3 +32,11 @@ void wrapping(void)
   for (int i = 0; i < 100000; i++)
     ring[i % 5003] += input[i];
 }
+
+// CHECK-LABEL: region in aligned_ring
+// CHECK: about n/4 once 65{{[0-9][0-9][0-9]}} exceeds the cache
+void aligned_ring(int n, double *x)
+{
+  for (int i = 0; i < n; i++)
+    x[i] += ring[i % 4096];
+}

@@ -26,10 +26,15 @@ typedef struct {
   int count;
 } sweep;
 
+static bool is_varied(const sweep *s, unsigned p)
+{
+  return s->varied == TOGETHER ? !fp_is_tile_size(s->region, p) : s->varied == (int)p;
+}
+
 static void set_size(const sweep *s, double size, fp_value_origin origin)
 {
   for (size_t p = 0; p < s->region->parameters.count; p++)
-    if (s->varied == TOGETHER || s->varied == (int)p) {
+    if (is_varied(s, p)) {
       s->region->parameters.items[p].value = (int64_t)size;
       s->region->parameters.items[p].origin = origin;
     }
@@ -119,7 +124,7 @@ static void check_cliff(const sweep *s, const fp_cliff *cliff, unsigned cache)
   int after = point_at(s, (value + 1) * near);
   int earlier =
       before < 0 ? -1 : point_at(s, pow(s->points[before].size, 2) / s->points[after].size);
-  if (cliff->end != cliff->value || earlier < 0 || after + 1 >= s->count)
+  if (cliff->is_gradual || earlier < 0 || after + 1 >= s->count)
     return;
   double trend = fmin(1, ratio(s, before, cache) / ratio(s, earlier, cache));
   double jump = ratio(s, after, cache) / ratio(s, before, cache) / trend;
@@ -179,7 +184,7 @@ static fp_values values_at(const sweep *s, const fp_reuse_distances *distances, 
 {
   fp_values values = distances->scales.known;
   for (unsigned p = 0; p < distances->scales.count; p++)
-    if (s->varied == TOGETHER)
+    if (s->varied == TOGETHER && is_varied(s, p))
       values.at[p] = distances->scales.starts[p] < 0 ? size : distances->scales.margins[p];
     else if (s->varied == (int)p)
       values.at[p] *= size / (double)s->region->parameters.items[p].value;

@@ -24,7 +24,8 @@ typedef struct {
 } sweep_results;
 
 /* Sweep each of the region's sizes while the others keep their values, which must be known. Then
- * take them to be unknown, and sweep all together. A sweep ends at "most_accesses". */
+ * take them to be unknown, and sweep all but tile sizes together. A sweep ends at "most_accesses".
+ */
 void sweep_sizes(fp_region *region, const fp_machine *machine, double most_accesses,
                  sweep_results *results);
 
