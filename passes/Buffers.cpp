@@ -47,7 +47,7 @@ int64_t bufferBytes(Function &F, FunctionAnalysisManager &FAM)
 {
   // -ffreestanding leaves no other trace than this attribute.
   if (canHoldPool(*F.getParent()) && !F.hasFnAttribute("no-builtins") &&
-      FAM.getResult<LoweringAnalysis>(F).hasLockFreeBytes() && !runsInPureFunction(F))
+      FAM.getResult<LoweringAnalysis>(F).hasLockFreeAtomics(8) && !runsInPureFunction(F))
     return FP_POOL_BUFFER_BYTES;
   return stackBytes(F);
 }

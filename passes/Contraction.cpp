@@ -22,10 +22,31 @@ bool isSum(const Value &V)
   return match(&V, m_FAdd(m_Value(), m_Value())) || match(&V, m_FSub(m_Value(), m_Value()));
 }
 
+bool isPower(const Value &V)
+{
+  return match(&V, m_Intrinsic<Intrinsic::powi>());
+}
+
+bool isProduct(const Value &V)
+{
+  const APInt *Exponent = nullptr;
+  return match(&V, m_FMul(m_Value(), m_Value())) ||
+         (match(&V, m_Intrinsic<Intrinsic::powi>(m_Value(), m_APInt(Exponent))) &&
+          Exponent->sgt(1));
+}
+
 Instruction *productIn(Value *V)
 {
   match(V, m_FNeg(m_Value(V)));
-  return match(V, m_FMul(m_Value(), m_Value())) ? dyn_cast<Instruction>(V) : nullptr;
+  return isProduct(*V) ? dyn_cast<Instruction>(V) : nullptr;
+}
+
+void flagProducts(Function &F, FunctionAnalysisManager &FAM)
+{
+  if (FAM.getResult<LoweringAnalysis>(F).ignoresContractFlag())
+    for (Instruction &I : instructions(F))
+      if (isProduct(I))
+        I.setHasAllowContract(true);
 }
 
 static const Value *objectOf(const Value &Access)
@@ -61,9 +82,12 @@ Contractions::Contractions(Function &F, FunctionAnalysisManager &FAM, bool IsBef
 
 bool Contractions::isContractible(const Instruction &I)
 {
-  if ((!isSum(I) && I.getOpcode() != Instruction::FMul) || I.hasAllowReassoc())
+  if ((!isSum(I) && !isProduct(I) && !isPower(I)) || I.hasAllowReassoc())
     return false;
   Contraction Rule = Target.contraction(*I.getType());
+  // The products of a power have no flags, and the linker's code generator obeys those.
+  if (isPower(I))
+    return Rule.Always && !isLinkedAsBitcode(*F.getParent());
   return Rule.Always || (Rule.IfFlagged && I.hasAllowContract());
 }
 
@@ -81,7 +105,7 @@ const Contractions::Products &Contractions::productsBeside(const Instruction &I)
     return Entry->second;
   for (const BasicBlock *Block : L ? to_vector(L->blocks()) : to_vector(make_pointer_range(F)))
     for (const Instruction &Each : *Block)
-      if (Each.getOpcode() == Instruction::FMul && loopOf(Each) == L)
+      if (isProduct(Each) && loopOf(Each) == L)
         Entry->second.push_back(&Each);
   return Entry->second;
 }
@@ -239,6 +263,8 @@ bool Contractions::mayBecomeProduct(Value &Operand, const Instruction &Sum, unsi
         Own == loopOf(Sum) || Folds.mayUnrollWhole(Own && !Own->contains(&Sum) ? Own : loopOf(Sum));
     return MayMeet && !staysStored(*Product);
   }
+  if (isPower(*I) && isContractible(*I) && !isa<Constant>(I->getOperand(1)))
+    return IsBeforeInlining || Folds.mayBecomeConstant(*I->getOperand(1));
   if (const auto *Load = dyn_cast<LoadInst>(I))
     return mayBeForwarded(*Load);
   if (!isa<PHINode, SelectInst, UnaryOperator>(I))
@@ -284,16 +310,32 @@ bool Contractions::mayBeShuffled(const Instruction &Sum)
   return HasShuffle && !AllCancel;
 }
 
+/// Return the number that "Product" is a power of, or else "Product".
+static const Value &baseOf(const Value &Product)
+{
+  Value *Base = nullptr;
+  return isPower(Product) ? baseOf(*cast<CallBase>(Product).getArgOperand(0))
+         : match(&Product, m_FMul(m_Value(Base), m_Deferred(Base))) ? baseOf(*Base)
+                                                                    : Product;
+}
+
 const char *Contractions::doubtFromNeighbors(const Instruction &Product)
 {
   const Products &Beside = productsBeside(Product);
   if (Beside.size() > MaxProducts)
     return "what the compiler makes of a loop with so many products";
   auto Pack = [&](const Value &A, const Value &B) { return mayPack(A, B); };
+  // A power is made from lower ones.
+  auto MayBePartOf = [&](const Instruction &Part, const Instruction &Power) {
+    return isPower(Power) && all_of(seq(isPower(Part) ? 1U : 2U), [&](unsigned Side) {
+             return mayCoincide(baseOf(*Part.getOperand(Side)), baseOf(Power));
+           });
+  };
   for (const Instruction *Other : Beside) {
     if (Other == &Product || Other->getType() != Product.getType())
       continue;
-    if (mayCoincide(Product, *Other))
+    if (mayCoincide(Product, *Other) || MayBePartOf(Product, *Other) ||
+        MayBePartOf(*Other, Product))
       return "whether the compiler shares it with an equal product";
     if (Other->getParent() == Product.getParent() &&
         matchOperands(Product, *Other, /*NeedsBoth=*/false, Pack))

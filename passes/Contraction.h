@@ -18,8 +18,16 @@ namespace footprint
 {
 
 bool isSum(const llvm::Value &V);
+/// An llvm.powi, whatever its exponent.
+bool isPower(const llvm::Value &V);
+/// A multiplication, or a power that the code generator turns into several.
+bool isProduct(const llvm::Value &V);
 /// Return the product that "V" is, or is the negation of; or null.
 llvm::Instruction *productIn(llvm::Value *V);
+
+/// If the code generator will fuse products whatever a pragma says, give them all the flag
+/// "contract", so that only those of new code lack it.
+void flagProducts(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
 
 class Contractions
 {

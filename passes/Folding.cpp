@@ -20,9 +20,28 @@ static constexpr unsigned MaxUses = 256;
 /// A search that goes deeper ends in doubt.
 static constexpr unsigned MaxDepth = 6;
 
+static constexpr StringLiteral LinkedMark = "footprint.lto";
+
 bool isLinkedAsBitcode(const Module &M)
 {
-  return M.getModuleFlag("EnableSplitLTOUnit") || M.getModuleFlag("ThinLTO");
+  return M.getModuleFlag("EnableSplitLTOUnit") || M.getModuleFlag("ThinLTO") ||
+         M.getNamedMetadata(LinkedMark);
+}
+
+void setLinkedAsBitcode(Module &M, bool IsSo)
+{
+  if (IsSo)
+    M.getOrInsertNamedMetadata(LinkedMark);
+  else if (NamedMDNode *Mark = M.getNamedMetadata(LinkedMark))
+    Mark->eraseFromParent();
+}
+
+bool mayRoundConstants(const Module &M)
+{
+  return isLinkedAsBitcode(M) || any_of(M, [](const Function &Each) {
+           return Each.isDeclaration() && Each.getReturnType()->isFPOrFPVectorTy() &&
+                  !Each.use_empty();
+         });
 }
 
 bool mayBeSpecialized(const Function &F)

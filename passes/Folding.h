@@ -15,6 +15,12 @@ namespace footprint
 /// Whether the linker will inline and simplify again, as under -flto.
 bool isLinkedAsBitcode(const llvm::Module &M);
 
+/// Not every front end leaves a trace of that in the module, so the pipeline's start does.
+void setLinkedAsBitcode(llvm::Module &M, bool IsSo);
+
+/// Whether "M" has anything whose rounding depends on constants: llvm.fmuladd or the maths library.
+bool mayRoundConstants(const llvm::Module &M);
+
 /// Whether callers may take the body of "F", or give it their constants.
 bool mayBeSpecialized(const llvm::Function &F);
 

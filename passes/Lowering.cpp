@@ -42,7 +42,7 @@ Contraction Lowering::contraction(Type &Operands)
   EVT Type = EVT::getEVT(&Operands);
   FPOpFusion::FPOpFusionMode Mode = Machine->Options.AllowFPOpFusion;
   if (Target.isFMAFasterThanFMulAndFAdd(Empty, Type))
-    Entry->second = {Mode != FPOpFusion::Strict, true, Mode == FPOpFusion::Fast,
+    Entry->second = {Mode != FPOpFusion::Strict, true, ignoresContractFlag(),
                      Target.enableAggressiveFMAFusion(Type)};
   return Entry->second;
 }
@@ -57,10 +57,16 @@ bool Lowering::hasExcessPrecision(const Type &Operands) const
          !Subtarget.checkFeatures(Operands.isFloatTy() ? "+sse" : "+sse2");
 }
 
-bool Lowering::hasLockFreeBytes() const
+bool Lowering::ignoresContractFlag() const
+{
+  return Machine && Machine->Options.AllowFPOpFusion == FPOpFusion::Fast;
+}
+
+bool Lowering::hasLockFreeAtomics(unsigned Bits) const
 {
   return Machine &&
-         Machine->getSubtargetImpl(F)->getTargetLowering()->getMaxAtomicSizeInBitsSupported() >= 8;
+         Machine->getSubtargetImpl(F)->getTargetLowering()->getMaxAtomicSizeInBitsSupported() >=
+             Bits;
 }
 
 } // namespace footprint

@@ -37,7 +37,9 @@ public:
   Contraction contraction(llvm::Type &Operands);
   /// Whether registers hold more bits of "Operands" than memory does, as the x87's do.
   bool hasExcessPrecision(const llvm::Type &Operands) const;
-  bool hasLockFreeBytes() const;
+  bool hasLockFreeAtomics(unsigned Bits) const;
+  /// Whether products are fused whatever their flags, if the processor can.
+  bool ignoresContractFlag() const;
 
   static bool invalidate(llvm::Function &, const llvm::PreservedAnalyses &,
                          llvm::FunctionAnalysisManager::Invalidator &)

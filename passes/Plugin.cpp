@@ -39,7 +39,37 @@ struct CheckOptionsPass : PassInfoMixin<CheckOptionsPass> {
   SharedSettings Given;
   bool NeedsFunction;
 };
+
+/// Leaves in the module what later passes need to know of how its code will be generated.
+struct NoteBackEndPass : PassInfoMixin<NoteBackEndPass> {
+  explicit NoteBackEndPass(std::shared_ptr<bool> IsPreLink) : IsPreLink(std::move(IsPreLink))
+  {
+  }
+  PreservedAnalyses run(Module &M, ModuleAnalysisManager &MAM) const
+  {
+    setLinkedAsBitcode(M, *IsPreLink);
+    for (Function &F : M)
+      if (!*IsPreLink && !F.isDeclaration())
+        flagProducts(F, MAM.getResult<FunctionAnalysisManagerModuleProxy>(M).getManager());
+    return PreservedAnalyses::all();
+  }
+
+  std::shared_ptr<bool> IsPreLink;
+};
+
+struct ForgetBackEndPass : PassInfoMixin<ForgetBackEndPass> {
+  static PreservedAnalyses run(Module &M, ModuleAnalysisManager &)
+  {
+    setLinkedAsBitcode(M, false);
+    return PreservedAnalyses::all();
+  }
+};
 } // namespace
+
+static bool isPreLink(ThinOrFullLTOPhase Phase)
+{
+  return Phase == ThinOrFullLTOPhase::ThinLTOPreLink || Phase == ThinOrFullLTOPhase::FullLTOPreLink;
+}
 
 static FunctionPassManager optimization(const SharedSettings &Given, Position When)
 {
@@ -64,11 +94,19 @@ void extendPipelines(PassBuilder &Builder, const SharedSettings &Given)
   Builder.registerAnalysisRegistrationCallback([](FunctionAnalysisManager &FAM) {
     FAM.registerPass([] { return EarlyContractionAnalysis(); });
   });
+  // The start is not told the phase, but the whole pipeline is built before any pass runs.
+  auto IsPreLink = std::make_shared<bool>();
+  Builder.registerPipelineEarlySimplificationEPCallback(
+      [IsPreLink](ModulePassManager &, OptimizationLevel, ThinOrFullLTOPhase Phase) {
+        *IsPreLink = isPreLink(Phase);
+      });
   Builder.registerPipelineStartEPCallback(
-      [Given](ModulePassManager &Passes, OptimizationLevel Level) {
+      [Given, IsPreLink](ModulePassManager &Passes, OptimizationLevel Level) {
         Passes.addPass(CheckOptionsPass(Given, /*NeedsFunction=*/false));
-        if (Level.isOptimizingForSpeed())
+        if (Level.isOptimizingForSpeed()) {
+          Passes.addPass(NoteBackEndPass(IsPreLink));
           Passes.addPass(LayoutPass(Given));
+        }
         addOptimization(Passes, Level, Given, Position::Early);
       });
   Builder.registerOptimizerEarlyEPCallback(
@@ -78,9 +116,10 @@ void extendPipelines(PassBuilder &Builder, const SharedSettings &Given)
   Builder.registerOptimizerLastEPCallback(
       [](ModulePassManager &Passes, OptimizationLevel Level, ThinOrFullLTOPhase Phase) {
         // The linker's code generator obeys the flags, and its vectorisers are yet to run.
-        if (Level.isOptimizingForSpeed() && Phase != ThinOrFullLTOPhase::ThinLTOPreLink &&
-            Phase != ThinOrFullLTOPhase::FullLTOPreLink)
+        if (Level.isOptimizingForSpeed() && !isPreLink(Phase))
           Passes.addPass(createModuleToFunctionPassAdaptor(FenceProductsPass()));
+        if (Level.isOptimizingForSpeed())
+          Passes.addPass(ForgetBackEndPass());
       });
 }
 

@@ -154,7 +154,7 @@ bool Recorder::isHoisted(const Value &V, const Loop &L)
 /// A sum after the nest may use a product in it, and would get it through a phi.
 const char *Recorder::doubt(const Instruction &I)
 {
-  if (I.getOpcode() == Instruction::FMul)
+  if (isProduct(I))
     for (const User *Each : I.users())
       if (const auto *Sum = cast<Instruction>(Each); Sum->getParent() != I.getParent())
         if (const char *Doubt = Sums.doubt(*Sum))
@@ -175,7 +175,8 @@ bool Recorder::mayFold(const Instruction &I, unsigned Choice)
   if (Choice == Separate && !(isMultiplyAdd(I) && Folds.mayBecomeConstant(*I.getOperand(2))))
     return false;
   const Instruction *Product = isMultiplyAdd(I) ? &I : productIn(I.getOperand(Choice));
-  return Product && all_of(seq(2U), [&](unsigned Side) {
+  return Product &&
+         all_of(seq(Product == &I || isa<BinaryOperator>(Product) ? 2U : 1U), [&](unsigned Side) {
            return Folds.mayBecomeInexactFactor(*Product->getOperand(Side));
          });
 }
@@ -340,8 +341,9 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
     if (choosesZeroByOrder(I) && keepsFirstZero(I) && !isa<Constant>(I.getOperand(0)))
       note(I, FirstZero);
     // Flags that allow any order leave no bits to keep.
-    if (!I.getType()->isFPOrFPVectorTy() || !(isa<BinaryOperator>(I) || isMultiplyAdd(I)) ||
-        I.hasAllowReassoc() || !Target.isKnown())
+    if (!I.getType()->isFPOrFPVectorTy() ||
+        !(isa<BinaryOperator>(I) || isMultiplyAdd(I) || isPower(I)) || I.hasAllowReassoc() ||
+        !Target.isKnown())
       continue;
     if (Target.hasExcessPrecision(*I.getType()))
       return Rejection{"the x87 rounds a value only when it is stored, and new loops store others",
@@ -368,15 +370,6 @@ static bool mayChangeTarget(const Function &F)
 {
   return mayBeSpecialized(F) && anyCaller(F, /*IfTooMany=*/true, [&](const Function &Caller) {
            return Caller.getFnAttribute("target-features") != F.getFnAttribute("target-features");
-         });
-}
-
-/// Whether "M" has anything whose rounding depends on constants: llvm.fmuladd or the maths library.
-static bool mayRoundConstants(const Module &M)
-{
-  return isLinkedAsBitcode(M) || any_of(M, [](const Function &Each) {
-           return Each.isDeclaration() && Each.getReturnType()->isFPOrFPVectorTy() &&
-                  !Each.use_empty();
          });
 }
 
@@ -422,6 +415,21 @@ std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisMa
   return std::nullopt;
 }
 
+/// The code generator multiplies the squares that make up a power from the lowest to the highest.
+static std::pair<Value *, Value *> lastFactors(const Instruction &Product, IRBuilder<> &Builder)
+{
+  Value *Base = Product.getOperand(0);
+  const auto *Exponent = dyn_cast<ConstantInt>(Product.getOperand(1));
+  if (!Exponent)
+    return {Base, Product.getOperand(1)};
+  auto Power = [&](uint64_t N) {
+    return Builder.CreateIntrinsic(Intrinsic::powi, {Base->getType(), Exponent->getType()},
+                                   {Base, ConstantInt::get(Exponent->getType(), N)});
+  };
+  uint64_t Highest = llvm::bit_floor(Exponent->getZExtValue() - 1);
+  return {Power(Exponent->getZExtValue() - Highest), Power(Highest)};
+}
+
 /// Return what replaces "I", or null if it stays.
 static Value *spellOut(Instruction &I, unsigned Choice)
 {
@@ -438,13 +446,13 @@ static Value *spellOut(Instruction &I, unsigned Choice)
   if (!Product)
     return nullptr;
   bool Subtracts = I.getOpcode() == Instruction::FSub;
-  Value *Factor = Product->getOperand(0);
+  auto [Factor, Other] = lastFactors(*Product, Builder);
   Value *Addend = I.getOperand(1 - Choice);
   if ((Product != I.getOperand(Choice)) != (Subtracts && Choice == 1))
     Factor = Builder.CreateFNeg(Factor);
   if (Subtracts && Choice == 0)
     Addend = Builder.CreateFNeg(Addend);
-  return Builder.CreateFMA(Factor, Product->getOperand(1), Addend);
+  return Builder.CreateFMA(Factor, Other, Addend);
 }
 
 void pinRounding(ArrayRef<BasicBlock *> NewBlocks)
@@ -477,8 +485,7 @@ PreservedAnalyses FenceProductsPass::run(Function &F, FunctionAnalysisManager &F
   Lowering &Target = FAM.getResult<LoweringAnalysis>(F);
   PreservedAnalyses Preserved = PreservedAnalyses::all();
   for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (I.getOpcode() != Instruction::FMul || I.hasAllowContract() ||
-        !Target.contraction(*I.getType()).Always)
+    if (!isProduct(I) || I.hasAllowContract() || !Target.contraction(*I.getType()).Always)
       continue;
     Value *Fence = IRBuilder<>(I.getNextNode()).CreateArithmeticFence(&I, I.getType());
     I.replaceUsesWithIf(Fence, [&](const Use &Each) { return Each.getUser() != Fence; });

@@ -343,6 +343,10 @@ std::deque<Storage> findStorage(Module &M, FunctionAnalysisManager &FAM, const S
     S.Object = &Object;
     S.Whole = Whole;
     S.IsZeroed = IsZeroed;
+    if (auto *Call = dyn_cast<CallInst>(&Object)) {
+      const Lowering &Target = FAM.getResult<LoweringAnalysis>(*Call->getFunction());
+      S.LacksAtomics = Target.isKnown() && !Target.hasLockFreeAtomics(32);
+    }
     checkDefinition(S);
     Tracer(S, M.getDataLayout(), FAM, Given).follow(&Object, true);
     if (auto *Global = dyn_cast<GlobalVariable>(S.Holder ? S.Holder : &Object);

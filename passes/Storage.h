@@ -55,6 +55,10 @@ struct Storage {
   llvm::Type *Element = nullptr;
   bool IsZeroed = false;          ///< by calloc
   bool IsNearContraction = false; ///< a function that uses it may have products fused with sums
+  bool LacksAtomics = false;      ///< for the count in a shared heap block
+  /// The loops in which LLVM might forward a constant from a store to a load. Null stands for
+  /// elements that no long loop moves.
+  llvm::SmallPtrSet<const fp_surveyed_loop *, 2> ConstantsIn, LoadsIn;
   llvm::SmallVector<Access> Accesses;
   llvm::SmallVector<llvm::CallInst *> Releases, Markers; ///< of free, and of lifetimes
   llvm::Instruction *InLoop = nullptr;                   ///< an access

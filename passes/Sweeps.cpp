@@ -1,5 +1,6 @@
 // A module's loops for the layout stage, and how subscripts move in them. Scalar evolution needs
 // variables in registers, so it looks at a copy of each function.
+#include "Folding.h"
 #include "Names.h"
 #include "RowChecks.h"
 #include "Storage.h"
@@ -33,7 +34,7 @@ public:
   Sweeps(const WorkingCopy &Copy, FunctionAnalysisManager &FAM, fp_survey &Survey)
       : Copy(Copy), Loops(FAM.getResult<LoopAnalysis>(Copy.function())),
         SE(FAM.getResult<ScalarEvolutionAnalysis>(Copy.function())), Bounds(Copy.function(), FAM),
-        Survey(Survey)
+        Folds(Loops, SE, &Copy.function()), Survey(Survey)
   {
   }
   void addLoops(fp_surveyed_function *Own);
@@ -46,11 +47,13 @@ private:
   fp_subscript productOf(const SCEVMulExpr &Product);
   fp_subscript unknown(Value *V);
   bool settleRow(Storage &S, Access &Original, const Address &Where, Instruction &I);
+  void noteConstants(Storage &S, const fp_surveyed_reference &Reference, const Instruction &I);
 
   const WorkingCopy &Copy;
   const LoopInfo &Loops;
   ScalarEvolution &SE;
   ColumnBounds Bounds;
+  Folding Folds;
   fp_survey &Survey;
   DenseMap<const Loop *, fp_surveyed_loop *> Surveyed;
   DenseMap<const Value *, uint64_t> Numbers;
@@ -261,6 +264,21 @@ bool Sweeps::settleRow(Storage &S, Access &Original, const Address &Where, Instr
   return !Checked;
 }
 
+void Sweeps::noteConstants(Storage &S, const fp_surveyed_reference &Reference, const Instruction &I)
+{
+  unsigned Moving = movingLoops(Reference.row) | movingLoops(Reference.column);
+  bool IsFixed = true;
+  for (const Loop *L = Loops.getLoopFor(I.getParent()); L; L = L->getParentLoop())
+    IsFixed &= !(Moving & (1U << depthOf(*L))) || Folds.mayUnrollWhole(L);
+  const fp_surveyed_loop *Where = IsFixed ? nullptr : Reference.loop;
+  const Value *Stored = isa<StoreInst>(I) ? I.getOperand(0) : nullptr;
+  if (!Reference.is_written)
+    S.LoadsIn.insert(Where);
+  else if (Stored ? (IsFixed || isa<Constant>(Stored)) && Folds.mayBecomeOtherThanZero(*Stored)
+                  : IsFixed && isa<MemTransferInst>(I))
+    S.ConstantsIn.insert(Where);
+}
+
 void Sweeps::addReference(Storage &S, Access &Original, Instruction &I)
 {
   std::optional<Address> Where = copiedAddress(Original.At->getOperand(Original.Operand),
@@ -283,6 +301,7 @@ void Sweeps::addReference(Storage &S, Access &Original, Instruction &I)
     fp_subscript_add(IsRow ? &Reference.row : &Reference.column, &Term,
                      Each.Scale / (IsRow ? Row : Size));
   }
+  noteConstants(S, Reference, I);
   fp_survey_add_reference(&Survey, Reference);
 }
 

@@ -1,5 +1,6 @@
 // Whether two arrays can share one allocation. Heap blocks may be freed in any order, because the
 // shared block counts its members.
+#include "Folding.h"
 #include "Storage.h"
 
 #include <llvm/Analysis/ValueTracking.h>
@@ -137,6 +138,21 @@ static const char *whyHeapApart(const Storage &A, const Storage &B, unsigned Dep
   return AreEqual ? nullptr : "their lengths may differ";
 }
 
+/// LLVM follows constants through memory by object, so in a group, a call that writes one member
+/// hides what the others hold. And it rounds a product of constants in its own way.
+static bool mayYieldConstant(const Storage &S)
+{
+  const auto *Global = dyn_cast<GlobalVariable>(S.Object);
+  bool IsTable = Global && Global->hasInitializer() && !Global->getInitializer()->isNullValue() &&
+                 none_of(S.Accesses, [](const Access &Each) { return Each.IsWrite; });
+  return any_of(S.LoadsIn,
+                [&](const fp_surveyed_loop *L) {
+                  return L ? L->has_call && S.ConstantsIn.contains(L)
+                           : IsTable || S.ConstantsIn.contains(L);
+                }) &&
+         mayRoundConstants(*S.InLoop->getModule());
+}
+
 const char *whyApart(const fp_surveyed_array *A, const fp_surveyed_array *B, unsigned Depth)
 {
   const auto &Left = *static_cast<const Storage *>(A->origin);
@@ -150,8 +166,13 @@ const char *whyApart(const fp_surveyed_array *A, const fp_surveyed_array *B, uns
   if (Left.IsNearContraction && Right.IsNearContraction && Depth == A->rank)
     return "that could change which products are fused with sums, unless -ffp-contract is on or "
            "off";
+  if (mayYieldConstant(Left) || mayYieldConstant(Right))
+    return "that could change which elements are known to be constants, and so how they are "
+           "rounded";
   if (!isa<CallInst>(Left.Object))
     return nullptr;
+  if (Left.LacksAtomics)
+    return "a shared block needs an atomic count, which this target lacks";
   return leadsTo(cast<Instruction>(Left.Object), cast<Instruction>(Right.Object))
              ? whyHeapApart(Left, Right, Depth)
              : whyHeapApart(Right, Left, Depth);

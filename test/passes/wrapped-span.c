@@ -1,7 +1,6 @@
 // A test of the data keeps the accesses in the array, but all that it might allow would reach past
 // the end of a 32-bit memory. The check must still see that the two pointers overlap.
-// The package with the emulator for AArch64 has this one too.
-// REQUIRES: aarch64
+// REQUIRES: i386
 // RUN: clang --target=i686-linux-gnu -msse2 -O2 -ffreestanding -nostdlib -static -fno-pic \
 // RUN:   -Wl,--section-start=.high=0xc0000000 %s -o %t -fplugin=%plugin \
 // RUN:   -fplugin-arg-footprint-machine=zen3 -Rpass=footprint 2>&1 | FileCheck %s
