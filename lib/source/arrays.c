@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { REPEAT_REACH = 256 }; /* earlier accesses, among which a subscript is looked for */
+
 fp_array *fp_new_array(fp_builder *b, fp_symbol *variable, fp_type element, unsigned rank)
 {
   const char *name = fp_identifier(variable);
@@ -210,13 +212,34 @@ static bool check_holds_no_size(fp_builder *b, const fp_source_array *array)
   return fp_check_derived(b, array);
 }
 
+static bool is_in_tile(const fp_pending *access)
+{
+  for (const fp_loop *loop = access->reference->statement->parent; loop; loop = loop->parent)
+    if (loop->symbolic_step)
+      return true;
+  return false;
+}
+
+/* Tiles are judged by their loops too, which equal domains need not share. */
+static bool has_same_domain(const fp_pending *a, const fp_pending *b)
+{
+  return a->where == b->where || (!is_in_tile(a) && !is_in_tile(b) &&
+                                  isl_set_plain_is_equal(a->where, b->where) == isl_bool_true);
+}
+
 bool fp_repeats_subscript(const fp_source_array *array, size_t index, unsigned d)
 {
   const fp_pending *access = &array->accesses.items[index];
-  for (size_t i = index; i-- > 0 && array->accesses.items[i].where == access->where;)
-    if (isl_pw_aff_plain_is_equal(array->accesses.items[i].subscripts[d], access->subscripts[d]) ==
-        isl_bool_true)
+  const isl_set *different = NULL;
+  for (size_t i = index; i-- > 0 && index - i <= REPEAT_REACH;) {
+    const fp_pending *earlier = &array->accesses.items[i];
+    if (earlier->where == different ||
+        isl_pw_aff_plain_is_equal(earlier->subscripts[d], access->subscripts[d]) != isl_bool_true)
+      continue;
+    if (has_same_domain(earlier, access))
       return true;
+    different = earlier->where;
+  }
   return false;
 }
 
