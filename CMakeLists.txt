@@ -21,6 +21,8 @@ option(FOOTPRINT_WERROR "Treat compiler warnings as errors" OFF)
 option(FOOTPRINT_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(FOOTPRINT_INSTALL "Add the rules to install and package Footprint" ${PROJECT_IS_TOP_LEVEL})
 add_compile_options(-Wall -Wextra $<$<BOOL:${FOOTPRINT_WERROR}>:-Werror>)
+# Position-independent code could otherwise inline no function that a header declares.
+add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 
 include(cmake/Dependencies.cmake)
 include(cmake/Sanitizers.cmake)

@@ -8,6 +8,7 @@
 #include "source/threads.h"
 #include "source/unseen.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -119,13 +120,22 @@ static bool parse_checked(fp_file *file, CXIndex index, const fp_source *source,
   return parse(file, index, source, false, directives, error) && check_diagnostics(file, error);
 }
 
+static bool has_word(const char *text, const char *word)
+{
+  for (const char *at = text; (at = strstr(at, word)); at++)
+    if ((at == text || !isalpha((unsigned char)at[-1])) &&
+        !isalpha((unsigned char)at[strlen(word)]))
+      return true;
+  return false;
+}
+
 /* Add to the syntax tree what only the tokens show. */
 static void read_tokens(fp_file *file)
 {
   size_t size = 0;
   const char *text = clang_getFileContents(file->unit, file->main, &size);
   bool is_rewriting = file->reading_for == FP_FOR_REWRITING;
-  if (!text || !(is_rewriting || (strstr(text, "pragma") && strstr(text, "omp"))))
+  if (!text || !(is_rewriting || (strstr(text, "pragma") && has_word(text, "omp"))))
     return;
   fp_listing listing = fp_listing_read(file);
   if (is_rewriting)

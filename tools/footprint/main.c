@@ -9,10 +9,13 @@
 
 #include <clang-c/Index.h>
 #include <fnmatch.h>
+#include <malloc.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 static const command *const commands[] = {&analyze_command,   &simulate_command, &annotate_command,
                                           &optimize_command,  &cc_command,       &cxx_command,
@@ -163,10 +166,26 @@ static int dispatch(int argc, char **argv, fp_error *error)
   return 0;
 }
 
+/* A run touches thousands of fresh pages, and a fault for each costs a twentieth of its time. So
+ * the heap grows in large steps, of which the first asks for huge pages. */
+static void prepare_heap(void)
+{
+  enum { STEP = 64 << 20, LARGEST_IN_HEAP = 16 << 20, HUGE_PAGE = 2 << 20 };
+  if (!mallopt(M_TOP_PAD, STEP) || !mallopt(M_MMAP_THRESHOLD, LARGEST_IN_HEAP))
+    return;
+  char *begin = sbrk(0);
+  void *volatile growth = malloc(HUGE_PAGE);
+  char *end = sbrk(0);
+  if (end > begin)
+    madvise(begin, (size_t)(end - begin), MADV_HUGEPAGE);
+  free(growth);
+}
+
 int main(int argc, char **argv)
 {
   fp_error error = {0};
   signal(SIGXFSZ, SIG_IGN); /* a file too large is then a failed write, which cleans up */
+  prepare_heap();
   int status = dispatch(argc, argv, &error);
   /* Editors look for "file:line:column:" at the start of the line. */
   bool has_place =
