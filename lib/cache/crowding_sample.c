@@ -170,7 +170,7 @@ bool fp_sample_crowding(fp_crowding *crowding, const fp_region *region,
   fp_wide *accesses = FP_NEW_ARRAY(&s.scratch, fp_wide, region->references.count);
   const fp_placement *places = fp_region_layout(region, query->align, &s.scratch, error);
   bool done = accesses && places &&
-              fp_prepare_prediction(region, &nest, &counts, accesses, &s.scratch, error) &&
+              fp_prepare_prediction(region, false, &nest, &counts, accesses, &s.scratch, error) &&
               fp_memory_init(&s.memory, &nest, places, query->cache->line, &s.scratch);
   if (done) {
     crowding->cache = *query->cache;

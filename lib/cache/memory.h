@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
   int64_t line;
   unsigned array, rank;
+  bool is_box; /* they lie in one row, and there is at least one */
   int64_t first[FP_MAX_RANK], last[FP_MAX_RANK]; /* subscripts, in address order */
   int64_t least[FP_MAX_RANK], most[FP_MAX_RANK]; /* a box around them */
 } fp_line_elements;

@@ -17,8 +17,9 @@ typedef struct {
 } fp_miss_query;
 
 /* Compile the nest, and count the prediction's accesses and flops, and "accesses" by reference. */
-bool fp_prepare_prediction(const fp_region *region, fp_nest *nest, fp_prediction *prediction,
-                           fp_wide *accesses, fp_arena *arena, fp_error *error);
+bool fp_prepare_prediction(const fp_region *region, bool is_trimmed, fp_nest *nest,
+                           fp_prediction *prediction, fp_wide *accesses, fp_arena *arena,
+                           fp_error *error);
 
 /* The lines of "arrays" that the whole region touches. */
 fp_scan_result fp_count_lines(fp_memory *memory, fp_family arrays, bool writes_only);

@@ -30,6 +30,8 @@ typedef struct {
   fp_arena *arena;
   reference_facts *facts;
   double magnitude; /* of any trip or subscript */
+  /* By loop: a convex set around { [outer trips, trip] }. NULL unless shapes are trimmed. */
+  isl_basic_set **hulls;
 } compiler;
 
 /* { [0, trips, element] }, from "elements": { S[trips] -> Array[element] } */
@@ -175,14 +177,30 @@ static isl_set *over_trips(isl_set *set, int level)
   return isl_set_project_out(isl_map_range(order), isl_dim_set, level, 1);
 }
 
+/* Drop from "image" what holds in every stretch of the loop. That is most of its constraints. */
+static isl_set *trimmed(const compiler *c, isl_set *image, const fp_nest_loop *loop)
+{
+  if (!c->hulls)
+    return image;
+  int level = (int)loop->level;
+  isl_basic_set *hull = c->hulls[loop - c->nest->loops];
+  isl_basic_map *stretches = isl_basic_map_from_range(isl_basic_set_intersect(
+      isl_basic_set_insert_dims(isl_basic_set_copy(hull), isl_dim_set, level, 1),
+      isl_basic_set_add_dims(isl_basic_set_copy(hull), isl_dim_set, 1)));
+  stretches = isl_basic_map_order_ge(stretches, isl_dim_out, level + 1, isl_dim_out, level);
+  isl_basic_set *context = isl_basic_set_add_dims(isl_basic_map_range(stretches), isl_dim_set,
+                                                  isl_set_dim(image, isl_dim_set) - level - 2);
+  return isl_set_gist_basic_set(isl_set_coalesce(isl_set_compute_divs(image)), context);
+}
+
 static bool compile_own_images(compiler *c, unsigned index)
 {
   fp_nest_reference *reference = &c->nest->references[index];
   bool done = true;
   isl_set *set = isl_set_copy(touched_by(c, index));
   for (int level = (int)reference->level; level >= 0 && done; level--) {
-    done = fp_shapes_compile(over_trips(isl_set_copy(set), level), level + 2, c->magnitude,
-                             c->arena, &reference->images[level]);
+    isl_set *image = trimmed(c, over_trips(isl_set_copy(set), level), reference->loops[level]);
+    done = fp_shapes_compile(image, level + 2, c->magnitude, c->arena, &reference->images[level]);
     set = isl_set_project_out(set, isl_dim_set, level, 1);
     if (level && fp_statement_loop(reference->source->statement, level - 1)->symbolic_step) {
       isl_set_free(set);
@@ -201,9 +219,29 @@ static bool compile_images(compiler *c, unsigned index)
   for (unsigned level = 0; done && level <= reference->level; level++) {
     done = leader == reference || fp_shapes_move(&leader->images[level], reference->offsets,
                                                  c->arena, &reference->images[level]);
+    reference->boxes[level] =
+        fp_plain_box(&reference->images[level], reference->source->array->rank, c->arena);
     c->nest->shape_count += reference->images[level].count;
   }
   return done;
+}
+
+/* Keep the loop's hull, and drop from "trips" what the outer loops ensure. */
+static isl_set *trimmed_trips(const compiler *c, isl_set *trips, const fp_nest_loop *loop)
+{
+  isl_basic_set **hull = &c->hulls[loop - c->nest->loops];
+  if (!loop->parent) {
+    *hull =
+        isl_basic_set_fix_si(isl_basic_set_universe(isl_set_get_space(trips)), isl_dim_set, 0, 0);
+    return trips;
+  }
+  isl_basic_set *outer = isl_basic_set_add_dims(
+      isl_basic_set_copy(c->hulls[loop->parent - c->nest->loops]), isl_dim_set, 1);
+  trips = isl_set_coalesce(trips);
+  *hull =
+      isl_basic_set_intersect(isl_basic_set_remove_divs(isl_set_simple_hull(isl_set_copy(trips))),
+                              isl_basic_set_copy(outer));
+  return isl_set_gist_basic_set(trips, outer);
 }
 
 static bool compile_trips(compiler *c, unsigned index)
@@ -220,6 +258,7 @@ static bool compile_trips(compiler *c, unsigned index)
     /* Trips without accesses do no harm. */
     trips = isl_set_union(trips, isl_set_remove_divs(own));
   }
+  trips = c->hulls ? trimmed_trips(c, trips, loop) : trips;
   return fp_shapes_compile(trips, loop->level, c->magnitude, c->arena, &loop->trips);
 }
 
@@ -283,7 +322,7 @@ static bool for_each(compiler *c, size_t count, bool (*step)(compiler *, unsigne
   return done;
 }
 
-bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena)
+static bool compile(fp_nest *nest, const fp_region *region, bool is_trimmed, fp_arena *arena)
 {
   size_t count = region->references.count;
   *nest = (fp_nest){region,
@@ -293,23 +332,35 @@ bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena)
                     0,
                     0};
   compiler c = {nest, arena, FP_NEW_ARRAY(arena, reference_facts, count),
-                region->parameters.count ? FP_MAX_SYMBOLIC_VALUE : 1};
+                region->parameters.count ? FP_MAX_SYMBOLIC_VALUE : 1,
+                is_trimmed ? FP_NEW_ARRAY(arena, isl_basic_set *, nest->loop_count) : NULL};
   if (arena->failed)
     return false;
   bool done = for_each(&c, count, read_reference) && c.magnitude < 0x1p52 &&
-              for_each(&c, count, compile_images) && for_each(&c, nest->loop_count, compile_trips);
+              for_each(&c, nest->loop_count, compile_trips) && for_each(&c, count, compile_images);
+  for (size_t i = 0; c.hulls && i < nest->loop_count; i++)
+    isl_basic_set_free(c.hulls[i]);
   for (size_t i = 0; i < count; i++)
     isl_set_free(c.facts[i].touched);
   nest->magnitude = done ? (int64_t)c.magnitude : 0;
   return done && link_references(nest, arena);
 }
 
+bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena)
+{
+  return compile(nest, region, false, arena);
+}
+
+bool fp_nest_compile_trimmed(fp_nest *nest, const fp_region *region, fp_arena *arena)
+{
+  return compile(nest, region, true, arena);
+}
+
 bool fp_loop_trips(const fp_nest_loop *loop, const int64_t *at, int64_t *first, int64_t *last)
 {
   int64_t values[FP_SHAPE_VALUES];
+  fp_copy_trips(values, at, loop->level);
   values[0] = 0; /* a form without terms reads it */
-  for (unsigned outer = 0; outer < loop->level; outer++)
-    values[outer] = at[outer];
   *first = INT64_MAX;
   *last = INT64_MIN;
   for (size_t i = 0; i < loop->trips.count; i++) {

@@ -9,6 +9,8 @@
 
 #include "cache/shape.h"
 
+#include <string.h>
+
 enum { FP_LEVELS = FP_MAX_DEPTH + 1 };
 
 /* The shapes of a region with parameters can be evaluated at values up to this. */
@@ -30,6 +32,7 @@ typedef struct {
   const fp_nest_loop *loops[FP_LEVELS];
   /* By level: { [outer trips, first trip, last trip, element] }, what those trips touch. */
   fp_shape_list images[FP_LEVELS];
+  const fp_plain_range *boxes[FP_LEVELS]; /* the same, where that is a plain box; or NULL */
   int cover; /* the last earlier reference in the same body that touches all that it does, or -1 */
   /* The first reference, to any array, that runs in the same trips and whose subscripts differ only
    * by constants; it may be this one. The images are that one's, moved by "offsets". */
@@ -53,6 +56,19 @@ typedef struct {
 /* Compile a region in "arena". False if that is too much work, or the sizes are too large to
  * compute with. */
 bool fp_nest_compile(fp_nest *nest, const fp_region *region, fp_arena *arena);
+
+/* The same, with shapes that are quicker to evaluate. They are right only where every trip lies
+ * within what fp_loop_trips gives for it. */
+bool fp_nest_compile_trimmed(fp_nest *nest, const fp_region *region, fp_arena *arena);
+
+/* Copy at least "count" trips, of FP_LEVELS. A fixed length is quicker than a loop. */
+static inline void fp_copy_trips(int64_t *to, const int64_t *from, unsigned count)
+{
+  enum { USUAL = 4 };
+  memcpy(to, from, USUAL * sizeof *to);
+  for (unsigned level = USUAL; level < count; level++)
+    to[level] = from[level];
+}
 
 /* Find the first and last trip of "loop" within the outer trips "at". False if it has none. */
 bool fp_loop_trips(const fp_nest_loop *loop, const int64_t *at, int64_t *first, int64_t *last);

@@ -81,42 +81,99 @@ static void open_box(fp_piece *piece, const evaluated_box *box, const fp_nest_re
   merge_last(pieces, rank);
 }
 
+/* The last of the references from "r" on that make one box with it. */
+static unsigned end_of_row(const fp_nest *nest, const fp_stretch *stretch, unsigned r,
+                           bool writes_only)
+{
+  unsigned last = nest->references[r].last_in_row;
+  return !writes_only && last < stretch->end ? last : r;
+}
+
+static void open_plain_box(fp_piece *piece, const fp_plain_range *first, const fp_plain_range *last,
+                           const int64_t *values, unsigned rank, fp_piece_list *pieces)
+{
+  bool is_empty = false;
+  for (unsigned d = 0; d < rank; d++) {
+    piece->low[d] = fp_plain_value(&first[d].low, values);
+    int64_t high = fp_plain_value(&first[d].high, values);
+    piece->high[d] = high + last[d].high.constant - first[d].high.constant;
+    is_empty |= piece->low[d] > high;
+  }
+  if (is_empty)
+    return;
+  pieces->items[pieces->count++] = piece;
+  merge_last(pieces, rank);
+}
+
+typedef struct {
+  fp_memory *memory;
+  const fp_stretch *stretch;
+  int side;
+  unsigned rank;
+  bool writes_only;
+  int64_t values[FP_SHAPE_VALUES];
+  evaluated_box box;
+} opener;
+
+/* Return the last reference whose images were opened with those of "r". */
+static unsigned open_images(opener *o, unsigned r, fp_piece_list *pieces)
+{
+  const fp_nest *nest = o->memory->nest;
+  const fp_nest_reference *reference = &nest->references[r];
+  const fp_shape_list *images = &reference->images[o->stretch->loop->level];
+  const fp_shape *leader =
+      nest->references[reference->leader].images[o->stretch->loop->level].items;
+  for (size_t i = 0; i < images->count; i++, leader++) {
+    fp_piece *piece = &o->memory->pieces[pieces->count];
+    o->memory->work++;
+    piece->side = o->side;
+    piece->shape = leader->is_box ? leader : &images->items[i];
+    if (!leader->is_box) {
+      fp_stretch_inputs(o->stretch, piece->values);
+      if (fp_level_admits(&piece->shape->given, piece->values))
+        pieces->items[pieces->count++] = piece;
+      continue;
+    }
+    if (o->box.leader != leader)
+      evaluate(&o->box, leader, o->values, o->rank);
+    if (images->count == 1)
+      r = end_of_row(nest, o->stretch, r, o->writes_only);
+    if (!o->box.is_empty)
+      open_box(piece, &o->box, reference, &nest->references[r], o->rank, pieces);
+  }
+  return r;
+}
+
 void fp_open_pieces(fp_memory *memory, const fp_stretch *stretch, const fp_array *array, int side,
                     bool writes_only, fp_piece_list *pieces)
 {
   const fp_nest *nest = memory->nest;
   unsigned level = stretch->loop->level;
-  int64_t values[FP_SHAPE_VALUES];
-  evaluated_box box;
-  box.leader = NULL;
-  box.is_empty = true;
+  opener o; /* too large to clear */
+  o.memory = memory;
+  o.stretch = stretch;
+  o.side = side;
+  o.rank = array->rank;
+  o.writes_only = writes_only;
+  o.box.leader = NULL;
+  o.box.is_empty = true;
+  fp_stretch_inputs(stretch, o.values);
   for (unsigned r = fp_first_of_array(nest, stretch, array->index); r < stretch->end;
        r = nest->references[r].next_of_array) {
     const fp_nest_reference *reference = &nest->references[r];
     if (!adds_lines(nest, stretch, reference, writes_only))
       continue;
-    for (size_t i = 0; i < reference->images[level].count; i++) {
-      fp_piece *piece = &memory->pieces[pieces->count];
-      const fp_shape *leader = &nest->references[reference->leader].images[level].items[i];
-      memory->work++;
-      piece->side = side;
-      piece->shape = leader->is_box ? leader : &reference->images[level].items[i];
-      if (!leader->is_box) {
-        fp_stretch_inputs(stretch, piece->values);
-        if (fp_level_admits(&piece->shape->given, piece->values))
-          pieces->items[pieces->count++] = piece;
-        continue;
-      }
-      if (box.leader != leader) {
-        fp_stretch_inputs(stretch, values);
-        evaluate(&box, leader, values, array->rank);
-      }
-      if (!writes_only && reference->images[level].count == 1 &&
-          reference->last_in_row < stretch->end)
-        r = reference->last_in_row;
-      if (!box.is_empty)
-        open_box(piece, &box, reference, &nest->references[r], array->rank, pieces);
+    if (!reference->boxes[level]) {
+      r = open_images(&o, r, pieces);
+      continue;
     }
+    fp_piece *piece = &memory->pieces[pieces->count];
+    memory->work++;
+    piece->side = side;
+    piece->shape = reference->images[level].items;
+    r = end_of_row(nest, stretch, r, writes_only);
+    open_plain_box(piece, reference->boxes[level], nest->references[r].boxes[level], o.values,
+                   o.rank, pieces);
   }
 }
 

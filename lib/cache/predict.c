@@ -46,10 +46,11 @@ static bool count_statement(const fp_statement *statement, fp_wide instances,
   return true;
 }
 
-bool fp_prepare_prediction(const fp_region *region, fp_nest *nest, fp_prediction *prediction,
-                           fp_wide *accesses, fp_arena *arena, fp_error *error)
+bool fp_prepare_prediction(const fp_region *region, bool is_trimmed, fp_nest *nest,
+                           fp_prediction *prediction, fp_wide *accesses, fp_arena *arena,
+                           fp_error *error)
 {
-  bool done = fp_nest_compile(nest, region, arena);
+  bool done = (is_trimmed ? fp_nest_compile_trimmed : fp_nest_compile)(nest, region, arena);
   fp_wide instances = 0;
   for (size_t s = 0; done && s < region->statements.count; s++) {
     const fp_statement *statement = region->statements.items[s];
@@ -111,7 +112,7 @@ static fp_prediction *predict(const fp_region *region, const fp_machine *machine
     return NULL;
   }
   fp_nest nest;
-  if (!fp_prepare_prediction(region, &nest, prediction, accesses, arena, error))
+  if (!fp_prepare_prediction(region, true, &nest, prediction, accesses, arena, error))
     return NULL;
   bool done = true;
   fp_miss_query query = {.nest = &nest, .places = places, .accesses = accesses, .work = work};

@@ -233,7 +233,7 @@ fp_verdict fp_judge_access(fp_judge *judge, int64_t line, const fp_moment *befor
     verdict.time_after = judge->skips_times ? 0 : time_after_last_touch(judge->memory, line, *now);
     verdict.misses = verdict.capacity_misses = all;
   }
-  if (verdict.misses)
+  if (verdict.misses && !judge->is_read_only)
     find_write_backs(judge, line, now, &verdict);
   return verdict;
 }

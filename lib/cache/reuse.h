@@ -24,6 +24,7 @@ struct fp_judge {
   unsigned count;
   unsigned never_evict; /* those that hold the whole region */
   bool skips_times;     /* they serve only the footprint function, which needs few samples */
+  bool is_read_only;    /* nothing writes the lines that are being judged */
   bool is_exact;        /* spare no work; cleared if a scan has to sample all the same */
 };
 

@@ -434,12 +434,37 @@ static void outline_span(const scanner *s, const fp_array *array, fp_piece_list 
   outline->count = kept + (span.first <= span.last);
 }
 
+/* Is the piece a box within one row, which skips no line? */
+static bool is_in_one_row(const scanner *s, const fp_piece *box)
+{
+  bool is = box->shape->is_box && s->place->strides[s->rank - 1] <= INT64_C(1)
+                                                                        << s->memory->line_bits;
+  for (unsigned d = 0; d + 1 < s->rank; d++)
+    is &= box->low[d] == box->high[d];
+  return is;
+}
+
+/* What scan_coordinate does, for the commonest case. */
+static void scan_one_row(scanner *s, const fp_piece *box)
+{
+  unsigned last = s->rank - 1;
+  int64_t base = s->place->base;
+  for (unsigned d = 0; d < last; d++)
+    base += box->low[d] * s->place->strides[d];
+  s->memory->work += (2 * last) + 1;
+  s->row[OWN].items[0] = (fp_interval){box->low[last] * s->place->strides[last],
+                                       box->high[last] * s->place->strides[last]};
+  s->row[OWN].count = 1;
+  emit_row(s, base, 1);
+}
+
 static void scan_array(scanner *s, const fp_array *array)
 {
   const fp_scan *scan = s->scan;
   fp_piece_list pieces = {s->memory->lists, 0};
   for (unsigned i = 0; i < scan->count; i++)
-    if (scan->stretches[i].loop->first_of_array[array->index] < scan->stretches[i].end)
+    if (fp_first_of_array(s->memory->nest, &scan->stretches[i], array->index) <
+        scan->stretches[i].end)
       fp_open_pieces(s->memory, &scan->stretches[i], array, OWN, scan->writes_only, &pieces);
   if (scan->shared_with)
     fp_open_pieces(s->memory, scan->shared_with, array, SHARED, scan->writes_only, &pieces);
@@ -449,7 +474,10 @@ static void scan_array(scanner *s, const fp_array *array)
     return;
   size_t kept = scan->outline ? scan->outline->count : 0;
   s->is_outlined = scan->outline != NULL;
-  scan_coordinate(s, pieces, 0, s->place->base, 1);
+  if (pieces.count == 1 && !scan->shared_with && is_in_one_row(s, pieces.items[0]))
+    scan_one_row(s, pieces.items[0]);
+  else
+    scan_coordinate(s, pieces, 0, s->place->base, 1);
   if (scan->outline && !s->is_outlined)
     outline_span(s, array, pieces, kept);
 }

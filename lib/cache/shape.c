@@ -236,6 +236,32 @@ bool fp_shapes_move(const fp_shape_list *shapes, const int64_t *offsets, fp_aren
   return !arena->failed;
 }
 
+static bool read_plain_bound(const fp_form *form, fp_plain_range *range)
+{
+  if (form->count > 1 || llabs(form->factor) != 1 || llabs(form->terms[0].factor) > INT32_MAX)
+    return false;
+  *(form->factor > 0 ? &range->low : &range->high) =
+      (fp_plain_bound){-form->factor * form->constant,
+                       (int32_t)(-form->factor * form->terms[0].factor), form->terms[0].value};
+  return true;
+}
+
+const fp_plain_range *fp_plain_box(const fp_shape_list *shapes, unsigned rank, fp_arena *arena)
+{
+  const fp_shape *shape = shapes->items;
+  if (shapes->count != 1 || !shape->is_box || shape->given.floors.count || shape->given.tests.count)
+    return NULL;
+  fp_plain_range *ranges = FP_NEW_ARRAY(arena, fp_plain_range, rank);
+  for (unsigned d = 0; ranges && d < rank; d++) {
+    const fp_form_list *bounds = &shape->levels[d].bounds;
+    if (bounds->count != 2 || bounds->items[0].factor != -bounds->items[1].factor ||
+        !read_plain_bound(&bounds->items[0], &ranges[d]) ||
+        !read_plain_bound(&bounds->items[1], &ranges[d]))
+      return NULL;
+  }
+  return ranges;
+}
+
 static int64_t factor_of(const fp_form *form, int value)
 {
   for (unsigned t = 0; t < form->count; t++)

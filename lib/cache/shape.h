@@ -45,6 +45,20 @@ typedef struct {
 
 typedef FP_LIST(fp_shape) fp_shape_list;
 
+/* constant + factor * values[value] */
+typedef struct {
+  int64_t constant;
+  int32_t factor, value;
+} fp_plain_bound;
+
+/* A plain box has one such range for each coordinate, and no other constraint. */
+typedef struct {
+  fp_plain_bound low, high;
+} fp_plain_range;
+
+/* Return the ranges if the shapes are one plain box, or NULL. */
+const fp_plain_range *fp_plain_box(const fp_shape_list *shapes, unsigned rank, fp_arena *arena);
+
 /* Compile "set" (taken), in which no dimension exceeds "magnitude", into shapes that may overlap.
  * Its parameters become further inputs, before the others. False if it is too complex, or its
  * arithmetic could overflow. */
@@ -69,6 +83,11 @@ static inline int64_t fp_form_sum(const fp_form *form, const int64_t *values)
   for (unsigned t = FP_UNROLLED_TERMS; t < form->count; t++)
     sum += form->terms[t].factor * values[form->terms[t].value];
   return sum;
+}
+
+static inline int64_t fp_plain_value(const fp_plain_bound *bound, const int64_t *values)
+{
+  return bound->constant + (bound->factor * values[bound->value]);
 }
 
 /* Compute the level's floors from "values", and return whether its tests hold. */

@@ -187,6 +187,7 @@ fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const f
       (is_reuse &&
        !fp_find_touch(judge->memory, &c.sides[0], (fp_touch_query){line, true, false}, &before)))
     return outcome;
+  judge->is_read_only = !stratum->is_written;
   outcome.verdict = fp_judge_access(judge, line, is_reuse ? &before : NULL, &now);
   outcome.verdict.weight = c.weight * found.lines;
   return outcome;

@@ -1,10 +1,8 @@
 #include "cache/stretch.h"
 
-#include <string.h>
-
 fp_stretch fp_whole_region(const fp_nest *nest)
 {
-  static const int64_t no_trips[1] = {0};
+  static const int64_t no_trips[FP_LEVELS] = {0};
   return (fp_stretch){nest->loops, no_trips, 0, 0, 0, nest->loops->end};
 }
 
@@ -91,7 +89,7 @@ void fp_window_include(fp_window *window, const fp_nest *nest, const fp_moment *
 static bool happens(const fp_nest_reference *reference, const int64_t *at)
 {
   int64_t values[FP_SHAPE_VALUES];
-  memcpy(values, at, (reference->level + 1) * sizeof *at);
+  fp_copy_trips(values, at, reference->level + 1);
   values[reference->level + 1] = at[reference->level];
   const fp_shape_list *images = &reference->images[reference->level];
   for (size_t i = 0; i < images->count; i++) {
@@ -140,7 +138,7 @@ double fp_window_accesses(const fp_nest *nest, const fp_window *window)
   double sum = 0;
   for (unsigned i = 0; i < window->count; i++) {
     int64_t at[FP_LEVELS];
-    memcpy(at, window->items[i].at, window->items[i].loop->level * sizeof *at);
+    fp_copy_trips(at, window->items[i].at, window->items[i].loop->level);
     sum += stretch_accesses(nest, &window->items[i], at);
   }
   return sum;

@@ -41,8 +41,7 @@ unsigned fp_parting_level(const fp_nest *nest, const fp_moment *a, const fp_mome
 static inline void fp_stretch_inputs(const fp_stretch *stretch, int64_t *values)
 {
   unsigned level = stretch->loop->level;
-  for (unsigned outer = 0; outer < level; outer++)
-    values[outer] = stretch->at[outer];
+  fp_copy_trips(values, stretch->at, level);
   values[level] = stretch->first;
   values[level + 1] = stretch->last;
 }

@@ -37,6 +37,7 @@ static const fp_line_elements *elements_of(fp_memory *memory, unsigned array, in
     found->last[d] = fp_floor_divide(high, place->strides[d]);
     low -= found->first[d] * place->strides[d];
     high -= found->last[d] * place->strides[d];
+    found->is_box = is_one_row && found->first[d] <= found->last[d];
     found->least[d] = is_one_row ? clamped(found->first[d], memory->nest->magnitude) : 0;
     found->most[d] =
         clamped(is_one_row ? found->last[d] : place->strides[d - 1] / place->strides[d],
@@ -71,6 +72,7 @@ typedef struct {
   fp_memory *memory;
   const fp_line_elements *elements;
   const fp_shape_list *images;
+  const fp_plain_range *box; /* the same, or NULL */
   int level;
   int64_t values[FP_SHAPE_VALUES];
 } search;
@@ -82,10 +84,31 @@ static void begin_search(search *s, fp_memory *memory, const fp_stretch *stretch
   fp_stretch_inputs(stretch, s->values);
 }
 
+static void aim(search *s, const fp_nest_reference *reference)
+{
+  s->images = &reference->images[s->level];
+  s->box = s->elements->is_box ? reference->boxes[s->level] : NULL;
+}
+
+static bool box_touches(const search *s)
+{
+  bool does = true;
+  for (unsigned d = 0; d < s->elements->rank; d++) {
+    int64_t low = fp_plain_value(&s->box[d].low, s->values);
+    int64_t high = fp_plain_value(&s->box[d].high, s->values);
+    does &= (low <= high) & (low <= s->elements->last[d]) & (high >= s->elements->first[d]);
+  }
+  return does;
+}
+
 static bool touches(search *s, int64_t first, int64_t last)
 {
   s->values[s->level] = first;
   s->values[s->level + 1] = last;
+  if (s->box) {
+    s->memory->work++;
+    return box_touches(s);
+  }
   for (const fp_shape *shape = s->images->items; shape < s->images->items + s->images->count;
        shape++) {
     s->memory->work++;
@@ -192,7 +215,7 @@ bool fp_window_touches(fp_memory *memory, const fp_window *window, int64_t line)
       begin_search(&s, memory, stretch);
       for (unsigned r = fp_first_of_array(nest, stretch, a); r < stretch->end;
            r = nest->references[r].next_of_array) {
-        s.images = &nest->references[r].images[s.level];
+        aim(&s, &nest->references[r]);
         if (nest->references[r].cover < (int)stretch->begin &&
             touches(&s, stretch->first, stretch->last))
           return true;
@@ -227,7 +250,7 @@ static bool find_at_level(fp_memory *memory, const fp_stretch *stretch, fp_touch
         trips.first = *trip + (r < *reference);
       else if (is_found)
         trips.last = *trip - (r > *reference);
-      s.images = &nest->references[r].images[s.level];
+      aim(&s, &nest->references[r]);
       if (can_answer(&nest->references[r], stretch, query) &&
           find_trip(&s, trips, query.is_last, trip)) {
         *reference = r;
