@@ -6,8 +6,7 @@ enum { TOO_LATE_TO_SPLIT = 512 }; /* rounds, which would be lost */
 enum { FEW_WAYS = 4, MANY_WAYS = 32, CORNERS = 4, REACH_PROBES = 6 };
 /* The most conflicts that a sample is feared to have passed over. */
 enum { RARE_WITH_FEW_WAYS = 6, RARE_WITH_MANY_WAYS = 4 };
-/* The first observations, whose verdicts have times. */
-enum { TIMED_REUSES = 16, TIMED_FIRST_TOUCHES = 128 };
+enum { TIMED = 128 }; /* the first observations, whose verdicts have times */
 
 static double hashed(uint64_t a, uint64_t b, uint64_t c)
 {
@@ -252,8 +251,7 @@ static double variance_of(const fp_tally *tally, const fp_judge *judge, fp_quant
 
 static void take_round(fp_tally *t, fp_judge *judge, fp_arena *arena)
 {
-  int64_t timed = t->stratum->kind == FP_FIRST_TOUCHES ? TIMED_FIRST_TOUCHES : TIMED_REUSES;
-  judge->skips_times = !judge->study && (int64_t)t->observations.count >= timed;
+  judge->skips_times = !judge->study && t->observations.count >= TIMED;
   for (unsigned sequence = 0; sequence < FP_SEQUENCES; sequence++) {
     fp_draw draw = draw_for(t, sequence, t->rounds);
     fp_outcome outcome = fp_stratum_sample(judge, t->stratum, &draw);
