@@ -2,6 +2,8 @@
  * declares it, or a macro has it in its body, from where it could hide ours. */
 #include "emit/relayout.h"
 
+#include <string.h>
+
 static void take(fp_relayout *r, const char *name)
 {
   r->arena->failed |= json_object_set_new_nocheck(r->names, name, json_true()) != 0;
@@ -36,6 +38,10 @@ const char *fp_new_layout_name(fp_relayout *r, const char *stem)
     clang_visitChildren(clang_getTranslationUnitCursor(r->file->listing.file->unit), take_declared,
                         r);
   }
+  /* POSIX keeps these for types, which its headers declare only in some dialects. */
+  const char *suffix = strrchr(stem, '_');
+  if (suffix && strcmp(suffix, "_t") == 0 && !json_object_get(r->names, stem))
+    take(r, stem);
   const char *name = stem;
   /* Each stem remembers its last number, for the many functions that name their arrays alike. */
   json_int_t number = json_integer_value(json_object_get(r->names, stem));

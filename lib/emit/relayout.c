@@ -266,6 +266,13 @@ static bool fills_parent(const fp_surveyed_loop *loop)
   return body->kind != CXCursor_CompoundStmt || body->children.count == 1;
 }
 
+/* If not, GCC would call the indentation misleading once the loop starts a line. */
+static bool ends_its_line(const fp_relayout *r, const fp_surveyed_loop *loop)
+{
+  const char *rest = r->text + fp_span_of(&r->file->listing, loop->origin).end;
+  return strchr("\r\n}/", rest[strspn(rest, "; \t")]) != NULL;
+}
+
 static void keep_scalar(fp_relayout *r, const fp_surveyed_loop *loop)
 {
   size_t begin = fp_offset_of(loop->origin);
@@ -287,7 +294,7 @@ static void keep_scalar(fp_relayout *r, const fp_surveyed_loop *loop)
            end, end, end);
   if (r->text[blank - 1] == '\n' && r->text[blank - 2] != '\\')
     edit(r, blank, blank, pragma);
-  else
+  else if (ends_its_line(r, loop))
     edit(r, begin, begin, TEXT("%s%s%s", end, pragma, fp_indentation_at(r->arena, r->text, begin)));
 }
 

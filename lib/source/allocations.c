@@ -65,6 +65,27 @@ static bool remove_factor(factor_list *factors, fp_tokens wanted)
   return false;
 }
 
+static bool is_fixed_size(const fp_syntax *size)
+{
+  const fp_symbol *variable = fp_named_variable(size);
+  if (size->is_constant || variable)
+    return size->is_constant || fp_is_fixed(variable);
+  for (size_t i = 0; i < size->children.count; i++)
+    if (!is_fixed_size(size->children.items[i]))
+      return false;
+  return size->kind == CXCursor_BinaryOperator || size->kind == CXCursor_CStyleCastExpr;
+}
+
+/* A row keeps the length that it was declared with, whatever its variables hold later. */
+static bool are_extents_current(const fp_storage *s)
+{
+  fp_syntax_list sizes = fp_declared_sizes(s->file->listing.file, s->symbol);
+  for (size_t i = 0; s->call.begin != s->initialiser.begin && i < sizes.count; i++)
+    if (!is_fixed_size(sizes.items[i]))
+      return false;
+  return true;
+}
+
 /* Divide the product by the size of a row. */
 static bool divide_by_row(const fp_storage *s, factor_list *factors)
 {
@@ -89,7 +110,7 @@ static bool divide_by_row(const fp_storage *s, factor_list *factors)
     for (unsigned d = s->array->rank; d-- > 1;)
       if (!remove_factor(factors, s->extents[d]))
         return false;
-    return true;
+    return are_extents_current(s);
   }
   return false;
 }

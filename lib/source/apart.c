@@ -143,7 +143,8 @@ static bool is_quiet_between(const fp_storage *s, fp_site from, fp_site to, cons
   for (size_t i = from.place; i <= to.place; i++)
     if (!is_quiet(statements[i]) && !is_check(s, statements[i], first))
       return false;
-  return is_steady(size, first, statements[to.place]->last);
+  return is_steady(size, first, statements[to.place]->last) &&
+         !fp_may_gain_effects(s->file, (fp_tokens){from.tokens.begin, to.tokens.end}, false);
 }
 
 static bool is_mentioned(const fp_storage *s, const fp_token *from, const fp_token *to)
@@ -163,19 +164,39 @@ static bool has_jump(const fp_syntax *node)
          node->kind == CXCursor_GotoStmt || node->kind == CXCursor_IndirectGotoStmt;
 }
 
+/* Could control leave "rest" by a way that the syntax tree does not show: in another build, or back
+ * to a setjmp in the function? */
+static bool may_hide_jump(const fp_storage *s, fp_tokens rest)
+{
+  static const char setters[] = "setjmp _setjmp sigsetjmp __builtin_setjmp getcontext";
+  const fp_storage_file *f = s->file;
+  for (const fp_token *token = rest.begin; token < rest.end; token++)
+    if (token->is_in_directive ||
+        fp_may_expand_to(f->preprocessed, token->text, "goto break continue"))
+      return true;
+  for (const fp_token *token = s->name; token < rest.end; token++)
+    if (fp_is_one_of(token, setters) || fp_may_expand_to(f->preprocessed, token->text, setters))
+      return true;
+  return false;
+}
+
 /* Does the function end after "site" without using "s" again? */
 static bool is_dead_after(const fp_storage *s, fp_site site)
 {
   const fp_syntax *last = site.block->children.items[site.block->children.count - 1];
-  if (s->symbol->is_static || has_jump(site.block) ||
-      is_mentioned(s, site.tokens.end, fp_find_token(site.tokens.end, "}")))
+  fp_tokens rest = {site.tokens.end, fp_find_token(site.tokens.end, "}")};
+  if (s->symbol->is_static || has_jump(site.block) || is_mentioned(s, rest.begin, rest.end) ||
+      may_hide_jump(s, rest))
     return false;
   for (size_t i = 0; i < s->releases.count; i++)
     if (fp_syntax_contains(site.block, s->releases.items[i].block) &&
         s->releases.items[i].tokens.begin > site.tokens.begin)
       return false;
-  return last->kind == CXCursor_ReturnStmt || site.block == s->function->definition ||
-         fp_calls_library(last, "exit") || fp_calls_library(last, "abort");
+  /* A macro that leaves in this build may go on in another. */
+  return site.block == s->function->definition ||
+         (!fp_starts_in_macro(last) &&
+          (last->kind == CXCursor_ReturnStmt || fp_calls_library(last, "exit") ||
+           fp_calls_library(last, "abort")));
 }
 
 static bool are_freed_together(fp_site a, fp_site b)

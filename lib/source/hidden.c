@@ -61,6 +61,34 @@ static bool may_expose_arguments(const fp_storage_file *f, const fp_token *macro
          fp_may_expand_to(f->preprocessed, macro->text, "& # ## %: %:%: asm __asm __asm__");
 }
 
+static bool is_any_definition(const fp_event *definition, fp_macro_text macro, const void *data)
+{
+  (void)definition, (void)macro, (void)data;
+  return true;
+}
+
+static bool calls_function(const fp_event *definition, fp_macro_text macro, const void *data)
+{
+  (void)definition;
+  for (const fp_token *token = macro.body; token + 1 < macro.end; token++)
+    if (token->kind == CXToken_Identifier && fp_token_is(token + 1, "(") &&
+        !fp_any_definition(data, token->text, is_any_definition, NULL))
+      return true;
+  return false;
+}
+
+bool fp_may_gain_effects(const fp_storage_file *f, fp_tokens tokens, bool or_call)
+{
+  const fp_preprocessed *all = f->preprocessed;
+  for (const fp_token *token = tokens.begin; token < tokens.end; token++)
+    if (token->kind == CXToken_Identifier &&
+        fp_any_definition(all, token->text, is_skipped, NULL) &&
+        (fp_may_expand_to(all, token->text, "= ++ -- += -= *= /= %= <<= >>= &= |= ^=") ||
+         (or_call && fp_any_definition(all, token->text, calls_function, all))))
+      return true;
+  return false;
+}
+
 void fp_check_macros_around(fp_storage *s, const fp_token *outermost, const fp_token *name)
 {
   int depth = 0;

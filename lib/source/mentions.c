@@ -160,7 +160,8 @@ static void block_other_use(fp_storage *array, const step *s, const fp_token *na
 /* A subscript that may leave its row becomes an argument of a macro, which repeats it. */
 static bool can_map_column(fp_storage *array, fp_tokens element)
 {
-  if (*fp_marks_of(array->file, element.begin) & FP_HAS_EFFECTS) {
+  if (*fp_marks_of(array->file, element.begin) & FP_HAS_EFFECTS ||
+      fp_may_gain_effects(array->file, element, true)) {
     fp_block_rows(array, element.begin, "has a call or a side effect");
     return false;
   }

@@ -181,13 +181,30 @@ static const char *why_struct_differs(const fp_storage *s)
   return s->file->has_layout_operator ? "a _Pragma may apply to their struct" : NULL;
 }
 
+/* The size of a block is read by its words, which must mean what they did in the declaration. */
+static void check_same_meaning(fp_storage *s)
+{
+  for (const fp_token *token = s->declarator.end; token < s->call.begin; token++)
+    if (token->kind == CXToken_Identifier &&
+        (*fp_marks_of(s->file, token) & (FP_DECLARES_TYPE | FP_DECLARES_VALUE) ||
+         (token->is_in_directive && fp_is_one_of(token - 1, "define undef"))) &&
+        fp_declaration_uses(s, token->text))
+      fp_block(s, token, "%s may mean something else where %s is allocated", token->text,
+               s->array->name);
+}
+
 void fp_check_movable(fp_storage *s)
 {
   const char *name = s->array->name;
   const char *varying = s->is_heap ? NULL : read_words(s, s->initialiser);
   read_words(s, s->specifiers);
   read_words(s, s->declarator);
+  if (s->call.begin)
+    check_same_meaning(s);
   read_words(s, s->call);
+  if (fp_may_gain_effects(s->file, s->declarator, true) ||
+      fp_may_gain_effects(s->file, s->call, true))
+    fp_block(s, s->name, "in another build the size of %s may have a call or a side effect", name);
   if (s->words.count == MAX_WORDS)
     fp_block(s, s->name, "the declaration of %s uses too many names", name);
   for (size_t i = 0; i < s->words.count; i++)

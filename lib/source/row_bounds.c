@@ -30,7 +30,8 @@ bool fp_has_conditional(const fp_storage_file *f, const fp_syntax *node)
   fp_span span = fp_span_of(&f->listing, node);
   for (const fp_token *token = fp_token_at(&f->listing, span.begin);
        *token->text && token->span.begin < span.end; token++)
-    if (token->starts_directive && !fp_is_one_of(token + 1, "pragma line"))
+    if ((token->starts_directive && !fp_is_one_of(token + 1, "pragma line")) ||
+        fp_may_gain_effects(f, (fp_tokens){token, token + 1}, false))
       return true;
   return !span.end;
 }

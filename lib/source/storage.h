@@ -91,7 +91,7 @@ typedef struct fp_counted_loop {
   const fp_symbol *iterator; /* NULL if the loop is not of that form */
   const fp_syntax *first, *limit, *body;
   bool counts_down, excludes_limit;
-  bool has_conditional; /* an #if in it could hide a write */
+  bool has_conditional; /* an #if or a macro in it could hide a write */
 } fp_counted_loop;
 
 /* Where a subscript is evaluated. */
@@ -161,6 +161,9 @@ void fp_find_hidden_uses(fp_storage_file *f);
 /* Block the array if another build's macros could do more with "name" than use its value. This
  * build's macros around it start at "outermost". */
 void fp_check_macros_around(fp_storage *s, const fp_token *outermost, const fp_token *name);
+/* Could a macro among them assign something in another build? With "or_call", or call a function?
+ */
+bool fp_may_gain_effects(const fp_storage_file *f, fp_tokens tokens, bool or_call);
 /* May the macros around "token", which start at "outermost", quote it or paste it? */
 bool fp_may_be_quoted(const fp_storage_file *f, const fp_token *outermost, const fp_token *token);
 
