@@ -89,6 +89,39 @@ bool fp_may_gain_effects(const fp_storage_file *f, fp_tokens tokens, bool or_cal
   return false;
 }
 
+static bool names_variable(const fp_event *definition, fp_macro_text macro, const void *data)
+{
+  (void)definition;
+  for (const fp_token *token = macro.body; token < macro.end; token++)
+    if (token->kind == CXToken_Identifier &&
+        (fp_is_macro_parameter(macro, token) ||
+         !fp_any_definition(data, token->text, is_any_definition, NULL)))
+      return true;
+  return false;
+}
+
+bool fp_may_change_form(const fp_storage_file *f, fp_tokens tokens)
+{
+  const fp_preprocessed *all = f->preprocessed;
+  for (const fp_token *token = tokens.begin; token < tokens.end; token++)
+    if (token->kind == CXToken_Identifier &&
+        fp_any_definition(all, token->text, is_skipped, NULL) &&
+        fp_any_definition(all, token->text, names_variable, all))
+      return true;
+  return false;
+}
+
+/* Is the array or a row of it a whole argument, which another macro could use in any way? */
+static bool is_bare_argument(const fp_storage *s, const fp_token *name)
+{
+  const fp_token *after = name + 1;
+  unsigned subscripts = 0;
+  for (; fp_token_is(after, "["); after = fp_skip_token(after))
+    subscripts++;
+  return subscripts < s->array->rank && fp_is_one_of(name - 1, "( ,") &&
+         fp_is_one_of(after, ") ,") && !fp_token_is(name - 2, "sizeof");
+}
+
 void fp_check_macros_around(fp_storage *s, const fp_token *outermost, const fp_token *name)
 {
   int depth = 0;
@@ -99,6 +132,9 @@ void fp_check_macros_around(fp_storage *s, const fp_token *outermost, const fp_t
     if (depth < 0 && may_expose_arguments(s->file, token - 1))
       fp_block(s, name, "in another build %s may quote %s or take an address in it", token[-1].text,
                name->text);
+    else if (depth < 0 && is_bare_argument(s, name) &&
+             fp_may_change_form(s->file, (fp_tokens){token - 1, token}))
+      fp_block(s, name, "in another build %s may use %s as a pointer", token[-1].text, name->text);
     depth = depth < 0 ? 0 : depth;
   }
 }

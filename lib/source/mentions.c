@@ -176,17 +176,19 @@ static bool can_map_column(fp_storage *array, fp_tokens element)
   return is_argument;
 }
 
-static bool may_leave_row(const fp_storage *array, const step *element, const fp_token *name)
+static bool may_leave_row(const fp_storage *array, const step *element, const fp_token *name,
+                          fp_tokens column)
 {
   unsigned marks = *fp_marks_of(array->file, name) & (FP_STAYS_IN_ROW | FP_MAY_LEAVE_ROW);
   bool is_measured = !marks && wrapped(element, true)->parent->cursor.kind == CXCursor_UnaryExpr;
-  return array->array->rank > 1 && marks != FP_STAYS_IN_ROW && !is_measured;
+  return array->array->rank > 1 && !is_measured &&
+         (marks != FP_STAYS_IN_ROW || fp_may_change_form(array->file, column));
 }
 
 static void classify(fp_storage *array, const step *s, const fp_token *name)
 {
   fp_mention mention = {.name = name};
-  const fp_token *next = name + 1;
+  const fp_token *next = name + 1, *column = next;
   for (const step *outer = NULL;
        mention.subscripts < array->array->rank && (outer = subscripted(s, false)); s = outer) {
     const fp_token *after = fp_skip_token(next);
@@ -194,6 +196,7 @@ static void classify(fp_storage *array, const step *s, const fp_token *name)
       fp_block(array, name, "a macro writes a subscript of %s", name->text);
       return;
     }
+    column = next;
     next = after;
     mention.subscripts++;
   }
@@ -201,8 +204,8 @@ static void classify(fp_storage *array, const step *s, const fp_token *name)
     mention.kind = FP_MENTION_OVERLAP;
   } else if (mention.subscripts == array->array->rank) {
     mention.kind = FP_MENTION_ELEMENT;
-    mention.may_leave_row =
-        may_leave_row(array, s, name) && can_map_column(array, (fp_tokens){name, next});
+    mention.may_leave_row = may_leave_row(array, s, name, (fp_tokens){column, next}) &&
+                            can_map_column(array, (fp_tokens){name, next});
     if (leaks_address(s))
       fp_block(array, name, "the address of an element of %s is taken", name->text);
     else if (shows_alignment(s))

@@ -92,6 +92,12 @@ static bool read_test(fp_counted_loop *loop, const fp_syntax *test, int64_t step
           (step > 0 || (step == -1 && loop->excludes_limit)));
 }
 
+static bool may_change_header(const fp_storage_file *f, const fp_syntax *loop)
+{
+  const fp_token *first = fp_token_at(&f->listing, fp_offset_of(loop));
+  return *first->text && fp_may_change_form(f, (fp_tokens){first, fp_skip_token(first + 1)});
+}
+
 fp_counted_loop fp_read_counted_loop(const fp_storage_file *f, const fp_syntax *loop,
                                      const fp_counted_loop *outer)
 {
@@ -111,7 +117,8 @@ fp_counted_loop fp_read_counted_loop(const fp_storage_file *f, const fp_syntax *
                              .first = first_value(parts[0], iterator),
                              .body = parts[3],
                              .counts_down = step < 0,
-                             .has_conditional = fp_has_conditional(f, loop)};
+                             .has_conditional =
+                                 fp_has_conditional(f, loop) || may_change_header(f, loop)};
   return counted.first && read_test(&counted, parts[1], step) ? counted : other;
 }
 

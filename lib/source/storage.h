@@ -164,6 +164,8 @@ void fp_check_macros_around(fp_storage *s, const fp_token *outermost, const fp_t
 /* Could a macro among them assign something in another build? With "or_call", or call a function?
  */
 bool fp_may_gain_effects(const fp_storage_file *f, fp_tokens tokens, bool or_call);
+/* Could a macro among them make another expression of its variables in another build? */
+bool fp_may_change_form(const fp_storage_file *f, fp_tokens tokens);
 /* May the macros around "token", which start at "outermost", quote it or paste it? */
 bool fp_may_be_quoted(const fp_storage_file *f, const fp_token *outermost, const fp_token *token);
 

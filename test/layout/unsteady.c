@@ -5,6 +5,7 @@
 // RUN: %t.old > %t.expected && %t.new | diff %t.expected -
 // CHECK-DAG: : padded stepped
 // CHECK-DAG: : regrouped off and t
+// CHECK-DAG: INSPECT may use q as a pointer
 // CHECK-DAG: cell may mean something else
 // CHECK-DAG: in another build the size of
 // CHECK-DAG: a subscript of counted may run on into the next row, and has a call or a side effect
@@ -19,7 +20,13 @@ int more(void) { return 32 * ++calls; }
 #define LENGTH more()
 #define WATCH(j) (calls++, j)
 #define SHIFT(j) j += 1024
+#define COLUMN(j) j + 1024
+#define SPAN(j, from, to) for (int j = from; j < to + 64; j++)
+#define INSPECT(p) printf("%zu\n", sizeof *p)
 #else
+#define COLUMN(j) j
+#define SPAN(j, from, to) for (int j = from; j < to; j++)
+#define INSPECT(p) if (!p) abort()
 #define GIVE_UP abort()
 #define LENGTH 32
 #define WATCH(j) j
@@ -80,6 +87,14 @@ int main(void)
     SHIFT(j);
     sum += stepped[2][j];
   }
+  for (int j = 0; j < 1024; j++)
+    sum += stepped[3][COLUMN(j)];
+  SPAN(j, 0, 1024)
+    sum += stepped[4][j];
+  int *p = calloc(32, sizeof *p), *q = calloc(32, sizeof *q);
+  INSPECT(q);
+  for (int i = 0; i < 32; i++)
+    p[i * 5 % 32] = q[i * 5 % 32] = i;
   sum += counted[1][WATCH(column)];
   printf("%d %d %zu\n", sum, calls, sizeof h);
   hidden_type();
