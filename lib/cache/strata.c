@@ -97,28 +97,39 @@ typedef struct {
   double weight; /* the inverse of the chance that it is chosen */
 } cut;
 
-static bool choose_cut(const fp_stratum *stratum, const fp_draw *draw, cut *c)
+/* The trips among which a cut is chosen. Under a guard such as "i == j", few touch the family, and
+ * draws from all would miss them. The trips that the stratum halves stay whole. */
+static bool find_trips(fp_memory *memory, const fp_stratum *stratum, fp_stretch *trips)
+{
+  return fp_loop_trips(trips->loop, trips->at, &trips->first, &trips->last) &&
+         ((trips->loop == stratum->loop && stratum->kind == FP_BETWEEN_TRIPS) ||
+          fp_narrow_to_arrays(memory, trips, stratum->loop, stratum->family.first_array,
+                              stratum->family.array_end));
+}
+
+static bool choose_cut(fp_memory *memory, const fp_stratum *stratum, const fp_draw *draw, cut *c)
 {
   const fp_nest_loop *loops[FP_LEVELS] = {0};
   unsigned level = stratum->loop->level;
   for (const fp_nest_loop *loop = stratum->loop; loop->level > 0; loop = loop->parent)
     loops[loop->level] = loop;
-  int64_t first = 0;
-  int64_t last = 0;
+  fp_stretch trips = {.at = c->at};
   c->weight = 1;
   c->at[0] = 0;
   for (unsigned l = 1; l <= level; l++) {
-    if (!fp_loop_trips(loops[l], c->at, &first, &last))
+    trips.loop = loops[l];
+    if (!find_trips(memory, stratum, &trips))
       return false;
-    int64_t count = last - first + 1;
+    int64_t count = trips.last - trips.first + 1;
     if (l == level && stratum->kind == FP_BETWEEN_TRIPS)
       count = (count - 1 + stratum->half) / (2 * stratum->half);
     if (count == 0)
       return false;
     c->at[l] = l == level ? choose_with_phase(draw->values[l - 1], draw->phase, count)
                           : choose(draw->values[l - 1], count);
-    c->at[l] = first + (c->at[l] *
-                        (l == level && stratum->kind == FP_BETWEEN_TRIPS ? 2 * stratum->half : 1));
+    c->at[l] =
+        trips.first +
+        (c->at[l] * (l == level && stratum->kind == FP_BETWEEN_TRIPS ? 2 * stratum->half : 1));
     c->weight *= (double)count;
   }
   fp_stretch *left = &c->sides[0];
@@ -128,7 +139,7 @@ static bool choose_cut(const fp_stratum *stratum, const fp_draw *draw, cut *c)
   if (stratum->kind == FP_BETWEEN_TRIPS) {
     right->first += stratum->half;
     left->last = right->first - 1;
-    right->last = left->last + stratum->half < last ? left->last + stratum->half : last;
+    right->last = left->last + stratum->half < trips.last ? left->last + stratum->half : trips.last;
   } else if (stratum->kind == FP_BETWEEN_NODES) {
     left->end = right->begin = stratum->node_begin;
     right->end = stratum->node_end;
@@ -160,7 +171,7 @@ fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const f
 {
   cut c;
   judge->memory->work += stratum->loop->level + 1;
-  if (!choose_cut(stratum, draw, &c))
+  if (!choose_cut(judge->memory, stratum, draw, &c))
     return (fp_outcome){0};
   bool is_reuse = stratum->kind != FP_FIRST_TOUCHES;
   const double *draws = &draw->values[stratum->loop->level];
@@ -196,7 +207,7 @@ fp_outcome fp_stratum_sample(fp_judge *judge, const fp_stratum *stratum, const f
 fp_reach fp_stratum_reach(fp_judge *judge, const fp_stratum *stratum, const fp_draw *draw)
 {
   cut c;
-  if (!choose_cut(stratum, draw, &c))
+  if (!choose_cut(judge->memory, stratum, draw, &c))
     return (fp_reach){0};
   bool has_sets = false;
   for (unsigned i = 0; i < judge->count; i++)

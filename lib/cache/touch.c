@@ -149,6 +149,20 @@ static inline bool narrow_by_form(const search *s, const fp_form *form, int64_t 
   return slope ? trips->first <= trips->last : sum >= 0;
 }
 
+static bool narrow_by_tests(const search *s, const fp_shape *shape, trip_range *trips)
+{
+  for (size_t t = 0; t < shape->given.tests.count; t++)
+    if (!narrow_by_form(s, &shape->given.tests.items[t], 0, trips))
+      return false;
+  return true;
+}
+
+static void widen(trip_range *hull, trip_range trips)
+{
+  hull->first = trips.first < hull->first ? trips.first : hull->first;
+  hull->last = trips.last > hull->last ? trips.last : hull->last;
+}
+
 static bool narrow_by_shape(const search *s, const fp_shape *shape, trip_range *trips)
 {
   for (unsigned d = 0; d < s->elements->rank; d++) {
@@ -159,10 +173,7 @@ static bool narrow_by_shape(const search *s, const fp_shape *shape, trip_range *
               form->factor * (form->factor > 0 ? s->elements->most : s->elements->least)[d], trips))
         return false;
   }
-  for (size_t t = 0; t < shape->given.tests.count; t++)
-    if (!narrow_by_form(s, &shape->given.tests.items[t], 0, trips))
-      return false;
-  return true;
+  return narrow_by_tests(s, shape, trips);
 }
 
 /* Drop trips from both ends that cannot touch the line. False if none is left. */
@@ -172,12 +183,35 @@ static bool narrow_trips(const search *s, trip_range *trips)
   for (size_t i = 0; i < s->images->count; i++) {
     trip_range own = *trips;
     s->memory->work++;
-    if (narrow_by_shape(s, &s->images->items[i], &own)) {
-      hull.first = own.first < hull.first ? own.first : hull.first;
-      hull.last = own.last > hull.last ? own.last : hull.last;
-    }
+    if (narrow_by_shape(s, &s->images->items[i], &own))
+      widen(&hull, own);
   }
   *trips = hull;
+  return hull.first <= hull.last;
+}
+
+bool fp_narrow_to_arrays(fp_memory *memory, fp_stretch *stretch, const fp_nest_loop *inner,
+                         unsigned first_array, unsigned array_end)
+{
+  static const fp_line_elements no_elements;
+  const fp_nest_reference *references = memory->nest->references;
+  trip_range hull = {INT64_MAX, INT64_MIN};
+  search s;
+  begin_search(&s, memory, stretch);
+  s.elements = &no_elements;
+  for (unsigned a = first_array; a < array_end; a++)
+    for (unsigned r = inner->first_of_array[a]; r < inner->end; r = references[r].next_of_array) {
+      const fp_shape_list *images = &references[r].images[s.level];
+      for (size_t i = 0; i < images->count; i++) {
+        trip_range own = {stretch->first, stretch->last};
+        if (narrow_by_tests(&s, &images->items[i], &own))
+          widen(&hull, own);
+      }
+      if (hull.first == stretch->first && hull.last == stretch->last)
+        return true;
+    }
+  stretch->first = hull.first;
+  stretch->last = hull.last;
   return hull.first <= hull.last;
 }
 

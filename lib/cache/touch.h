@@ -20,4 +20,9 @@ bool fp_find_touch(fp_memory *memory, const fp_stretch *stretch, fp_touch_query 
 bool fp_find_touch_between(fp_memory *memory, const fp_moment *from, const fp_moment *to,
                            fp_touch_query query, fp_moment *found);
 
+/* Drop trips from both ends of the stretch in which the guards keep "inner", its loop or one within
+ * that, from touching the arrays. False if none is left. */
+bool fp_narrow_to_arrays(fp_memory *memory, fp_stretch *stretch, const fp_nest_loop *inner,
+                         unsigned first_array, unsigned array_end);
+
 #endif

@@ -7,6 +7,8 @@
 // RUN: %{accuracy} --function aligned --caches 64K:2 | FileCheck %s --check-prefix=COVERED
 // Many references that differ by constants.
 // RUN: %{accuracy} --function cube --caches 32K:8 | FileCheck %s --check-prefix=COVERED
+// All the misses are in a thousandth of the trips.
+// RUN: %{accuracy} --function diagonal --caches 16K:full | FileCheck %s --check-prefix=COVERED
 // COVERED: equal equal {{.*}} covered {{.*}} covered
 
 // One matrix stays in the cache, so only the compulsory misses are left.
@@ -53,4 +55,17 @@ void resident(double out[1000][1000], double in[1000][1000], double table[1000][
     for (int j = 0; j < 1000; j++)
       for (int k = 0; k < 1000; k++)
         out[i][j] += in[i][k] * table[k][j];
+}
+
+void diagonal(double sums[1500], double table[1500][24])
+{
+  for (int i = 0; i < 1000; i++)
+    for (int j = 0; j < 1000; j++)
+      for (int k = 0; k < 4; k++)
+        if (i == j + 1)
+          for (int pass = 0; pass < 3; pass++)
+            for (int row = 0; row < 400; row++)
+              sums[0] += table[row][k];
+        else
+          sums[k] += 1;
 }
