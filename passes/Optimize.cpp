@@ -1,6 +1,7 @@
 #include "Buffers.h"
 #include "Confined.h"
 #include "Export.h"
+#include "Inlining.h"
 #include "Limits.h"
 #include "LoopProperties.h"
 #include "Overlap.h"
@@ -356,6 +357,8 @@ PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) c
 {
   if (!Given->check(F.getContext()) || !Given->selects(F) || F.size() < 3 || !canCopy(F) ||
       !hasOpenNest(FAM.getResult<LoopAnalysis>(F), Given->options()->fuse != FP_CHOICE_OFF))
+    return PreservedAnalyses::all();
+  if (When == Position::Early && buildMayNeedInlining(F))
     return PreservedAnalyses::all();
   std::optional<Rejection> Obstacle = targetObstacle(F);
   if (!Obstacle)

@@ -13,6 +13,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 
@@ -82,12 +83,14 @@ private:
   void followCall(Use &U, CallBase &Call, bool IsBase);
   void followHolder(StoreInst &Store);
   bool hasRunningExtreme(const Loop &L);
+  bool isInRequest(Instruction &I);
 
   Storage &S;
   const DataLayout &Layout;
   FunctionAnalysisManager &FAM;
   const Settings &Given;
   DenseMap<const Loop *, bool> RunningExtremes;
+  DenseMap<const Function *, bool> CalledInRequest;
 };
 } // namespace
 
@@ -113,6 +116,25 @@ bool Tracer::hasRunningExtreme(const Loop &L)
   return Entry->second;
 }
 
+/// Whether "I" is, or may be inlined, in a loop that a pragma asks to vectorise or distribute
+/// without vouching that its iterations are independent.
+bool Tracer::isInRequest(Instruction &I)
+{
+  Function &F = *I.getFunction();
+  for (const Loop *L = FAM.getResult<LoopAnalysis>(F).getLoopFor(I.getParent()); L;
+       L = L->getParentLoop())
+    if (hasDistributeTransformation(L) == TM_ForcedByUser ||
+        (hasVectorizeTransformation(L) == TM_ForcedByUser &&
+         !findOptionMDForLoop(L, "llvm.loop.parallel_accesses")))
+      return true;
+  if (auto [Entry, IsNew] = CalledInRequest.try_emplace(&F); !IsNew)
+    return Entry->second;
+  bool Answer = !F.hasFnAttribute(Attribute::NoInline) && any_of(F.users(), [&](User *Each) {
+    return isa<CallBase>(Each) && isInRequest(*cast<CallBase>(Each));
+  });
+  return CalledInRequest[&F] = Answer;
+}
+
 void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
 {
   auto *At = cast<Instruction>(U.getUser());
@@ -135,6 +157,7 @@ void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
     S.block(At, "a loop that uses % has a running fmin or fmax, whose zero depends on its vectors");
   if (isa<LoadInst, StoreInst>(At) && getLoadStoreType(At)->isFPOrFPVectorTy())
     S.IsNearContraction |= FAM.getResult<EarlyContractionAnalysis>(F).MayFuse;
+  (IsWrite ? S.IsWrittenInRequest : S.IsReadInRequest) |= isInRequest(*At);
   // The first in the source, since uses come in no useful order.
   if (L &&
       (!S.InLoop || positionOf(At->getDebugLoc()).line <= positionOf(S.InLoop->getDebugLoc()).line))
@@ -225,6 +248,8 @@ static void checkDefinition(Storage &S)
   if (auto *Local = dyn_cast<AllocaInst>(S.Object);
       Local && (!Local->isStaticAlloca() || Local->isArrayAllocation()))
     S.block(Local, "the size of % varies");
+  else if (Local && Local->getFunction()->hasFnAttribute("warn-stack-size"))
+    S.block(Local, "% is in a frame whose size -Wframe-larger-than limits");
   auto *Global = dyn_cast<GlobalVariable>(S.Object);
   if (!Global)
     return;

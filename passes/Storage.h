@@ -56,9 +56,14 @@ struct Storage {
   bool IsZeroed = false;          ///< by calloc
   bool IsNearContraction = false; ///< a function that uses it may have products fused with sums
   bool LacksAtomics = false;      ///< for the count in a shared heap block
-  /// The loops in which LLVM might forward a constant from a store to a load. Null stands for
-  /// elements that no long loop moves.
-  llvm::SmallPtrSet<const fp_surveyed_loop *, 2> ConstantsIn, LoadsIn;
+  bool IsReadInRequest = false;   ///< in a loop that a pragma asks to vectorise or distribute
+  bool IsWrittenInRequest = false;
+  /// Where LLVM might forward a constant from a store to a load, in a way that a group prevents.
+  struct Places {
+    bool IsFixed = false;    ///< at an element that no long loop moves
+    bool IsInHelper = false; ///< and in a function that may be inlined into a loop
+    llvm::SmallPtrSet<const fp_surveyed_loop *, 2> Loops; ///< that call a user of some array
+  } Constants, Loads;
   llvm::SmallVector<Access> Accesses;
   llvm::SmallVector<llvm::CallInst *> Releases, Markers; ///< of free, and of lifetimes
   llvm::Instruction *InLoop = nullptr;                   ///< an access

@@ -40,6 +40,7 @@ public:
   void addLoops(fp_surveyed_function *Own);
   fp_surveyed_loop *loopAround(const Instruction &I) const;
   void addReference(Storage &S, Access &Original, Instruction &I);
+  void findCalls(const FunctionMap &Functions);
 
 private:
   fp_subscript subscriptOf(const SCEV *Expression);
@@ -47,7 +48,8 @@ private:
   fp_subscript productOf(const SCEVMulExpr &Product);
   fp_subscript unknown(Value *V);
   bool settleRow(Storage &S, Access &Original, const Address &Where, Instruction &I);
-  void noteConstants(Storage &S, const fp_surveyed_reference &Reference, const Instruction &I);
+  void noteConstants(Storage &S, const Access &Original, const fp_surveyed_reference &Reference,
+                     const Instruction &I);
 
   const WorkingCopy &Copy;
   const LoopInfo &Loops;
@@ -56,6 +58,7 @@ private:
   Folding Folds;
   fp_survey &Survey;
   DenseMap<const Loop *, fp_surveyed_loop *> Surveyed;
+  SmallPtrSet<const Loop *, 4> Calling; ///< loops that call a user of some array
   DenseMap<const Value *, uint64_t> Numbers;
   unsigned Steps = 0;
 };
@@ -264,19 +267,34 @@ bool Sweeps::settleRow(Storage &S, Access &Original, const Address &Where, Instr
   return !Checked;
 }
 
-void Sweeps::noteConstants(Storage &S, const fp_surveyed_reference &Reference, const Instruction &I)
+void Sweeps::findCalls(const FunctionMap &Functions)
+{
+  for (Instruction &I : instructions(Copy.function()))
+    if (auto *Call = dyn_cast<CallBase>(&I);
+        Call && (Call->isIndirectCall() || Functions.contains(Call->getCalledFunction())))
+      for (const Loop *L = Loops.getLoopFor(I.getParent()); L; L = L->getParentLoop())
+        Calling.insert(L);
+}
+
+void Sweeps::noteConstants(Storage &S, const Access &Original,
+                           const fp_surveyed_reference &Reference, const Instruction &I)
 {
   unsigned Moving = movingLoops(Reference.row) | movingLoops(Reference.column);
-  bool IsFixed = true;
-  for (const Loop *L = Loops.getLoopFor(I.getParent()); L; L = L->getParentLoop())
-    IsFixed &= !(Moving & (1U << depthOf(*L))) || Folds.mayUnrollWhole(L);
-  const fp_surveyed_loop *Where = IsFixed ? nullptr : Reference.loop;
-  const Value *Stored = isa<StoreInst>(I) ? I.getOperand(0) : nullptr;
-  if (!Reference.is_written)
-    S.LoadsIn.insert(Where);
-  else if (Stored ? (IsFixed || isa<Constant>(Stored)) && Folds.mayBecomeOtherThanZero(*Stored)
-                  : IsFixed && isa<MemTransferInst>(I))
-    S.ConstantsIn.insert(Where);
+  const Loop *Mover = Loops.getLoopFor(I.getParent());
+  while (Mover && (!(Moving & (1U << depthOf(*Mover))) || Folds.mayUnrollWhole(Mover)))
+    Mover = Mover->getParentLoop();
+  if (Mover && !Calling.contains(Mover))
+    return;
+  if (Reference.is_written && !(isa<StoreInst>(I) ? Folds.mayBecomeOtherThanZero(*I.getOperand(0))
+                                                  : isa<MemTransferInst>(I)))
+    return;
+  Storage::Places &Places = Reference.is_written ? S.Constants : S.Loads;
+  if (Mover) {
+    Places.Loops.insert(Surveyed.lookup(Mover));
+    return;
+  }
+  Places.IsFixed = true;
+  Places.IsInHelper |= mayBeSpecialized(*Original.At->getFunction());
 }
 
 void Sweeps::addReference(Storage &S, Access &Original, Instruction &I)
@@ -301,7 +319,7 @@ void Sweeps::addReference(Storage &S, Access &Original, Instruction &I)
     fp_subscript_add(IsRow ? &Reference.row : &Reference.column, &Term,
                      Each.Scale / (IsRow ? Row : Size));
   }
-  noteConstants(S, Reference, I);
+  noteConstants(S, Original, Reference, I);
   fp_survey_add_reference(&Survey, Reference);
 }
 
@@ -363,6 +381,7 @@ static void surveyFunction(Function &F, const FunctionMap &Functions, ArrayRef<A
   prepareForBounds(Copy.function(), FAM);
   Sweeps Found(Copy, FAM, Survey);
   Found.addLoops(Functions.lookup(&F));
+  Found.findCalls(Functions);
   for (Instruction &I : instructions(Copy.function())) {
     fp_surveyed_loop *Around = Found.loopAround(I);
     if (MDNode *Number = I.getMetadata(Tag))

@@ -145,12 +145,12 @@ static bool mayYieldConstant(const Storage &S)
   const auto *Global = dyn_cast<GlobalVariable>(S.Object);
   bool IsTable = Global && Global->hasInitializer() && !Global->getInitializer()->isNullValue() &&
                  none_of(S.Accesses, [](const Access &Each) { return Each.IsWrite; });
-  return any_of(S.LoadsIn,
-                [&](const fp_surveyed_loop *L) {
-                  return L ? L->has_call && S.ConstantsIn.contains(L)
-                           : IsTable || S.ConstantsIn.contains(L);
-                }) &&
-         mayRoundConstants(*S.InLoop->getModule());
+  bool MayMeet = (S.Loads.IsFixed && (IsTable || S.Constants.IsFixed)) ||
+                 (S.Loads.IsInHelper && !S.Constants.Loops.empty()) ||
+                 any_of(S.Loads.Loops, [&](const fp_surveyed_loop *L) {
+                   return S.Constants.IsInHelper || S.Constants.Loops.contains(L);
+                 });
+  return MayMeet && mayRoundConstants(*S.InLoop->getModule());
 }
 
 const char *whyApart(const fp_surveyed_array *A, const fp_surveyed_array *B, unsigned Depth)
@@ -169,6 +169,10 @@ const char *whyApart(const fp_surveyed_array *A, const fp_surveyed_array *B, uns
   if (mayYieldConstant(Left) || mayYieldConstant(Right))
     return "that could change which elements are known to be constants, and so how they are "
            "rounded";
+  // LLVM knows that two objects do not overlap, but may not see it of two members.
+  if ((Left.IsWrittenInRequest && (Right.IsReadInRequest || Right.IsWrittenInRequest)) ||
+      (Right.IsWrittenInRequest && Left.IsReadInRequest))
+    return "that could keep the compiler from vectorising or distributing a loop as a pragma asks";
   if (!isa<CallInst>(Left.Object))
     return nullptr;
   if (Left.LacksAtomics)
