@@ -110,7 +110,7 @@ private:
   std::string claimName(const std::string &Known, const std::string &Generated);
   void nameParameters();
   isl_id *regionParameter(isl_id *Take);
-  isl_map *inRegionTerms(isl::map Map);
+  isl_map *inRegionTerms(const isl::map &Map);
   isl_set *inRegionTerms(const isl::set &Set);
   isl_pw_aff *inRegionTerms(const isl::pw_aff &Function);
 
@@ -175,9 +175,9 @@ isl_id *Importer::regionParameter(isl_id *Take)
   return isl_id_alloc(Region->isl, Name->second.c_str(), nullptr);
 }
 
-isl_map *Importer::inRegionTerms(isl::map Map)
+isl_map *Importer::inRegionTerms(const isl::map &Map)
 {
-  isl_map *Renamed = isl_map_drop_unused_params(substitute(std::move(Map), RowLengths).release());
+  isl_map *Renamed = isl_map_drop_unused_params(substitute(Map, RowLengths).release());
   for (isl_size P = 0; P < isl_map_dim(Renamed, isl_dim_param); P++)
     Renamed = isl_map_set_dim_id(Renamed, isl_dim_param, P,
                                  regionParameter(isl_map_get_dim_id(Renamed, isl_dim_param, P)));

@@ -41,15 +41,15 @@ static isl_set *flattened(isl_map *elements)
   return isl_set_fix_si(isl_set_insert_dims(touched, isl_dim_set, 0, 1), isl_dim_set, 0, 0);
 }
 
-/* { [0, trips down to "level", element] }. The origin of a symbolic tile takes every value, and
- * only the full tiles among those stay within what the loop really touches. */
-static isl_set *touched_in_full_tiles(const fp_reference *reference, unsigned level)
+/* { [0, trips down to "level", element] }. The origin of a symbolic tile takes every value, and a
+ * tile at some of those could reach beyond what the loop really touches. */
+static isl_set *touched_in_real_tiles(const fp_reference *reference, unsigned level)
 {
   const fp_statement *statement = reference->statement;
   isl_set *instances = isl_set_copy(statement->domain);
   for (const fp_loop *loop = statement->parent; loop && loop->depth >= level; loop = loop->parent)
     if (loop->symbolic_step)
-      instances = fp_in_full_tiles(instances, loop);
+      instances = fp_in_real_tiles(instances, loop);
   isl_map *elements = isl_map_intersect_domain(
       fp_reference_by_trips(reference), isl_set_apply(instances, fp_statement_trips(statement)));
   return isl_set_project_out(flattened(elements), isl_dim_set, level + 1, statement->depth - level);
@@ -204,7 +204,7 @@ static bool compile_own_images(compiler *c, unsigned index)
     set = isl_set_project_out(set, isl_dim_set, level, 1);
     if (level && fp_statement_loop(reference->source->statement, level - 1)->symbolic_step) {
       isl_set_free(set);
-      set = touched_in_full_tiles(reference->source, level - 1);
+      set = touched_in_real_tiles(reference->source, level - 1);
     }
   }
   isl_set_free(set);

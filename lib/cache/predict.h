@@ -16,7 +16,7 @@ typedef struct {
   fp_wide misses, compulsory, capacity, conflict, write_backs;
   bool is_exact, is_compulsory_exact;
   fp_wide miss_error, write_back_error; /* about three standard deviations */
-  /* Only in a prediction: the errors on each side, cut to what is possible. */
+  /* The errors on each side, cut to what is possible. */
   bool has_ranges;
   fp_count_range miss_range, write_back_range;
   /* Only in a profile. Invalidations are further kinds of miss. Exact misses may still have a

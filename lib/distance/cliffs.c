@@ -68,6 +68,16 @@ static double rise_factor(const solver *s, const fp_values *values)
   return before > 0 ? 1 + (fp_terms_at(s->regime->rise, values) / before) : 0;
 }
 
+/* Does the distance depend much on a tile size that is neither known nor varied? */
+static bool rests_on_tile(const solver *s, uint32_t varied, fp_values values)
+{
+  const fp_scales *scales = &s->distances->scales;
+  double usual = fp_terms_at(s->regime->distance, &values);
+  for (unsigned p = 0; p < scales->count; p++)
+    values.at[p] *= scales->of[p] == FP_SCALE_MEDIUM && !(varied >> p & 1) ? 2 : 1;
+  return fabs(fp_terms_at(s->regime->distance, &values) - usual) > 0.1 * usual;
+}
+
 static void add_cliff(solver *s, uint32_t varied)
 {
   int64_t value = last_fitting(s, 1, varied);
@@ -75,12 +85,15 @@ static void add_cliff(solver *s, uint32_t varied)
     return;
   int64_t end = last_fitting(s, s->regime->short_share, varied);
   fp_values values = sizes_at(s, varied, value + 1);
+  if (rests_on_tile(s, varied, values))
+    return;
   fp_cliff cliff = {varied,
                     s->leading & ~varied,
                     value,
                     end ? end : greatest_size,
                     s->regime->short_share < 1,
-                    rise_factor(s, &values)};
+                    rise_factor(s, &values),
+                    0};
   if (cliff.factor >= least_factor)
     s->cliffs.items[s->cliffs.count++] = cliff;
 }
@@ -91,6 +104,31 @@ static uint32_t variables_in(fp_terms terms)
   for (unsigned p = 0; p < FP_MAX_FORMULA_SIZES; p++)
     used |= (uint32_t)fp_terms_use(terms, p) << p;
   return used;
+}
+
+/* A distance such as 24*n*d has its cliff at a value of n*d. */
+static void add_product_cliff(solver *s, uint32_t unknown)
+{
+  const fp_scales *scales = &s->distances->scales;
+  fp_terms first = {s->regime->distance.items, 1};
+  double product = 1;
+  for (unsigned p = 0; p < scales->count; p++) {
+    if (unknown >> p & 1 && first.items->powers[p] != 1)
+      return;
+    product *= unknown >> p & 1 ? scales->usual.at[p] : 1;
+  }
+  double bytes = fp_terms_at(s->regime->distance, &scales->usual);
+  int64_t value = (int64_t)fmin(s->cache_bytes * product / bytes, (double)greatest_size);
+  fp_cliff cliff = {
+      .varied = unknown & -unknown,
+      .product = unknown,
+      .value = value,
+      .end = (int64_t)fmin((double)value / s->regime->short_share, (double)greatest_size),
+      .is_gradual = s->regime->short_share < 1,
+      .factor = rise_factor(s, &scales->usual)};
+  if (fabs(fp_terms_at(first, &scales->usual) - bytes) < 0.05 * bytes &&
+      cliff.factor >= least_factor)
+    s->cliffs.items[s->cliffs.count++] = cliff;
 }
 
 static void add_each(solver *s, uint32_t variables)
@@ -120,7 +158,11 @@ static fp_cliffs cliffs_in_case(const fp_reuse_distances *distances, const fp_re
     large |= (uint32_t)(scales->of[p] == FP_SCALE_LARGE) << p;
   }
   unknown &= used;
-  if (unknown & large) {
+  uint32_t offsets = unknown & scales->offsets & ~tiles;
+  /* An offset that equals a length or another offset is another case. */
+  if (offsets && unknown & (unknown - 1)) {
+    add_product_cliff(&s, unknown);
+  } else if (unknown & large) {
     /* A size is never as small as its tile, so the two cannot vary together. */
     if (!(unknown & tiles & s.leading))
       add_cliff(&s, unknown & large);
@@ -169,8 +211,7 @@ static void add_beyond(fp_cliffs *cliffs, const fp_reuse_distances *distances,
                        const fp_regime *regime, const fp_cache *cache, unsigned variable,
                        double side)
 {
-  const fp_case_boundary *boundary =
-      side > 0 ? &distances->above[variable] : &distances->below[variable];
+  const fp_case_boundary *boundary = &distances->boundaries[variable][side > 0];
   for (size_t i = 1; boundary->beyond && i < boundary->beyond->regimes.count; i++) {
     const fp_regime *other = &boundary->beyond->regimes.items[i];
     fp_cliffs all = counterpart(distances, other) == regime
@@ -191,7 +232,8 @@ fp_cliffs fp_find_cliffs(const fp_reuse_distances *distances, const fp_regime *r
   for (const fp_cliff *cliff = own.items; cliff < own.items + own.count; cliff++) {
     unsigned p = __builtin_ctz(cliff->varied);
     if (cliff->varied != UINT32_C(1) << p ||
-        !(is_beyond(&distances->below[p], -1, cliff) || is_beyond(&distances->above[p], 1, cliff)))
+        !(is_beyond(&distances->boundaries[p][false], -1, cliff) ||
+          is_beyond(&distances->boundaries[p][true], 1, cliff)))
       cliffs.items[cliffs.count++] = *cliff;
   }
   for (unsigned p = 0; p < distances->scales.count; p++) {
@@ -207,7 +249,9 @@ const char *fp_cliff_name(const fp_reuse_distances *distances, const fp_cliff *c
   const fp_scales *scales = &distances->scales;
   int start = scales->starts[variable];
   const char *name = scales->names[variable];
-  if (start < 0)
+  for (unsigned p = variable + 1; p < scales->count; p++)
+    name = cliff->product >> p & 1 ? fp_arena_printf(arena, "%s*%s", name, scales->names[p]) : name;
+  if (start < 0 || cliff->product)
     return name;
   bool is_alone = cliff->varied == UINT32_C(1) << variable || cliff->held >> variable & 1;
   if (!is_alone || isnan(scales->known.at[start]))

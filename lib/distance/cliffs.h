@@ -12,6 +12,8 @@ typedef struct {
   int64_t end; /* of a gradual rise; otherwise "value" */
   bool is_gradual;
   double factor; /* by which the misses rise */
+  uint32_t
+      product; /* if set, the value is that of these variables' product; "varied" has one of them */
 } fp_cliff;
 
 typedef struct {

@@ -3,6 +3,9 @@
 #include "distance/regimes.h"
 #include "distance/rows.h"
 #include "distance/trim.h"
+#include "region/bind.h"
+#include "reuse/origins.h"
+#include "reuse/sizes.h"
 #include "support/budget.h"
 
 #include <math.h>
@@ -20,7 +23,8 @@ static void find_regimes(fp_reuse_distances *distances, fp_distance_model *model
     lines[a] = fp_region_lines(model, region->arrays.items[a]);
     all = fp_terms_add(model->arena, all, 1, lines[a]);
   }
-  if (!lines || model->scratch.failed)
+  /* Tiles that the code does not clip are taken to be full, and there may be none. */
+  if (!lines || model->scratch.failed || (!all.count && fp_region_has_symbolic_step(region)))
     return;
   fp_size_range range = fp_sizes_beyond(distances, (fp_terms){0}, 1);
   for (size_t a = 0; a < region->arrays.count; a++)
@@ -94,15 +98,51 @@ static void find_boundaries(fp_reuse_distances *distances, shared_work *shared,
   for (unsigned p = 0; p < scales->count && distances->regimes.count; p++) {
     double low = scales->usual.at[p] - (chamber->variables[p].room_below / scales->magnification);
     double high = scales->usual.at[p] + (chamber->variables[p].room_above / scales->magnification);
-    if (scales->of[p] != FP_SCALE_LARGE)
+    if (scales->of[p] != FP_SCALE_LARGE && !fp_is_tile_size(distances->region, p))
       continue;
+    if (scales->usual.at[p] < FP_LEAST_SIZE && scales->of[p] == FP_SCALE_LARGE)
+      high = fmin(high, FP_LEAST_SIZE);
     if (low > LEAST_OTHER_CASE)
-      distances->below[p] =
+      distances->boundaries[p][false] =
           (fp_case_boundary){low, find_beyond(distances, shared, p, ceil(0.7 * low))};
     if (high < FARTHEST_OTHER_CASE)
-      distances->above[p] = (fp_case_boundary){
-          high, find_beyond(distances, shared, p, 4 * ceil(fmax(high, largest)) + 1)};
+      distances->boundaries[p][true] = (fp_case_boundary){
+          high, find_beyond(distances, shared, p, (4 * ceil(fmax(high, largest))) + 1)};
   }
+}
+
+/* Return the region with strides for its symbolic steps, or NULL if one of them has no value. */
+static fp_region *with_known_steps(const fp_region *region, shared_work *shared)
+{
+  fp_parameter values[FP_MAX_FORMULA_SIZES] = {0};
+  for (unsigned p = 0; p < region->parameters.count; p++)
+    if (fp_is_tile_size(region, p))
+      values[p] = region->parameters.items[p];
+  fp_region *strided = fp_region_bind(region, values, &(fp_error){0});
+  if (!strided || fp_region_has_symbolic_step(strided)) {
+    fp_region_free(strided);
+    return NULL;
+  }
+  isl_set_free(shared->sizes);
+  shared->sizes = isl_set_intersect(fp_assumed_sizes(strided), isl_set_copy(strided->context));
+  return strided;
+}
+
+/* Name the loops, references and arrays of "region", not those of a copy. */
+static void refer_to(fp_reuse_distances *distances, const fp_region *region)
+{
+  for (size_t i = 1; i < distances->regimes.count; i++) {
+    fp_regime *regime = &distances->regimes.items[i];
+    regime->loop = regime->loop ? region->loops.items[regime->loop->index] : NULL;
+    regime->from = region->references.items[regime->from->index];
+    regime->to = region->references.items[regime->to->index];
+    for (size_t a = 0; a < regime->arrays.count; a++)
+      regime->arrays.items[a] = region->arrays.items[regime->arrays.items[a]->index];
+  }
+  for (unsigned p = 0; p < distances->scales.count; p++)
+    for (int is_above = 0; is_above <= 1; is_above++)
+      if (distances->boundaries[p][is_above].beyond)
+        refer_to(distances->boundaries[p][is_above].beyond, region);
 }
 
 void fp_find_reuse_distances(fp_reuse_distances *distances, const fp_reuse_analysis *analysis,
@@ -114,32 +154,38 @@ void fp_find_reuse_distances(fp_reuse_distances *distances, const fp_reuse_analy
   if (!machine->cache_count || !region->references.count ||
       region->parameters.count > FP_MAX_FORMULA_SIZES)
     return;
-  shared_work shared = {.sizes = analysis->sizes, .work_left = WORK_FOR_REGIMES};
+  shared_work shared = {.sizes = isl_set_copy(analysis->sizes), .work_left = WORK_FOR_REGIMES};
   fp_distance_model model = {0};
   fp_budget budget = fp_budget_begin(region->isl, OPERATIONS);
-  if (fp_nest_compile(&shared.nest, region, &shared.arena) &&
+  if (!fp_steps_make_tiles(region))
+    distances->region = distances->strided = with_known_steps(region, &shared);
+  if (distances->region && fp_nest_compile(&shared.nest, distances->region, &shared.arena) &&
       find_for_region(distances, &shared, &model)) {
     find_boundaries(distances, &shared, &model.chamber);
     begin_work(&model, WORK_FOR_ROWS);
     fp_find_row_distances(distances, &model, analysis);
   }
   fp_budget_end(budget);
+  isl_set_free(shared.sizes);
+  distances->region = distances->region ? distances->region : region;
+  refer_to(distances, region);
   fp_distance_model_clear(&model);
   fp_arena_clear(&shared.arena);
-  if (distances->arena.failed)
+  if (distances->arena.failed) {
     fp_reuse_distances_clear(distances);
+    distances->region = region;
+  }
 }
 
 void fp_reuse_distances_clear(fp_reuse_distances *distances)
 {
-  for (unsigned p = 0; p < FP_MAX_FORMULA_SIZES; p++) {
-    if (distances->below[p].beyond)
-      fp_reuse_distances_clear(distances->below[p].beyond);
-    if (distances->above[p].beyond)
-      fp_reuse_distances_clear(distances->above[p].beyond);
-  }
+  for (unsigned p = 0; p < FP_MAX_FORMULA_SIZES; p++)
+    for (int is_above = 0; is_above <= 1; is_above++)
+      if (distances->boundaries[p][is_above].beyond)
+        fp_reuse_distances_clear(distances->boundaries[p][is_above].beyond);
   fp_arena_clear(&distances->arena);
-  *distances = (fp_reuse_distances){.region = distances->region, .line = distances->line};
+  fp_region_free(distances->strided);
+  *distances = (fp_reuse_distances){.line = distances->line};
 }
 
 const char *fp_distance_text(const fp_reuse_distances *distances, fp_terms terms, fp_arena *arena)

@@ -38,15 +38,16 @@ typedef struct {
 
 struct fp_reuse_distances {
   fp_arena arena;
-  const fp_region *region;
-  int64_t line, capacity; /* of the first cache */
+  const fp_region *region; /* whose parameters the variables stand for */
+  fp_region *strided;      /* if that is a copy, with numbers for steps that make no tiles */
+  int64_t line, capacity;  /* of the first cache */
   fp_scales scales;
   /* Each is empty or NULL if it was too much work. */
-  fp_terms *array_lines;      /* of the whole region */
-  fp_terms lines;             /* their sum */
-  fp_row_distance *rows;      /* one for each of the table */
-  FP_LIST(fp_regime) regimes; /* by falling distance */
-  fp_case_boundary below[FP_MAX_FORMULA_SIZES], above[FP_MAX_FORMULA_SIZES];
+  fp_terms *array_lines;                                /* of the whole region */
+  fp_terms lines;                                       /* their sum */
+  fp_row_distance *rows;                                /* one for each of the table */
+  FP_LIST(fp_regime) regimes;                           /* by falling distance */
+  fp_case_boundary boundaries[FP_MAX_FORMULA_SIZES][2]; /* below and above */
 };
 
 /* Clear the result. */

@@ -61,16 +61,6 @@ static void describe_dimensions(fp_distance_model *m, const fp_array *array, isl
   }
 }
 
-/* The nest's images leave out the tiles that are not full, so each tile loop needs one that is. */
-static bool has_full_tile(const fp_loop *loop, isl_set *point)
-{
-  isl_set *origins = isl_set_intersect_params(isl_set_copy(loop->range), isl_set_copy(point));
-  int depth = (int)loop->depth;
-  double length = take_number(isl_set_dim_max_val(isl_set_copy(origins), depth)) + 1;
-  length -= take_number(isl_set_dim_min_val(origins, depth));
-  return length >= value_at(loop->symbolic_step, point);
-}
-
 static void add_sizes(fp_distance_model *m)
 {
   const fp_scales *scales = &m->scales;
@@ -106,13 +96,10 @@ bool fp_distance_model_init(fp_distance_model *m, const fp_nest *nest, const fp_
   add_sizes(m);
   for (size_t a = 0; a < region->arrays.count; a++)
     describe_dimensions(m, region->arrays.items[a], point);
-  bool is_ready = true;
   for (size_t i = 0; i < region->loops.count; i++)
-    if (region->loops.items[i]->symbolic_step) {
+    if (region->loops.items[i]->symbolic_step)
       m->steps[i + 1] = read_length(m, region->loops.items[i]->symbolic_step, point);
-      is_ready &= has_full_tile(region->loops.items[i], point);
-    }
-  return is_ready && !arena->failed;
+  return !arena->failed;
 }
 
 void fp_distance_model_clear(fp_distance_model *m)
@@ -263,8 +250,11 @@ bool fp_symbolic_trips(fp_distance_model *m, const fp_nest_loop *loop, const fp_
     }
     any = true;
   }
-  if (any && fp_model_step(m, loop))
-    fp_chamber_snap(&m->chamber, last, -1, fp_chamber_value(&m->chamber, first),
-                    fp_model_step(m, loop));
+  const fp_linear *step = fp_model_step(m, loop);
+  fp_linear second = any && step ? fp_linear_sum(*first, 1, step) : (fp_linear){0};
+  if (any && step && !fp_chamber_is_at_most(&m->chamber, &second, last))
+    *last = *first;
+  else if (any && step)
+    fp_chamber_snap(&m->chamber, last, -1, fp_chamber_value(&m->chamber, first), step);
   return any;
 }

@@ -62,8 +62,7 @@ typedef struct {
   const fp_linear *at[FP_SHAPE_VALUES];
 } fp_shape_values;
 
-/* "region" is the nest's, or a view of it with other values for its sizes. Return false if it is
- * too much work, or has a tile that exceeds its loop. */
+/* "region" is the nest's, or a view of it with other values for its sizes. False on failure. */
 bool fp_distance_model_init(fp_distance_model *model, const fp_nest *nest, const fp_region *region,
                             __isl_keep isl_set *sizes, int64_t line, fp_arena *arena);
 /* Call it whatever that returned. */

@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { MAX_SMALL = 32, FAR_LARGER = 8, LEAST_KNOWN = 16, TILES_IN_KNOWN = 2 };
+enum { MAX_SMALL = 32, FAR_LARGER = 8 };
 enum { UNKNOWN_SIZE = 1200, UNKNOWN_TILE = 32, TILES_IN_UNKNOWN = 16 };
 
 /* It leaves remainders by powers of two up to 64 as they are, and so keeps alignments. */
@@ -131,7 +131,7 @@ static fp_scale scale_of(const usage *u, unsigned p)
     return isnan(value) ? FP_SCALE_MEDIUM : FP_SCALE_SMALL;
   if (isnan(value) || value > MAX_SMALL)
     return FP_SCALE_LARGE;
-  if (value < 1 || (!(u->ends >> p & 1) && u->used >> p & 1))
+  if (value < 1 || u->scales->offsets >> p & 1)
     return FP_SCALE_SMALL;
   for (size_t other = 0; other < u->scales->count && !bounds_tile_loop(u->region, p); other++)
     if (isnan(known->at[other]) || known->at[other] >= FAR_LARGER * value)
@@ -158,33 +158,26 @@ static double longest_step(const usage *u)
   return longest;
 }
 
-/* Known sizes that are too small to show a pattern grow by one factor, which keeps their order.
- * Unknown ones hold whole tiles, and differ a little, so that none meets another by chance. One
- * that only shifts subscripts or loops is well below them, and one that is only a row's length
- * above. */
+/* Unknown sizes hold whole tiles, and differ enough that none meets another by chance. One that
+ * only shifts subscripts or loops is well below them, and one that is only a row's length above. */
 static void choose_typical(const usage *u)
 {
   fp_scales *scales = u->scales;
   scales->typical = scales->known;
   choose_tiles(u);
   double step = longest_step(u);
-  double least = fmax(LEAST_KNOWN, TILES_IN_KNOWN * step);
-  double growth = 1;
   double large = fmax(fmax(UNKNOWN_SIZE, TILES_IN_UNKNOWN * step), FAR_LARGER * u->largest_literal);
-  for (unsigned p = 0; p < scales->count; p++) {
-    if (scales->of[p] == FP_SCALE_LARGE && u->ends >> p & 1)
-      growth = fmax(growth, ceil(least / scales->known.at[p]));
-    else
+  for (unsigned p = 0; p < scales->count; p++)
+    if (scales->of[p] != FP_SCALE_LARGE || !(u->ends >> p & 1))
       large = fmax(large, FAR_LARGER * scales->known.at[p]);
-  }
-  for (unsigned p = 0; p < scales->count; p++) {
+  double apart = ceil(fmax(10, 4 * u->largest_literal) / step);
+  for (unsigned p = 0, offsets = 0; p < scales->count; p++) {
     double *value = &scales->typical.at[p];
-    double role = u->ends >> p & 1 ? 1 : u->used >> p & 1 ? 1.0 / FAR_LARGER : 2;
+    double role = u->ends >> p & 1 ? 1 : 2;
+    if (isnan(*value) && scales->offsets >> p & 1)
+      role = (1 + (1.4 * offsets++)) / FAR_LARGER;
     if (isnan(*value))
-      *value =
-          step * (ceil(role * large / step) + (p * ceil(fmax(10, 4 * u->largest_literal) / step)));
-    else if (scales->of[p] == FP_SCALE_LARGE)
-      *value *= growth;
+      *value = step * (ceil(role * large / step) + (p * apart));
     *value = fmax(fmin(*value, most_typical), -most_typical);
   }
 }
@@ -234,7 +227,7 @@ static bool should_magnify(const usage *u)
     }
   double step = longest_step(u);
   return least < UNKNOWN_SIZE / 2.0 && most * MAGNIFICATION < most_typical &&
-         least >= 3 * constant && least >= (step > 4 ? FAR_LARGER * step : 0);
+         least >= fmax(FP_LEAST_SIZE, 3 * constant) && least >= (step > 4 ? FAR_LARGER * step : 0);
 }
 
 /* Return the magnified point, or "point" if the region does not allow it. */
@@ -261,6 +254,7 @@ isl_set *fp_find_scales(fp_scales *scales, const fp_nest *nest, isl_set *sizes, 
     scales->starts[p] = -1;
   usage u = {.region = nest->region, .scales = scales};
   find_usage(&u, nest);
+  scales->offsets = u.used & ~u.ends;
   name_variables(&u, arena);
   for (unsigned p = 0; p < scales->count; p++)
     scales->of[p] = scale_of(&u, p);

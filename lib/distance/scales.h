@@ -8,6 +8,9 @@
 /* The other variables stand for trips and subscripts. */
 enum { FP_MAX_FORMULA_SIZES = 20 };
 
+/* Below this, rows share lines, and formulas do not carry over to other sizes. */
+enum { FP_LEAST_SIZE = 16 };
+
 /* There is a variable for each of the region's parameters. Where loops run from one parameter to
  * another, the variable of the end is their length: end - start + margin. */
 typedef struct {
@@ -16,8 +19,9 @@ typedef struct {
   const char *names[FP_MAX_VARIABLES]; /* "n", "(hi - lo + 1)" */
   int starts[FP_MAX_VARIABLES];        /* -1 for none */
   double margins[FP_MAX_VARIABLES];
-  fp_values known; /* NaN where unknown */
-  fp_values usual; /* the known values unless they are tiny, and otherwise large ones */
+  uint32_t offsets; /* a bit for each that shifts subscripts or loops, but ends no loop */
+  fp_values known;  /* NaN where unknown */
+  fp_values usual;  /* the known values, and otherwise large ones */
   /* Where the formulas' case is chosen: the usual values, with the large ones magnified. */
   fp_values typical;
   double magnification;

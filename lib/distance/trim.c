@@ -3,8 +3,6 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEAST_SIZE = 16 };
-
 static const double distance_tolerance = 0.025, miss_tolerance = 0.04;
 
 static fp_values lowered(const fp_reuse_distances *d, uint32_t varied, fp_terms distance,
@@ -15,8 +13,8 @@ static fp_values lowered(const fp_reuse_distances *d, uint32_t varied, fp_terms 
     fp_values next = values;
     bool is_lower = false;
     for (unsigned p = 0; p < d->scales.count; p++)
-      if (varied >> p & 1 && values.at[p] > LEAST_SIZE) {
-        next.at[p] = fmax(LEAST_SIZE, 0.85 * values.at[p]);
+      if (varied >> p & 1 && values.at[p] > FP_LEAST_SIZE) {
+        next.at[p] = fmax(FP_LEAST_SIZE, 0.85 * values.at[p]);
         is_lower = true;
       }
     if (!is_lower ||

@@ -6,6 +6,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+static fp_count_range range_of(fp_wide count, double error)
+{
+  fp_wide margin = (fp_wide)ceil(error);
+  return (fp_count_range){count > margin ? count - margin : 0, count + margin};
+}
+
 static fp_counts counts_of(const fp_profile *profile, const fp_profile_misses *m)
 {
   bool is_complete = profile->mode != FP_MEASURE_SAMPLED && fp_is_profile_complete(profile);
@@ -19,6 +25,9 @@ static fp_counts counts_of(const fp_profile *profile, const fp_profile_misses *m
                      .is_compulsory_exact = is_complete,
                      .miss_error = (fp_wide)ceil(m->error),
                      .write_back_error = (fp_wide)ceil(m->write_back_error),
+                     .has_ranges = true,
+                     .miss_range = range_of(m->misses, m->error),
+                     .write_back_range = range_of(m->write_backs, m->write_back_error),
                      .truly_shared = m->truly_shared,
                      .falsely_shared = m->falsely_shared,
                      .split_error = (fp_wide)ceil(m->split_error)};

@@ -46,6 +46,9 @@ static const char *cliff_text(const fp_reuse_distances *distances, const fp_cach
       text = fp_arena_printf(arena, "%s%s = ", text,
                              fp_cliff_name(distances, cliff, v, &value, arena));
   text = fp_arena_printf(arena, "%s%" PRId64, text, value);
+  if (cliff->is_gradual && cliff->end > cliff->value && cliff->end < 1000 * cliff->value)
+    text = fp_arena_printf(arena, "%s (wholly by %" PRId64 ")", text,
+                           value + cliff->end - cliff->value);
   const char *separator = " with ";
   for (unsigned v = 0; with_held && v < scales->count; v++)
     if (cliff->held >> v & 1 && scales->of[v] == FP_SCALE_LARGE && !isnan(scales->known.at[v])) {
@@ -131,8 +134,8 @@ void fp_print_regimes(const fp_reuse_distances *distances, const fp_machine *mac
 {
   printer p = {.distances = distances, .machine = machine, .text = text};
   if (distances->regimes.count == 0)
-    fp_text_printf(
-        text, "\n  Misses as formulas: unknown (too much work, or a tile that exceeds its loop)\n");
+    fp_text_printf(text, "\n  Misses as formulas: unknown (too much work, a step without a value, "
+                         "or a tile that exceeds its loop)\n");
   else if (distances->regimes.count == 1)
     fp_text_printf(text, "\n  Misses as formulas: about %s in any cache\n",
                    formula(&p, distances->regimes.items[0].misses));

@@ -4,6 +4,7 @@
 #include "reuse/origins.h"
 
 #include "formula/print.h"
+#include "region/relations.h"
 #include "reuse/sizes.h"
 
 #include <isl/local_space.h>
@@ -79,13 +80,6 @@ static isl_set *origins(const fp_loop *loop, bool of_full_tiles, isl_set *like)
   if (of_full_tiles && !ends_at_origin(loop))
     range = isl_set_intersect(range, moved_back(isl_set_copy(range), loop, LAST_OF_TILE));
   return isl_set_add_dims(range, isl_dim_set, isl_set_dim(like, isl_dim_set) - loop->depth - 1);
-}
-
-isl_set *fp_in_full_tiles(isl_set *instances, const fp_loop *loop)
-{
-  isl_set *full =
-      isl_set_set_tuple_id(origins(loop, true, instances), isl_set_get_tuple_id(instances));
-  return isl_set_intersect(instances, full);
 }
 
 static bool take_is_empty(isl_set *take)
@@ -217,4 +211,41 @@ void fp_span_add_tiled(fp_span *span, const fp_reference *reference, isl_set *in
   }
   elements = isl_set_set_tuple_name(elements, reference->array->name);
   fp_span_add_part(span, reference, elements, visits);
+}
+
+isl_set *fp_in_real_tiles(isl_set *instances, const fp_loop *loop)
+{
+  isl_id *name = isl_set_get_tuple_id(instances);
+  isl_set *all = isl_set_reset_tuple_id(instances);
+  isl_set *positive = isl_set_intersect(isl_set_copy(all), origins(loop, false, all));
+  if (!is_covered(positive, loop, false))
+    all = isl_set_intersect(all, origins(loop, true, positive));
+  isl_set_free(positive);
+  return isl_set_set_tuple_id(all, name);
+}
+
+static bool lies_in_tiles(const fp_reference *reference)
+{
+  isl_map *access = fp_reference_elements(reference);
+  access = isl_map_reset_tuple_id(isl_map_reset_tuple_id(access, isl_dim_in), isl_dim_out);
+  isl_set *elements = isl_set_flatten(isl_map_wrap(access));
+  for (const fp_loop *loop = reference->statement->parent; loop; loop = loop->parent) {
+    elements = loop->symbolic_step ? merge_elements(elements, loop) : elements;
+    elements = isl_set_coalesce(isl_set_project_out(elements, isl_dim_set, loop->depth, 1));
+  }
+  bool is_merged = elements != NULL;
+  isl_set_free(elements);
+  return is_merged;
+}
+
+bool fp_steps_make_tiles(const fp_region *region)
+{
+  bool are_tiles = true;
+  for (size_t i = 0; are_tiles && i < region->references.count; i++) {
+    const fp_loop *loop = region->references.items[i]->statement->parent;
+    while (loop && !loop->symbolic_step)
+      loop = loop->parent;
+    are_tiles = !loop || lies_in_tiles(region->references.items[i]);
+  }
+  return are_tiles;
 }

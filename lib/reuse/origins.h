@@ -10,7 +10,11 @@
 void fp_span_add_tiled(fp_span *span, const fp_reference *reference, isl_set *instances,
                        unsigned fixed);
 
-/* Keep those of a statement's instances that lie in a full tile of "loop". */
-__isl_give isl_set *fp_in_full_tiles(__isl_take isl_set *instances, const fp_loop *loop);
+/* Keep those of a statement's instances that real tiles of "loop" could hold: all if the code clips
+ * its tiles, and otherwise those in full ones. */
+__isl_give isl_set *fp_in_real_tiles(__isl_take isl_set *instances, const fp_loop *loop);
+
+/* Is each symbolic step that of tiles which leave nothing out between them? A stride is not. */
+bool fp_steps_make_tiles(const fp_region *region);
 
 #endif

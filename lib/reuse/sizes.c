@@ -84,12 +84,37 @@ static int64_t inside_range(isl_set *set, int d, size_t ordinal)
   return low + (int64_t)((double)(high - low + 1) * fractions[ordinal % FP_LENGTH(fractions)]);
 }
 
+/* Does it only shift subscripts or loops? Raising it then lengthens no loop. */
+static bool is_offset(const fp_region *region, int parameter)
+{
+  bool shifts = false;
+  for (size_t i = 0; i < region->references.count; i++) {
+    const fp_reference *reference = region->references.items[i];
+    shifts |=
+        isl_map_involves_dims(reference->access, isl_dim_param, parameter, 1) == isl_bool_true;
+  }
+  const fp_statement *seen = NULL;
+  for (size_t i = 0; shifts && i < region->statements.count; i++) {
+    const fp_statement *statement = region->statements.items[i];
+    if ((seen && seen->parent == statement->parent) ||
+        isl_set_involves_dims(statement->domain, isl_dim_param, parameter, 1) != isl_bool_true)
+      continue;
+    seen = statement;
+    isl_set *spans = isl_map_deltas(isl_map_from_domain_and_range(isl_set_copy(statement->domain),
+                                                                  isl_set_copy(statement->domain)));
+    shifts = isl_set_involves_dims(spans, isl_dim_param, parameter, 1) == isl_bool_false;
+    isl_set_free(spans);
+  }
+  return shifts;
+}
+
 static int64_t wanted_size(const fp_region *region, isl_set *set, int d, bool use_known)
 {
   const fp_parameter *parameter = &region->parameters.items[d];
   if (use_known && parameter->origin != FP_VALUE_UNKNOWN)
     return parameter->value;
   int64_t large = fp_is_tile_size(region, d) ? TYPICAL_TILE + d : TYPICAL_SIZE + (100 * d);
+  large /= is_offset(region, d) ? 8 : 1;
   /* One that must stay below another, such as a loop's start, is typically well below. */
   int64_t most = finite(isl_set_dim_max_val(isl_set_copy(set), d), large);
   return most < large ? most * 2 / 7 : large;

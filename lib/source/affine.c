@@ -60,6 +60,31 @@ static bool names_assigned(const fp_syntax *node)
   return variable && variable->writes.count;
 }
 
+static bool names_argument(const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (names_argument(node->children.items[i]))
+      return true;
+  const fp_symbol *variable = fp_named_variable(node);
+  return variable &&
+         (variable->function || (variable->definition && names_argument(variable->definition)));
+}
+
+/* In a report, "int m = n - 2;" before a nest is a temporary of the region. A comment's region is
+ * the nest alone, but should read the same. */
+static const fp_index *read_declared(fp_builder *b, fp_symbol *local)
+{
+  const fp_syntax *start = local->definition;
+  if (b->file->reading_for != FP_FOR_COMMENTS || !start || !fp_is_fixed(local) || is_load(start) ||
+      names_assigned(start) || fp_names_variable(start, local) || !names_argument(start) ||
+      fp_given_size(b->file, local))
+    return NULL;
+  b->trying++;
+  const fp_index *value = fp_read_value(b, start);
+  b->trying--;
+  return value && !value->count ? value : NULL;
+}
+
 /* Does its value come from an assignment? Other sizes have one value, and keep their names. */
 static bool is_assigned(const fp_symbol *variable)
 {
@@ -109,6 +134,8 @@ static const fp_index *read_name(fp_builder *b, const fp_syntax *name)
   const fp_index *value = changes ? fp_read_counter(b, name) : NULL;
   if (!value)
     value = read_assigned(b, name);
+  if (!value && !changes)
+    value = read_declared(b, symbol);
   if (!value && !changes)
     return fp_index_from(b, fp_size(b, symbol));
   if (!value)

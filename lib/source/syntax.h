@@ -220,6 +220,8 @@ fp_symbol *fp_alias_of(fp_file *file, fp_syntax *name);
 
 /* values.c */
 
+/* Return the option that names it, or NULL. */
+const fp_size_option *fp_given_size(const fp_file *file, const fp_symbol *symbol);
 fp_value fp_symbol_value(fp_file *file, fp_symbol *symbol);
 fp_value fp_evaluate(fp_file *file, const fp_syntax *node);
 

@@ -161,11 +161,19 @@ static fp_value argument_value(fp_file *file, const fp_symbol *argument)
   return common;
 }
 
-static fp_value find_value(fp_file *file, const fp_symbol *symbol)
+const fp_size_option *fp_given_size(const fp_file *file, const fp_symbol *symbol)
 {
   for (size_t i = file->options->sizes.count; i-- > 0;)
     if (strcmp(file->options->sizes.items[i].name, fp_identifier(symbol)) == 0)
-      return (fp_value){FP_VALUE_GIVEN, file->options->sizes.items[i].value};
+      return &file->options->sizes.items[i];
+  return NULL;
+}
+
+static fp_value find_value(fp_file *file, const fp_symbol *symbol)
+{
+  const fp_size_option *given = fp_given_size(file, symbol);
+  if (given)
+    return (fp_value){FP_VALUE_GIVEN, given->value};
   if (symbol->kind == FP_FUNCTION || !fp_is_fixed(symbol))
     return unknown;
   if (symbol->function)

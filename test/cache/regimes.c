@@ -67,7 +67,7 @@ void by_columns(int n, int m, int p, double C[n][m], double A[n][p], double B[p]
 // CHECK-LABEL: region in tiled
 // CHECK:      first cliff: A stops fitting L1 above b = {{2[89]|3[0-3]}}
 // CHECK:      about n^3/(8*b){{.*}} once 8*n^2{{.*}} exceeds the cache
-// CHECK-NEXT: B stops fitting {{.*}}L2 above n = 2{{.. }}(reuse in loop ii,
+// CHECK-NEXT: B is fetched again (reuse in loop ii,
 // CHECK-NEXT: about n^3/(4*b){{.*}} once 16*n*b{{.*}} exceeds the cache
 // CHECK-NEXT: C is fetched again (reuse in loop kk,
 // CHECK-NEXT: about 3*n^3/(8*b){{.*}} once 32*b^2{{.*}} exceeds the cache
@@ -93,7 +93,7 @@ void tiled(int n, int b, double C[n][n], double A[n][n], double B[n][n])
 }
 
 // CHECK-LABEL: region in short_of_a_tile
-// CHECK: Misses as formulas: unknown
+// CHECK: Misses as formulas: about n/2{{.*}} in any cache
 void short_of_a_tile(int n, double A[n][3], double x[n])
 {
   for (int jj = 0; jj < 3; jj += WIDTH)
@@ -104,7 +104,7 @@ void short_of_a_tile(int n, double A[n][3], double x[n])
 
 // CHECK-LABEL: region in triangle
 // CHECK:      about n^2/8 once 16*n exceeds the cache
-// CHECK-NEXT: x stops fitting L1 above n = 204{{.}},
+// CHECK-NEXT: x stops fitting L1 above n = 204{{.}} (wholly by {{[0-9]+}}),
 // CHECK-NEXT: a gradual rise begins there)
 void triangle(int n, double L[n][n], double x[n])
 {
@@ -131,4 +131,34 @@ void clear(int n, double A[n][n])
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
       A[i][j] = 0;
+}
+
+// A size below its tile has the formulas of the untiled nest.
+// RUN: footprint analyze --cache L1=32K:full %s --function tiled --param b=128 --param n=56 \
+// RUN:   | FileCheck %s --check-prefix=ONE
+// ONE: next cliff: B stops fitting L1 above n = 6{{[0-4]}}
+// ONE: while every reuse hits <- L1
+
+// A step with no loop inside it is a stride.
+// RUN: footprint analyze --cache L1=32K:full %s --function strided --param s=64 --param t=9 \
+// RUN:   --param n=6000 | FileCheck %s --check-prefix=STRIDE
+// STRIDE: a stops fitting L1 above n = 32768
+// CHECK-LABEL: region in strided
+// CHECK: Misses as formulas: unknown
+void strided(int t, int n, int s, double *a)
+{
+  for (int r = 0; r < t; r++)
+    for (int i = 0; i < n; i += s)
+      a[i] += 1;
+}
+
+// An offset is taken to be small, in the footprint as in the regimes.
+// CHECK-LABEL: region in lagged
+// CHECK: a 8*m*n + 8*n*d [c]
+// CHECK: a stops fitting L1 above n*d = 1365
+void lagged(int m, int n, int d, double a[][n], double b[][n])
+{
+  for (int i = d; i < m + d; i++)
+    for (int j = 0; j < n; j++)
+      b[i][j] = a[i][j] + a[i - d][j];
 }

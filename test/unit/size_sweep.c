@@ -167,7 +167,7 @@ static void check_cliffs(const sweep *s, const fp_reuse_distances *distances, un
     fp_cliffs all =
         fp_find_cliffs(distances, &distances->regimes.items[i], &s->machine->caches[cache]);
     for (fp_cliff *cliff = all.items; cliff < all.items + all.count; cliff++)
-      if (s->varied == TOGETHER || cliff->varied == UINT32_C(1) << s->varied) {
+      if ((s->varied == TOGETHER && !cliff->product) || cliff->varied == UINT32_C(1) << s->varied) {
         int64_t shift = 0;
         fp_cliff_name(distances, cliff, __builtin_ctz(cliff->varied), &shift, &arena);
         cliff->value += shift;
