@@ -1,6 +1,8 @@
 /* isl's expressions as C, with a bound on each one's magnitude. */
 #include "emit/printer.h"
 
+#include "support/number.h"
+
 #include <isl/id.h>
 #include <isl/val.h>
 #include <math.h>
@@ -77,7 +79,7 @@ static fp_expression print_name(fp_printer *p, isl_ast_expr *keep)
 static fp_expression print_number(fp_printer *p, isl_ast_expr *keep)
 {
   isl_val *value = isl_ast_expr_int_get_val(keep);
-  double number = isl_val_get_d(value);
+  double number = fp_val_to_double(value);
   isl_val_free(value);
   return (fp_expression){FP_TEXT(p, "%.0f", number), number < 0 ? FP_PRODUCT : FP_ATOM, 0,
                          fabs(number)};

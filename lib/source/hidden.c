@@ -77,18 +77,6 @@ static bool calls_function(const fp_event *definition, fp_macro_text macro, cons
   return false;
 }
 
-bool fp_may_gain_effects(const fp_storage_file *f, fp_tokens tokens, bool or_call)
-{
-  const fp_preprocessed *all = f->preprocessed;
-  for (const fp_token *token = tokens.begin; token < tokens.end; token++)
-    if (token->kind == CXToken_Identifier &&
-        fp_any_definition(all, token->text, is_skipped, NULL) &&
-        (fp_may_expand_to(all, token->text, "= ++ -- += -= *= /= %= <<= >>= &= |= ^=") ||
-         (or_call && fp_any_definition(all, token->text, calls_function, all))))
-      return true;
-  return false;
-}
-
 static bool names_variable(const fp_event *definition, fp_macro_text macro, const void *data)
 {
   (void)definition;
@@ -100,6 +88,38 @@ static bool names_variable(const fp_event *definition, fp_macro_text macro, cons
   return false;
 }
 
+/* A default under "#ifndef" that is no constant. A flag may replace it with any expression. */
+static bool is_open_default(const fp_event *definition, fp_macro_text macro, const void *data)
+{
+  for (const fp_branch *outer = definition->context.branch; outer; outer = outer->parent)
+    for (const fp_branch *own = outer; own && own->hash; own = own->previous)
+      for (const fp_token *token = own->hash + 1; fp_continues_directive(token); token++)
+        if (fp_token_is(token, definition->name))
+          return names_variable(definition, macro, data);
+  return false;
+}
+
+static bool has_open_default(const fp_preprocessed *all, fp_tokens tokens)
+{
+  for (const fp_token *token = tokens.begin; token < tokens.end; token++)
+    if (token->kind == CXToken_Identifier &&
+        fp_any_definition(all, token->text, is_open_default, all))
+      return true;
+  return false;
+}
+
+bool fp_may_gain_effects(const fp_storage_file *f, fp_tokens tokens, bool or_call)
+{
+  const fp_preprocessed *all = f->preprocessed;
+  for (const fp_token *token = tokens.begin; token < tokens.end; token++)
+    if (token->kind == CXToken_Identifier &&
+        fp_any_definition(all, token->text, is_skipped, NULL) &&
+        (fp_may_expand_to(all, token->text, "= ++ -- += -= *= /= %= <<= >>= &= |= ^=") ||
+         (or_call && fp_any_definition(all, token->text, calls_function, all))))
+      return true;
+  return or_call && has_open_default(all, tokens);
+}
+
 bool fp_may_change_form(const fp_storage_file *f, fp_tokens tokens)
 {
   const fp_preprocessed *all = f->preprocessed;
@@ -108,7 +128,7 @@ bool fp_may_change_form(const fp_storage_file *f, fp_tokens tokens)
         fp_any_definition(all, token->text, is_skipped, NULL) &&
         fp_any_definition(all, token->text, names_variable, all))
       return true;
-  return false;
+  return has_open_default(all, tokens);
 }
 
 /* Is the array or a row of it a whole argument, which another macro could use in any way? */

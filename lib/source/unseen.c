@@ -49,6 +49,66 @@ static bool mark_body(const fp_event *definition, fp_macro_text macro, const voi
   return false;
 }
 
+/* Return the outermost of the nodes that start first from "offset" on, or NULL. */
+static const fp_syntax *node_from(const fp_syntax *node, unsigned offset)
+{
+  if (fp_offset_of(node) >= offset)
+    return node;
+  const fp_syntax *found = NULL;
+  for (size_t i = 0; !found && i < node->children.count; i++)
+    if (i + 1 == node->children.count || fp_offset_of(node->children.items[i + 1]) >= offset)
+      found = node_from(node->children.items[i], offset);
+  return found;
+}
+
+static void mark_written(const finder *f, const fp_syntax *statement, unsigned offset)
+{
+  for (size_t i = 0; i < f->locals.count; i++) {
+    fp_symbol *local = f->locals.items[i];
+    if (local->declared < statement->first &&
+        fp_is_written(local, statement->first, statement->last))
+      FP_PUSH(&f->listing->file->arena, local->unseen, offset);
+  }
+}
+
+/* Each thread of a team runs the statement under its directive, after what the others wrote. */
+static void mark_repeated(const finder *f, const fp_syntax *body, const fp_token *word)
+{
+  const fp_syntax *statement = node_from(body, word->span.begin);
+  if (statement)
+    mark_written(f, statement, word->span.begin);
+}
+
+/* Could a pragma that is not ours govern the statement that starts at "first"? */
+static bool follows_pragma(fp_file *file, const fp_token *first)
+{
+  const fp_token *token = first - 1;
+  for (; token->is_in_directive; token--)
+    if (token->starts_directive && fp_token_is(token + 1, "pragma") &&
+        !fp_is_one_of(token + 2, "footprint scop endscop"))
+      return true;
+  /* Within a block, any other compiled text is a _Pragma or a macro that this build drops. */
+  return !fp_is_one_of(token, "; { }") && fp_is_compiled(file, token->span.begin);
+}
+
+/* An assignment under a directive may be to a task's own copy, or run on another thread. */
+static void mark_governed(const finder *f, const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++) {
+    const fp_syntax *own = node->children.items[i];
+    const fp_token *first = fp_token_at(f->listing, fp_offset_of(own));
+    if (node->kind == CXCursor_CompoundStmt && own->binary && first > f->first && first < f->end &&
+        follows_pragma(f->listing->file, first)) {
+      const fp_token *end = first;
+      while (end + 1 < f->end && !fp_token_is(end, ";"))
+        end++;
+      mark_written(f, own, end->span.begin);
+    }
+    if (own->has_loop)
+      mark_governed(f, own);
+  }
+}
+
 void fp_mark_unseen_names(const fp_listing *listing, fp_symbol *function)
 {
   fp_arena *arena = &listing->file->arena;
@@ -63,6 +123,7 @@ void fp_mark_unseen_names(const fp_listing *listing, fp_symbol *function)
   if (!all)
     return;
   see(&f, function->definition);
+  mark_governed(&f, function->definition);
   const fp_token *doubt = fp_find_fragment(all, body);
   bool is_own_pragma = false;
   for (const fp_token *token = f.first + 1; token < f.end; token++) {
@@ -73,6 +134,8 @@ void fp_mark_unseen_names(const fp_listing *listing, fp_symbol *function)
       continue;
     f.token = token;
     mark(&f, token);
+    if (token->is_in_directive && fp_is_one_of(token, "parallel teams"))
+      mark_repeated(&f, function->definition, token);
     if (fp_any_definition(all, token->text, mark_body, &f))
       doubt = token;
   }

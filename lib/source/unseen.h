@@ -1,5 +1,6 @@
 /* Names that the syntax tree does not show: in the size of a type, as in "(double (*)[k])a", in an
- * OpenMP clause, or in text that these flags leave out, such as an assertion or a branch of #if. */
+ * OpenMP clause, or in text that these flags leave out, such as an assertion or a branch of #if.
+ * A directive also counts as naming the variables whose assignments it repeats or makes private. */
 #ifndef FP_SOURCE_UNSEEN_H
 #define FP_SOURCE_UNSEEN_H
 
