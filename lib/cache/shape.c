@@ -90,11 +90,13 @@ static void add_floor(compiler *c, isl_aff *quotient, int target)
     return;
   form.factor = divisor;
   form.target = target;
+  /* isl may leave a divisor of 1. A period of 1 would make a bound of what needs this floor. */
+  int64_t period = divisor > 1 ? divisor : 2;
   depends.magnitude = (depends.magnitude / (double)divisor) + 1;
   for (int d = 0; d < FP_MAX_RANK; d++) {
     depends.slopes[d] /= (double)divisor;
     depends.periods[d] =
-        divisor > MAX_PERIOD && depends.periods[d] ? MAX_PERIOD + 1 : depends.periods[d] * divisor;
+        divisor > MAX_PERIOD && depends.periods[d] ? MAX_PERIOD + 1 : depends.periods[d] * period;
   }
   c->values[target] = depends;
   FP_PUSH(c->arena, level_of(c, depends.level)->floors, form);

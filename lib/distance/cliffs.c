@@ -87,11 +87,11 @@ static void add_cliff(solver *s, uint32_t varied)
   fp_values values = sizes_at(s, varied, value + 1);
   if (rests_on_tile(s, varied, values))
     return;
-  fp_cliff cliff = {varied,
+  fp_cliff cliff = {s->regime,
+                    varied,
                     s->leading & ~varied,
                     value,
                     end ? end : greatest_size,
-                    s->regime->short_share < 1,
                     rise_factor(s, &values),
                     0};
   if (cliff.factor >= least_factor)
@@ -120,11 +120,11 @@ static void add_product_cliff(solver *s, uint32_t unknown)
   double bytes = fp_terms_at(s->regime->distance, &scales->usual);
   int64_t value = (int64_t)fmin(s->cache_bytes * product / bytes, (double)greatest_size);
   fp_cliff cliff = {
+      .regime = s->regime,
       .varied = unknown & -unknown,
       .product = unknown,
       .value = value,
       .end = (int64_t)fmin((double)value / s->regime->short_share, (double)greatest_size),
-      .is_gradual = s->regime->short_share < 1,
       .factor = rise_factor(s, &scales->usual)};
   if (fabs(fp_terms_at(first, &scales->usual) - bytes) < 0.05 * bytes &&
       cliff.factor >= least_factor)

@@ -7,13 +7,12 @@
 /* The distance fits while the variables in "varied" (a bit each) all equal "value" or less, and its
  * others have their known values. Those in "held" are the others that lead in it. */
 typedef struct {
+  const fp_regime *regime; /* that begins: the one asked for, or its like in another case */
   uint32_t varied, held;
   int64_t value;
   int64_t end; /* of a gradual rise; otherwise "value" */
-  bool is_gradual;
   double factor; /* by which the misses rise */
-  uint32_t
-      product; /* if set, the value is that of these variables' product; "varied" has one of them */
+  uint32_t product; /* if set, the value is these variables' product; "varied" has one of them */
 } fp_cliff;
 
 typedef struct {

@@ -71,13 +71,13 @@ static int64_t place_in_line(const fp_distance_model *m, const fp_target *target
     unit = fp_gcd(unit, fp_address_unit(m, &dimensions[d], &target->element[d]));
   }
   int64_t least = ((address % unit) + unit) % unit;
-  return least + (unit * (int64_t)ceil(place * (double)((m->line - unit) / unit)));
+  return least + (unit * (int64_t)ceil(place * (double)(m->line - unit) / (double)unit));
 }
 
 void fp_widen_to_line(const fp_distance_model *m, double place, fp_target *target)
 {
   const fp_dimension *dimensions = m->dimensions[target->array->index];
-  unsigned last = target->array->rank - 1;
+  unsigned last = target->array->rank ? target->array->rank - 1 : 0;
   int64_t bytes = target->array->element_bytes;
   int64_t offset = place_in_line(m, target, place);
   fp_element_run next = target->runs[0];

@@ -126,7 +126,7 @@ static void require(fp_chamber *chamber, difference *d, double sign, double marg
     sign = is_tighter ? direction : -direction;
     margin = 0;
   }
-  for (unsigned v = 0; chamber->keeps_rooms && v < chamber->fixed; v++) {
+  for (unsigned v = 0; chamber->keeps_rooms && v < chamber->fixed && v < d->count; v++) {
     double slope = sign * d->form.slopes[v];
     double *room =
         slope > 0 ? &chamber->variables[v].room_below : &chamber->variables[v].room_above;

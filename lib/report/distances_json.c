@@ -107,15 +107,12 @@ static json_t *cliff_json(writer *w, size_t index, const fp_cache *cache, const 
     if (cliff->varied >> v & 1)
       fp_json_append(&w->json, parameters,
                      fp_json_text(fp_cliff_name(w->distances, cliff, v, &value, &w->json.arena)));
-  json_t *object =
-      with_cause(w,
+  return with_cause(w,
                  json_pack("{so sI so sI sI sf}", "cache", fp_json_text(cache->name), "regime",
                            (json_int_t)index, "parameters", parameters, "value", (json_int_t)value,
                            "end", (json_int_t)(value + cliff->end - cliff->value), "factor",
                            round(100 * cliff->factor) / 100),
-                 &w->distances->regimes.items[index]);
-  fp_json_put(&w->json, object, "gradual", json_boolean(cliff->is_gradual));
-  return object;
+                 cliff->regime);
 }
 
 static void add_regimes(writer *w, json_t *object)

@@ -46,7 +46,7 @@ static const char *cliff_text(const fp_reuse_distances *distances, const fp_cach
       text = fp_arena_printf(arena, "%s%s = ", text,
                              fp_cliff_name(distances, cliff, v, &value, arena));
   text = fp_arena_printf(arena, "%s%" PRId64, text, value);
-  if (cliff->is_gradual && cliff->end > cliff->value && cliff->end < 1000 * cliff->value)
+  if (cliff->end > cliff->value && cliff->end < 1000 * cliff->value)
     text = fp_arena_printf(arena, "%s (wholly by %" PRId64 ")", text,
                            value + cliff->end - cliff->value);
   const char *separator = " with ";
@@ -92,12 +92,15 @@ static bool print_cliffs(printer *p, const fp_regime *regime)
   for (unsigned c = 0; c < p->machine->cache_count; c++) {
     const fp_cache *cache = &p->machine->caches[c];
     fp_cliffs cliffs = fp_find_cliffs(p->distances, regime, cache);
-    if (cliffs.count == 0)
+    const fp_cliff *cliff = cliffs.items;
+    while (cliff < cliffs.items + cliffs.count && cliff->regime->loop != regime->loop)
+      cliff++;
+    if (cliff == cliffs.items + cliffs.count)
       continue;
     if (!any)
       fp_text_printf(p->text, regime->arrays.count == 1 ? " stops fitting" : " stop fitting");
     fp_text_printf(p->text, "%s %s", any ? "," : "",
-                   cliff_text(p->distances, cache, &cliffs.items[0], true, &p->arena));
+                   cliff_text(p->distances, cache, cliff, true, &p->arena));
     any = true;
   }
   return any;
@@ -160,15 +163,17 @@ static void consider(next_cliff *best, const fp_reuse_distances *distances, cons
   if (bytes > (double)cache->bytes)
     return;
   fp_cliffs cliffs = fp_find_cliffs(distances, regime, cache);
-  if (!cliffs.count)
-    return;
-  next_cliff own = {regime, cache, cliffs.items[0], !isnan(bytes), 0};
-  const fp_values *sizes = own.is_known ? &distances->scales.known : &distances->scales.typical;
-  own.growth = (double)own.cliff.value / fmax(1, sizes->at[__builtin_ctz(own.cliff.varied)]);
-  /* Typical sizes are only made up, so there the smaller cache comes first. */
-  bool goes_by_cache = best->regime && !own.is_known && !best->is_known && cache != best->cache;
-  if (!best->regime || (goes_by_cache ? cache < best->cache : own.growth < best->growth))
-    *best = own;
+  for (const fp_cliff *cliff = cliffs.items; cliff < cliffs.items + cliffs.count; cliff++) {
+    next_cliff own = {cliff->regime, cache, *cliff, !isnan(bytes), 0};
+    const fp_values *sizes = own.is_known ? &distances->scales.known : &distances->scales.typical;
+    own.growth = (double)cliff->value / fmax(1, sizes->at[__builtin_ctz(cliff->varied)]);
+    if (own.is_known && own.growth < 1)
+      continue;
+    /* Typical sizes are only made up, so there the smaller cache comes first. */
+    bool goes_by_cache = best->regime && !own.is_known && !best->is_known && cache != best->cache;
+    if (!best->regime || (goes_by_cache ? cache < best->cache : own.growth < best->growth))
+      *best = own;
+  }
 }
 
 static next_cliff find_next_cliff(const fp_reuse_distances *distances, const fp_machine *machine)
@@ -199,7 +204,7 @@ static bool knows_every_distance(const fp_reuse_distances *distances)
 static const char *rise_text(const fp_reuse_distances *distances, const fp_regime *regime,
                              const fp_cliff *cliff, fp_arena *arena)
 {
-  const char *how = cliff->is_gradual ? "gradually " : "";
+  const char *how = regime->short_share < 1 ? "gradually " : "";
   for (unsigned p = 0; p < distances->scales.count; p++)
     if (isnan(distances->scales.known.at[p]) && !(cliff->varied >> p & 1) &&
         fp_terms_use(regime->rise, p) && !fp_terms_use(distances->lines, p))

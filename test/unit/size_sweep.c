@@ -124,7 +124,7 @@ static void check_cliff(const sweep *s, const fp_cliff *cliff, unsigned cache)
   int after = point_at(s, (value + 1) * near);
   int earlier =
       before < 0 ? -1 : point_at(s, pow(s->points[before].size, 2) / s->points[after].size);
-  if (cliff->is_gradual || earlier < 0 || after + 1 >= s->count)
+  if (cliff->regime->short_share < 1 || earlier < 0 || after + 1 >= s->count)
     return;
   double trend = fmin(1, ratio(s, before, cache) / ratio(s, earlier, cache));
   double jump = ratio(s, after, cache) / ratio(s, before, cache) / trend;
@@ -147,7 +147,7 @@ static void check_jumps(const sweep *s, const cliff_list *cliffs, unsigned cache
 {
   for (int before = 1; before < s->count; before++) {
     int after = point_at(s, (s->points[before].size * near) + 0.5);
-    if (after + 1 >= s->count || after == before ||
+    if (after + 1 >= s->count || after <= before ||
         s->points[after].misses[cache] == s->points[after].compulsory ||
         lasting_jump(s, before, after, cache) < clear_jump)
       continue;
