@@ -16,6 +16,7 @@ extern "C" {
 #include "region/unit.h"
 #include "report/analysis.h"
 #include "support/budget.h"
+#include "support/number.h"
 #include "support/options.h"
 #include "transform/plan.h"
 #include "transform/tree.h"

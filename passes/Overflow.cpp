@@ -17,7 +17,7 @@ namespace footprint
 
 static double magnitudeOf(isl_val *Take)
 {
-  return std::fabs(isl_val_get_d(isl::manage(Take).get()));
+  return std::fabs(fp_val_to_double(isl::manage(Take).get()));
 }
 
 /// Return the most by which a new subscript multiplies an iterator.

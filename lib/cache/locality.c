@@ -43,7 +43,8 @@ static void find_curve(fp_locality *locality, const fp_sample *sample, double sc
 
 /* Xiang et al. (2011): a window lacks a line only if it fits in a gap between that line's accesses.
  * A line's gaps, with those to the start and the end, add up to the trace's length plus one. That
- * turns their sum of (gap - w) into one of min(gap, w), which does not cancel for short windows. */
+ * turns their sum of (gap - w) into one of min(gap, w). The first cancels for short windows and the
+ * second for long ones, so each window takes the other. */
 static void find_footprints(fp_locality *locality, const fp_sample *sample, double scale,
                             double accesses, fp_arena *arena)
 {
@@ -64,9 +65,14 @@ static void find_footprints(fp_locality *locality, const fp_sample *sample, doub
   for (int exponent = 0; ldexp(2, exponent) <= accesses; exponent++) {
     double window = ldexp(1, exponent);
     double sum = -locality->first_touches * window;
-    for (int other = 0; other < EXPONENTS; other++)
+    double lacking = 0;
+    for (int other = 0; other < EXPONENTS; other++) {
       sum += other <= exponent ? gaps[other] : weights[other] * window;
-    lines = fmax(lines, sum / (accesses - window + 1));
+      lacking += other <= exponent ? 0 : gaps[other] - (weights[other] * window);
+    }
+    double windows = accesses - window + 1;
+    bool is_long = fmin(sum, (locality->first_touches * windows) - lacking) > 2 * lacking;
+    lines = fmax(lines, is_long ? locality->first_touches - (lacking / windows) : sum / windows);
     lines = fmin(lines, fmin(window, locality->first_touches));
     FP_PUSH(arena, locality->footprints, (fp_footprint_point){window, lines});
   }

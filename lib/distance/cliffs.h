@@ -10,8 +10,8 @@ typedef struct {
   const fp_regime *regime; /* that begins: the one asked for, or its like in another case */
   uint32_t varied, held;
   int64_t value;
-  int64_t end; /* of a gradual rise; otherwise "value" */
-  double factor; /* by which the misses rise */
+  int64_t end;      /* of a gradual rise; otherwise "value" */
+  double factor;    /* by which the misses rise */
   uint32_t product; /* if set, the value is these variables' product; "varied" has one of them */
 } fp_cliff;
 

@@ -1,5 +1,7 @@
 #include "region/difficulty.h"
 
+#include "support/number.h"
+
 #include <isl/mat.h>
 #include <isl/val.h>
 #include <math.h>
@@ -40,7 +42,7 @@ static constraint measure(__isl_keep isl_mat *rows, int row, int divisions)
     }
     isl_val_free(coefficient);
   }
-  own.bits = log2(fmax(1, isl_val_get_d(multiple)));
+  own.bits = log2(fmax(1, fp_val_to_double(multiple)));
   isl_val_free(multiple);
   return own;
 }

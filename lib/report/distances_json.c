@@ -108,11 +108,12 @@ static json_t *cliff_json(writer *w, size_t index, const fp_cache *cache, const 
       fp_json_append(&w->json, parameters,
                      fp_json_text(fp_cliff_name(w->distances, cliff, v, &value, &w->json.arena)));
   return with_cause(w,
-                 json_pack("{so sI so sI sI sf}", "cache", fp_json_text(cache->name), "regime",
-                           (json_int_t)index, "parameters", parameters, "value", (json_int_t)value,
-                           "end", (json_int_t)(value + cliff->end - cliff->value), "factor",
-                           round(100 * cliff->factor) / 100),
-                 cliff->regime);
+                    json_pack("{so sI so sI sI sf}", "cache", fp_json_text(cache->name), "regime",
+                              (json_int_t)index, "parameters", parameters, "value",
+                              (json_int_t)value, "end",
+                              (json_int_t)(value + cliff->end - cliff->value), "factor",
+                              round(100 * cliff->factor) / 100),
+                    cliff->regime);
 }
 
 static void add_regimes(writer *w, json_t *object)

@@ -1,6 +1,7 @@
 #include "transform/distance.h"
 
 #include "region/relations.h"
+#include "support/number.h"
 
 #include <isl/ilp.h>
 #include <isl/local_space.h>
@@ -111,7 +112,8 @@ double fp_shortest_step(isl_set *steps, unsigned axis, int skew)
     isl_basic_set *piece = isl_basic_set_list_get_at(pieces, i);
     isl_val *most = isl_basic_set_max_val(piece, length);
     if (isl_val_is_nan(most) != isl_bool_true)
-      least = fmin(least, isl_val_is_int(most) == isl_bool_true ? -isl_val_get_d(most) : -INFINITY);
+      least =
+          fmin(least, isl_val_is_int(most) == isl_bool_true ? -fp_val_to_double(most) : -INFINITY);
     isl_val_free(most);
     isl_basic_set_free(piece);
   }

@@ -1,6 +1,7 @@
 #include "transform/obstacle.h"
 
 #include "region/relations.h"
+#include "support/number.h"
 
 #include <isl/ilp.h>
 #include <isl/space.h>
@@ -90,7 +91,7 @@ static const char *distance_text(fp_arena *arena, isl_map *pairs, const fp_loop 
   isl_val *most = isl_set_dim_max_val(steps, 0);
   const char *text = varying;
   if (isl_val_eq(least, most) == isl_bool_true)
-    text = fp_arena_printf(arena, "distance %g", isl_val_get_d(least) / (double)loop->step);
+    text = fp_arena_printf(arena, "distance %g", fp_val_to_double(least) / (double)loop->step);
   isl_val_free(least);
   isl_val_free(most);
   return text;

@@ -2,6 +2,8 @@
 #ifndef FP_TEST_FORMULA_TEXT_H
 #define FP_TEST_FORMULA_TEXT_H
 
+#include "support/number.h"
+
 #include <ctype.h>
 #include <isl/set.h>
 #include <isl/val.h>
@@ -33,7 +35,7 @@ static double read_name(formula_reader *r)
   int position = isl_set_find_dim_by_name(r->point, isl_dim_param, name);
   isl_val *value =
       position < 0 ? NULL : isl_set_plain_get_val_if_fixed(r->point, isl_dim_param, position);
-  double number = isl_val_is_int(value) == isl_bool_true ? isl_val_get_d(value) : NAN;
+  double number = isl_val_is_int(value) == isl_bool_true ? fp_val_to_double(value) : NAN;
   isl_val_free(value);
   return number;
 }
