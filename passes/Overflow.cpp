@@ -1,5 +1,6 @@
 #include "Overflow.h"
 
+#include "Core.h"
 #include "Expose.h"
 
 #include <isl/ast.h>
