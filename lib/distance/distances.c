@@ -12,7 +12,7 @@
 #include <string.h>
 
 enum { OPERATIONS = 3000000, WORK_FOR_REGIMES = 2000000, WORK_FOR_ROWS = 1000000 };
-enum { WORK_FOR_OTHER_CASES = 300000, LEAST_OTHER_CASE = 24, FARTHEST_OTHER_CASE = 1 << 24 };
+enum { WORK_FOR_OTHER_CASES = 1200000, LEAST_OTHER_CASE = 24, FARTHEST_OTHER_CASE = 1 << 24 };
 
 static void find_regimes(fp_reuse_distances *distances, fp_distance_model *model)
 {
