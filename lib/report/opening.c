@@ -1,4 +1,5 @@
 /* The first lines on a region: how often it misses, why, and at which size that changes. */
+#include "region/bind.h"
 #include "report/cost.h"
 #include "report/distances.h"
 #include "report/findings.h"
@@ -210,11 +211,16 @@ void fp_print_opening(const fp_findings *findings, fp_text *text)
   fp_arena arena = {0};
   const fp_miss_report *misses = &findings->misses;
   fp_print_region_heading(misses->region, text);
-  if (misses->prediction)
+  const char *unmet =
+      misses->prediction ? NULL : fp_region_unmet_assumption(misses->region, &arena);
+  if (unmet)
+    fp_text_printf(text, "  the formulas below are for other sizes: %s\n", unmet);
+  else if (misses->prediction)
     print_counts(findings, &arena, text);
   else
     print_formulas(findings, &arena, text);
-  fp_print_next_cliff(&findings->distances, misses->machine, text);
+  if (!unmet)
+    fp_print_next_cliff(&findings->distances, misses->machine, text);
   if (misses->prediction)
     print_streams(misses, text);
   text->failed |= arena.failed;

@@ -72,3 +72,14 @@ void column(double a[100000][100])
   for (int i = 0; i < 100000; i++)
     a[i][0] = 1;
 }
+
+// Sizes at which the loop never ends get neither misses nor a cliff.
+// RUN: footprint analyze %{options} %s --function endless --param n=100 --param step=-4 \
+// RUN:   | FileCheck %s --check-prefix=ENDLESS --implicit-check-not=cliff
+// ENDLESS: the formulas below are for other sizes: with n = 100 the model of 'endless' does not hold
+void endless(int n, int step, double a[n])
+{
+  for (int start = 0; start < n; start += step)
+    for (int i = start; i < n && i < start + step; i++)
+      a[i] = 1;
+}
