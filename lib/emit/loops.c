@@ -22,6 +22,14 @@ static isl_bool is_linear(isl_set *where, isl_aff *piece, void *user)
   return isl_bool_not(isl_aff_involves_locals(piece));
 }
 
+/* The model divides a field's offset by the widest field's size, which may hide a stride. */
+static bool is_narrow_field(const fp_reference *reference, int subscript)
+{
+  const fp_array *array = reference->array;
+  return fp_holds_structures(array->origin) && subscript + 1 == (int)array->rank &&
+         ((const fp_syntax *)reference->origin)->type.bytes < array->element_bytes;
+}
+
 /* Does a subscript divide, or take a remainder of, what the loop at "level" steps? */
 static bool divides_counter(const fp_instance *instance, int level)
 {
@@ -32,7 +40,8 @@ static bool divides_counter(const fp_instance *instance, int level)
     bool divides = false;
     for (isl_size s = 0; s < isl_pw_multi_aff_dim(element, isl_dim_out); s++) {
       isl_pw_aff *subscript = isl_pw_multi_aff_get_at(element, s);
-      bool has_division = isl_pw_aff_every_piece(subscript, is_linear, NULL) != isl_bool_true;
+      bool has_division = isl_pw_aff_every_piece(subscript, is_linear, NULL) != isl_bool_true ||
+                          is_narrow_field(statement->references.items[r], s);
       for (unsigned d = 0; has_division && d < statement->depth; d++)
         divides |= isl_pw_aff_involves_dims(subscript, isl_dim_in, d, 1) != isl_bool_false &&
                    fp_gives_counter(instance, d, level, false);

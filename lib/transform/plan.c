@@ -9,6 +9,7 @@
 #include "transform/block.h"
 #include "transform/defend.h"
 #include "transform/guard.h"
+#include "transform/lanes.h"
 #include "transform/request.h"
 #include "transform/schedule.h"
 #include "transform/sequence.h"
@@ -219,6 +220,8 @@ static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machi
       fp_attempt_obey(&attempts[i], plan);
   assemble(region, attempts, plan);
   add_guard(region, attempts, plan);
+  if (plan->schedule && !fp_drop_unsafe_marks(region, plan))
+    plan->arena.failed = true;
   if (finish(attempts, count, plan))
     return plan;
   fp_plan_free(plan);
