@@ -252,5 +252,7 @@ fp_storage_file *fp_survey_file(fp_file *file, fp_arena *arena)
     steps[i](f);
   for (size_t i = 0; i < f->all.count && !f->arena->failed; i++)
     fp_check_declaration(f->all.items[i]);
+  if (f->all.count && !f->arena->failed)
+    fp_check_vouched_loops(f);
   return f->arena->failed || arena->failed ? NULL : f;
 }

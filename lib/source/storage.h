@@ -183,6 +183,11 @@ fp_row_proof fp_prove_row(fp_subscript_context context, fp_symbol *array, const 
 void fp_find_barriers(fp_storage_file *f);
 const char *fp_why_apart(const fp_surveyed_array *a, const fp_surveyed_array *b, unsigned depth);
 
+/* vouched.c */
+
+/* Keep arrays alone whose accesses compilers could reorder once they are strided. */
+void fp_check_vouched_loops(fp_storage_file *f);
+
 /* sweeps.c */
 
 void fp_survey_loops(fp_storage_file *f);
