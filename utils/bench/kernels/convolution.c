@@ -1,26 +1,21 @@
-/* A 5 x 5 convolution of floats over several channels. */
-#ifndef HEIGHT
-#define HEIGHT 119
-#endif
-#ifndef WIDTH
-#define WIDTH 157
-#endif
-#ifndef INPUTS
-#define INPUTS 7
-#endif
-#ifndef OUTPUTS
-#define OUTPUTS 5
-#endif
-
-float image[INPUTS][HEIGHT][WIDTH], weight[OUTPUTS][INPUTS][5][5], result[OUTPUTS][HEIGHT][WIDTH];
-
-void kernel_convolution(void)
+/* A convolution layer of floats.
+ *
+ * tags: convolutions
+ * tiny: 3x2x2 7x3x3
+ * skinny: 3x96x3 300x1x5 60x32x1
+ * ordinary: 18x6x3 56x16x3 30x12x7
+ * powers: 32x16x4 64x32x2
+ * main: 90x24x5
+ */
+void kernel(int n, int channels, int taps, float out[restrict channels][n][n],
+            const float in[restrict channels][n + taps][n + taps],
+            const float weight[restrict channels][channels][taps][taps])
 {
-  for (int o = 0; o < OUTPUTS; o++)
-    for (int c = 0; c < INPUTS; c++)
-      for (int y = 0; y < HEIGHT - 4; y++)
-        for (int x = 0; x < WIDTH - 4; x++)
-          for (int p = 0; p < 5; p++)
-            for (int q = 0; q < 5; q++)
-              result[o][y][x] += weight[o][c][p][q] * image[c][y + p][x + q];
+  for (int o = 0; o < channels; o++)
+    for (int y = 0; y < n; y++)
+      for (int x = 0; x < n; x++)
+        for (int c = 0; c < channels; c++)
+          for (int p = 0; p < taps; p++)
+            for (int q = 0; q < taps; q++)
+              out[o][y][x] += weight[o][c][p][q] * in[c][y + p][x + q];
 }

@@ -1,20 +1,16 @@
-/* A matrix product that walks along rows. */
-#ifndef M
-#define M 211
-#endif
-#ifndef N
-#define N 263
-#endif
-#ifndef K
-#define K 307
-#endif
-
-double A[M][K], B[K][N], C[M][N];
-
-void kernel_product_ikj(void)
+/* A product that already walks along rows, on arrays that may overlap.
+ *
+ * tags: products
+ * tiny: 4x4x4 9x7x10
+ * skinny: 3x700x700 700x3x700 700x700x3 24x2100x2100
+ * ordinary: 30x35x33 110x130x120
+ * powers: 64x64x64 512x512x512
+ * main: 600x650x620
+ */
+void kernel(int m, int n, int p, const double a[m][p], const double b[p][n], double c[m][n])
 {
-  for (int i = 0; i < M; i++)
-    for (int k = 0; k < K; k++)
-      for (int j = 0; j < N; j++)
-        C[i][j] += A[i][k] * B[k][j];
+  for (int i = 0; i < m; i++)
+    for (int k = 0; k < p; k++)
+      for (int j = 0; j < n; j++)
+        c[i][j] += a[i][k] * b[k][j];
 }

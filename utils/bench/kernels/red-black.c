@@ -1,27 +1,26 @@
-/* Gauss-Seidel relaxation: the red points, then the black ones. */
-#ifndef N
-#define N 403
-#endif
-#ifndef STEPS
-#define STEPS 11
-#endif
-
-double u[N][N];
-
-void kernel_red_black(void)
+/* Relaxation of the red points and then the black ones, by strided loops.
+ *
+ * tags: stencils held-out
+ * tiny: 2x4 3x9
+ * skinny: 1x700 2000x5
+ * ordinary: 20x55 20x220 20x750
+ * powers: 16x64 16x1024
+ * main: 10x2700
+ */
+void kernel(int steps, int n, double u[n][n])
 {
-  for (int t = 0; t < STEPS; t++) {
-    for (int i = 1; i < N - 1; i += 2)
-      for (int j = 1; j < N - 1; j += 2)
+  for (int t = 0; t < steps; t++) {
+    for (int i = 1; i < n - 1; i += 2)
+      for (int j = 1; j < n - 1; j += 2)
         u[i][j] = (u[i - 1][j] + u[i][j - 1] + u[i][j + 1] + u[i + 1][j]) / 4;
-    for (int i = 2; i < N - 1; i += 2)
-      for (int j = 2; j < N - 1; j += 2)
+    for (int i = 2; i < n - 1; i += 2)
+      for (int j = 2; j < n - 1; j += 2)
         u[i][j] = (u[i - 1][j] + u[i][j - 1] + u[i][j + 1] + u[i + 1][j]) / 4;
-    for (int i = 1; i < N - 1; i += 2)
-      for (int j = 2; j < N - 1; j += 2)
+    for (int i = 1; i < n - 1; i += 2)
+      for (int j = 2; j < n - 1; j += 2)
         u[i][j] = (u[i - 1][j] + u[i][j - 1] + u[i][j + 1] + u[i + 1][j]) / 4;
-    for (int i = 2; i < N - 1; i += 2)
-      for (int j = 1; j < N - 1; j += 2)
+    for (int i = 2; i < n - 1; i += 2)
+      for (int j = 1; j < n - 1; j += 2)
         u[i][j] = (u[i - 1][j] + u[i][j - 1] + u[i][j + 1] + u[i + 1][j]) / 4;
   }
 }

@@ -1,13 +1,15 @@
-/* A transpose whose power-of-two rows send a whole column to one set. */
-#ifndef N
-#define N 1024
-#endif
-
-double from[N][N], to[N][N];
-
-void kernel_transpose(void)
+/* An out-of-place transpose.
+ *
+ * tags: transposes
+ * tiny: 4x4 9x7
+ * skinny: 3x50000 50000x3
+ * ordinary: 40x45 150x160 700x750
+ * powers: 64x64 256x256 1024x1024
+ * main: 2100x2300
+ */
+void kernel(int m, int n, const double from[restrict m][n], double to[restrict n][m])
 {
-  for (int i = 0; i < N; i++)
-    for (int j = 0; j < N; j++)
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < m; i++)
       to[j][i] = from[i][j];
 }
