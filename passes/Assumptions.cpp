@@ -82,6 +82,17 @@ isl::set knownParameters(const polly::Scop &S)
   return withoutTypeLimits(Valid.simple_hull());
 }
 
+isl::set parametersWithin(const polly::Scop &S, int Bits)
+{
+  isl_set *Box = isl_set_universe(S.getParamSpace().release());
+  for (isl_size P = 0; P < isl_set_dim(Box, isl_dim_param); P++) {
+    isl::val Limit(S.getIslCtx(), 1L << Bits);
+    Box = isl_set_lower_bound_val(Box, isl_dim_param, P, Limit.neg().release());
+    Box = isl_set_upper_bound_val(Box, isl_dim_param, P, Limit.release());
+  }
+  return isl::manage(Box);
+}
+
 isl::set avoiding(const polly::Scop &S, const isl::set &Bad)
 {
   isl::set AllRun = S.getContext();

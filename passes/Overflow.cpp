@@ -1,7 +1,9 @@
 #include "Overflow.h"
 
+#include "Assumptions.h"
 #include "Core.h"
 #include "Expose.h"
+#include "PollyPhases.h"
 
 #include <isl/ast.h>
 #include <isl/ast_build.h>
@@ -15,6 +17,9 @@ using namespace llvm;
 
 namespace footprint
 {
+
+/// Polly replaces a check by "false" if a constant in it needs more bits, with its sign.
+static constexpr unsigned CheckBits = 63;
 
 static double magnitudeOf(isl_val *Take)
 {
@@ -148,9 +153,8 @@ using CheckField = isl::ast_expr polly::IslAst::*;
 CheckField memberOf(CheckField); // NOLINT(misc-use-internal-linkage)
 template struct Expose<CheckField, &polly::IslAst::RunCondition>;
 
-static void limitParameters(const polly::Scop &S, polly::IslAst &Ast, int Bits)
+static void limitParameters(const polly::Scop &S, isl::ast_expr &Check, int Bits)
 {
-  isl::ast_expr &Check = Ast.*memberOf(CheckField());
   auto Number = [&](long N) {
     return isl_ast_expr_from_val(isl_val_int_from_si(S.getIslCtx().get(), N));
   };
@@ -177,7 +181,7 @@ static isl_ast_expr *isUnbroken(const polly::Scop &S, const polly::ScopArrayInfo
       isl_ast_expr_mul(Build.expr_from(Rows).release(), Number(Array.getElemSizeInBytes()));
   for (unsigned D = 1; D < Array.getNumberOfDimensions(); D++)
     Bytes = isl_ast_expr_mul(Bytes, Build.expr_from(Array.getDimensionSizePw(D)).release());
-  unsigned Bits = S.getFunction().getDataLayout().getIndexSizeInBits(0);
+  unsigned Bits = std::min(S.getFunction().getDataLayout().getIndexSizeInBits(0), CheckBits);
   return isl_ast_expr_and(
       isl_ast_expr_le(Bytes, Number(maxIntN(Bits))),
       isl_ast_expr_le(isl_ast_expr_address_of(Build.access_from(Bounds.first).release()),
@@ -186,34 +190,65 @@ static isl_ast_expr *isUnbroken(const polly::Scop &S, const polly::ScopArrayInfo
 
 /// The overlap check spans all that a test of the data might allow. That may reach far outside the
 /// array, and past an end of memory.
-static bool limitSpans(const polly::Scop &S, polly::IslAst &Ast)
+static void limitSpans(const polly::Scop &S, isl::ast_expr &Check)
 {
   SmallPtrSet<const polly::ScopArrayInfo *, 8> Unsure;
   for (const polly::ScopStmt &Statement : S)
     for (const polly::MemoryAccess *Access : Statement)
       if (Statement.isRegionStmt())
         Unsure.insert(Access->getOriginalScopArrayInfo());
-  isl::ast_expr &Check = Ast.*memberOf(CheckField());
   for (const polly::Scop::MinMaxVectorPairTy &Group : S.getAliasGroups())
     for (const auto &Bounds : concat<const polly::Scop::MinMaxAccessTy>(Group.first, Group.second))
       if (const auto *Array =
               polly::ScopArrayInfo::getFromId(Bounds.first.get_tuple_id(isl::dim::out));
           Unsure.erase(Array) && Bounds.first.domain().is_empty().is_false())
         Check = isl::manage(isl_ast_expr_and(Check.release(), isUnbroken(S, *Array, Bounds)));
-  return !Check.is_null();
 }
 
-std::optional<Rejection> guardAgainstOverflow(const polly::Scop &S, polly::IslAstInfo &Ast)
+static bool hasWideConstant(const isl::ast_expr &Expression)
 {
-  if (!limitSpans(S, Ast.getIslAst()))
-    return Rejection{"the check that its arrays do not overlap is too complex", ""};
+  isl_ast_expr *Keep = Expression.get();
+  if (isl_ast_expr_get_type(Keep) == isl_ast_expr_int) {
+    isl::val Number = isl::manage(isl_ast_expr_int_get_val(Keep));
+    return !Number.ge(minIntN(CheckBits)).is_true() || !Number.le(maxIntN(CheckBits)).is_true();
+  }
+  return isl_ast_expr_get_type(Keep) == isl_ast_expr_op &&
+         any_of(seq(isl_ast_expr_op_get_n_arg(Keep)), [&](int I) {
+           return hasWideConstant(isl::manage(isl_ast_expr_op_get_arg(Keep, I)));
+         });
+}
+
+/// Return a check that is right if no parameter is beyond 2^Bits. Most tests against the ends of
+/// 64-bit types drop out of it.
+static isl::ast_expr checkWithin(polly::Scop &S, int Bits)
+{
+  isl::ast_expr Check;
+  bool IsDone = runPollyPhase(S.getIslCtx().get(), [&] {
+    Check = polly::IslAst::buildRunCondition(
+        S, isl::ast_build::from_context(parametersWithin(S, Bits)));
+    limitSpans(S, Check);
+  });
+  return IsDone ? Check : isl::ast_expr();
+}
+
+std::optional<Rejection> guardAgainstOverflow(polly::Scop &S, polly::IslAstInfo &Ast)
+{
+  isl::ast_expr &Check = Ast.getIslAst().*memberOf(CheckField());
+  limitSpans(S, Check);
   double Stride = largestStride(S);
   // Addresses take 48 bits, and at 31 an int needs no test.
-  for (int Bits : {48, 40, 31, 24, 16})
-    if (Magnitudes(S, Bits, Stride).fit(Ast.getAst())) {
-      limitParameters(S, Ast.getIslAst(), Bits);
-      return std::nullopt;
-    }
+  for (int Bits : {48, 40, 31, 24, 16}) {
+    if (!Magnitudes(S, Bits, Stride).fit(Ast.getAst()))
+      continue;
+    if (hasWideConstant(Check))
+      Check = checkWithin(S, Bits);
+    if (hasWideConstant(Check))
+      continue;
+    limitParameters(S, Check, Bits);
+    if (Check.is_null())
+      return Rejection{"the check that its arrays do not overlap is too complex", ""};
+    return std::nullopt;
+  }
   return Rejection{"its constants are so large that the bounds of new loops could overflow", ""};
 }
 

@@ -14,7 +14,7 @@ namespace footprint
 {
 
 /// Add the limit to the check of "Ast", or return why none will do.
-std::optional<Rejection> guardAgainstOverflow(const polly::Scop &S, polly::IslAstInfo &Ast);
+std::optional<Rejection> guardAgainstOverflow(polly::Scop &S, polly::IslAstInfo &Ast);
 
 } // namespace footprint
 
