@@ -2,6 +2,7 @@
 
 #include "Alignment.h"
 #include "Buffers.h"
+#include "Expose.h"
 #include "LoopProperties.h"
 #include "Overflow.h"
 #include "PollyPhases.h"
@@ -150,8 +151,32 @@ static isl::map inBuffer(const isl::map &Elements, const fp_buffer &Buffer, cons
   return Own.set_tuple_id(isl::dim::out, New);
 }
 
+using TypeField = Type *polly::ScopArrayInfo::*;
+TypeField memberOf(TypeField); // NOLINT(misc-use-internal-linkage)
+template struct Expose<TypeField, &polly::ScopArrayInfo::ElementType>;
+
+/// Copies move an array's element type, which is that of its first access. Others of the same size
+/// may have more bits, as __int128 has beside long double, and the x87 alters some integers' bits.
+static void widenElementTypes(polly::Scop &S)
+{
+  const DataLayout &Layout = S.getFunction().getDataLayout();
+  auto Capacity = [&](Type *Each) {
+    return std::pair(Layout.getTypeSizeInBits(Each).getKnownMinValue(), !Each->isFloatingPointTy());
+  };
+  for (const polly::ScopStmt &Statement : S)
+    for (const polly::MemoryAccess *Access : Statement) {
+      auto *Array = const_cast<polly::ScopArrayInfo *>(Access->getLatestScopArrayInfo());
+      Type *&Element = Array->*memberOf(TypeField());
+      Type *Own = Access->getElementType();
+      if (Layout.getTypeAllocSize(Own) == Layout.getTypeAllocSize(Element) &&
+          Capacity(Own) > Capacity(Element))
+        Element = Own;
+    }
+}
+
 bool Translator::addBuffers(polly::Scop &S, const fp_plan &Plan)
 {
+  widenElementTypes(S);
   DenseMap<const fp_buffer *, isl::id> Buffers;
   for (const fp_buffer *Buffer : ArrayRef(Plan.buffers.items, Plan.buffers.count))
     Buffers[Buffer] = S.createScopArrayInfo(originOf(*Buffer->like)->getElementType(), Buffer->name,
