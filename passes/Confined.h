@@ -2,15 +2,18 @@
 #ifndef FP_PASSES_CONFINED_H
 #define FP_PASSES_CONFINED_H
 
-#include "Core.h"
-
-#include <llvm/IR/Function.h>
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <polly/ScopInfo.h>
 
 namespace footprint
 {
 
-/// "Region" is in a working copy of "Original", whose own uses therefore do not count.
-void markConfinedArrays(fp_region &Region, const llvm::Function &Original);
+using ArraySet = llvm::SmallPtrSet<const polly::ScopArrayInfo *, 4>;
+
+/// "S" is as Polly built it, not yet simplified under its assumptions. It is in a working copy of
+/// "Original", whose own uses therefore do not count.
+ArraySet findConfinedArrays(polly::Scop &S, const llvm::Function &Original,
+                            llvm::AAResults &Aliases);
 
 } // namespace footprint
 

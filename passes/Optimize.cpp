@@ -242,8 +242,11 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   if (S.getMaxLoopDepth() < 2 && !hasOpenPragma(S) && !hasSeveralLoops(S))
     return std::nullopt;
   ImportedScop Imported;
-  if (std::optional<Rejection> Refusal =
-          runStage(S, Options, ModelShare, [&] { return model(S, Found, Imported); }))
+  ArraySet Confined;
+  if (std::optional<Rejection> Refusal = runStage(S, Options, ModelShare, [&] {
+        Confined = findConfinedArrays(S, F, FAM.getResult<AAManager>(S.getFunction()));
+        return model(S, Found, Imported);
+      }))
     return Refusal;
   // Other files may call the function with other sizes.
   if (F.hasLocalLinkage())
@@ -260,7 +263,8 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
       callsGainNothing(S, F, Machine, &Options, BackEnd))
     return std::nullopt;
   BackEnd.shrinks_arrays = true;
-  markConfinedArrays(*Imported.Region, F);
+  for (fp_array *Array : ArrayRef(Imported.Region->arrays.items, Imported.Region->arrays.count))
+    Array->is_confined = Confined.contains(static_cast<polly::ScopArrayInfo *>(Array->origin));
   Owned<fp_plan> Plan(fp_plan_region(Imported.Region.get(), &Machine, &Options, &BackEnd));
   if (!Plan)
     return Rejection{"there was not enough memory to plan it", ""};

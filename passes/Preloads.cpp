@@ -96,13 +96,29 @@ bool mayPreloadNeedlessly(polly::Scop &S)
   return !fp_budget_end(Budget) || !AreNeeded;
 }
 
-bool mayPreloadThroughStaleValue(polly::Scop &S, AAResults &Aliases)
+static SmallVector<const StoreInst *> storesOf(const polly::Scop &S)
 {
   SmallVector<const StoreInst *> Stores;
   for (const BasicBlock *Block : S.blocks())
     for (const Instruction &I : *Block)
       if (const auto *Store = dyn_cast<StoreInst>(&I))
         Stores.push_back(Store);
+  return Stores;
+}
+
+bool mayChangeOwnSizes(polly::Scop &S, AAResults &Aliases)
+{
+  return any_of(storesOf(S), [&](const StoreInst *Store) {
+    return any_of(S.getRequiredInvariantLoads(), [&](const LoadInst *Load) {
+      return !Load->getType()->isPointerTy() &&
+             !Aliases.isNoAlias(MemoryLocation::get(Store), MemoryLocation::get(Load));
+    });
+  });
+}
+
+bool mayPreloadThroughStaleValue(polly::Scop &S, AAResults &Aliases)
+{
+  SmallVector<const StoreInst *> Stores = storesOf(S);
   for (const Preload &Later : S.invariantEquivClasses()) {
     if (Later.InvariantAccesses.empty() || !followsAnother(S, Later))
       continue;

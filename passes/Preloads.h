@@ -16,6 +16,9 @@ bool mayPreloadNeedlessly(polly::Scop &S);
 /// from another, whose value a store may replace before the program gets there.
 bool mayPreloadThroughStaleValue(polly::Scop &S, llvm::AAResults &Aliases);
 
+/// Return whether a store may replace a number that a bound, a condition or a subscript loads.
+bool mayChangeOwnSizes(polly::Scop &S, llvm::AAResults &Aliases);
+
 } // namespace footprint
 
 #endif
