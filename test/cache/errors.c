@@ -1,5 +1,5 @@
 // Stated errors hold where conflicts are rare, and known bounds narrow them.
-// DEFINE: %{accuracy} = "%root/utils/bench/predict" accuracy --footprint footprint "%s"
+// DEFINE: %{accuracy} = "%root/utils/bench/bench" predict accuracy --footprint footprint "%s"
 
 // A column of "weights" evicts a line of "state" in only a few of the waits before its write.
 // RUN: %{accuracy} --function advance --caches 16K:8 | FileCheck %s --check-prefix=COVERED

@@ -1,5 +1,5 @@
 // The benchmark's simulator, on a trace whose counts follow from the definitions.
-// RUN: clang -I "%root/utils/bench/matrix" "%s" "%root/utils/bench/matrix/hierarchy.c" -o "%t"
+// RUN: clang -I "%root/utils/bench/drivers" "%s" "%root/utils/bench/drivers/hierarchy.c" -o "%t"
 // RUN: "%t" | FileCheck "%s"
 #include "hierarchy.h"
 

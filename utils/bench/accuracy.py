@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from suite import Failure, Footprint, Json, Kernel, Level, Table, accesses, levels, relative
+from suite import Footprint, Kernel, Level, Table, accesses, levels, relative
+from tools import Failure, Json
 
 COUNTS = ("accesses", "misses", "compulsory", "capacity", "conflict", "write_backs")
 

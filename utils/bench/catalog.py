@@ -67,6 +67,18 @@ class Entry:
             raise Failure(f"{self.name}: {shape_text(shape)} is not {' x '.join(self.sizes)}")
         return dict(zip(self.sizes, shape))
 
+    def cube(self, size: int) -> Shape:
+        return (size,) * len(self.sizes)
+
+    def with_fixed_sizes(self, shape: Shape) -> str:
+        """The source with constants for its sizes, and global arrays for its other parameters."""
+        lines = [f"#define {name} {value}" for name, value in self.values(shape).items()]
+        lines += [f"{a.element} {a.name}[{']['.join(a.extents)}];" for a in self.arrays]
+        return SIGNATURE.sub("\n".join([*lines, "void kernel(void)", "{"]), self.text)
+
+    def matches(self, globs: Sequence[str]) -> bool:
+        return any(fnmatch.filter([self.name, *self.tags], glob) for glob in globs)
+
     def settings(self, shape: Shape) -> list[str]:
         """The options that tell footprint the sizes."""
         return [f"param={name}={value}" for name, value in self.values(shape).items()]
@@ -94,13 +106,11 @@ class Entry:
         return words
 
 
-def select(field: str, globs: Sequence[str] = (), folder: Path = KERNELS) -> list[Entry]:
-    """The entries that have the field, and whose name or one of whose tags matches a glob."""
+def select(use: str, globs: Sequence[str] = (), folder: Path = KERNELS) -> list[Entry]:
+    """The entries that have "use" as a field or a tag, and whose name or tags match a glob."""
     entries = [Entry(path) for path in sorted(folder.glob("*.c"), key=lambda path: path.stem)]
-    entries = [entry for entry in entries if field in entry.fields]
-    chosen: set[Entry] = set()
+    entries = [entry for entry in entries if use in (*entry.fields, *entry.tags)]
     for glob in globs or ["*"]:
-        if not (found := {e for e in entries if fnmatch.filter([e.name, *e.tags], glob)}):
-            raise Failure(f"no kernel with '{field}' sizes matches '{glob}'")
-        chosen |= found
-    return [entry for entry in entries if entry in chosen]
+        if not any(entry.matches([glob]) for entry in entries):
+            raise Failure(f"no kernel of this command matches '{glob}'")
+    return [entry for entry in entries if entry.matches(globs or ["*"])]

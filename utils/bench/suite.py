@@ -1,47 +1,29 @@
-"""Finding kernels in folders, and running footprint on them."""
+"""Choosing kernels, ours or those in any folder, running footprint on them, and tables."""
 
+import argparse
 import fnmatch
-import json
-import os
 import random
 import re
-import subprocess
-import tempfile
-import threading
-import time
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
-Json = dict[str, Any]
+from catalog import COMMENT, Entry, Shape, select
+from tools import Failure, Json, Run, execute
 
-LLVM = (Path(__file__).resolve().parents[2] / "cmake/llvm-version").read_text().strip()
-
-COMMENT = re.compile(r"/\*.*?\*/|//[^\n]*", re.DOTALL)
 # A name, its parameters with up to two inner levels of parentheses, and a body.
 DEFINITION = re.compile(r"\b(\w+)\s*\((?:[^(){};]|\((?:[^(){};]|\([^(){};]*\))*\))*\)\s*\{")
 KEYWORDS = {"if", "for", "while", "switch"}
-
-
-class Failure(Exception):
-    """One kernel has no result. The others still run."""
 
 
 @dataclass(frozen=True)
 class Kernel:
     name: str
     path: Path
-    function: str | None
-
-
-@dataclass(frozen=True)
-class Run:
-    report: Json
-    seconds: float
-    megabytes: float
-    cpu_seconds: float
+    function: str | None = None
+    entry: Entry | None = None
+    shape: Shape = ()
 
 
 @dataclass(frozen=True)
@@ -75,8 +57,8 @@ class Footprint:
         return ["--format=json", *function, *params, *options, "--", *self.flags]
 
     def run(self, command: str, kernel: Kernel, options: Sequence[str]) -> Run:
-        path = str(kernel.path.absolute())
-        run = measure([self.program, command, path, *self.arguments(kernel, options)], self.timeout)
+        path, arguments = kernel.path.absolute(), self.arguments(kernel, options)
+        run = execute(self.program, command, path, *arguments, timeout=self.timeout)
         if not run.report["regions"]:
             reasons = [skipped["reason"] for skipped in run.report["skipped"]]
             raise Failure(f"no region: {reasons[0] if reasons else 'no loops'}")
@@ -91,28 +73,6 @@ class Footprint:
         """Without the sizes that this kernel lacks, which footprint would refuse."""
         known = replace(self, params=()).sizes(kernel) if self.params else {}
         return replace(self, params=tuple(p for p in self.params if p.partition("=")[0] in known))
-
-
-def measure(command: Sequence[str], timeout: float) -> Run:
-    with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=output, stderr=errors)
-        timer = threading.Timer(timeout, process.kill)
-        timer.daemon = True
-        timer.start()
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        timer.cancel()
-        if process.returncode and seconds >= timeout:
-            raise Failure(f"{command[1]} took over {timeout:g} s")
-        if process.returncode:
-            errors.seek(0)
-            message = errors.read().decode(errors="replace").strip().partition("\n")[0]
-            raise Failure(f"{command[1]} ended with status {process.returncode}: {message}")
-        output.seek(0)
-        cpu_seconds = usage.ru_utime + usage.ru_stime
-        return Run(json.load(output), seconds, usage.ru_maxrss / 1024, cpu_seconds)
 
 
 def functions_in(path: Path, pattern: str) -> list[str]:
@@ -142,17 +102,45 @@ def find_kernels(
             found = functions_in(path, function)
             kernels += [Kernel(name if len(found) == 1 else f"{name}:{f}", path, f) for f in found]
         else:
-            kernels.append(Kernel(name, path, None))
+            kernels.append(Kernel(name, path))
     return sorted(kernels, key=lambda kernel: kernel.name)
+
+
+def add_kernel_options(parser: argparse.ArgumentParser, has_functions: bool = False) -> None:
+    add = parser.add_argument
+    add("kernels", nargs="*", metavar="KERNELS",
+        help="a folder, searched recursively, a file, or a glob of our names and tags (default: ours)")
+    add("--exclude", action="append", default=[], metavar="GLOB", help="skip these")
+    parser.set_defaults(function=None)
+    if has_functions:
+        add("--function", metavar="GLOB", help="only functions that match, or start with, this")
+
+
+def choose_kernels(options: argparse.Namespace, use: str, fix_sizes: bool = False) -> list[Kernel]:
+    """Ours come with their shape for this use, which can be written into a copy of each."""
+    paths = [word for word in options.kernels if "/" in word or Path(word).exists()]
+    globs = [word for word in options.kernels if word not in paths]
+    if missing := [path for path in paths if not Path(path).exists()]:
+        raise Failure(f"no such folder: {missing[0]}")
+    kernels = find_kernels([Path(path) for path in paths], options.function, options.exclude)
+    for entry in select(use, globs) if globs or not paths else []:
+        path, shape = entry.path, next(iter(entry.shapes(use)), ())
+        if fix_sizes and shape:
+            path = options.scratch / path.name
+            path.write_text(entry.with_fixed_sizes(shape))
+        if not entry.matches(options.exclude):
+            kernels.append(Kernel(entry.name, path, None, entry, shape))
+    if not kernels:
+        raise Failure("no kernel found")
+    return kernels
 
 
 def random_kernels(generator: str, count: int, folder: Path) -> list[Kernel]:
     """Write the nests of the first seeds, each with sizes that give it up to a million trips."""
-    folder.mkdir(parents=True, exist_ok=True)
     kernels = []
     for seed in range(1, count + 1):
         path = folder / f"random-{seed}.c"
-        text = subprocess.check_output([generator, str(seed)], text=True).partition("#include")[0]
+        text = execute(generator, seed).output.partition("#include")[0]
         limit = 96 if "int k" in text else 640
         n, m = (limit // 2 + random.Random(2 * seed + i).randrange(limit // 2 + 1) for i in (0, 1))
         # Every fourth has rows of a power of two, or near one, which conflict most.
@@ -160,7 +148,7 @@ def random_kernels(generator: str, count: int, folder: Path) -> list[Kernel]:
             n = m = (1 << limit.bit_length() - 1) - seed // 4 % 2
         sizes = f"enum {{ n = {n}, m = {m} }};\nvoid kernel("
         path.write_text(text.replace("void kernel(int n, int m, ", sizes))
-        kernels.append(Kernel(path.stem, path, None))
+        kernels.append(Kernel(path.stem, path))
     return kernels
 
 
@@ -209,7 +197,7 @@ def relative(value: float, truth: float) -> float:
 class Table:
     """Prints each row as it comes, since a run can take minutes."""
 
-    def __init__(self, kernels: Sequence[Kernel], *headings: str) -> None:
+    def __init__(self, kernels: Sequence[Kernel | Entry], *headings: str) -> None:
         self.name_width = max(len("kernel"), *(len(kernel.name) for kernel in kernels))
         self.widths = [max(len(heading), 9) for heading in headings]
         self.failures = 0

@@ -15,8 +15,10 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
 from catalog import KERNELS, Entry, Shape, parse_shape, select, shape_text
-from tools import Build, Failure, add_build_options, execute, pin_to_one_core, positive
+from tools import BESIDE, LOSS, Build, Failure, add_build_options, execute, pin_to_one_core, positive
 from variants import PREDICTION, Store, Variant
+
+Options = argparse.Namespace
 
 FLAG_SETS = {
     "O2": ["-O2"],
@@ -26,8 +28,7 @@ FLAG_SETS = {
 }
 ROUTES = ("plugin", "source", "gcc")
 LISTED_SHAPES = ("tiny", "skinny", "ordinary", "powers", "main")
-BESIDE = "~"
-LOSS, STABLE, MOST_REPEATS = 0.95, 0.02, 6
+STABLE, MOST_REPEATS = 0.02, 6
 CLOSE_PREDICTION = 1.5
 
 
@@ -65,11 +66,11 @@ class Result:
         return f"({text})" if self.runs_new_loops is False and not self.is_same else text
 
 
-def route_names(options: argparse.Namespace) -> list[str]:
+def route_names(options: Options) -> list[str]:
     return [*options.routes, *(route + BESIDE for route in options.routes if options.beside)]
 
 
-def build_route(job: Job, name: str, options: argparse.Namespace) -> tuple[Variant, Variant]:
+def build_route(job: Job, name: str, options: Options) -> tuple[Variant, Variant]:
     store, entry, route = options.store, job.entry, name.rstrip(BESIDE)
     compiler = options.gcc if route == "gcc" else options.clang
     flags = [*FLAG_SETS[job.flags], *options.flags]
@@ -83,7 +84,7 @@ def build_route(job: Job, name: str, options: argparse.Namespace) -> tuple[Varia
     return plain, rewrite(build, compiler, entry, flags, [*options.option, *settings])
 
 
-def build_job(job: Job, options: argparse.Namespace) -> None:
+def build_job(job: Job, options: Options) -> None:
     try:
         job.driver = options.store.driver(options.clang, job.entry)
         job.routes = {name: build_route(job, name, options) for name in route_names(options)}
@@ -109,12 +110,12 @@ def list_shapes(job: Job, wanted: Sequence[str]) -> dict[Shape, str]:
     return shapes
 
 
-def take_turns(job: Job, shape: Shape, results: Sequence[Result], rounds: int) -> None:
+def take_turns(job: Job, shape: Shape, results: Sequence[Result], options: Options) -> None:
     """Time the routes once more, and keep the least times."""
     libraries = {each.code: each.library for r in results for each in job.routes[r.route]}
-    words = [*job.entry.arguments(shape), rounds, int("drifts" in job.entry.tags)]
-    lines = execute(job.driver, *words, *libraries.values()).output.splitlines()
-    printed = dict(zip(libraries, map(str.split, lines)))
+    words = [*job.entry.arguments(shape), options.rounds, int("drifts" in job.entry.tags)]
+    lines = execute(job.driver, *words, *libraries.values(), timeout=options.timeout).output
+    printed = dict(zip(libraries, map(str.split, lines.splitlines())))
     for result in results:
         plain, own = (printed[each.code] for each in job.routes[result.route])
         if plain[1] != own[1] and job.flags != "fast":
@@ -124,11 +125,11 @@ def take_turns(job: Job, shape: Shape, results: Sequence[Result], rounds: int) -
         result.speed_up = result.plain_seconds / result.seconds
 
 
-def time_until_stable(job: Job, shape: Shape, results: Sequence[Result], rounds: int) -> None:
+def time_until_stable(job: Job, shape: Shape, results: Sequence[Result], options: Options) -> None:
     """A loss stands once two more runs in a row have left it as it was."""
     history: dict[str, list[float]] = {result.route: [] for result in results}
     while results:
-        take_turns(job, shape, results, rounds)
+        take_turns(job, shape, results, options)
         for result in results:
             history[result.route].append(result.speed_up)
         results = [r for r in results if r.speed_up < LOSS and not is_stable(history[r.route])]
@@ -139,7 +140,7 @@ def is_stable(ratios: Sequence[float]) -> bool:
     return len(ratios) > MOST_REPEATS or (len(last) == 3 and max(last) < min(last) * (1 + STABLE))
 
 
-def measure(job: Job, shape: Shape, kind: str, options: argparse.Namespace) -> list[Result]:
+def measure(job: Job, shape: Shape, kind: str, options: Options) -> list[Result]:
     results, untimed = [], {}
     for route, (plain, own) in job.routes.items():
         runs = any(guard.holds(shape) for guard in own.guards) if own.guards else None
@@ -153,7 +154,7 @@ def measure(job: Job, shape: Shape, kind: str, options: argparse.Namespace) -> l
             result.plain_seconds, result.seconds, result.speed_up = json.loads(kept.read_text())
         elif not result.is_same:
             untimed[route] = result, kept
-    time_until_stable(job, shape, [result for result, _ in untimed.values()], options.rounds)
+    time_until_stable(job, shape, [result for result, _ in untimed.values()], options)
     for result, kept in untimed.values():
         kept.write_text(json.dumps([result.plain_seconds, result.seconds, result.speed_up]))
     return results
@@ -163,7 +164,7 @@ def print_row(kernel: str, flags: str, kind: str, shape: str, *cells: str) -> No
     print(f"{kernel:<19}{flags:<7}{kind:<9}{shape:<15}", *(f"{c:>10}" for c in cells), flush=True)
 
 
-def run_job(job: Job, options: argparse.Namespace, results: list[Result]) -> int:
+def run_job(job: Job, options: Options, results: list[Result]) -> int:
     """Return the number of failures."""
     if job.failure:
         print_row(job.entry.name, job.flags, "", "", f"FAILED: {job.failure}")
@@ -230,7 +231,7 @@ def add_options(parser: argparse.ArgumentParser) -> None:
     add_build_options(parser)
 
 
-def run(options: argparse.Namespace) -> bool:
+def run(options: Options) -> bool:
     entries = select("main", options.kernels, options.folder)
     if not (entries := [e for e in entries if options.held_out or "held-out" not in e.tags]):
         raise Failure("these kernels are held out of tuning: give --held-out")

@@ -1,12 +1,12 @@
 """The time and memory of whole analyze processes."""
 
 import csv
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from suite import Failure, Footprint, Kernel, Run, Table, accesses, levels, relative
+from suite import Footprint, Kernel, Table, accesses, levels, relative
+from tools import Failure, Run, pin_to_one_core
 
 REFERENCE_COLUMNS = ("seconds", "accesses", "compulsory", "misses_32K", "misses_512K")
 Reference = dict[str, list[float]]
@@ -19,12 +19,7 @@ def read_reference(path: Path) -> Reference:
         return {row["kernel"]: [float(row[key]) for key in REFERENCE_COLUMNS] for row in rows}
     except (KeyError, TypeError, ValueError) as problem:
         columns = " ".join(REFERENCE_COLUMNS)
-        raise ValueError(f"{path}: expected tab-separated columns: kernel {columns}") from problem
-
-
-def pin_to_one_core() -> None:
-    """Children inherit it."""
-    os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
+        raise Failure(f"{path}: expected tab-separated columns: kernel {columns}") from problem
 
 
 def fastest(

@@ -1,6 +1,8 @@
 """Running programs, finding a build's parts, and the options that most commands share."""
 
 import argparse
+import functools
+import json
 import os
 import subprocess
 import tempfile
@@ -9,9 +11,14 @@ import time
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
 
 HERE = Path(__file__).resolve().parent
 LLVM = (HERE.parents[1] / "cmake/llvm-version").read_text().strip()
+BESIDE = "~"  # ends the name of a route that another build of Footprint takes
+LOSS = 0.95
 
 
 class Failure(Exception):
@@ -26,8 +33,12 @@ class Run:
     cpu_seconds: float
     megabytes: float
 
+    @functools.cached_property
+    def report(self) -> Json:
+        return dict(json.loads(self.output))
 
-def execute(*command: object, timeout: float = 1800) -> Run:
+
+def execute(*command: object, timeout: float = 3600) -> Run:
     words = [str(word) for word in command]
     with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
         start = time.perf_counter()
@@ -80,3 +91,9 @@ def add_build_options(parser: argparse.ArgumentParser) -> None:
     default = str(HERE.parents[1] / "build")
     parser.add_argument("--build", type=Build, default=default, metavar="DIR", help="of Footprint")
     parser.add_argument("--clang", default=f"clang-{LLVM}", metavar="PROGRAM")
+    parser.add_argument("--timeout", type=float, default=600, help="seconds for each process")
+
+
+def add_command_option(parser: argparse.ArgumentParser) -> None:
+    default = str(HERE.parents[1] / "build/bin/footprint")
+    parser.add_argument("--footprint", default=default, metavar="PROGRAM", help="the command")

@@ -1,4 +1,4 @@
-/* Holds the cliffs and regimes of one C file against simulation, for "utils/bench/cliffs". */
+/* Holds the cliffs and regimes of one C file against simulation, for "bench cliffs". */
 #include "../size_sweep.h"
 #include "source/source.h"
 #include "support/budget.h"

@@ -105,14 +105,24 @@ static inline char **read_arguments(int count, char **words, int more)
   return words + 1;
 }
 
-/* The arrays come from malloc, as a user's would. */
-static inline void allocate_arrays(void)
+/* Packed arrays lie as the model assumes: one after another, each at the start of a line. Others
+ * come from malloc, as a user's would. */
+static inline void allocate_arrays(bool is_packed)
 {
-  for (int i = 0; i < ARRAY_COUNT; i++) {
-    if (!(arrays[i] = malloc(forms[i].bytes + 1)))
+  enum { LINE = 64, PAGE = 4096 };
+  size_t starts[ARRAY_COUNT + 1] = {0};
+  for (int i = 0; i < ARRAY_COUNT; i++)
+    starts[i + 1] = starts[i] + (forms[i].bytes + LINE - 1) / LINE * LINE;
+  char *block = is_packed ? aligned_alloc(PAGE, (starts[ARRAY_COUNT] / PAGE + 1) * PAGE) : NULL;
+  for (int i = 0; i < ARRAY_COUNT; i++)
+    if (!(arrays[i] = block ? block + starts[i] : malloc(forms[i].bytes + 1)))
       fail("out of memory");
+}
+
+static inline void fill_arrays(void)
+{
+  for (int i = 0; i < ARRAY_COUNT; i++)
     fill(i);
-  }
 }
 
 /* Of every bit that the kernel may have written. */

@@ -78,7 +78,8 @@ int main(int count, char **words)
   int rounds = atoi(rest[0]), variant_count = (int)(words + count - libraries);
   variant variants[variant_count];
   drifts = atoi(rest[1]);
-  allocate_arrays();
+  allocate_arrays(false);
+  fill_arrays();
   double end = seconds_on(CLOCK_THREAD_CPUTIME_ID) + CASE_SECONDS;
   for (int i = 0; i < variant_count; i++)
     variants[i] = load(libraries[i]);

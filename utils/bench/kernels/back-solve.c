@@ -7,6 +7,7 @@
  * ordinary: 35x33 140x130
  * powers: 64x64 256x256
  * main: 650x450
+ * predict: 317x45
  */
 void kernel(int n, int sides, const double upper[n][n], double x[sides][n])
 {

@@ -6,6 +6,7 @@
  * ordinary: 70x75 290x310 1300x1400
  * powers: 256x256 1024x1024
  * main: 3100x3300
+ * predict: 1009x773
  */
 void kernel(int m, int n, const float sample[m][n], const unsigned short weight[m], double total[n],
             float share[m][n])

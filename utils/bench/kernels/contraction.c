@@ -5,6 +5,7 @@
  * ordinary: 6 11
  * powers: 8 16
  * main: 21
+ * optimize: 33
  */
 void kernel(int n, double C[restrict n][n][n][n], const double A[restrict n][n][n][n],
             const double B[restrict n][n][n][n])

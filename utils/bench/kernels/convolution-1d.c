@@ -6,6 +6,7 @@
  * ordinary: 2500x13 45000x31 20000x301
  * powers: 4096x16 65536x64
  * main: 4000000x32
+ * optimize: 4000000x32
  */
 void kernel(int n, int taps, float *restrict out /* [n] */,
             const float *restrict in /* [n + taps] */, const float *restrict weight /* [taps] */)

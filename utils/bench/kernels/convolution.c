@@ -6,6 +6,8 @@
  * ordinary: 18x6x3 56x16x3 30x12x7
  * powers: 32x16x4 64x32x2
  * main: 90x24x5
+ * optimize: 130x48x5
+ * predict: 115x6x5
  */
 void kernel(int n, int channels, int taps, float out[restrict channels][n][n],
             const float in[restrict channels][n + taps][n + taps],

@@ -6,6 +6,7 @@
  * ordinary: 50 210 450
  * powers: 64 512
  * main: 950
+ * predict: 331
  */
 void kernel(int n, double a[n][n])
 {

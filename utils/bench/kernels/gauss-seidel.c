@@ -6,6 +6,7 @@
  * ordinary: 20x50x55 20x210x220 10x700x750
  * powers: 16x64x64 8x1024x1024
  * main: 8x1500x1600
+ * optimize: 40x1501x1501
  */
 void kernel(int steps, int m, int n, double u[restrict m][n])
 {

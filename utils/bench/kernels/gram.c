@@ -6,6 +6,7 @@
  * ordinary: 35x33 130x120
  * powers: 64x64 256x256
  * main: 550x520
+ * tiles: 1200x1200
  */
 void kernel(int n, int p, const double a[restrict p][n], const double b[restrict p][n],
             double c[restrict n][n])

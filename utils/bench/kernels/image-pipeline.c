@@ -1,11 +1,13 @@
 /* Edges of an image: gamma, a separable blur, gradients and a threshold, through scratch planes.
  *
- * tags: sequences layouts
+ * tags: sequences layouts scratch memory-bound
  * tiny: 6x6 11x9
  * skinny: 6x6000 4400x6
  * ordinary: 35x40 130x150 600x800
  * powers: 64x64 1024x1024
  * main: 1500x2100
+ * optimize: 4500x6100
+ * traffic: 1125x1525
  */
 enum { ROWS = 4500, COLUMNS = 6100 };
 static float linear[ROWS][COLUMNS], across[ROWS][COLUMNS], blurred[ROWS][COLUMNS];

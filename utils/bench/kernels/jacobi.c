@@ -6,6 +6,7 @@
  * ordinary: 20x40x45 20x150x160 20x700x750
  * powers: 16x64x64 16x1024x1024
  * main: 12x1900x2100
+ * optimize: 40x3001x3001
  */
 void kernel(int steps, int m, int n, double u[restrict m][n], double v[restrict m][n])
 {

@@ -1,10 +1,12 @@
 /* The pull on each particle of a partner that an index names.
  *
- * tags: layouts
+ * tags: layouts memory-bound
  * tiny: 3 10
  * ordinary: 600 10000 250000
  * powers: 1024 65536
  * main: 1800000
+ * optimize: 8000000
+ * traffic: 500000
  */
 enum { MOST = 8000000 };
 static double x[MOST], y[MOST], z[MOST], mass[MOST];

@@ -6,6 +6,8 @@
  * ordinary: 30x35x33 110x130x120
  * powers: 64x64x64 256x256x256
  * main: 450x500x470
+ * optimize: 1001x1001x1001
+ * predict: 173x229x401
  */
 void kernel(int m, int n, int p, const double *restrict a /* [m * p] */,
             const double *restrict b /* [p * n] */, double *restrict c /* [m * n] */)

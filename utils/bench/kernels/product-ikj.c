@@ -6,6 +6,7 @@
  * ordinary: 30x35x33 110x130x120
  * powers: 64x64x64 512x512x512
  * main: 600x650x620
+ * predict: 211x263x307
  */
 void kernel(int m, int n, int p, const double a[m][p], const double b[p][n], double c[m][n])
 {

@@ -6,6 +6,8 @@
  * ordinary: 30x35x33 110x130x120
  * powers: 64x64x64 256x256x256
  * main: 450x500x470
+ * optimize: 1501x1501x1501
+ * tiles: 1200x1200x1200
  */
 void kernel(int m, int n, int p, const double a[restrict m][p], const double b[restrict n][p],
             double c[restrict m][n])

@@ -6,6 +6,7 @@
  * ordinary: 20x55 20x220 20x750
  * powers: 16x64 16x1024
  * main: 10x2700
+ * predict: 11x403
  */
 void kernel(int steps, int n, double u[n][n])
 {

@@ -1,12 +1,14 @@
 /* One step of the shallow-water equations on a staggered grid between walls. The caller owns every
  * array, so the fluxes must be stored too.
  *
- * tags: sequences drifts
+ * tags: sequences drifts memory-bound
  * tiny: 4x4 9x7
  * skinny: 4x20000 20000x4
  * ordinary: 22x25 90x95 400x430
  * powers: 64x64 512x512
  * main: 1250x1350
+ * optimize: 3004x3004
+ * traffic: 751x751
  */
 void kernel(int m, int n, double h[restrict m][n], double u[restrict m][n], double v[restrict m][n],
             double east[restrict m][n], double north[restrict m][n], double head[restrict m][n])

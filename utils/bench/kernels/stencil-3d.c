@@ -6,6 +6,7 @@
  * ordinary: 10x11x12x13 10x28x30x33 8x85x90x95
  * powers: 8x32x32x32 4x128x128x128
  * main: 8x150x160x170
+ * predict: 9x41x53x67
  */
 void kernel(int steps, int nz, int ny, int nx, double now[nz][ny][nx], double next[nz][ny][nx])
 {

@@ -6,6 +6,7 @@
  * ordinary: 11x12x13 28x30x33 85x90x95
  * powers: 32x32x32 64x256x256
  * main: 170x180x190
+ * predict: 61x75x131
  */
 #define MIN(a, b) ((a) < (b) ? (a) : (b))
 

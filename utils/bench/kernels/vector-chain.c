@@ -1,11 +1,13 @@
 /* An optimiser's update of a model's weights, a vector operation at a time, and the length of the
  * step that it took.
  *
- * tags: sequences drifts
+ * tags: sequences drifts memory-bound
  * tiny: 3 10
  * ordinary: 700 12000 300000
  * powers: 1024 65536
  * main: 2500000
+ * optimize: 16000016
+ * traffic: 1000001
  */
 void kernel(int n, double *restrict weights /* [n] */, double *restrict gradient /* [n] */,
             double *restrict momentum /* [n] */, double *restrict average /* [n] */,

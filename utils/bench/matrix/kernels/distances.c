@@ -1,8 +1,0 @@
-/* Squared distances between the rows of two matrices. */
-void kernel(int n, double c[restrict n][n], double a[restrict n][n], double b[restrict n][n])
-{
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++)
-      for (int k = 0; k < n; k++)
-        c[i][j] += (a[i][k] - b[j][k]) * (a[i][k] - b[j][k]);
-}

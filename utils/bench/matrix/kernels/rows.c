@@ -1,8 +1,0 @@
-/* A product with a transposed operand. */
-void kernel(int n, double c[restrict n][n], double a[restrict n][n], double b[restrict n][n])
-{
-  for (int i = 0; i < n; i++)
-    for (int j = 0; j < n; j++)
-      for (int k = 0; k < n; k++)
-        c[i][j] += a[i][k] * b[j][k];
-}
