@@ -186,7 +186,7 @@ fp_source_array *fp_array_of(fp_builder *b, const fp_syntax *name, fp_symbol *va
   if (!array || !check_distinct(b, name, variable))
     return NULL;
   *array = (fp_source_array){.symbol = variable,
-                             .element = clang_getUnqualifiedType(s.levels[s.rank]),
+                             .element = fp_unqualified(s.levels[s.rank]),
                              .pointer_rows = s.pointer_rows,
                              .array = fp_new_array(b, variable, element, s.rank)};
   if (!array->array || !FP_PUSH(&b->arena, b->arrays, array) || !read_extents(b, name, array, &s))

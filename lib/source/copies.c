@@ -67,7 +67,7 @@ bool fp_add_structure(fp_builder *b, const fp_syntax *node, const fp_place *whol
     if (whole->offset)
       field.offset = fp_index_add(b, whole->offset, field.offset);
     else
-      field.record = clang_getUnqualifiedType(type);
+      field.record = fp_unqualified(type);
     if (!field.offset || !fp_add_place(b, node, &field, all.items[i].type, kind))
       return false;
   }

@@ -8,7 +8,7 @@ static bool is_plain_field(const fp_symbol *field, CXType record, bool allows_un
   return (allows_unions || parent.kind == CXCursor_StructDecl) &&
          !clang_Cursor_isBitField(field->cursor) &&
          clang_equalTypes(clang_getCanonicalType(clang_getCursorType(parent)),
-                          clang_getUnqualifiedType(clang_getCanonicalType(record)));
+                          fp_unqualified(clang_getCanonicalType(record)));
 }
 
 bool fp_selects_plain_fields(const fp_syntax *node, bool allows_unions)

@@ -147,8 +147,7 @@ const char *fp_type_text(const fp_listing *listing, const fp_symbol *variable)
   CXType type = element_type(variable, &rank, &is_const);
   if (type.kind == CXType_Enum)
     type = clang_getEnumDeclIntegerType(clang_getTypeDeclaration(type));
-  const char *plain =
-      fp_file_string(listing->file, clang_getTypeSpelling(clang_getUnqualifiedType(type)));
+  const char *plain = fp_file_string(listing->file, clang_getTypeSpelling(fp_unqualified(type)));
   fp_syntax declaration = {.cursor = fp_symbol_declaration(variable)};
   const fp_token *token = fp_is_in_main_file(listing->file, declaration.cursor)
                               ? fp_token_at(listing, fp_offset_of(&declaration))

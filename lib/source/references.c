@@ -64,7 +64,7 @@ static bool read_field(fp_builder *b, const fp_syntax *node, fp_place *p)
   if (!(is_arrow ? fp_read_place(b, base, p) : read_element(b, base, p)))
     return false;
   if (!p->offset)
-    p->record = clang_getUnqualifiedType(clang_getCanonicalType(record));
+    p->record = fp_unqualified(clang_getCanonicalType(record));
   const fp_index *start = number(b, clang_Cursor_getOffsetOfField(node->field->cursor) / CHAR_BIT);
   p->offset = p->offset ? fp_index_add(b, p->offset, start) : start;
   return p->offset != NULL;
@@ -224,11 +224,11 @@ bool fp_add_pointer_move(fp_builder *b, const fp_syntax *pointer, const fp_synta
 
 bool fp_point_alike(CXCursor one, CXCursor other)
 {
-  CXType a = clang_getUnqualifiedType(fp_pointee(one));
-  CXType b = clang_getUnqualifiedType(fp_pointee(other));
+  CXType a = fp_pointee(one), b = fp_pointee(other);
   if (fp_type_of(a).bytes)
     return fp_type_of(a).bytes == fp_type_of(b).bytes;
-  return a.kind != CXType_Void && clang_equalTypes(a, b);
+  return a.kind != CXType_Void && a.kind != CXType_Invalid &&
+         clang_equalTypes(fp_unqualified(a), fp_unqualified(b));
 }
 
 bool fp_is_affine_pointer(fp_builder *b, const fp_symbol *pointer)
@@ -288,7 +288,7 @@ static bool has_element_type(const fp_builder *b, const fp_syntax *node, unsigne
   if (b->file->reading_for != FP_FOR_REWRITING)
     return bytes == fp_type_of(array->element).bytes;
   CXType type = clang_getCanonicalType(clang_getCursorType(node->cursor));
-  return clang_equalTypes(clang_getUnqualifiedType(type), array->element);
+  return clang_equalTypes(fp_unqualified(type), array->element);
 }
 
 bool fp_add_place(fp_builder *b, const fp_syntax *node, const fp_place *p, fp_type type,

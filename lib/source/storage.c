@@ -163,7 +163,7 @@ static bool describe(fp_storage *s)
   array->is_on_stack = !s->is_heap && !s->symbol->is_static;
   array->is_on_heap = s->is_heap;
   memcpy(array->extents, shape.extents, sizeof shape.extents);
-  array->type = kept(f, clang_getTypeSpelling(clang_getUnqualifiedType(type)));
+  array->type = kept(f, clang_getTypeSpelling(fp_unqualified(type)));
   array->element_bytes = clang_Type_getSizeOf(type);
   array->element_align = clang_Type_getAlignOf(type);
   s->name = fp_written_token(f, clang_getCursorLocation(declaration));

@@ -50,6 +50,11 @@ fp_type fp_type_of(CXType type)
   return result;
 }
 
+CXType fp_unqualified(CXType type)
+{
+  return type.kind == CXType_Invalid ? type : clang_getUnqualifiedType(type);
+}
+
 CXType fp_pointee(CXCursor cursor)
 {
   CXType type = clang_getCanonicalType(clang_getCursorType(cursor));

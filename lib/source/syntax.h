@@ -167,7 +167,10 @@ const fp_syntax *fp_function_body(fp_file *file, fp_symbol *function);
 const fp_syntax *fp_called_body(fp_file *file, fp_symbol *function);
 bool fp_is_in_main_file(const fp_file *file, CXCursor cursor);
 fp_type fp_type_of(CXType type);
-/* Return the canonical type that a pointer points to, or that an array holds. */
+/* Unlike libclang's, it accepts an invalid type. */
+CXType fp_unqualified(CXType type);
+/* Return the canonical type that a pointer points to, or that an array holds. It is invalid for
+ * anything else, such as a 0 or a function that is converted to a pointer. */
 CXType fp_pointee(CXCursor cursor);
 const fp_syntax *fp_without_casts(const fp_syntax *node);
 bool fp_is_address(const fp_syntax *node);
