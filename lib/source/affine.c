@@ -105,7 +105,8 @@ static const fp_index *read_assigned(fp_builder *b, const fp_syntax *name)
   if (!walk.moved || walk.is_absolute || !fp_index_is_fixed_from(walk.moved, 0) ||
       (is_set_in_loop && b->is_choosing))
     return NULL;
-  const fp_syntax *start = walk.start ? walk.start : fp_entry_value(b->function, local, b->first);
+  const fp_syntax *start =
+      walk.start ? walk.start : fp_entry_value(b->file, b->function, local, b->first);
   if (!start || is_load(start) || fp_names_variable(start, local))
     return NULL;
   b->trying++;

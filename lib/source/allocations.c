@@ -65,13 +65,13 @@ static bool remove_factor(factor_list *factors, fp_tokens wanted)
   return false;
 }
 
-static bool is_fixed_size(const fp_syntax *size)
+static bool is_fixed_size(const fp_file *file, const fp_syntax *size)
 {
   const fp_symbol *variable = fp_named_variable(size);
   if (size->is_constant || variable)
-    return size->is_constant || fp_is_fixed(variable);
+    return size->is_constant || fp_is_surely_fixed(file, variable);
   for (size_t i = 0; i < size->children.count; i++)
-    if (!is_fixed_size(size->children.items[i]))
+    if (!is_fixed_size(file, size->children.items[i]))
       return false;
   return size->kind == CXCursor_BinaryOperator || size->kind == CXCursor_CStyleCastExpr;
 }
@@ -81,7 +81,7 @@ static bool are_extents_current(const fp_storage *s)
 {
   fp_syntax_list sizes = fp_declared_sizes(s->file->listing.file, s->symbol);
   for (size_t i = 0; s->call.begin != s->initialiser.begin && i < sizes.count; i++)
-    if (!is_fixed_size(sizes.items[i]))
+    if (!is_fixed_size(s->file->listing.file, sizes.items[i]))
       return false;
   return true;
 }

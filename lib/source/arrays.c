@@ -152,7 +152,7 @@ static const fp_symbol *storage_at_entry(const fp_builder *b, const fp_symbol *v
 {
   size_t later = b->first;
   while (b->file->reading_for != FP_FOR_REWRITING) {
-    const fp_syntax *value = fp_entry_value(b->function, variable, b->first);
+    const fp_syntax *value = fp_entry_value(b->file, b->function, variable, b->first);
     const fp_symbol *source = value && value->first < later ? source_of(value) : NULL;
     if (!source)
       break;

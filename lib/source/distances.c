@@ -27,8 +27,9 @@ static const fp_index *gap_in_row(fp_builder *b, const fp_place *x, const fp_pla
 /* Return where the pointer of a place was set before the region, or 0. */
 static size_t set_at(const fp_builder *b, const fp_place *p)
 {
-  const fp_syntax *value =
-      p->count == 1 && !p->offset ? fp_entry_value(b->function, p->variable, b->first) : NULL;
+  const fp_syntax *value = p->count == 1 && !p->offset
+                               ? fp_entry_value(b->file, b->function, p->variable, b->first)
+                               : NULL;
   return value ? value->first : 0;
 }
 

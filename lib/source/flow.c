@@ -98,6 +98,7 @@ static bool is_list(const fp_syntax *node)
 /* The value before a region. */
 
 typedef struct {
+  const fp_file *file;
   const fp_symbol *variable;
   size_t first;
   size_t until; /* the last node that may run between the assignment and the region */
@@ -163,7 +164,7 @@ static bool is_stable(const entry_search *s, const fp_syntax *node)
 {
   const fp_symbol *variable = fp_named_variable(node);
   if (variable)
-    return (fp_is_private(variable) || fp_is_fixed(variable) ||
+    return (fp_is_private(variable) || fp_is_surely_fixed(s->file, variable) ||
             (variable->type.kind == FP_TYPE_ARRAY && !variable->function)) &&
            !fp_is_written(variable, s->value->first, s->until) && !may_change_unseen(s, variable);
   if (node->unary == CXUnaryOperator_AddrOf &&
@@ -178,9 +179,10 @@ static bool is_stable(const entry_search *s, const fp_syntax *node)
   return true;
 }
 
-const fp_syntax *fp_entry_value(const fp_symbol *function, const fp_symbol *variable, size_t first)
+const fp_syntax *fp_entry_value(const fp_file *file, const fp_symbol *function,
+                                const fp_symbol *variable, size_t first)
 {
-  entry_search s = {.variable = variable, .first = first, .until = first - 1};
+  entry_search s = {.file = file, .variable = variable, .first = first, .until = first - 1};
   if (fp_is_private(variable))
     search_back(&s, function->definition);
   if (s.value && fp_has_unseen_flow(function) &&

@@ -22,7 +22,8 @@ bool fp_continues(const fp_syntax *body);
 bool fp_is_private(const fp_symbol *variable);
 /* Return an expression that has the variable's value when node number "first" starts, or NULL.
  * In a function with unseen flow it is a literal, which rewritten code must check. */
-const fp_syntax *fp_entry_value(const fp_symbol *function, const fp_symbol *variable, size_t first);
+const fp_syntax *fp_entry_value(const fp_file *file, const fp_symbol *function,
+                                const fp_symbol *variable, size_t first);
 /* Could the value that a private variable has after "statement" be read? */
 bool fp_is_live_after(const fp_symbol *function, const fp_symbol *variable,
                       const fp_syntax *statement);

@@ -165,7 +165,8 @@ static void require_dropping_macros(fp_premise_search *s, const fp_symbol *varia
 static void require_entry_value(fp_premise_search *s, const fp_symbol *variable)
 {
   const fp_region_origin *origin = s->nest->origin;
-  const fp_syntax *value = fp_entry_value(origin->function, variable, origin->first->first);
+  const fp_syntax *value =
+      fp_entry_value(s->file, origin->function, variable, origin->first->first);
   for (size_t i = 0; i < origin->entry_values.count; i++)
     if (origin->entry_values.items[i] == value) {
       const char *number =

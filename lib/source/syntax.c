@@ -372,6 +372,25 @@ bool fp_is_in_main_file(const fp_file *file, CXCursor cursor)
   return place && clang_File_isEqual(place, file->main);
 }
 
+/* An initialiser can only take the address of a variable, and a header's function may do anything
+ * to it. */
+static enum CXChildVisitResult record_escape(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+  (void)parent;
+  fp_file *file = data;
+  if (cursor.kind != CXCursor_DeclRefExpr)
+    return CXChildVisit_Recurse;
+  CXCursor named = clang_getCursorReferenced(cursor);
+  bool is_own = clang_Cursor_hasVarDeclGlobalStorage(named) == 1 && fp_is_in_main_file(file, named);
+  fp_symbol *variable = is_own ? fp_symbol_of(file, named) : NULL;
+  if (variable && variable->type.kind != FP_TYPE_ARRAY && fp_is_fixed(variable) &&
+      !clang_isConstQualifiedType(fp_declared_type(variable))) {
+    variable->is_address_taken = true;
+    FP_PUSH(&file->arena, variable->writes, ++file->nodes);
+  }
+  return CXChildVisit_Continue;
+}
+
 static void read_declaration(fp_file *file, CXCursor cursor)
 {
   if (cursor.kind == CXCursor_VarDecl || cursor.kind == CXCursor_FunctionDecl)
@@ -382,14 +401,17 @@ static void read_declaration(fp_file *file, CXCursor cursor)
       variable->is_final |= clang_Cursor_getStorageClass(cursor) != CX_SC_Extern;
     if (variable && !variable->declared)
       variable->declared = ++file->nodes;
-    /* An initialiser may take the address of a size. Tables of numbers are not worth reading. */
+    /* Tables are not worth a tree. */
     if (variable && variable->type.kind == FP_TYPE_POINTER)
       fp_syntax_read(file, cursor);
-  } else if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor) &&
-             fp_is_in_main_file(file, cursor)) {
-    fp_symbol *function = fp_symbol_of(file, cursor);
+    else
+      clang_visitChildren(cursor, record_escape, file);
+  } else if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor)) {
+    fp_symbol *function = fp_is_in_main_file(file, cursor) ? fp_symbol_of(file, cursor) : NULL;
     if (function && fp_function_body(file, function))
       FP_PUSH(&file->arena, file->functions, function);
+    else if (!clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
+      clang_visitChildren(cursor, record_escape, file);
   }
 }
 

@@ -194,6 +194,9 @@ const char *fp_identifier(const fp_symbol *symbol);
 bool fp_is_written(const fp_symbol *variable, size_t first, size_t last);
 /* Does it keep the value that it is given at its declaration? */
 bool fp_is_fixed(const fp_symbol *symbol);
+/* The same, but for rewriting in every build. Another may assign a static variable in any function,
+ * through a branch of #if or a macro. */
+bool fp_is_surely_fixed(const fp_file *file, const fp_symbol *symbol);
 /* Is its value the same in every run of the program? */
 bool fp_is_constant(const fp_symbol *symbol);
 /* Return the sizes written in an array's declaration and its typedefs, innermost first. */

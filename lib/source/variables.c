@@ -124,6 +124,12 @@ bool fp_is_fixed(const fp_symbol *symbol)
   return !symbol->writes.count && !symbol->is_shared && !symbol->type.is_volatile;
 }
 
+bool fp_is_surely_fixed(const fp_file *file, const fp_symbol *symbol)
+{
+  return fp_is_fixed(symbol) && (file->reading_for != FP_FOR_REWRITING || !symbol->is_static ||
+                                 clang_isConstQualifiedType(fp_declared_type(symbol)));
+}
+
 bool fp_is_constant(const fp_symbol *symbol)
 {
   if (symbol->kind != FP_VARIABLE)

@@ -288,7 +288,7 @@ void fp_mark_walker(fp_builder *b, fp_symbol *counter)
 
 const fp_syntax *fp_use_entry_value(fp_builder *b, const fp_symbol *variable)
 {
-  const fp_syntax *value = fp_entry_value(b->function, variable, b->first);
+  const fp_syntax *value = fp_entry_value(b->file, b->function, variable, b->first);
   fp_syntax_list *used = &b->origin->entry_values;
   if (value && !(used->count && used->items[used->count - 1] == value))
     FP_PUSH(&b->region->arena, *used, (fp_syntax *)value);
