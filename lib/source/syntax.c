@@ -163,8 +163,18 @@ static void finish_call(fp_file *file, fp_syntax *node)
   FP_PUSH(&file->arena, node->symbol->calls, node);
 }
 
+/* _Generic, __builtin_choose_expr, __real__ and __imag__ give an operand as an lvalue. */
+static bool passes_lvalue_on(const fp_syntax *node)
+{
+  return node->kind == CXCursor_GenericSelectionExpr || node->kind == CXCursor_UnexposedExpr ||
+         node->unary == CXUnaryOperator_Real || node->unary == CXUnaryOperator_Imag;
+}
+
 static void record_write(fp_file *file, const fp_syntax *target, bool by_address)
 {
+  /* Nothing follows a value through those, so they count as taking the address. */
+  for (size_t i = 0; passes_lvalue_on(target) && i < target->children.count; i++)
+    record_write(file, target->children.items[i], true);
   fp_symbol *variable = target->field ? target->field : fp_named_variable(target);
   if (!variable || (by_address && variable->type.kind == FP_TYPE_ARRAY && !variable->function))
     return;
