@@ -56,7 +56,7 @@ static bool divides_counter(const fp_instance *instance, int level)
 
 /* Clang warns when it cannot do as it is told. It cannot follow a counter through a narrow type or
  * a division, and it may bet that the rows which an access crosses are one element long, and then
- * give up. */
+ * give up. Nor can it carry out a value that only one iteration sets. */
 static bool is_surely_vectorised(fp_printer *p, const fp_instance *instance, int level,
                                  bool is_flat)
 {
@@ -65,7 +65,7 @@ static bool is_surely_vectorised(fp_printer *p, const fp_instance *instance, int
         fp_gives_counter(instance, d, level, false))
       return false;
   return p->nest->statements[instance->statement->index].is_plain &&
-         !divides_counter(instance, level) &&
+         !divides_counter(instance, level) && !fp_writes_fixed_place(p, instance, level) &&
          !fp_has_conditional_stride(p, instance, level, !is_flat);
 }
 

@@ -251,6 +251,8 @@ bool fp_crosses_rows(const fp_array *array, isl_ast_expr *keep, int level);
  * "is_guarded" says that the new loop itself may put it under a condition. */
 bool fp_has_conditional_stride(const fp_printer *p, const fp_instance *instance, int level,
                                bool is_guarded);
+/* Does it write a scalar, or an element that the loop does not move? */
+bool fp_writes_fixed_place(const fp_printer *p, const fp_instance *instance, int level);
 const char *fp_single_load(fp_printer *p, const char *element);
 /* Keep the copies of a statement in a scalar loop from being joined by a gather. */
 void fp_keep_rows_apart(fp_printer *p, fp_instance_list body, int level);

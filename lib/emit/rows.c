@@ -94,20 +94,32 @@ fp_stride_kind fp_classify_strides(fp_printer *p, fp_instance_list body, int lev
   return only_reads ? FP_STRIDED_READS : FP_STRIDED_ACCESSES;
 }
 
-static bool may_cross_rows(const fp_instance *instance, const fp_reference *reference, int level)
+/* Do the first "count" subscripts follow the loop, apart from the conditions on the reference? */
+static bool follows_loop(const fp_instance *instance, const fp_reference *reference, unsigned count,
+                         int level)
 {
-  unsigned rank = reference->array->rank;
-  if (rank < 2)
+  if (!count)
     return false;
-  /* { S[i] -> [row] }, without the conditions under which it happens. */
-  isl_map *row = isl_map_project_out(isl_map_copy(reference->access), isl_dim_out, rank - 1, 1);
-  row = isl_map_gist_domain(row, isl_map_domain(isl_map_copy(reference->access)));
-  bool crosses = false;
-  for (unsigned d = 0; !crosses && d < instance->statement->depth; d++)
-    crosses = fp_gives_counter(instance, d, level, false) &&
-              isl_map_involves_dims(row, isl_dim_in, d, 1) != isl_bool_false;
-  isl_map_free(row);
-  return crosses;
+  isl_map *leading = isl_map_project_out(isl_map_copy(reference->access), isl_dim_out, count,
+                                         reference->array->rank - count);
+  leading = isl_map_gist_domain(leading, isl_map_domain(isl_map_copy(reference->access)));
+  bool follows = false;
+  for (unsigned d = 0; !follows && d < instance->statement->depth; d++)
+    follows = fp_gives_counter(instance, d, level, false) &&
+              isl_map_involves_dims(leading, isl_dim_in, d, 1) != isl_bool_false;
+  isl_map_free(leading);
+  return follows;
+}
+
+bool fp_writes_fixed_place(const fp_printer *p, const fp_instance *instance, int level)
+{
+  for (size_t r = 0; r < fp_reference_count(instance->statement); r++) {
+    const fp_reference *write = fp_reference_at(instance->statement, r);
+    if (write->kind == FP_WRITE && !fp_redirection_of(p->plan, write) &&
+        !follows_loop(instance, write, write->array->rank, level))
+      return true;
+  }
+  return false;
 }
 
 bool fp_has_conditional_stride(const fp_printer *p, const fp_instance *instance, int level,
@@ -117,7 +129,7 @@ bool fp_has_conditional_stride(const fp_printer *p, const fp_instance *instance,
   for (size_t r = 0; r < references->count; r++)
     if (!fp_redirection_of(p->plan, references->items[r]) &&
         (is_guarded || !fp_always_reaches_array(p, references->items[r])) &&
-        may_cross_rows(instance, references->items[r], level))
+        follows_loop(instance, references->items[r], references->items[r]->array->rank - 1, level))
       return true;
   return false;
 }
