@@ -9,3 +9,5 @@ foreach(stage support formula machine calibrate region source simulate reuse cac
   add_subdirectory(${stage})
 endforeach()
 add_subdirectory(reorder)
+
+add_subdirectory(driver)

@@ -2,10 +2,10 @@
 
 #include "api/files.h"
 #include "api/project.h"
+#include "driver/simulation.h"
 #include "profile/file.h"
 #include "profile/misses.h"
 #include "region/bind.h"
-#include "report/simulation.h"
 #include "sharing/profiled.h"
 #include "support/budget.h"
 

@@ -2,7 +2,7 @@
 #ifndef FP_CACHE_BALANCE_H
 #define FP_CACHE_BALANCE_H
 
-#include "cache/predict.h"
+#include "cache/prediction.h"
 
 /* The bytes that move between a data cache and the level beyond it, both ways. */
 fp_wide fp_traffic_bytes(const fp_prediction *prediction, const fp_machine *machine,

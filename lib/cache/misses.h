@@ -2,7 +2,7 @@
 #ifndef FP_CACHE_MISSES_H
 #define FP_CACHE_MISSES_H
 
-#include "cache/predict.h"
+#include "cache/prediction.h"
 #include "cache/scan.h"
 
 typedef struct {

@@ -48,11 +48,6 @@ typedef struct {
 fp_verdict fp_judge_access(fp_judge *judge, int64_t line, const fp_moment *before,
                            const fp_moment *now);
 
-/* Return those of the caches "asked" in which the accesses between two touches of "line" are enough
- * to evict it. They do if no other touch lies between. */
-unsigned fp_can_evict(fp_judge *judge, int64_t line, const fp_moment *before, const fp_moment *now,
-                      unsigned asked);
-
 typedef struct {
   double in_all; /* an estimate */
   double in_set; /* counted only until they exceed the ways */

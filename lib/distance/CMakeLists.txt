@@ -1,2 +1,2 @@
-target_sources(footprint-core PRIVATE classes.c cliffs.c distances.c lines.c model.c regimes.c
-                                      reuses.c rows.c scales.c survey.c touches.c trim.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(footprint-core PRIVATE ${sources})

@@ -2,7 +2,7 @@
 #ifndef FP_DISTANCE_CLIFFS_H
 #define FP_DISTANCE_CLIFFS_H
 
-#include "distance/distances.h"
+#include "distance/result.h"
 
 /* The distance fits while the variables in "varied" (a bit each) all equal "value" or less, and its
  * others have their known values. Those in "held" are the others that lead in it. */

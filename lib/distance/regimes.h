@@ -3,7 +3,7 @@
 #define FP_DISTANCE_REGIMES_H
 
 #include "distance/classes.h"
-#include "distance/distances.h"
+#include "distance/result.h"
 
 void fp_form_regimes(fp_reuse_distances *distances, fp_terms first_touches,
                      const fp_class_list *classes);

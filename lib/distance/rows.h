@@ -2,8 +2,8 @@
 #ifndef FP_DISTANCE_ROWS_H
 #define FP_DISTANCE_ROWS_H
 
-#include "distance/distances.h"
 #include "distance/model.h"
+#include "distance/result.h"
 
 void fp_find_row_distances(fp_reuse_distances *distances, fp_distance_model *model,
                            const fp_reuse_analysis *analysis);

@@ -2,7 +2,7 @@
 #ifndef FP_DISTANCE_TRIM_H
 #define FP_DISTANCE_TRIM_H
 
-#include "distance/distances.h"
+#include "distance/result.h"
 
 /* The usual sizes, and the least ones that matter: all lowered together, and known ones in turn.
  */

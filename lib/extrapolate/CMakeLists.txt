@@ -1,1 +1,2 @@
-target_sources(footprint-core PRIVATE bands.c extrapolate.c growth.c matching.c outlook.c runs.c spectrum.c trend.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(footprint-core PRIVATE ${sources})

@@ -1,3 +1,4 @@
+#include "formula/count.h"
 #include "formula/counter.h"
 
 #include "formula/convert.h"
@@ -10,17 +11,6 @@
 /* What one sum may spend on emptiness tests, each of which costs about the square of its
  * constraints. It bounds time and memory as isl's budget does. */
 enum { MAX_WORK = 6000000 };
-
-int64_t fp_counter_integer(fp_counter *counter, isl_val *take)
-{
-  const long limit = 1L << 60;
-  bool fits = isl_val_is_int(take) == isl_bool_true && isl_val_cmp_si(take, limit) < 0 &&
-              isl_val_cmp_si(take, -limit) > 0;
-  int64_t value = fits ? isl_val_get_num_si(take) : 0;
-  counter->arena.failed |= !fits;
-  isl_val_free(take);
-  return value;
-}
 
 /* A local variable is summed over like the others. Its definition leaves it one value a point. */
 static void define_local(fp_counter *counter, isl_basic_set *set, int local, fp_system *system)

@@ -3,8 +3,10 @@
 #ifndef FP_FORMULA_COUNTER_H
 #define FP_FORMULA_COUNTER_H
 
-#include "formula/count.h"
 #include "formula/polynomial.h"
+
+#include <isl/polynomial.h>
+#include <isl/set.h>
 
 /* floor(numerator / divisor), over earlier symbols. */
 typedef struct {
@@ -18,6 +20,7 @@ typedef struct {
   fp_polynomial value;
 } fp_summand;
 
+typedef struct fp_counter fp_counter;
 struct fp_counter {
   fp_arena arena; /* its "failed" stands for every kind of failure */
   isl_set *context;

@@ -4,6 +4,7 @@
  * symbols. */
 #include "formula/counter.h"
 
+#include <isl/val.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -405,4 +406,15 @@ void fp_counter_sum(fp_counter *counter, fp_system *system, uint64_t variables, 
 {
   solve(counter, (problem){*system, variables, value});
   *system = (fp_system){0};
+}
+
+int64_t fp_counter_integer(fp_counter *counter, isl_val *take)
+{
+  const long limit = 1L << 60;
+  bool fits = isl_val_is_int(take) == isl_bool_true && isl_val_cmp_si(take, limit) < 0 &&
+              isl_val_cmp_si(take, -limit) > 0;
+  int64_t value = fits ? isl_val_get_num_si(take) : 0;
+  counter->arena.failed |= !fits;
+  isl_val_free(take);
+  return value;
 }

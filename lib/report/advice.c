@@ -1,35 +1,11 @@
 #include "report/advice.h"
 
-#include "region/bind.h"
-#include "report/cost.h"
 #include "report/fields.h"
-#include "report/findings.h"
 
 #include <string.h>
 
 /* Less data than this may only be a trial's. */
 enum { MUCH_DATA = 4 << 20 };
-
-void fp_advice_note(fp_advice *advice, const fp_miss_report *misses)
-{
-  if (!advice->unsized && fp_region_unknown_parameter(misses->region))
-    advice->unsized = misses->region;
-  if (!misses->prediction)
-    return;
-  advice->has_prediction = true;
-  double bytes = (double)misses->prediction->caches[0].total.compulsory *
-                 (double)misses->machine->caches[0].line;
-  if (bytes > advice->bytes) {
-    advice->largest = misses->region;
-    advice->bytes = bytes;
-  }
-  double share = fp_avoidable_share(misses->prediction, misses->machine);
-  double cycles = share * fp_cost_cycles(misses->prediction, misses->machine);
-  if (share >= FP_SHARE_WORTH_A_LOOK && cycles > advice->cycles) {
-    advice->costliest = misses->region;
-    advice->cycles = cycles;
-  }
-}
 
 void fp_print_advice(const fp_advice *advice, const fp_unit *unit, fp_text *text)
 {

@@ -19,7 +19,6 @@ typedef struct {
   bool has_prediction;
 } fp_advice;
 
-void fp_advice_note(fp_advice *advice, const fp_miss_report *misses);
 void fp_print_advice(const fp_advice *advice, const fp_unit *unit, fp_text *text);
 
 #endif

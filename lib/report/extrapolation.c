@@ -1,6 +1,5 @@
 #include "report/extrapolation.h"
 
-#include "profile/spelling.h"
 #include "report/level.h"
 #include "report/markup.h"
 
@@ -8,35 +7,6 @@
 #include <string.h>
 
 enum { MOST_ROWS = 8, LONGEST_TEXT = 36 };
-
-const char *fp_law_text(fp_extrapolation_report *r, fp_law law)
-{
-  const fp_extrapolation *result = r->result;
-  bool is_named = result->runs.name && !result->scale.is_exponential;
-  const char *size = is_named ? result->runs.name : "data";
-  double power = law.power * (is_named ? result->scale.rate : 1);
-  const char *logarithm = law.has_log ? fp_arena_printf(&r->arena, " log %s", size) : "";
-  if (fabs(power) < 0.005)
-    return law.has_log ? logarithm + (*logarithm == ' ') : "1";
-  const char *exponent = fp_arena_printf(&r->arena, "^%.2f", power);
-  for (int denominator = 3; denominator > 0; denominator--) {
-    double numerator = round(power * denominator);
-    if (fabs(power * denominator - numerator) < 1e-6)
-      exponent = denominator > 1 ? fp_arena_printf(&r->arena, "^(%.0f/%d)", numerator, denominator)
-                                 : fp_arena_printf(&r->arena, "^%.0f", numerator);
-  }
-  return fp_arena_printf(&r->arena, "%s%s%s", size, strcmp(exponent, "^1") != 0 ? exponent : "",
-                         logarithm);
-}
-
-const char *fp_site_text(fp_extrapolation_report *r, const fp_access_site *site)
-{
-  fp_spelling spelling = fp_access_spelling(&site->place);
-  if (!spelling.length)
-    spelling = (fp_spelling){site->place.function, strlen(site->place.function)};
-  return spelling.length ? fp_brief_text(&r->arena, spelling.start, spelling.length, LONGEST_TEXT)
-                         : "(unknown)";
-}
 
 static const char *reference_label(fp_extrapolation_report *r,
                                    const fp_expected_reference *reference)

@@ -2,15 +2,21 @@
 #ifndef FP_REPORT_FUNCTION_TEXT_H
 #define FP_REPORT_FUNCTION_TEXT_H
 
-#include "report/advice.h"
-#include "support/stage.h"
+#include "report/findings.h"
+#include "report/timing.h"
 
-/* Print the function whose regions start at "*next" in the unit, and move past them. Return whether
- * it was abridged. */
-bool fp_print_function(fp_unit *unit, size_t *next, const fp_machine *machine,
-                       const fp_options *options, fp_advice *advice, fp_text *text);
+/* Start it without entries, and clear its arena at the end. */
+typedef struct {
+  fp_arena arena;
+  const fp_machine *machine;
+  const fp_options *options;
+  bool is_abridged;
+  FP_LIST(struct fp_region_text) entries;
+} fp_function_text;
 
-/* End the stage. If it was cut short, the region joins the skipped loops. */
-bool fp_is_cut_short(fp_stage stage, const fp_region *region, fp_unit *unit);
+/* Add an entry, which outlives the findings. */
+void fp_add_region_text(fp_function_text *f, const fp_findings *findings,
+                        const fp_time_report *time);
+void fp_print_function(fp_function_text *f, fp_text *text);
 
 #endif

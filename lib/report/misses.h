@@ -2,25 +2,10 @@
 #ifndef FP_REPORT_MISSES_H
 #define FP_REPORT_MISSES_H
 
-#include "cache/predict.h"
+#include "cache/miss_report.h"
 #include "report/columns.h"
 #include "report/json.h"
 #include "support/text.h"
-
-typedef struct {
-  const fp_region *region;
-  const fp_machine *machine;
-  const fp_prediction *prediction; /* NULL if there is none */
-  const char *obstacle;            /* why not */
-  int width;                       /* of its tables in text; 0 for any */
-  /* Only for a profile, whose "region" has nothing but the names of references and arrays. */
-  const char *const *labels; /* of the references, in tables */
-  bool has_threads, is_sampled;
-} fp_miss_report;
-
-/* Predict at the sizes that the region's parameters have. The result is in "arena". */
-fp_miss_report fp_miss_report_make(const fp_region *region, const fp_machine *machine,
-                                   fp_arena *arena);
 
 void fp_print_misses(const fp_miss_report *report, const fp_options *options, fp_text *text);
 

@@ -1,10 +1,8 @@
 /* The first lines on a region: how often it misses, why, and at which size that changes. */
 #include "region/bind.h"
-#include "report/cost.h"
 #include "report/distances.h"
 #include "report/findings.h"
 #include "report/prose.h"
-#include "report/streams.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +10,7 @@
 typedef enum { FIRST_TOUCH, LOST_REUSE, CONFLICT, CAUSES } cause;
 typedef FP_LIST(fp_array *) array_list;
 
-enum { MOST_NAMED = 3, MANY_MISSES = 4096 };
+enum { MOST_NAMED = 3 };
 static const double least_share = 0.1;
 
 /* Where sets help, the conflicts are negative, and fewer reuses are lost. */
@@ -30,6 +28,11 @@ static double share_of(const fp_counts *counts, cause why)
   return count_of(counts, why) /
          fmax(1, count_of(counts, FIRST_TOUCH) + count_of(counts, LOST_REUSE) +
                      count_of(counts, CONFLICT));
+}
+
+bool fp_has_many_conflicts(const fp_counts *counts)
+{
+  return share_of(counts, CONFLICT) >= least_share;
 }
 
 /* The arrays with a part worth naming, the largest first. */
@@ -116,24 +119,11 @@ static const char *causes_text(const fp_findings *findings, unsigned level, fp_a
   return text;
 }
 
-static unsigned costliest_level(const fp_miss_report *misses)
-{
-  unsigned worst = 0;
-  double most = 0;
-  for (unsigned level = 0; level < misses->machine->cache_count; level++) {
-    double cycles = (double)misses->prediction->caches[level].total.misses *
-                    fp_miss_penalty(misses->machine, level);
-    worst = cycles > most ? level : worst;
-    most = fmax(most, cycles);
-  }
-  return worst;
-}
-
 const char *fp_main_cause(const fp_findings *findings, fp_arena *arena)
 {
   if (!findings->misses.prediction)
     return "no miss counts";
-  unsigned level = costliest_level(&findings->misses);
+  unsigned level = fp_costliest_level(&findings->misses);
   const fp_counts *total = &findings->misses.prediction->caches[level].total;
   return total->misses ? cause_text(findings, level, commonest(total, 0), false, arena) : NULL;
 }
@@ -168,44 +158,6 @@ static void print_formulas(const fp_findings *findings, fp_arena *arena, fp_text
     fp_text_printf(text, ", and few others\n");
 }
 
-/* The share of the level's misses that the statement's streams make, unless it is negligible. */
-static double stream_share(const fp_miss_report *misses, unsigned level,
-                           const fp_statement *statement)
-{
-  const fp_cache_prediction *counts = &misses->prediction->caches[level];
-  const fp_reference_list *references = &statement->references;
-  double own = 0;
-  for (size_t r = 0; r < references->count; r++)
-    own += (double)counts->references[references->items[r]->index].misses;
-  if (200 * own < (double)counts->total.misses)
-    return 0;
-  fp_arena arena = {0};
-  const bool *streams =
-      fp_find_streams(misses->region, statement, misses->machine->caches[level].line, &arena);
-  double hidden = 0;
-  for (size_t r = 0; streams && r < references->count; r++)
-    hidden += streams[r] ? (double)counts->references[references->items[r]->index].misses : 0;
-  fp_arena_clear(&arena);
-  return hidden / (double)counts->total.misses;
-}
-
-static void print_streams(const fp_miss_report *misses, fp_text *text)
-{
-  unsigned level = costliest_level(misses);
-  const fp_counts *total = &misses->prediction->caches[level].total;
-  /* Fetching early does not help a line that a conflict evicts. */
-  if (total->misses < MANY_MISSES || share_of(total, CONFLICT) >= least_share)
-    return;
-  double share = 0;
-  for (size_t s = 0; s < misses->region->statements.count; s++)
-    share += stream_share(misses, level, misses->region->statements.items[s]);
-  if (share >= 0.5)
-    fp_text_printf(text,
-                   "  on hardware: %.0f%% of %s's misses are in streams that a prefetcher hides: "
-                   "traffic, not stalls\n",
-                   100 * fmin(1, share), misses->machine->caches[level].name);
-}
-
 void fp_print_opening(const fp_findings *findings, fp_text *text)
 {
   fp_arena arena = {0};
@@ -221,8 +173,12 @@ void fp_print_opening(const fp_findings *findings, fp_text *text)
     print_formulas(findings, &arena, text);
   if (!unmet)
     fp_print_next_cliff(&findings->distances, misses->machine, text);
-  if (misses->prediction)
-    print_streams(misses, text);
+  if (findings->stream_share >= 0.5)
+    fp_text_printf(text,
+                   "  on hardware: %.0f%% of %s's misses are in streams that a prefetcher hides: "
+                   "traffic, not stalls\n",
+                   100 * fmin(1, findings->stream_share),
+                   misses->machine->caches[fp_costliest_level(misses)].name);
   text->failed |= arena.failed;
   fp_arena_clear(&arena);
 }

@@ -10,10 +10,6 @@
 #include "report/misses.h"
 #include "time/traffic.h"
 
-/* Return the report for the caller to free, or NULL. "path" only names the profile. */
-char *fp_render_profile(const fp_profile *profile, const char *path, const fp_options *options,
-                        fp_error *error);
-
 /* The cells of one source line, or of one object. */
 typedef struct {
   size_t index; /* of the object, or of the line's first site */
@@ -77,12 +73,8 @@ typedef struct {
   FP_LIST(fp_next_step) steps;
 } fp_profile_report;
 
-/* The stages, in order. Each may fail only through the arena. */
+/* It may fail only through the arena. */
 void fp_name_cells(fp_profile_report *r);
-void fp_count_cells(fp_profile_report *r);
-void fp_find_next_steps(fp_profile_report *r);
-void fp_time_transfers(fp_profile_report *r);
-
 /* "main.c:12", or a trace's instruction. */
 const char *fp_line_label(fp_profile_report *r, const fp_code_place *place);
 

@@ -1,8 +1,10 @@
 /* What a profile's cells and objects are called. */
+#include "profile/losses.h"
 #include "profile/spelling.h"
 #include "report/profile.h"
 
 #include <ctype.h>
+#include <inttypes.h>
 #include <string.h>
 
 enum { LONGEST_NAME = 48, LONGEST_PATH = 200, MOST_LISTED = 4 };
@@ -174,4 +176,26 @@ const char *fp_lines_text(fp_profile_report *r, const fp_indices *lines)
 const char *fp_objects_text(fp_profile_report *r, const fp_indices *objects)
 {
   return list_text(r, objects, false);
+}
+
+const char *fp_run_text(fp_profile_report *r)
+{
+  const fp_profile *profile = r->profile;
+  const char *manner = profile->mode == FP_MEASURE_SAMPLED ? "sampled" : "all measured";
+  if (profile->mode == FP_MEASURE_APPROXIMATE)
+    manner = fp_arena_printf(&r->arena, "distances within %.3g%%", 100 * profile->relative_error);
+  if (!fp_is_profile_complete(profile))
+    manner = profile->mode == FP_MEASURE_EXACT
+                 ? "with some lost"
+                 : fp_arena_printf(&r->arena, "%s, with some lost", manner);
+  const char *text = fp_arena_printf(
+      &r->arena, "%s accesses%s to %s%s, %s", fp_count_text(&r->arena, profile->total.accesses),
+      profile->threads > 1 ? fp_arena_printf(&r->arena, " by %u threads", profile->threads) : "",
+      profile->mode == FP_MEASURE_SAMPLED ? "about " : "",
+      fp_bytes_text(&r->arena, (double)profile->total.shared.first_touches * (double)profile->line),
+      manner);
+  for (size_t i = 0; i < profile->sizes.count; i++)
+    text = fp_arena_printf(&r->arena, "%s%s %s = %" PRId64, text, i ? "," : ";",
+                           profile->sizes.items[i].name, profile->sizes.items[i].value);
+  return text;
 }

@@ -13,6 +13,15 @@ enum {
 
 static const double least_share = 0.005;
 
+double fp_cell_share(const fp_profile_report *r, size_t cell)
+{
+  double cycles = 0;
+  for (unsigned level = 0; level < r->machine.cache_count; level++)
+    cycles += (double)r->counts.caches[level].references[cell].misses *
+              fp_miss_penalty(&r->machine, level);
+  return r->cycles > 0 ? cycles / r->cycles : 0;
+}
+
 static size_t shown(const fp_profile_report *r, const fp_cell_groups *groups, size_t most)
 {
   if (r->options->details)

@@ -16,11 +16,6 @@ typedef struct {
   FP_LIST(fp_skipped) skipped;
 } fp_sharing_study;
 
-/* Each returns a new document, or NULL with "error" set. */
-json_t *fp_sectors_document(const fp_sharing_study *study, fp_error *error);
-json_t *fp_ways_document(const fp_sharing_study *study, fp_error *error);
-json_t *fp_corun_document(const fp_sharing_study *study, fp_error *error);
-
 typedef void fp_sharing_printer(fp_sheet *sheet, const json_t *document, const char *cache);
 fp_sharing_printer fp_print_sectors, fp_print_ways, fp_print_corun;
 

@@ -1,26 +1,11 @@
 #include "report/simulation.h"
 
-#include "region/bind.h"
 #include "report/columns.h"
 #include "report/json.h"
 #include "report/level.h"
 #include "report/prose.h"
-#include "simulate/simulate.h"
 
 #include <inttypes.h>
-
-typedef struct {
-  const fp_region *region;
-  fp_region *bound;
-  const fp_simulation *result;
-} simulated_region;
-
-typedef struct {
-  const fp_machine *machine;
-  fp_arena arena;
-  FP_LIST(simulated_region) regions;
-  FP_LIST(fp_skipped) skipped;
-} report;
 
 static const char *number(fp_arena *arena, int64_t value)
 {
@@ -58,7 +43,7 @@ static void print_traffic(fp_arena *arena, const fp_region *region,
   fp_columns_print(&table, 4, text);
 }
 
-static void print_level(report *r, unsigned level, fp_traffic total, fp_text *text)
+static void print_level(fp_simulation_report *r, unsigned level, fp_traffic total, fp_text *text)
 {
   fp_text_printf(text, "\n  %s", fp_level_text(&r->arena, r->machine, level));
   if (total.accesses)
@@ -67,11 +52,11 @@ static void print_level(report *r, unsigned level, fp_traffic total, fp_text *te
   fp_text_printf(text, "\n");
 }
 
-static char *text_report(report *r)
+char *fp_simulation_as_text(fp_simulation_report *r)
 {
   fp_text text = {0};
   for (size_t i = 0; i < r->regions.count; i++) {
-    const simulated_region *done = &r->regions.items[i];
+    const fp_simulated_region *done = &r->regions.items[i];
     fp_print_region_heading(done->region, &text);
     for (unsigned level = 0; level < r->machine->level_count; level++) {
       const fp_simulated_cache *traffic = &done->result->caches[level];
@@ -88,7 +73,7 @@ static char *text_report(report *r)
 }
 
 /* Append "object", with the counts added, to "list". A failure shows in the arena. */
-static void append_traffic(report *r, json_t *list, json_t *object, fp_traffic t)
+static void append_traffic(fp_simulation_report *r, json_t *list, json_t *object, fp_traffic t)
 {
   json_t *counts =
       json_pack("{so so so so so so}", "accesses", fp_json_count(t.accesses), "misses",
@@ -99,7 +84,8 @@ static void append_traffic(report *r, json_t *list, json_t *object, fp_traffic t
   r->arena.failed |= json_array_append_new(list, object) != 0;
 }
 
-static void append_cache(report *r, json_t *list, const simulated_region *done, unsigned level)
+static void append_cache(fp_simulation_report *r, json_t *list, const fp_simulated_region *done,
+                         unsigned level)
 {
   const fp_region *region = done->region;
   const fp_simulated_cache *traffic = &done->result->caches[level];
@@ -118,11 +104,11 @@ static void append_cache(report *r, json_t *list, const simulated_region *done, 
   r->arena.failed |= json_object_update_new(json_array_get(list, level), details) != 0;
 }
 
-static char *json_report(report *r)
+char *fp_simulation_as_json(fp_simulation_report *r)
 {
   json_t *regions = json_array();
   for (size_t i = 0; i < r->regions.count; i++) {
-    const simulated_region *done = &r->regions.items[i];
+    const fp_simulated_region *done = &r->regions.items[i];
     json_t *caches = json_array();
     for (unsigned level = 0; level < r->machine->level_count; level++)
       append_cache(r, caches, done, level);
@@ -133,70 +119,4 @@ static char *json_report(report *r)
     r->arena.failed |= json_array_append_new(regions, region) != 0;
   }
   return fp_json_report(regions, NULL, r->skipped.items, r->skipped.count);
-}
-
-fp_skipped fp_skip_for_sizes(fp_arena *arena, const fp_region *region, const char *purpose)
-{
-  const char *names = "";
-  const char *hint = "give";
-  for (size_t i = 0; i < region->parameters.count; i++) {
-    const fp_parameter *parameter = &region->parameters.items[i];
-    if (parameter->origin != FP_VALUE_UNKNOWN)
-      continue;
-    names = fp_arena_printf(arena, "%s%s%s", names, *names ? ", " : "", parameter->name);
-    hint = fp_arena_printf(arena, "%s --param %s=VALUE", hint, parameter->name);
-  }
-  return (fp_skipped){region->function, region->file, region->position,
-                      fp_arena_printf(arena, "%s needs a value for %s", purpose, names), hint};
-}
-
-/* Every refusal comes here, before the first region takes any time. */
-static bool choose_regions(report *r, const fp_unit *unit, fp_error *error)
-{
-  for (size_t i = 0; i < unit->regions.count; i++) {
-    const fp_region *region = unit->regions.items[i];
-    if (fp_region_unknown_parameter(region)) {
-      if (!FP_PUSH(&r->arena, r->skipped, fp_skip_for_sizes(&r->arena, region, "simulation")))
-        return false;
-      continue;
-    }
-    fp_region *bound = fp_region_bind(region, region->parameters.items, error);
-    if (!bound || !fp_can_simulate(bound, r->machine, error) ||
-        !FP_PUSH(&r->arena, r->regions, (simulated_region){region, bound, NULL})) {
-      fp_region_free(bound);
-      return false;
-    }
-  }
-  if (!r->regions.count && r->skipped.count) {
-    const fp_skipped *first = r->skipped.items;
-    return fp_fail(error, FP_BAD_INPUT, "%s:%u:%u: in '%s', %s: %s", first->file,
-                   first->position.line, first->position.column, first->function, first->reason,
-                   first->hint);
-  }
-  for (size_t i = 0; i < unit->skipped.count; i++)
-    (void)FP_PUSH(&r->arena, r->skipped, unit->skipped.items[i]);
-  return true;
-}
-
-char *fp_report_simulation(const fp_unit *unit, const fp_machine *machine,
-                           const fp_options *options, fp_error *error)
-{
-  report r = {.machine = machine};
-  bool done = choose_regions(&r, unit, error);
-  for (size_t i = 0; i < r.regions.count; i++) {
-    simulated_region *next = &r.regions.items[i];
-    next->result = done ? fp_simulate(next->bound, machine, &r.arena, error) : NULL;
-    done = next->result != NULL;
-    fp_region_free(next->bound);
-  }
-  char *text = NULL;
-  if (done)
-    text = options->format == FP_FORMAT_JSON ? json_report(&r) : text_report(&r);
-  if (!text || r.arena.failed) {
-    free(text);
-    text = NULL;
-    fp_fail_memory(error); /* unless a cause was given */
-  }
-  fp_arena_clear(&r.arena);
-  return text;
 }

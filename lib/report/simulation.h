@@ -2,15 +2,24 @@
 #ifndef FP_REPORT_SIMULATION_H
 #define FP_REPORT_SIMULATION_H
 
-#include "machine/machine.h"
 #include "region/unit.h"
+#include "simulate/simulate.h"
 
-/* Simulate the unit's regions, and return the report in options->format for the caller to free.
- * A region with an unknown size is listed as skipped, or is an error if all are like it. */
-char *fp_report_simulation(const fp_unit *unit, const fp_machine *machine,
-                           const fp_options *options, fp_error *error);
+typedef struct {
+  const fp_region *region;
+  fp_region *bound; /* until it has been simulated */
+  const fp_simulation *result;
+} fp_simulated_region;
 
-/* Say that "purpose" needs values for the region's unknown sizes, and how to give them. */
-fp_skipped fp_skip_for_sizes(fp_arena *arena, const fp_region *region, const char *purpose);
+typedef struct {
+  const fp_machine *machine;
+  fp_arena arena;
+  FP_LIST(fp_simulated_region) regions;
+  FP_LIST(fp_skipped) skipped;
+} fp_simulation_report;
+
+/* The caller frees these. A failure may also show in the arena. */
+char *fp_simulation_as_text(fp_simulation_report *r);
+char *fp_simulation_as_json(fp_simulation_report *r);
 
 #endif

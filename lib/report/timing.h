@@ -2,17 +2,25 @@
 #ifndef FP_REPORT_TIMING_H
 #define FP_REPORT_TIMING_H
 
-#include "report/misses.h"
+#include "report/json.h"
+#include "support/text.h"
+#include "time/predict.h"
 #include "time/traffic.h"
+
+/* Both are NULL unless the machine is calibrated. */
+typedef struct {
+  const fp_time_prediction *prediction;
+  const char *obstacle; /* why there is none */
+} fp_time_report;
 
 /* {"seconds", "exact", "error", "bound", "busy"} */
 json_t *fp_json_time(const fp_time *time, const fp_machine *machine);
 
 /* With a calibrated machine, add "time" or "no_time" to a region's object. */
-bool fp_json_add_time(json_t *object, const fp_miss_report *misses, const fp_options *options);
+bool fp_json_add_time(json_t *object, const fp_time_report *report, const fp_machine *machine);
 
 /* In the same case, print that. */
-void fp_print_time(const fp_miss_report *misses, const fp_options *options, fp_text *text);
+void fp_print_time(const fp_time_report *report, const fp_machine *machine, fp_text *text);
 
 /* "~1.25 ms" */
 const char *fp_seconds_text(double seconds, fp_arena *arena);

@@ -1,6 +1,4 @@
-#include "report/json.h"
 #include "report/timing.h"
-#include "time/predict.h"
 
 /* What the model is meant to stay within on half of all loops. It is no bound. */
 static const double TYPICAL_ERROR = 0.25;
@@ -62,20 +60,12 @@ static json_t *prediction_json(const fp_time_prediction *prediction, const fp_ma
   return time;
 }
 
-bool fp_json_add_time(json_t *object, const fp_miss_report *misses, const fp_options *options)
+bool fp_json_add_time(json_t *object, const fp_time_report *report, const fp_machine *machine)
 {
-  if (!fp_is_calibrated(misses->machine))
-    return true;
   fp_json_writer w = {0};
-  fp_error error = {0};
-  const fp_time_prediction *prediction =
-      misses->prediction
-          ? fp_predict_time(misses->region, misses->machine, options->threads, &w.arena, &error)
-          : NULL;
-  if (prediction)
-    fp_json_put(&w, object, "time", prediction_json(prediction, misses->machine, &w));
-  else
-    fp_json_put(&w, object, "no_time",
-                fp_json_text(misses->prediction ? error.message : "it needs the misses"));
+  if (report->prediction)
+    fp_json_put(&w, object, "time", prediction_json(report->prediction, machine, &w));
+  else if (fp_is_calibrated(machine))
+    fp_json_put(&w, object, "no_time", fp_json_text(report->obstacle));
   return fp_json_finish(&w);
 }

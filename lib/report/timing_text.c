@@ -73,13 +73,13 @@ static void print_balance(const json_t *time, fp_arena *arena, fp_text *text)
   fp_text_printf(text, "  %s\n", fp_peak_text(time, arena));
 }
 
-void fp_print_time(const fp_miss_report *misses, const fp_options *options, fp_text *text)
+void fp_print_time(const fp_time_report *report, const fp_machine *machine, fp_text *text)
 {
-  if (!fp_is_calibrated(misses->machine))
+  if (!fp_is_calibrated(machine))
     return;
   fp_arena arena = {0};
   json_t *object = json_object();
-  text->failed |= !fp_json_add_time(object, misses, options);
+  text->failed |= !fp_json_add_time(object, report, machine);
   const json_t *time = json_object_get(object, "time");
   if (time) {
     fp_text_printf(text, "\n  estimated time of a run, straight after another (warm) and with "

@@ -1,6 +1,7 @@
 #include "reuse/analysis.h"
 
 #include "region/bind.h"
+#include "reuse/find_pairs.h"
 #include "reuse/sizes.h"
 #include "support/budget.h"
 

@@ -6,7 +6,7 @@
  * references that differ by a constant, the offsets settle this without a test of emptiness.
  *
  * The columns are the constant, the parameters, the sink's iterators, then the source's. */
-#include "reuse/dataflow_input.h"
+#include "reuse/dataflow.h"
 
 #include "formula/convert.h"
 

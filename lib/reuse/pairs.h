@@ -17,9 +17,6 @@ typedef struct {
   bool is_partial; /* each sink has only the pairs of the innermost level that has any */
 } fp_pairs;
 
-/* Find every pair of a region without symbolic steps. If they are too many and "may_be_partial",
- * find a part. False if that is too much work. */
-bool fp_find_pairs(const fp_region *region, fp_pairs *pairs, bool may_be_partial);
 void fp_pairs_clear(fp_pairs *pairs);
 
 /* Add a pair unless "instances" is empty. "level" is the depth of the carrying loop, or the common

@@ -1,6 +1,7 @@
 #include "size_sweep.h"
 
 #include "distance/cliffs.h"
+#include "distance/distances.h"
 #include "region/bind.h"
 #include "reuse/sizes.h"
 #include "simulate/simulate.h"

@@ -1,5 +1,5 @@
 /* The time that a calibrated machine takes to move a profile's lines. */
-#include "report/profile.h"
+#include "driver/profile.h"
 #include "report/timing.h"
 
 enum { SCATTERED_BYTES = 4096 };

@@ -1,5 +1,5 @@
-#include "report/sharing.h"
 #include "sharing/sectors.h"
+#include "driver/sharing.h"
 #include "simulate/sectors.h"
 
 /* Every division of six arrays; and with --details, of eleven. */

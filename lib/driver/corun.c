@@ -1,5 +1,5 @@
 /* The documents about several programs: together, and with the ways divided among them. */
-#include "report/sharing.h"
+#include "driver/sharing.h"
 #include "sharing/pairing.h"
 #include "sharing/ways.h"
 #include "simulate/interleave.h"

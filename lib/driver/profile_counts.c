@@ -1,6 +1,5 @@
 /* A profile's misses by level, cell, line and object, and its curves. */
-#include "report/cost.h"
-#include "report/profile.h"
+#include "driver/profile.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -31,15 +30,6 @@ static fp_counts counts_of(const fp_profile *profile, const fp_profile_misses *m
                      .truly_shared = m->truly_shared,
                      .falsely_shared = m->falsely_shared,
                      .split_error = (fp_wide)ceil(m->split_error)};
-}
-
-double fp_cell_share(const fp_profile_report *r, size_t cell)
-{
-  double cycles = 0;
-  for (unsigned level = 0; level < r->machine.cache_count; level++)
-    cycles += (double)r->counts.caches[level].references[cell].misses *
-              fp_miss_penalty(&r->machine, level);
-  return r->cycles > 0 ? cycles / r->cycles : 0;
 }
 
 static const fp_code_place *place_of(const fp_profile *profile, size_t cell)

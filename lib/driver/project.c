@@ -1,6 +1,6 @@
-#include "report/project.h"
+#include "driver/project.h"
 
-#include "report/document.h"
+#include "driver/document.h"
 #include "report/fields.h"
 #include "report/json.h"
 

@@ -1,4 +1,4 @@
-#include "report/cost.h"
+#include "driver/cost.h"
 
 #include "region/bind.h"
 #include "report/json.h"
@@ -8,41 +8,7 @@
 #include <isl/val.h>
 #include <math.h>
 
-enum { GUESS_BUDGET = 1000000, TYPICAL_MEMORY_LATENCY = 200 };
-
-static double latency_of(const fp_machine *machine, unsigned level)
-{
-  static const double typical[] = {4, 14, 50};
-  if (level == machine->cache_count)
-    return machine->memory_latency > 0 ? machine->memory_latency : TYPICAL_MEMORY_LATENCY;
-  if (machine->caches[level].latency > 0)
-    return machine->caches[level].latency;
-  return typical[level < FP_LENGTH(typical) ? level : FP_LENGTH(typical) - 1];
-}
-
-double fp_miss_penalty(const fp_machine *machine, unsigned level)
-{
-  return fmax(0, latency_of(machine, level + 1) - latency_of(machine, level));
-}
-
-double fp_cost_cycles(const fp_prediction *prediction, const fp_machine *machine)
-{
-  double cycles = (double)prediction->accesses;
-  for (unsigned level = 0; level < machine->cache_count; level++)
-    cycles += (double)prediction->caches[level].total.misses * fp_miss_penalty(machine, level);
-  return cycles;
-}
-
-double fp_avoidable_share(const fp_prediction *prediction, const fp_machine *machine)
-{
-  double cycles = 0;
-  for (unsigned level = 0; level < machine->cache_count; level++) {
-    const fp_counts *total = &prediction->caches[level].total;
-    cycles +=
-        fmax(0, (double)(total->misses - total->compulsory)) * fp_miss_penalty(machine, level);
-  }
-  return cycles / fmax(1, fp_cost_cycles(prediction, machine));
-}
+enum { GUESS_BUDGET = 1000000 };
 
 static const char *worst_reference(const fp_miss_report *misses)
 {

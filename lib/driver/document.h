@@ -1,6 +1,6 @@
 /* The analysis in the forms that only the command needs. */
-#ifndef FP_REPORT_DOCUMENT_H
-#define FP_REPORT_DOCUMENT_H
+#ifndef FP_DRIVER_DOCUMENT_H
+#define FP_DRIVER_DOCUMENT_H
 
 #include "machine/machine.h"
 #include "region/unit.h"

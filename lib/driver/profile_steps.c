@@ -1,8 +1,7 @@
 /* What a profile suggests. A finding is weighed by its share of the cost of all misses. */
+#include "driver/profile.h"
 #include "report/advice.h"
-#include "report/cost.h"
 #include "report/fields.h"
-#include "report/profile.h"
 
 #include <fnmatch.h>
 #include <inttypes.h>

@@ -1,5 +1,5 @@
 /* Loops in a few strings each, for annotations. */
-#include "report/analysis.h"
+#include "driver/analysis.h"
 
 #include "distance/distances.h"
 
