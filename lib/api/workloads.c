@@ -187,9 +187,9 @@ static bool add_region(fp_sharing_inputs *in, fp_workload *workload, const fp_re
   workload->origin = workload->origin ? workload->origin : region;
   for (size_t i = 0; i < region->notes.count; i++)
     FP_PUSH(&in->arena, workload->notes, region->notes.items[i]);
-  fp_crowding_query query = {&in->study.machine.caches[in->study.level], in->study.align,
+  fp_conflict_query query = {&in->study.machine.caches[in->study.level], in->study.align,
                              has_one_program(in), effort};
-  return fp_sample_crowding(&workload->crowding, bound, &query, &in->arena, error);
+  return fp_sample_set_conflicts(&workload->conflicts, bound, &query, &in->arena, error);
 }
 
 /* The sites of regions without sizes are dropped, so that the rest stay beside their workloads. */
@@ -253,7 +253,7 @@ bool fp_load_workloads(fp_sharing_inputs *inputs, fp_error *error)
     return fp_fail_memory(error); /* unless a cause was given */
   for (size_t i = 0; count > 1 && i < inputs->study.workloads.count; i++) {
     const fp_workload *workload = &inputs->study.workloads.items[i];
-    if (workload->crowding.accesses < 1 || fp_first_touches(&workload->crowding) < 1)
+    if (workload->conflicts.accesses < 1 || fp_first_touches(&workload->conflicts) < 1)
       return fp_fail(error, FP_BAD_INPUT, "%s makes no accesses", workload->name);
   }
   return true;

@@ -15,6 +15,6 @@ fp_prediction *fp_predict_roughly(const fp_region *region, const fp_machine *mac
 
 /* Count a set without parameters, in a budget of its own. Counts stay far enough below the limit of
  * fp_wide to be multiplied by a line. */
-bool fp_count_points(isl_set *take, fp_wide *points);
+bool fp_count_points(__isl_take isl_set *take, fp_wide *points);
 
 #endif

@@ -53,7 +53,7 @@ static void simulate(writer *self, const size_t *members, size_t count, int64_t 
     self->w.failed = !fp_simulate_together(runners, count, &part, self->error);
 }
 
-static void put_estimate(writer *self, json_t *object, const char *key, fp_estimate estimate,
+static void put_estimate(writer *self, json_t *object, const char *key, fp_approximation estimate,
                          double simulated)
 {
   json_t *value = fp_json_estimate(estimate, false);

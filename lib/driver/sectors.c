@@ -62,8 +62,8 @@ static json_t *best_of(const section *s)
   const fp_sector_plan *plan = &s->plan;
   if (!plan->gains)
     return json_null();
-  json_t *gain = fp_json_estimate((fp_estimate){plan->gain.value / plan->undivided.value,
-                                                plan->gain.error / plan->undivided.value},
+  json_t *gain = fp_json_estimate((fp_approximation){plan->gain.value / plan->undivided.value,
+                                                     plan->gain.error / plan->undivided.value},
                                   false);
   if (s->trials)
     fp_json_put(s->w, gain, "simulated",
@@ -81,7 +81,7 @@ static bool simulate(section *s, const fp_sharing_study *study, fp_error *error)
   for (size_t row = 0; s->trials && row <= rows; row++)
     s->trials[row].arrays = row < rows ? s->plan.rows.items[row].arrays : FP_ALL_SLOTS;
   return s->trials &&
-         fp_simulate_sectors(s->workload->regions.items[0], &s->workload->crowding.cache,
+         fp_simulate_sectors(s->workload->regions.items[0], &s->workload->conflicts.cache,
                              study->align, s->trials, rows + 1, error);
 }
 
@@ -96,7 +96,7 @@ json_t *fp_sectors_document(const fp_sharing_study *study, fp_error *error)
     section s = {&w, workload,
                  fp_plan_sectors(workload, study->most_ways,
                                  study->options->details ? DETAILED_ROWS : ROWS, &w.arena),
-                 fp_steps_of(&workload->crowding.cache), NULL};
+                 fp_steps_of(&workload->conflicts.cache), NULL};
     done = !study->options->simulate || simulate(&s, study, error);
     if (!done)
       break;

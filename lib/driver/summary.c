@@ -53,7 +53,7 @@ static void summarize(fp_loop_summary *summary, const fp_table *table,
   for (size_t i = 0; i < table->rows.count; i++)
     if (table->rows.items[i].loop == summary->loop)
       add_reuse(summary, table, i, distances, arena);
-  const fp_cost *cost = table->iterations[summary->loop->index];
+  const fp_span_size *cost = table->iterations[summary->loop->index];
   summary->working_set_bytes = formula_text(&cost->bytes, arena);
   summary->references_per_iteration = formula_text(&cost->references, arena);
 }

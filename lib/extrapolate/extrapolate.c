@@ -69,7 +69,7 @@ static void add_to_curves(fp_extrapolation *result, const fp_reference_model *mo
   for (size_t i = 0; i < result->size_curve.count; i++) {
     fp_size_point *point = &result->size_curve.items[i];
     fp_aim at = aim_at(&result->runs, result->runs.count, point->size);
-    fp_outlook outlook = fp_outlook_at(model, &at, scratch);
+    fp_reference_forecast outlook = fp_forecast_reference(model, &at, scratch);
     point->accesses += outlook.forecast.all.value;
     for (unsigned level = 0; level < result->machine.cache_count; level++)
       point->misses[level] += outlook.caches[level].misses;
@@ -83,10 +83,10 @@ static void add_reference(fp_extrapolation *result, const fp_match *match, const
   fp_arena scratch = {0};
   fp_reference_model model =
       fp_model_reference(runs, &target->axis, match, &result->machine, &scratch);
-  fp_outlook outlook = fp_outlook_at(&model, target, &scratch);
+  fp_reference_forecast outlook = fp_forecast_reference(&model, target, &scratch);
   fp_reference_model smaller =
       fp_model_reference(runs, &held_out->axis, match, &result->machine, &scratch);
-  fp_outlook check = fp_outlook_at(&smaller, held_out, &scratch);
+  fp_reference_forecast check = fp_forecast_reference(&smaller, held_out, &scratch);
 
   const fp_growth *all = &outlook.forecast.all;
   fp_expected_reference reference = {

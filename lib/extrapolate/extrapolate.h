@@ -2,7 +2,7 @@
 #ifndef FP_EXTRAPOLATE_EXTRAPOLATE_H
 #define FP_EXTRAPOLATE_EXTRAPOLATE_H
 
-#include "extrapolate/outlook.h"
+#include "extrapolate/reference_model.h"
 
 /* The largest run's misses, and what the other runs predict for it. */
 typedef struct {

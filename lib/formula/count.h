@@ -8,29 +8,29 @@
 
 typedef struct fp_counter fp_counter;
 
-/* Start a sum of counts that is exact for the parameter values in "context" (taken). Sets may use
+/* Start a sum of counts that is exact for the parameter values in "context". Sets may use
  * only the context's parameters. */
-fp_counter *fp_counter_new(isl_set *context);
+fp_counter *fp_counter_new(__isl_take isl_set *context);
 
-/* Like fp_counter_new, but find only the one piece that holds at "point" (taken), a parameter set
+/* Like fp_counter_new, but find only the one piece that holds at "point", a parameter set
  * with a single element. This is far cheaper where there are many pieces. */
-fp_counter *fp_counter_new_near(isl_set *context, isl_set *point);
+fp_counter *fp_counter_new_near(__isl_take isl_set *context, __isl_take isl_set *point);
 
-/* Add "weight" for each point of "set" (taken), which must be bounded. */
-void fp_counter_add(fp_counter *counter, isl_set *set, int64_t weight);
+/* Add "weight" for each point of "set", which must be bounded. */
+void fp_counter_add(fp_counter *counter, __isl_take isl_set *set, int64_t weight);
 
 /* The same for the union of "sets", which share a space. */
 void fp_counter_add_union(fp_counter *counter, __isl_take isl_set_list *sets, int64_t weight);
 
 /* Free the counter and return the sum, whose pieces are simplified against the context. NULL if a
  * set was NULL, unbounded or too complex. */
-isl_pw_qpolynomial *fp_counter_finish(fp_counter *counter);
+__isl_give isl_pw_qpolynomial *fp_counter_finish(fp_counter *counter);
 
 /* Free a counter from fp_counter_new_near, and return the sum at its point without working out
  * where else that holds. */
-isl_qpolynomial *fp_counter_finish_near(fp_counter *counter);
+__isl_give isl_qpolynomial *fp_counter_finish_near(fp_counter *counter);
 
-/* Count one set. Takes both. */
-isl_pw_qpolynomial *fp_count(isl_set *set, isl_set *context);
+/* Count one set. */
+__isl_give isl_pw_qpolynomial *fp_count(__isl_take isl_set *set, __isl_take isl_set *context);
 
 #endif

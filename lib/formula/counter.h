@@ -52,10 +52,10 @@ void fp_counter_sum(fp_counter *counter, fp_system *system, uint64_t variables,
 bool fp_counter_add_boxes(fp_counter *counter, const fp_system *systems, size_t count,
                           int dimensions, int64_t weight);
 
-isl_pw_qpolynomial *fp_counter_pieces(fp_counter *counter);
-isl_qpolynomial *fp_counter_value_near(fp_counter *counter);
+__isl_give isl_pw_qpolynomial *fp_counter_pieces(fp_counter *counter);
+__isl_give isl_qpolynomial *fp_counter_value_near(fp_counter *counter);
 
 /* Read an integer, and free "take". */
-int64_t fp_counter_integer(fp_counter *counter, isl_val *take);
+int64_t fp_counter_integer(fp_counter *counter, __isl_take isl_val *take);
 
 #endif

@@ -30,7 +30,7 @@ fp_cases fp_formula_cases(const fp_formula *formula, fp_arena *arena);
 /* "a", or "a if c; b if d". NULL if there are no cases. */
 const char *fp_cases_text(const fp_cases *cases, fp_arena *arena);
 
-/* Find the value where "sizes" (kept) fixes some parameters. False unless they decide it. */
-bool fp_formula_evaluate(const fp_formula *formula, isl_set *sizes, fp_wide *value);
+/* Find the value where "sizes" fixes some parameters. False unless they decide it. */
+bool fp_formula_evaluate(const fp_formula *formula, __isl_keep isl_set *sizes, fp_wide *value);
 
 #endif

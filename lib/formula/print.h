@@ -8,16 +8,16 @@
 #include <isl/set.h>
 
 /* "8*n^2 + 16*n - 8" */
-char *fp_polynomial_text(isl_qpolynomial *polynomial);
+char *fp_polynomial_text(__isl_keep isl_qpolynomial *polynomial);
 
 /* The same, but with differences kept together where that is shorter: "8*(hi - lo + 1)*n". They are
  * written so as to be positive at "point", which fixes the parameters. */
 char *fp_polynomial_text_at(__isl_keep isl_qpolynomial *polynomial, __isl_keep isl_set *point);
 
-/* The same for an affine expression, which it takes. */
-char *fp_affine_text(isl_aff *take);
+/* The same for an affine expression. */
+char *fp_affine_text(__isl_take isl_aff *take);
 
 /* "i >= 1 and j < n", or "true" */
-char *fp_condition_text(isl_set *condition);
+char *fp_condition_text(__isl_keep isl_set *condition);
 
 #endif

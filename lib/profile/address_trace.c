@@ -20,7 +20,7 @@ typedef struct {
   int64_t line, plain_lines, stray_bytes;
   bool is_lackey; /* a bare number is then the program's own output */
   bool is_utf16, is_in_long_line;
-  fp_trace_lines like_lackey, like_addresses; /* of the skipped lines */
+  fp_input_lines like_lackey, like_addresses; /* of the skipped lines */
   const char *first_fault;
   ptrdiff_t first_column;
 } reading;
@@ -153,7 +153,7 @@ static bool resembles_address(const char *start, const char *end)
   return isxdigit((unsigned char)*past_spaces(start));
 }
 
-static void count_line(fp_trace_lines *lines, int64_t line)
+static void count_line(fp_input_lines *lines, int64_t line)
 {
   if (!lines->count++)
     lines->first = line;

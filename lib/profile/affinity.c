@@ -27,8 +27,9 @@ static void judge(fp_affinity_probe *probe, unsigned centre, int64_t weight)
     count_pair(probe, met[0], met[m], weight);
 }
 
-void fp_probe_access(fp_affinity_probe *probe, const fp_catalogue *catalogue, const fp_entry *entry,
-                     uint64_t address, uint64_t time, unsigned core)
+void fp_probe_access(fp_affinity_probe *probe, const fp_catalogue *catalogue,
+                     const fp_catalogue_entry *entry, uint64_t address, uint64_t time,
+                     unsigned core)
 {
   uint64_t offset = address - catalogue->starts.items[entry->object];
   bool is_element =
@@ -57,8 +58,8 @@ static int by_objects(const void *a, const void *b)
 
 void fp_store_affinities(const fp_affinity_probe *probe, fp_profile *profile)
 {
-  for (const fp_table_row *row = probe->pairs.rows;
-       row < probe->pairs.rows + probe->pairs.row_count; row++) {
+  for (const fp_hash_row *row = probe->pairs.rows; row < probe->pairs.rows + probe->pairs.row_count;
+       row++) {
     fp_affinity pair = {.object = row->key >> 32, .other = (uint32_t)row->key};
     const int64_t *probes = fp_table_find(&probe->pairs, (uint64_t)pair.object << 32 | pair.object);
     if (!row->value || !probes || pair.object == pair.other)

@@ -21,8 +21,9 @@ static inline bool fp_wants_accesses(const fp_affinity_probe *probe, uint64_t ti
 }
 
 /* An access to "entry", which has been attributed. */
-void fp_probe_access(fp_affinity_probe *probe, const fp_catalogue *catalogue, const fp_entry *entry,
-                     uint64_t address, uint64_t time, unsigned core);
+void fp_probe_access(fp_affinity_probe *probe, const fp_catalogue *catalogue,
+                     const fp_catalogue_entry *entry, uint64_t address, uint64_t time,
+                     unsigned core);
 
 void fp_store_affinities(const fp_affinity_probe *probe, fp_profile *profile);
 

@@ -8,16 +8,17 @@ enum { LARGE = 1 << 16, PAGE_GRAINS = FP_SHADOW_PAGE / FP_SHADOW_GRAIN };
 /* Blocks that overlap are equal. */
 static int compare(const void *a, const void *b)
 {
-  const fp_block *first = a;
-  const fp_block *second = b;
+  const fp_memory_block *first = a;
+  const fp_memory_block *second = b;
   if (first->start < second->start)
     return second->start - first->start < first->bytes ? 0 : -1;
   return first->start - second->start < second->bytes ? 0 : 1;
 }
 
-static fp_block *overlapping(const fp_blocks *blocks, uint64_t start, uint64_t bytes)
+static fp_memory_block *overlapping(const fp_blocks *blocks, uint64_t start, uint64_t bytes)
 {
-  fp_block **node = tfind(&(fp_block){.start = start, .bytes = bytes}, &blocks->large, compare);
+  fp_memory_block **node =
+      tfind(&(fp_memory_block){.start = start, .bytes = bytes}, &blocks->large, compare);
   return node ? *node : NULL;
 }
 
@@ -27,7 +28,7 @@ bool fp_blocks_start(fp_blocks *blocks, fp_arena *arena)
   return fp_table_start(&blocks->shadow, PAGE_GRAINS * sizeof(uint16_t), arena);
 }
 
-static void paint(uint16_t *shadow, uint64_t page, const fp_block *block, uint16_t object)
+static void paint(uint16_t *shadow, uint64_t page, const fp_memory_block *block, uint16_t object)
 {
   uint64_t first = block->start / FP_SHADOW_GRAIN;
   uint64_t last = (block->start + block->bytes - 1) / FP_SHADOW_GRAIN;
@@ -39,7 +40,7 @@ static void paint(uint16_t *shadow, uint64_t page, const fp_block *block, uint16
 }
 
 /* A reservation may be far larger than all the shadow. */
-static void erase_small_blocks(const fp_hash_table *shadow, const fp_block *block)
+static void erase_small_blocks(const fp_hash_table *shadow, const fp_memory_block *block)
 {
   uint64_t first = block->start / FP_SHADOW_PAGE;
   uint64_t last = (block->start + block->bytes - 1) / FP_SHADOW_PAGE;
@@ -53,18 +54,18 @@ static void erase_small_blocks(const fp_hash_table *shadow, const fp_block *bloc
 
 bool fp_add_block(fp_blocks *blocks, uint64_t start, uint64_t bytes, uint16_t object)
 {
-  fp_block block = {.start = start, .bytes = bytes, .object = object};
+  fp_memory_block block = {.start = start, .bytes = bytes, .object = object};
   fp_arena *arena = blocks->shadow.arena;
   if (!bytes || start + bytes < start)
     return true;
   blocks->changes++;
-  for (fp_block *old; (old = overlapping(blocks, start, bytes));) {
+  for (fp_memory_block *old; (old = overlapping(blocks, start, bytes));) {
     if (old->start == start && old->bytes == bytes) {
       old->object = object;
       return true;
     }
     tdelete(old, &blocks->large, compare);
-    *old = (fp_block){.next_spare = blocks->spare};
+    *old = (fp_memory_block){.next_spare = blocks->spare};
     blocks->spare = old;
   }
   if (bytes < LARGE) {
@@ -74,7 +75,7 @@ bool fp_add_block(fp_blocks *blocks, uint64_t start, uint64_t bytes, uint16_t ob
     return !arena->failed;
   }
   erase_small_blocks(&blocks->shadow, &block);
-  fp_block *stored = blocks->spare ? blocks->spare : FP_NEW(arena, fp_block);
+  fp_memory_block *stored = blocks->spare ? blocks->spare : FP_NEW(arena, fp_memory_block);
   if (!stored)
     return false;
   blocks->spare = stored->next_spare;
@@ -82,11 +83,11 @@ bool fp_add_block(fp_blocks *blocks, uint64_t start, uint64_t bytes, uint16_t ob
   return tsearch(stored, &blocks->large, compare) != NULL;
 }
 
-uint16_t fp_object_at(const fp_blocks *blocks, uint64_t address, const fp_block **large)
+uint16_t fp_object_at(const fp_blocks *blocks, uint64_t address, const fp_memory_block **large)
 {
   const uint16_t *shadow = fp_table_find(&blocks->shadow, address / FP_SHADOW_PAGE);
   uint16_t object = shadow ? shadow[address % FP_SHADOW_PAGE / FP_SHADOW_GRAIN] : 0;
-  const fp_block *found = object ? NULL : overlapping(blocks, address, 1);
+  const fp_memory_block *found = object ? NULL : overlapping(blocks, address, 1);
   if (!found)
     return object;
   *large = found;

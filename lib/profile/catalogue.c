@@ -30,10 +30,10 @@ void fp_catalogue_clear(fp_catalogue *catalogue)
 
 static bool reach_entry(fp_catalogue *catalogue, size_t id)
 {
-  fp_entry blank = {.block = &catalogue->nowhere,
-                    .object = FP_NO_INDEX,
-                    .site = FP_NO_INDEX,
-                    .variable = FP_NO_INDEX};
+  fp_catalogue_entry blank = {.block = &catalogue->nowhere,
+                              .object = FP_NO_INDEX,
+                              .site = FP_NO_INDEX,
+                              .variable = FP_NO_INDEX};
   while (catalogue->entries.count <= id)
     if (!FP_PUSH(catalogue->arena, catalogue->entries, blank))
       return false;
@@ -49,7 +49,7 @@ bool fp_add_module(fp_catalogue *catalogue, uint32_t first_id, const char *descr
   for (size_t i = 0; i < json_array_size(entries) && first_id + i < FP_UNANNOUNCED; i++) {
     if (!reach_entry(catalogue, first_id + i))
       return false;
-    fp_entry *entry = &catalogue->entries.items[first_id + i];
+    fp_catalogue_entry *entry = &catalogue->entries.items[first_id + i];
     entry->description = json_array_get(entries, i);
     entry->bytes = json_integer_value(json_object_get(entry->description, "bytes"));
     entry->is_write = json_is_true(json_object_get(entry->description, "write"));
@@ -60,7 +60,7 @@ bool fp_add_module(fp_catalogue *catalogue, uint32_t first_id, const char *descr
 
 bool fp_add_moved_access(fp_catalogue *catalogue, uint32_t new_id, uint32_t id, uint32_t caller)
 {
-  const fp_entry *entries = catalogue->entries.items;
+  const fp_catalogue_entry *entries = catalogue->entries.items;
   const json_t *call = caller < catalogue->entries.count ? entries[caller].description : NULL;
   json_t *at = json_array_get(json_object_get(call, "call"), 0);
   json_t *module = json_pack("[o]", json_copy(entries[id].description));
@@ -100,7 +100,7 @@ static uint32_t number_of(fp_catalogue *catalogue, const json_t *description, si
   return known ? (size_t)json_integer_value(known) : next;
 }
 
-static bool name_site(fp_catalogue *catalogue, fp_entry *entry)
+static bool name_site(fp_catalogue *catalogue, fp_catalogue_entry *entry)
 {
   fp_profile *profile = catalogue->profile;
   entry->site = number_of(catalogue, entry->description, profile->sites.count);
@@ -127,7 +127,7 @@ uint32_t fp_add_traced_site(fp_catalogue *catalogue, const char *instruction, bo
   return id;
 }
 
-bool fp_choose_cell(fp_catalogue *catalogue, fp_entry *entry, uint32_t object)
+bool fp_choose_cell(fp_catalogue *catalogue, fp_catalogue_entry *entry, uint32_t object)
 {
   if (entry->site == FP_NO_INDEX && !name_site(catalogue, entry))
     return false;
@@ -170,7 +170,7 @@ static bool add_block(fp_catalogue *catalogue, uint32_t number, uint64_t start, 
 
 bool fp_add_variable(fp_catalogue *catalogue, uint64_t id, uint64_t start, uint64_t bytes)
 {
-  fp_entry *entry = id < catalogue->entries.count ? &catalogue->entries.items[id] : NULL;
+  fp_catalogue_entry *entry = id < catalogue->entries.count ? &catalogue->entries.items[id] : NULL;
   if (!entry || !entry->description)
     return true;
   if (entry->variable == FP_NO_INDEX)

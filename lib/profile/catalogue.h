@@ -11,7 +11,7 @@
 
 /* What one id of a module stands for. An access remembers its last object, to be quick. */
 typedef struct {
-  const fp_block *block;
+  const fp_memory_block *block;
   uint32_t object, cell;
   uint32_t bytes;
   bool is_write, is_for_caller;
@@ -19,7 +19,7 @@ typedef struct {
   uint32_t site, variable; /* the profile's site or object, once it is needed */
   int64_t count;           /* of accesses, by the census of sampled mode */
   json_t *description;
-} fp_entry;
+} fp_catalogue_entry;
 
 typedef struct {
   unsigned site, object;
@@ -29,11 +29,11 @@ typedef struct {
 typedef struct {
   fp_arena *arena;
   fp_profile *profile;
-  FP_LIST(fp_entry) entries;
+  FP_LIST(fp_catalogue_entry) entries;
   FP_LIST(fp_cell_key) cells;
   FP_LIST(uint64_t) starts; /* of each object's latest block */
   fp_blocks blocks;
-  fp_block nowhere;
+  fp_memory_block nowhere;
   fp_hash_table cell_numbers, heap_numbers; /* each plus one */
   json_t *modules, *numbers; /* by their texts, so that what is described twice is one */
 } fp_catalogue;
@@ -60,10 +60,11 @@ bool fp_add_allocation(fp_catalogue *catalogue, const uint64_t *calls, size_t ca
 uint32_t fp_add_traced_site(fp_catalogue *catalogue, const char *instruction, bool is_write);
 
 /* Point the entry at the cell of its site and "object". */
-bool fp_choose_cell(fp_catalogue *catalogue, fp_entry *entry, uint32_t object);
+bool fp_choose_cell(fp_catalogue *catalogue, fp_catalogue_entry *entry, uint32_t object);
 
 /* Point the entry at the cell of an access to "address". */
-static inline bool fp_attribute(fp_catalogue *catalogue, fp_entry *entry, uint64_t address)
+static inline bool fp_attribute(fp_catalogue *catalogue, fp_catalogue_entry *entry,
+                                uint64_t address)
 {
   uint32_t object = address - entry->block->start < entry->block->bytes
                         ? entry->block->object

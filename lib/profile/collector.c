@@ -16,7 +16,7 @@ enum { ROUNDS_A_SWEEP = 32, WORTH_A_ROUND = 2048, SHORTEST_NAP = 20000, LONGEST_
 
 typedef struct {
   fp_lane_reader reader; /* its lane is NULL until the thread is met */
-  fp_stream stream;
+  fp_thread_records stream;
   bool has_core, is_counted, is_gone;
   uint32_t caller; /* of the system header's code that it runs, or 0 */
   uint64_t ticket; /* at which it waits */
@@ -80,7 +80,7 @@ void fp_collector_free(fp_collector *collector)
 }
 
 /* A new thread inherits the caches of one that has ended. With too many, some share. */
-static fp_stream *stream_of(fp_collector *collector, thread *t)
+static fp_thread_records *stream_of(fp_collector *collector, thread *t)
 {
   if (t->has_core)
     return &t->stream;

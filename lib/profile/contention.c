@@ -18,7 +18,7 @@ bool fp_contention_start(fp_contention *contention, fp_catalogue *catalogue)
 static fp_line_use *use_of(fp_contention *contention, fp_record record, fp_actor actor)
 {
   fp_catalogue *catalogue = contention->catalogue;
-  fp_entry *entry = &catalogue->entries.items[record.id];
+  fp_catalogue_entry *entry = &catalogue->entries.items[record.id];
   if (!fp_attribute(catalogue, entry, record.address))
     return NULL;
   uint64_t line = (record.address >> __builtin_ctzll(catalogue->profile->line)) ^

@@ -10,7 +10,7 @@ static const char *threads_text(unsigned count, const char *more, const char *wh
                : NULL;
 }
 
-static const char *lines_text(fp_trace_lines lines, const char *what, fp_arena *arena)
+static const char *lines_text(fp_input_lines lines, const char *what, fp_arena *arena)
 {
   if (lines.count == 1)
     return fp_arena_printf(arena, "1 line of the trace %s (line %" PRId64 ")", what, lines.first);

@@ -25,9 +25,9 @@ bool fp_meter_start(fp_meter *meter, fp_catalogue *catalogue, const fp_cache lev
   meter->catalogue = catalogue;
   meter->method = method;
   memcpy(meter->levels, levels, sizeof meter->levels);
-  meter->shared = (fp_findings){.totals = FP_NEW(meter->arena, fp_totals),
-                                .windows = method == FP_BY_STACK ? &meter->windows : NULL,
-                                .scale_bits = scale_bits};
+  meter->shared = (fp_tallies){.totals = FP_NEW(meter->arena, fp_total_tally),
+                               .windows = method == FP_BY_STACK ? &meter->windows : NULL,
+                               .scale_bits = scale_bits};
   return meter->shared.totals && start_view(meter, &meter->all.view);
 }
 
@@ -102,8 +102,8 @@ static bool replay_for_first_core(fp_meter *meter)
 /* Until now, the one thread's caches were everyone's. */
 static bool begin_sharing(fp_meter *meter)
 {
-  meter->own = (fp_findings){.totals = FP_NEW(meter->arena, fp_totals),
-                             .scale_bits = meter->shared.scale_bits};
+  meter->own = (fp_tallies){.totals = FP_NEW(meter->arena, fp_total_tally),
+                            .scale_bits = meter->shared.scale_bits};
   if (!meter->own.totals)
     return false;
   *meter->own.totals = *meter->shared.totals;

@@ -18,7 +18,7 @@ typedef struct {
   fp_distance_method method;
   fp_cache levels[FP_MAX_CACHES]; /* by the profile's; those of no bytes are not simulated */
   fp_observer all, *cores[FP_CORES];
-  fp_findings shared, own; /* "own" has no totals while there is one core */
+  fp_tallies shared, own; /* "own" has no totals while there is one core */
   fp_window_sample windows;
   bool has_begun;
   unsigned first_core;

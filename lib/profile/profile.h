@@ -109,14 +109,14 @@ enum { FP_LEAST_DEPTH_TIME = 64 };
 /* Some lines of a trace. */
 typedef struct {
   int64_t count, first;
-} fp_trace_lines;
+} fp_input_lines;
 
 /* Why accesses are missing from the counts, besides threads that found no lane. */
 typedef struct {
   bool in_handlers;             /* a signal's handler outgrew its buffer, or never returned */
   bool before_start;            /* code ran before its module's constructor */
   unsigned running_threads;     /* that outlived the program */
-  fp_trace_lines damaged_lines; /* skipped, though they may have been accesses */
+  fp_input_lines damaged_lines; /* skipped, though they may have been accesses */
 } fp_losses;
 
 /* A zeroed profile is empty. Everything is in its arena. */
@@ -134,7 +134,7 @@ typedef struct {
   int64_t burst_lines, bursts, sampling_rate;
   unsigned threads, lost_threads; /* a process counts as a thread; the lost were not measured */
   fp_losses lost;
-  fp_trace_lines skipped_lines; /* the damaged ones among them */
+  fp_input_lines skipped_lines; /* the damaged ones among them */
   bool has_invalidation_bounds; /* in its cells; the first release's sampled profiles have none */
 
   /* The caches that were simulated, all with lines of "line" bytes. Where "sharers" is 1, each

@@ -85,7 +85,7 @@ static void probe_affinity(fp_profiler *profiler, const fp_record *records, size
   uint64_t time = profiler->accesses;
   for (size_t i = 0; i < count && fp_wants_accesses(&profiler->affinity, time + i, core); i++) {
     fp_record record = records[i];
-    fp_entry *entry =
+    fp_catalogue_entry *entry =
         record.id < catalogue->entries.count ? &catalogue->entries.items[record.id] : NULL;
     if (entry && fp_attribute(catalogue, entry, record.address))
       fp_probe_access(&profiler->affinity, catalogue, entry, record.address, time + i, core);
@@ -100,7 +100,7 @@ static void begin_skipping(fp_profiler *profiler)
 }
 
 static void find_census_access(fp_sampling *sampling, const fp_record *records, size_t count,
-                               fp_stream *stream)
+                               fp_thread_records *stream)
 {
   for (size_t i = 0; stream->census_weight && i < count; i++)
     if (records[i].id == stream->census_id) {
@@ -110,7 +110,7 @@ static void find_census_access(fp_sampling *sampling, const fp_record *records, 
 }
 
 static size_t take_accesses(fp_profiler *profiler, const fp_record *records, size_t count,
-                            fp_stream *stream)
+                            fp_thread_records *stream)
 {
   fp_sampling *sampling = profiler->sampling;
   count = count < FP_BATCH ? count : FP_BATCH;
@@ -140,7 +140,7 @@ static size_t take_accesses(fp_profiler *profiler, const fp_record *records, siz
   return count;
 }
 
-static void note_sifting(fp_profiler *profiler, fp_record event, fp_stream *stream)
+static void note_sifting(fp_profiler *profiler, fp_record event, fp_thread_records *stream)
 {
   if (event.id == FP_EVENT_WEIGHT && profiler->sampling)
     stream->weight = (int32_t)event.address;
@@ -160,7 +160,7 @@ static void note_sifting(fp_profiler *profiler, fp_record event, fp_stream *stre
 static size_t count_within_lines(const fp_profiler *profiler, const fp_record *records,
                                  size_t count)
 {
-  const fp_entry *entries = profiler->catalogue.entries.items;
+  const fp_catalogue_entry *entries = profiler->catalogue.entries.items;
   size_t known = profiler->catalogue.entries.count;
   uint64_t line = profiler->profile->line;
   size_t done = 0;
@@ -175,9 +175,9 @@ static size_t count_within_lines(const fp_profiler *profiler, const fp_record *r
 
 /* The program counts it as one access. In a sampled run, the bursts tell how many more there are.
  */
-static void take_straddling(fp_profiler *profiler, fp_record record, fp_stream *stream)
+static void take_straddling(fp_profiler *profiler, fp_record record, fp_thread_records *stream)
 {
-  fp_entry *entry = &profiler->catalogue.entries.items[record.id];
+  fp_catalogue_entry *entry = &profiler->catalogue.entries.items[record.id];
   uint64_t line = profiler->profile->line;
   take_accesses(profiler, &record, 1, stream);
   for (uint64_t offset = line - (record.address % line); offset < entry->bytes; offset += line) {
@@ -189,7 +189,7 @@ static void take_straddling(fp_profiler *profiler, fp_record record, fp_stream *
 }
 
 size_t fp_profile_records(fp_profiler *profiler, const fp_record *records, size_t count,
-                          fp_stream *stream)
+                          fp_thread_records *stream)
 {
   size_t done = 0;
   while (done < count && !profiler->arena.failed) {
@@ -217,7 +217,7 @@ void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t
 {
   for (size_t next = 0; next < count; next += FP_BATCH) {
     size_t length = count - next < FP_BATCH ? count - next : FP_BATCH;
-    fp_stream stream = {.actor = actor, .weight = 1};
+    fp_thread_records stream = {.actor = actor, .weight = 1};
     if (profiler->sampling)
       stream.weight = footprint_rt_burst_weight(profiler->accesses,
                                                 fp_extra_halvings(&profiler->sampling->unevenness));
@@ -229,10 +229,10 @@ void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t
 
 /* Copies and fills do not pass the program's census, so they get one here. */
 static void take_lines_of_range(fp_profiler *profiler, const fp_record *lines, size_t count,
-                                fp_stream *stream)
+                                fp_thread_records *stream)
 {
   fp_sampling *sampling = profiler->sampling;
-  fp_entry *entry = &profiler->catalogue.entries.items[lines->id];
+  fp_catalogue_entry *entry = &profiler->catalogue.entries.items[lines->id];
   size_t chosen = fp_scrambled(profiler->accesses) % FP_CENSUS_STEP;
   if (sampling && sampling->has_threads && chosen < count)
     fp_note_census_use(&sampling->contention, lines[chosen], stream->actor, FP_CENSUS_STEP);
@@ -241,7 +241,8 @@ static void take_lines_of_range(fp_profiler *profiler, const fp_record *lines, s
   entry->is_range = true;
 }
 
-void fp_profile_range(fp_profiler *profiler, fp_record start, uint64_t bytes, fp_stream *stream)
+void fp_profile_range(fp_profiler *profiler, fp_record start, uint64_t bytes,
+                      fp_thread_records *stream)
 {
   if (start.id >= profiler->catalogue.entries.count) {
     profiler->profile->lost.before_start = true;

@@ -26,7 +26,7 @@ typedef struct {
   int32_t weight;        /* as the sieve last said */
   uint32_t census_id;    /* of the coming access that the census chose */
   int64_t census_weight; /* 0 if there is none */
-} fp_stream;
+} fp_thread_records;
 
 /* Measure into a zeroed "profile", as the options say. The profile outlives the profiler. */
 fp_profiler *fp_profiler_new(fp_profile *profile, const fp_options *options, fp_error *error);
@@ -35,13 +35,14 @@ void fp_profiler_free(fp_profiler *profiler);
 /* Take records up to the first event that is not the sieve's, and return how many. In sampled mode
  * they have been through the sieve. An access that straddles lines counts once for each. */
 size_t fp_profile_records(fp_profiler *profiler, const fp_record *records, size_t count,
-                          fp_stream *stream);
+                          fp_thread_records *stream);
 
 /* Take accesses that have not been through the sieve. */
 void fp_profile_accesses(fp_profiler *profiler, const fp_record *records, size_t count,
                          fp_actor actor);
 
 /* One access to each line of a copy or a fill. */
-void fp_profile_range(fp_profiler *profiler, fp_record start, uint64_t bytes, fp_stream *stream);
+void fp_profile_range(fp_profiler *profiler, fp_record start, uint64_t bytes,
+                      fp_thread_records *stream);
 
 #endif

@@ -4,15 +4,15 @@ typedef struct {
   fp_resolver *resolver;
   fp_catalogue *catalogue;
   fp_hash_table *lines;
-  fp_findings *findings;
+  fp_tallies *findings;
   uint64_t line_bytes, process_bits;
   unsigned shift;
 } resolving;
 
 /* The part of the access's line that is surely in the same object. Small blocks take work to check,
  * which pays only if the site stays on a line. */
-static inline void bound(const resolving *r, const fp_block *block, uint64_t address, bool is_again,
-                         fp_memo *memo)
+static inline void bound(const resolving *r, const fp_memory_block *block, uint64_t address,
+                         bool is_again, fp_memo *memo)
 {
   uint64_t start = address & -r->line_bytes;
   bool is_whole =
@@ -28,7 +28,7 @@ static inline bool remember(const resolving *r, fp_record record, fp_memo *memo)
   fp_catalogue *catalogue = r->catalogue;
   if (record.id >= catalogue->entries.count)
     return false;
-  fp_entry *entry = &catalogue->entries.items[record.id];
+  fp_catalogue_entry *entry = &catalogue->entries.items[record.id];
   fp_seen_line *state = fp_seen_line_of(r->lines, (record.address >> r->shift) ^ r->process_bits);
   if (!state || !fp_attribute(catalogue, entry, record.address))
     return false;
@@ -52,7 +52,7 @@ static inline bool remember(const resolving *r, fp_record record, fp_memo *memo)
 
 FP_FOR_NEWER_CORES_TOO size_t fp_resolve(fp_resolver *resolver, fp_catalogue *catalogue,
                                          const fp_record *records, size_t count, uint32_t process,
-                                         fp_view *view, fp_findings *findings)
+                                         fp_view *view, fp_tallies *findings)
 {
   if (resolver->block_changes != catalogue->blocks.changes || resolver->process != process)
     while (resolver->used_count)

@@ -35,6 +35,6 @@ static inline void fp_prefetch_records(const fp_record *reached)
 /* Fill the view's room from at most FP_BATCH records, up to the first that is not an access, and
  * return how many. A failure shows in the catalogue's arena. */
 size_t fp_resolve(fp_resolver *resolver, fp_catalogue *catalogue, const fp_record *records,
-                  size_t count, uint32_t process, fp_view *view, fp_findings *findings);
+                  size_t count, uint32_t process, fp_view *view, fp_tallies *findings);
 
 #endif

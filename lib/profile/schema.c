@@ -89,7 +89,7 @@ static const fp_stored_record level =
            PLAIN(COUNT, ways), FIELD("shared_by", UNSIGNED, sharers));
 #undef TYPE
 
-#define TYPE fp_trace_lines
+#define TYPE fp_input_lines
 static const fp_stored_record trace_lines = RECORD(PLAIN(COUNT, count), PLAIN(COUNT, first));
 #undef TYPE
 

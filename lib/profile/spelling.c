@@ -92,12 +92,12 @@ static const char *postfix_end(const char *at, bool is_whole)
   return at && is_whole && is_step(at) ? at + 2 : at;
 }
 
-static fp_spelling between(const char *start, const char *end)
+static fp_excerpt between(const char *start, const char *end)
 {
-  return start && end > start ? (fp_spelling){start, (size_t)(end - start)} : (fp_spelling){0};
+  return start && end > start ? (fp_excerpt){start, (size_t)(end - start)} : (fp_excerpt){0};
 }
 
-static fp_spelling operand_after(const char *start)
+static fp_excerpt operand_after(const char *start)
 {
   const char *at = start + strspn(start, "* \t");
   at += is_step(at) ? 2 : 0;
@@ -105,11 +105,11 @@ static fp_spelling operand_after(const char *start)
   /* What follows a cast is part of it. */
   if (end && *at == '(' && (is_in_name(*end) || *end == '&'))
     end = postfix_end(end + (*end == '&'), true);
-  return end && end > at ? between(start, end) : (fp_spelling){0};
+  return end && end > at ? between(start, end) : (fp_excerpt){0};
 }
 
 /* Nothing can be assigned to a product, so stars on the left are part of the target. */
-static fp_spelling target_before(const char *line, const char *sign)
+static fp_excerpt target_before(const char *line, const char *sign)
 {
   const char *end = before_spaces(line, sign);
   const char *start = postfix_start(line, end - line >= 2 && is_step(end - 2) ? end - 2 : end);
@@ -120,11 +120,11 @@ static fp_spelling target_before(const char *line, const char *sign)
   return between(start, end);
 }
 
-fp_spelling fp_access_spelling(const fp_code_place *place)
+fp_excerpt fp_access_spelling(const fp_code_place *place)
 {
   const char *line = place->text;
   if (!place->column || place->column > strlen(line))
-    return (fp_spelling){0};
+    return (fp_excerpt){0};
   const char *at = line + place->column - 1;
   if (is_step(at))
     return is_in_name(at[2]) || is_one_of(at[2], "*(") ? operand_after(at + 2)
@@ -136,10 +136,10 @@ fp_spelling fp_access_spelling(const fp_code_place *place)
   if (*at == ']')
     return between(postfix_start(line, at + 1), at + 1);
   if (isdigit((unsigned char)*at) || (!is_in_name(*at) && *at != '('))
-    return (fp_spelling){0};
+    return (fp_excerpt){0};
   size_t joint = joint_before(line, at);
   if (joint)
     return between(postfix_start(line, at - joint), name_end(at));
   const char *end = postfix_end(at, false);
-  return end ? between(at, end) : (fp_spelling){0};
+  return end ? between(at, end) : (fp_excerpt){0};
 }

@@ -17,7 +17,7 @@ typedef struct {
   fp_cell_tally empty, shared, own, shared_total, own_total;
 } storing;
 
-static const fp_findings *findings_of(const fp_meter *meter, bool is_own)
+static const fp_tallies *findings_of(const fp_meter *meter, bool is_own)
 {
   return is_own && meter->own.totals ? &meter->own : &meter->shared;
 }
@@ -25,7 +25,7 @@ static const fp_findings *findings_of(const fp_meter *meter, bool is_own)
 static const fp_cell_tally *tally_of(const storing *s, const fp_meter *meter, bool is_own,
                                      size_t cell)
 {
-  const fp_findings *findings = findings_of(meter, is_own);
+  const fp_tallies *findings = findings_of(meter, is_own);
   const fp_cell_tally *tally = cell < findings->cells.count ? findings->cells.items[cell] : NULL;
   return tally ? tally : &s->empty;
 }
@@ -58,7 +58,7 @@ static bool scale_sites(storing *s)
   if (!counts || !s->site_scales)
     return false;
   for (size_t id = 0; id < catalogue->entries.count; id++) {
-    const fp_entry *entry = &catalogue->entries.items[id];
+    const fp_catalogue_entry *entry = &catalogue->entries.items[id];
     if (entry->site == FP_NO_INDEX)
       continue;
     counts[entry->site].by_census += (double)entry->count;
@@ -147,7 +147,7 @@ static void settle(fp_cell_tally *tally, int64_t accesses)
   tally->first_touches -= excess;
 }
 
-static fp_histogram finest_distances(const fp_totals *totals, fp_arena *arena)
+static fp_histogram finest_distances(const fp_total_tally *totals, fp_arena *arena)
 {
   fp_histogram histogram = {0};
   for (int64_t distance = 0; distance <= FP_SINGLE_DISTANCES; distance++)

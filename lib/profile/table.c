@@ -20,7 +20,7 @@ void *fp_aligned_alloc(fp_arena *arena, size_t bytes)
 static bool resize(fp_hash_table *table, unsigned bits)
 {
   fp_hash_table old = *table;
-  fp_table_row *rows = fp_aligned_alloc(table->arena, sizeof *rows << bits);
+  fp_hash_row *rows = fp_aligned_alloc(table->arena, sizeof *rows << bits);
   if (!rows)
     return false;
   table->rows = rows;
@@ -52,7 +52,7 @@ void *fp_table_add(fp_hash_table *table, uint64_t key)
   void *value = table->slab;
   table->slab += table->value_bytes;
   table->slab_count--;
-  *fp_table_row_of(table, key) = (fp_table_row){key, value};
+  *fp_table_row_of(table, key) = (fp_hash_row){key, value};
   table->count++;
   return value;
 }

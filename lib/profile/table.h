@@ -21,12 +21,12 @@ void *fp_aligned_alloc(fp_arena *arena, size_t bytes);
 typedef struct {
   uint64_t key;
   void *value; /* NULL in an empty row */
-} fp_table_row;
+} fp_hash_row;
 
 typedef struct {
   fp_arena *arena;
   size_t value_bytes;
-  fp_table_row *rows;
+  fp_hash_row *rows;
   size_t row_count, count;
   unsigned shift;
   char *slab; /* room for more values */
@@ -35,7 +35,7 @@ typedef struct {
 
 bool fp_table_start(fp_hash_table *table, size_t value_bytes, fp_arena *arena);
 
-static inline fp_table_row *fp_table_row_of(const fp_hash_table *table, uint64_t key)
+static inline fp_hash_row *fp_table_row_of(const fp_hash_table *table, uint64_t key)
 {
   size_t row = (key * FP_GOLDEN) >> table->shift;
   while (table->rows[row].key != key && table->rows[row].value)

@@ -1,6 +1,6 @@
 #include "profile/tally.h"
 
-fp_cell_tally *fp_tally_of(fp_findings *findings, size_t cell, fp_arena *arena)
+fp_cell_tally *fp_tally_of(fp_tallies *findings, size_t cell, fp_arena *arena)
 {
   while (findings->cells.count <= cell)
     if (!FP_PUSH(arena, findings->cells, NULL))
@@ -19,9 +19,9 @@ int64_t fp_accesses_beyond(const fp_cell_tally *tally, int64_t lines)
   return count;
 }
 
-void fp_fold_findings(const fp_findings *findings, const fp_cache levels[FP_MAX_CACHES])
+void fp_fold_findings(const fp_tallies *findings, const fp_cache levels[FP_MAX_CACHES])
 {
-  fp_totals *totals = findings->totals;
+  fp_total_tally *totals = findings->totals;
   for (uint64_t value = 1; totals && value < FP_SHORT; value++) {
     fp_add_gap(totals->times.reuses, value, totals->times.shorts[value]);
     unsigned bin = fp_bin_of(value << findings->scale_bits, FP_COARSE_BITS);

@@ -47,19 +47,19 @@ typedef struct {
   fp_times times;
   int64_t single_distances[FP_SINGLE_DISTANCES + 1];
   int64_t long_distances[(32 - FP_FINE_BITS + 1) << FP_FINE_BITS];
-} fp_totals;
+} fp_total_tally;
 
 /* Where a view's counts go. */
 typedef struct {
   FP_LIST(fp_cell_tally *) cells; /* by the catalogue's; NULL for those not met */
-  fp_totals *totals;
+  fp_total_tally *totals;
   fp_window_sample *windows; /* may be NULL */
   int64_t weight;            /* of an access; 0 while the caches warm up */
   unsigned scale_bits;       /* the view sees one line in 2^scale_bits */
-} fp_findings;
+} fp_tallies;
 
 /* Return the cell's tally, which is zeroed if it is new, or NULL. */
-fp_cell_tally *fp_tally_of(fp_findings *findings, size_t cell, fp_arena *arena);
+fp_cell_tally *fp_tally_of(fp_tallies *findings, size_t cell, fp_arena *arena);
 
 /* Whether the misses of a fully associative cache of that size are left for folding to find. */
 static inline bool fp_has_binned_full_misses(const fp_cache *level)
@@ -73,6 +73,6 @@ static inline bool fp_has_binned_full_misses(const fp_cache *level)
 int64_t fp_accesses_beyond(const fp_cell_tally *tally, int64_t lines);
 
 /* Complete the counts, once all have been made. */
-void fp_fold_findings(const fp_findings *findings, const fp_cache levels[FP_MAX_CACHES]);
+void fp_fold_findings(const fp_tallies *findings, const fp_cache levels[FP_MAX_CACHES]);
 
 #endif

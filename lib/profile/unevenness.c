@@ -6,7 +6,7 @@
 
 static int64_t first_level_misses(const fp_meter *meter)
 {
-  const fp_findings *findings =
+  const fp_tallies *findings =
       meter->own.totals && meter->levels[0].sharers <= 1 ? &meter->own : &meter->shared;
   int64_t misses = 0;
   for (size_t cell = 0; cell < findings->cells.count; cell++)

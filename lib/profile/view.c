@@ -126,7 +126,7 @@ static void count_invalidation(const fp_view *view, reuse r, uint64_t parts, uns
 }
 
 APART void count_write(const fp_view *view, fp_seen_line *state, fp_cell_tally *tally,
-                       const fp_findings *findings)
+                       const fp_tallies *findings)
 {
   tally->rewrites += state->longest == INVALIDATED ? findings->weight : 0;
   if (state->longest >= INVALIDATED)
@@ -140,7 +140,7 @@ APART void count_write(const fp_view *view, fp_seen_line *state, fp_cell_tally *
   state->dirty = UINT8_MAX;
 }
 
-INLINED void count_distance(const fp_view *view, const fp_findings *findings, const reuse *r,
+INLINED void count_distance(const fp_view *view, const fp_tallies *findings, const reuse *r,
                             const fp_line_access *access, uint64_t recent)
 {
   if (r->distance < FP_SHORT) {
@@ -165,7 +165,7 @@ INLINED void count_distance(const fp_view *view, const fp_findings *findings, co
 
 /* Any access but a hit on a recent line. */
 APART void measure_slowly(fp_view *view, const fp_line_access *access, uint64_t gap,
-                          uint64_t recent, const fp_findings *findings)
+                          uint64_t recent, const fp_tallies *findings)
 {
   fp_seen_line *state = access->state;
   fp_times *times = &findings->totals->times;
@@ -196,8 +196,7 @@ APART void measure_slowly(fp_view *view, const fp_line_access *access, uint64_t 
   state->longest = r.distance > state->longest ? r.distance : state->longest;
 }
 
-FP_FOR_NEWER_CORES_TOO void fp_view_measure(fp_view *view, size_t count,
-                                            const fp_findings *findings)
+FP_FOR_NEWER_CORES_TOO void fp_view_measure(fp_view *view, size_t count, const fp_tallies *findings)
 {
   uint64_t now = view->now;
   uint64_t recent = view->recent;

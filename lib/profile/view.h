@@ -57,7 +57,7 @@ bool fp_view_add_level(fp_view *view, unsigned index, const fp_cache *cache, fp_
 fp_line_access *fp_view_room(fp_view *view);
 
 /* Measure those. */
-void fp_view_measure(fp_view *view, size_t count, const fp_findings *findings);
+void fp_view_measure(fp_view *view, size_t count, const fp_tallies *findings);
 
 /* Let time pass without accesses. */
 bool fp_view_skip_to(fp_view *view, uint64_t now);

@@ -158,8 +158,8 @@ typedef struct {
   FP_LIST(isl_set *) origin_sets; /* the front end's own, freed with the region */
 } fp_region;
 
-/* Building. Add things in source order, then fill in their other fields. Strings are copied and isl
- * objects taken. A function returns NULL when out of memory or past FP_MAX_DEPTH or FP_MAX_RANK. */
+/* Building. Add things in source order, then fill in their other fields. Strings are copied.
+ * A function returns NULL when out of memory or past FP_MAX_DEPTH or FP_MAX_RANK. */
 
 fp_region *fp_region_new(isl_ctx *isl, const char *function, const char *file,
                          fp_position position);
@@ -171,10 +171,12 @@ fp_array *fp_region_add_array(fp_region *region, const char *name, unsigned elem
                               unsigned rank);
 fp_loop *fp_region_add_loop(fp_region *region, fp_loop *parent, const char *name, int64_t step);
 /* Names the tuple and dimensions of "domain". */
-fp_statement *fp_region_add_statement(fp_region *region, fp_loop *parent, isl_set *domain);
+fp_statement *fp_region_add_statement(fp_region *region, fp_loop *parent,
+                                      __isl_take isl_set *domain);
 /* Names both tuples of "access". A reference to an array of rank 0 joins the scalar lists. */
 fp_reference *fp_region_add_reference(fp_region *region, fp_statement *statement, fp_array *array,
-                                      fp_access_kind kind, const char *text, isl_map *access);
+                                      fp_access_kind kind, const char *text,
+                                      __isl_take isl_map *access);
 /* Give every isl object the region's parameters, in order. False if anything before it failed. */
 bool fp_region_finish(fp_region *region);
 

@@ -47,12 +47,12 @@ typedef union {
   uint64_t u64;
   float single;
   double twice;
-} fp_field;
+} fp_field_value;
 
 static inline uint64_t fp_tuple_index(const fp_tuples *tuples, size_t row, unsigned field)
 {
   const char *from = fp_tuple_field(tuples, row, field);
-  fp_field value;
+  fp_field_value value;
   switch (tuples->size) {
   case 1:
     return *(const uint8_t *)from;

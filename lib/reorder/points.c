@@ -22,7 +22,7 @@ typedef struct {
 
 static double coordinate(const fp_tuples *points, size_t point, unsigned axis)
 {
-  fp_field value;
+  fp_field_value value;
   if (points->size == sizeof(float)) {
     memcpy(&value, fp_tuple_field(points, point, axis), sizeof(float));
     return value.single;

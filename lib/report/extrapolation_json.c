@@ -29,9 +29,9 @@ const char *fp_law_text(fp_extrapolation_report *r, fp_law law)
 
 const char *fp_site_text(fp_extrapolation_report *r, const fp_access_site *site)
 {
-  fp_spelling spelling = fp_access_spelling(&site->place);
+  fp_excerpt spelling = fp_access_spelling(&site->place);
   if (!spelling.length)
-    spelling = (fp_spelling){site->place.function, strlen(site->place.function)};
+    spelling = (fp_excerpt){site->place.function, strlen(site->place.function)};
   return spelling.length ? fp_brief_text(&r->arena, spelling.start, spelling.length, LONGEST_TEXT)
                          : "(unknown)";
 }

@@ -119,7 +119,7 @@ static fp_reference reference_of(fp_profile_report *r, size_t index, fp_array *a
                             .position = {.line = site->place.line, .column = site->place.column},
                             .array = &arrays[cell->object],
                             .kind = site->is_write ? FP_WRITE : FP_READ};
-  fp_spelling spelling = fp_access_spelling(&site->place);
+  fp_excerpt spelling = fp_access_spelling(&site->place);
   if (spelling.length) {
     reference.text = fp_brief_text(&r->arena, spelling.start, spelling.length, LONGEST_NAME);
     reference.position.column = (unsigned)(spelling.start - site->place.text) + 1;

@@ -55,7 +55,7 @@ static void put_tiled_formula(writer *w, json_t *object, const char *key, const 
                 json_string(cases.items[0].when));
 }
 
-static json_t *cost_json(writer *w, const fp_cost *cost, bool is_tiled)
+static json_t *cost_json(writer *w, const fp_span_size *cost, bool is_tiled)
 {
   json_t *object = json_object();
   if (is_tiled) {

@@ -211,7 +211,7 @@ static void print_costs(printer *p, const table_lines *lines, bool is_tiled)
   FP_COLUMNS_ROW(&columns, NULL, "loop", "reuse", "working set (bytes)", "references");
   fp_text_row maxima = {0};
   for (size_t i = 0; i < lines->count; i++) {
-    const fp_cost *cost = lines->items[i].row->cost;
+    const fp_span_size *cost = lines->items[i].row->cost;
     fp_text_row row = row_start(p, lines, i, is_tiled);
     bool is_first = starts_span(lines, i);
     row.cells[3] = is_first ? typical_text(p, &cost->bytes, !is_tiled) : maxima.cells[3];

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-json_t *fp_json_estimate(fp_estimate estimate, bool is_count)
+json_t *fp_json_estimate(fp_approximation estimate, bool is_count)
 {
   return json_pack(
       "{so so sb}", "value",
@@ -20,7 +20,7 @@ json_t *fp_json_workload(fp_json_writer *writer, const fp_workload *workload)
   for (size_t i = 0; i < workload->notes.count; i++)
     fp_json_append(writer, notes, fp_json_text(workload->notes.items[i]));
   fp_json_put(writer, object, "name", fp_json_text(workload->name));
-  fp_json_put(writer, object, "accesses", fp_json_count((fp_wide)workload->crowding.accesses));
+  fp_json_put(writer, object, "accesses", fp_json_count((fp_wide)workload->conflicts.accesses));
   fp_json_put(writer, object, "notes", notes);
   return object;
 }

@@ -25,7 +25,7 @@ char *fp_sharing_report(const fp_sharing_study *study, json_t *document, fp_shar
 /* What those share. */
 
 /* {"value", "error", "exact": false}, in whole numbers if it "is_count". */
-json_t *fp_json_estimate(fp_estimate estimate, bool is_count);
+json_t *fp_json_estimate(fp_approximation estimate, bool is_count);
 /* {"name", "accesses", "notes"}, and a region's place and sizes. */
 json_t *fp_json_workload(fp_json_writer *writer, const fp_workload *workload);
 /* {"schema", "cache", "skipped"} */

@@ -13,7 +13,7 @@ static const char *number(fp_arena *arena, int64_t value)
 }
 
 static void add_row(fp_columns *table, const char *name, const char *kind, const char *place,
-                    fp_traffic t)
+                    fp_simulated_counts t)
 {
   fp_arena *arena = table->arena;
   FP_COLUMNS_ROW(table, name, kind, place, number(arena, t.accesses), number(arena, t.misses),
@@ -43,7 +43,8 @@ static void print_traffic(fp_arena *arena, const fp_region *region,
   fp_columns_print(&table, 4, text);
 }
 
-static void print_level(fp_simulation_report *r, unsigned level, fp_traffic total, fp_text *text)
+static void print_level(fp_simulation_report *r, unsigned level, fp_simulated_counts total,
+                        fp_text *text)
 {
   fp_text_printf(text, "\n  %s", fp_level_text(&r->arena, r->machine, level));
   if (total.accesses)
@@ -73,7 +74,8 @@ char *fp_simulation_as_text(fp_simulation_report *r)
 }
 
 /* Append "object", with the counts added, to "list". A failure shows in the arena. */
-static void append_traffic(fp_simulation_report *r, json_t *list, json_t *object, fp_traffic t)
+static void append_traffic(fp_simulation_report *r, json_t *list, json_t *object,
+                           fp_simulated_counts t)
 {
   json_t *counts =
       json_pack("{so so so so so so}", "accesses", fp_json_count(t.accesses), "misses",

@@ -10,6 +10,7 @@ typedef struct {
   fp_formula distance, time;
 } fp_exact_reuse;
 
-fp_exact_reuse fp_pair_measure(const fp_region *region, const fp_pair *pair, isl_set *sizes);
+fp_exact_reuse fp_pair_measure(const fp_region *region, const fp_pair *pair,
+                               __isl_keep isl_set *sizes);
 
 #endif

@@ -7,7 +7,7 @@
 /* Like fp_span_add, where the first "fixed" loops are pinned and their tiles full. Some counts need
  * the trips of a tile loop, which are not affine: they become a parameter named "ceil(n/B)". The
  * span fails if a loop's tiles do not fit together in a way that is understood. */
-void fp_span_add_tiled(fp_span *span, const fp_reference *reference, isl_set *instances,
+void fp_span_add_tiled(fp_span *span, const fp_reference *reference, __isl_take isl_set *instances,
                        unsigned fixed);
 
 /* Keep those of a statement's instances that real tiles of "loop" could hold: all if the code clips

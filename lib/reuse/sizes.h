@@ -14,15 +14,16 @@ isl_set *fp_assumed_sizes(const fp_region *region);
 
 bool fp_is_tile_size(const fp_region *region, unsigned parameter);
 
-/* Return one unremarkable point of "context" (kept), whose first parameters are the region's: sizes
+/* Return one unremarkable point of "context", whose first parameters are the region's: sizes
  * have their known values if "use_known", or else large ones, and the other parameters lie well
  * inside their ranges. */
-isl_set *fp_typical_point(const fp_region *region, isl_set *context, bool use_known);
+__isl_give isl_set *fp_typical_point(const fp_region *region, __isl_keep isl_set *context,
+                                     bool use_known);
 
 /* Add the parameter "name" to "set" if it is new, and return its position. */
 int fp_set_add_parameter(isl_set **set, const char *name);
 
 /* Make the iterators of "loop" and the loops around it equal to parameters of their names. */
-isl_set *fp_pin_iterators(isl_set *instances, const fp_loop *loop);
+__isl_give isl_set *fp_pin_iterators(__isl_take isl_set *instances, const fp_loop *loop);
 
 #endif

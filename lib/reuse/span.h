@@ -20,18 +20,17 @@ typedef struct {
   FP_LIST(fp_span_part) parts;
 } fp_span;
 
-/* Add the accesses of "reference" in "instances" (taken), each a visit. */
-void fp_span_add(fp_span *span, const fp_reference *reference, isl_set *instances);
-/* Takes both sets. */
-void fp_span_add_part(fp_span *span, const fp_reference *reference, isl_set *elements,
-                      isl_set *visits);
+/* Add the accesses of "reference" in "instances", each a visit. */
+void fp_span_add(fp_span *span, const fp_reference *reference, __isl_take isl_set *instances);
+void fp_span_add_part(fp_span *span, const fp_reference *reference, __isl_take isl_set *elements,
+                      __isl_take isl_set *visits);
 void fp_span_clear(fp_span *span);
 
 /* Is this a write to the element that its statement reads? The table counts the two as one. */
 bool fp_reference_is_update(const fp_reference *reference);
 
-/* The parameter values, within "context" (taken), for which the span holds an access. */
-isl_set *fp_span_nonempty(const fp_span *span, isl_set *context);
+/* The parameter values, within "context", for which the span holds an access. */
+__isl_give isl_set *fp_span_nonempty(const fp_span *span, __isl_take isl_set *context);
 
 typedef enum { FP_BYTES, FP_ELEMENTS, FP_VISITS } fp_measure;
 

@@ -39,11 +39,11 @@ static fp_maximum find_maximum(const fp_region *region, const fp_formula *formul
   return maximum;
 }
 
-const fp_cost *fp_table_add_cost(fp_table *table, const fp_region *region, fp_span *span,
-                                 const fp_formula *scope)
+const fp_span_size *fp_table_add_cost(fp_table *table, const fp_region *region, fp_span *span,
+                                      const fp_formula *scope)
 {
-  static const fp_cost unknown = {0};
-  fp_cost *cost = FP_NEW(&table->arena, fp_cost);
+  static const fp_span_size unknown = {0};
+  fp_span_size *cost = FP_NEW(&table->arena, fp_span_size);
   if (cost && FP_PUSH(&table->arena, table->costs, cost)) {
     cost->bytes = fp_span_measure(span, FP_BYTES, NULL, scope);
     cost->references = fp_span_measure(span, FP_VISITS, NULL, scope);
@@ -54,15 +54,15 @@ const fp_cost *fp_table_add_cost(fp_table *table, const fp_region *region, fp_sp
   return cost ? cost : &unknown;
 }
 
-static const fp_cost *add_body(fp_table *table, const fp_region *region, const fp_loop *loop,
-                               unsigned first, unsigned last, isl_set *sizes)
+static const fp_span_size *add_body(fp_table *table, const fp_region *region, const fp_loop *loop,
+                                    unsigned first, unsigned last, isl_set *sizes)
 {
   fp_span span = body_span(region, loop, first, last);
   fp_budget budget = fp_budget_begin(region->isl, OPERATIONS_PER_SPAN);
   fp_formula scope = {.context = fp_span_nonempty(&span, isl_set_copy(sizes))};
   scope.typical = fp_typical_point(region, scope.context, true);
   span.arena.failed |= !fp_budget_end(budget);
-  const fp_cost *cost = fp_table_add_cost(table, region, &span, &scope);
+  const fp_span_size *cost = fp_table_add_cost(table, region, &span, &scope);
   fp_formula_clear(&scope);
   return cost;
 }
@@ -79,7 +79,8 @@ static bool same_loop(const fp_loop *a, const fp_loop *b)
   return a && b ? a->index == b->index : a == b;
 }
 
-static void add_row(const builder *b, const fp_pair *pair, const fp_loop *loop, const fp_cost *cost)
+static void add_row(const builder *b, const fp_pair *pair, const fp_loop *loop,
+                    const fp_span_size *cost)
 {
   fp_reference **references = b->region->references.items;
   FP_PUSH(&b->table->arena, b->table->rows,
@@ -91,7 +92,7 @@ static void add_row(const builder *b, const fp_pair *pair, const fp_loop *loop, 
 static void add_sibling_rows(const builder *b, const fp_loop *loop, unsigned first, unsigned last)
 {
   unsigned depth = loop ? loop->depth + 1 : 0;
-  const fp_cost *cost = NULL;
+  const fp_span_size *cost = NULL;
   for (size_t i = 0; i < b->pairs->list.count; i++) {
     const fp_pair *pair = &b->pairs->list.items[i];
     const fp_statement *from = pair->from->statement;
@@ -115,7 +116,7 @@ static void add_rows(const builder *b, const fp_loop *loop)
   }
   if (!loop)
     return;
-  const fp_cost *cost = add_body(b->table, b->region, loop, 0, UINT_MAX, b->sizes);
+  const fp_span_size *cost = add_body(b->table, b->region, loop, 0, UINT_MAX, b->sizes);
   b->table->iterations[loop->index] = cost;
   for (size_t i = 0; i < b->pairs->list.count; i++)
     if (same_loop(b->pairs->list.items[i].loop, loop))
@@ -124,7 +125,7 @@ static void add_rows(const builder *b, const fp_loop *loop)
 
 void fp_table_build(fp_table *table, const fp_region *region, const fp_pairs *pairs, isl_set *sizes)
 {
-  table->iterations = FP_NEW_ARRAY(&table->arena, const fp_cost *, region->loops.count);
+  table->iterations = FP_NEW_ARRAY(&table->arena, const fp_span_size *, region->loops.count);
   if (table->iterations)
     add_rows(&(builder){table, region, pairs, sizes}, NULL);
 }
@@ -132,7 +133,7 @@ void fp_table_build(fp_table *table, const fp_region *region, const fp_pairs *pa
 void fp_table_clear(fp_table *table)
 {
   for (size_t i = 0; i < table->costs.count; i++) {
-    fp_cost *cost = table->costs.items[i];
+    fp_span_size *cost = table->costs.items[i];
     fp_formula_clear(&cost->bytes);
     fp_formula_clear(&cost->references);
     fp_maximum_clear(&cost->most_bytes);

@@ -13,7 +13,7 @@
 isl_qpolynomial *fp_tile_working_set(const fp_statement *const *statements, size_t count,
                                      unsigned first, const int64_t *sizes);
 
-/* Evaluate a working set (kept). NaN on failure. */
-double fp_tile_bytes(isl_qpolynomial *working_set, const int64_t *sizes);
+/* Evaluate a working set. NaN on failure. */
+double fp_tile_bytes(__isl_keep isl_qpolynomial *working_set, const int64_t *sizes);
 
 #endif

@@ -188,7 +188,7 @@ static void find_typical_tile(builder *b)
   isl_set_free(instances);
 }
 
-static const fp_cost *measure_level(const builder *b, unsigned level)
+static const fp_span_size *measure_level(const builder *b, unsigned level)
 {
   fp_span span = {0};
   fp_budget budget = fp_budget_begin(b->region->isl, OPERATIONS_PER_SPAN);
@@ -208,7 +208,7 @@ static const fp_cost *measure_level(const builder *b, unsigned level)
   scope.typical =
       isl_set_project_out(typical, isl_dim_param, used, isl_set_dim(typical, isl_dim_param) - used);
   span.arena.failed |= !fp_budget_end(budget);
-  const fp_cost *cost = fp_table_add_cost(&b->tiled->table, b->region, &span, &scope);
+  const fp_span_size *cost = fp_table_add_cost(&b->tiled->table, b->region, &span, &scope);
   fp_formula_clear(&scope);
   return cost;
 }
@@ -218,7 +218,7 @@ static void add_level(const builder *b, unsigned level)
   fp_tiled_table *tiled = b->tiled;
   const fp_tiled_loop *point =
       &tiled->points[level < tiled->count ? tiled->order[level] : level - tiled->count];
-  const fp_cost *cost = NULL;
+  const fp_span_size *cost = NULL;
   for (size_t i = 0; i < b->untiled->rows.count; i++) {
     fp_table_row row = b->untiled->rows.items[i];
     if (row.loop != point->loop || !is_within(&row, b->innermost))

@@ -25,6 +25,6 @@ unsigned fp_tiled_depth(const fp_table *untiled, const fp_loop *innermost);
 
 /* "order" names iterators, separated by ':' or ','; their tile loops go first. It may be NULL. */
 void fp_tiled_table_build(fp_tiled_table *tiled, const fp_region *region, const fp_table *untiled,
-                          const fp_loop *innermost, const char *order, isl_set *sizes);
+                          const fp_loop *innermost, const char *order, __isl_keep isl_set *sizes);
 
 #endif

@@ -12,8 +12,8 @@ typedef struct {
   size_t array_count;
 } fp_totals;
 
-/* "sizes" (kept) is the context of the formulas. */
-fp_totals fp_region_totals(const fp_region *region, isl_set *sizes, fp_arena *arena);
+/* "sizes" is the context of the formulas. */
+fp_totals fp_region_totals(const fp_region *region, __isl_keep isl_set *sizes, fp_arena *arena);
 void fp_totals_clear(fp_totals *totals);
 
 const fp_formula *fp_totals_array(const fp_totals *totals, size_t index);

@@ -42,7 +42,7 @@ typedef enum {
   FP_EVENT_WEIGHT,  /* [fp_burst_weight] of the accesses that follow */
   FP_EVENT_SKIPPED, /* [count] of accesses that were left out */
   FP_EVENT_CENSUS   /* [count << 32 | id]: an access chosen at random from so many */
-} fp_event;
+} fp_record_kind;
 
 /* The variables through which "footprint cc" limits the pass. */
 #define FP_FUNCTION_VARIABLE "FOOTPRINT_ONLY_FUNCTION"

@@ -400,7 +400,7 @@ void footprint_rt_order(void)
     publish(lane);
 }
 
-static void send_block(fp_event event, const void *address, size_t bytes, uint32_t id)
+static void send_block(fp_record_kind event, const void *address, size_t bytes, uint32_t id)
 {
   send((uintptr_t)address, FP_EVENT_ARGUMENT);
   send(bytes, FP_EVENT_ARGUMENT);

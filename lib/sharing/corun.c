@@ -18,16 +18,16 @@ static const double unseen_phase_doubt = 0.25; /* without sampled windows */
 
 static void add_classes(fp_tenant *tenant, fp_arena *arena)
 {
-  const fp_crowding *crowding = &tenant->workload->crowding;
-  unsigned steps = fp_steps_of(&crowding->cache);
+  const fp_set_conflicts *conflicts = &tenant->workload->conflicts;
+  unsigned steps = fp_steps_of(&conflicts->cache);
   fp_arena scratch = {0};
   fp_time_class *all = FP_NEW_ARRAY(&scratch, fp_time_class, CLASSES);
   double weight = 0;
-  for (size_t g = 0; all && g < crowding->groups.count; g++)
-    for (size_t i = 0; i < crowding->groups.items[g].reuses.count; i++) {
-      const fp_crowded_reuse *reuse = &crowding->groups.items[g].reuses.items[i];
+  for (size_t g = 0; all && g < conflicts->groups.count; g++)
+    for (size_t i = 0; i < conflicts->groups.items[g].reuses.count; i++) {
+      const fp_sampled_reuse *reuse = &conflicts->groups.items[g].reuses.items[i];
       fp_time_class *class = &all[(int)fmin(CLASSES - 1, CLASSES_PER_OCTAVE * log2(reuse->time))];
-      double filled = fp_crowd_of(reuse, FP_ALL_SLOTS) * steps / (double)crowding->cache.ways;
+      double filled = fp_lines_in_set(reuse, FP_ALL_SLOTS) * steps / (double)conflicts->cache.ways;
       class->by_steps[(unsigned)fmin(steps + 1, ceil(filled))] += reuse->weight;
       class->time += reuse->weight * reuse->time;
       class->weight += reuse->weight;
@@ -49,41 +49,41 @@ static void add_classes(fp_tenant *tenant, fp_arena *arena)
 
 static unsigned octave_of(double lines)
 {
-  return (unsigned)fmin(FP_OCTAVES - 1, log2(fmax(1, lines)));
+  return (unsigned)fmin(FP_WINDOW_OCTAVES - 1, log2(fmax(1, lines)));
 }
 
 /* A reuse sees a set in proportion to its lines, and so sees mean + variance / mean of them. An
  * octave without reuses takes after the one below. */
 static void find_unevenness(fp_tenant *tenant)
 {
-  const fp_crowding *crowding = &tenant->workload->crowding;
-  double weights[FP_OCTAVES] = {0};
+  const fp_set_conflicts *conflicts = &tenant->workload->conflicts;
+  double weights[FP_WINDOW_OCTAVES] = {0};
   double *sums = tenant->unevenness;
-  for (size_t g = 0; g < crowding->groups.count; g++)
-    for (size_t i = 0; i < crowding->groups.items[g].reuses.count; i++) {
-      const fp_crowded_reuse *reuse = &crowding->groups.items[g].reuses.items[i];
-      double mean = fmax(1, reuse->distance) / (double)fp_cache_sets(&crowding->cache);
+  for (size_t g = 0; g < conflicts->groups.count; g++)
+    for (size_t i = 0; i < conflicts->groups.items[g].reuses.count; i++) {
+      const fp_sampled_reuse *reuse = &conflicts->groups.items[g].reuses.items[i];
+      double mean = fmax(1, reuse->distance) / (double)fp_cache_sets(&conflicts->cache);
       double part = mean - floor(mean);
-      if (mean > (double)crowding->cache.ways)
+      if (mean > (double)conflicts->cache.ways)
         continue;
-      sums[octave_of(reuse->distance)] +=
-          reuse->weight * (fp_crowd_of(reuse, FP_ALL_SLOTS) - mean - (part * (1 - part) / mean));
+      sums[octave_of(reuse->distance)] += reuse->weight * (fp_lines_in_set(reuse, FP_ALL_SLOTS) -
+                                                           mean - (part * (1 - part) / mean));
       weights[octave_of(reuse->distance)] += reuse->weight;
     }
   double below = 0;
-  for (unsigned o = 0; o < FP_OCTAVES; o++)
+  for (unsigned o = 0; o < FP_WINDOW_OCTAVES; o++)
     below = sums[o] = weights[o] > 0 ? fmax(0, sums[o] / weights[o]) : below;
 }
 
 fp_tenant fp_tenant_of(const fp_workload *workload, fp_arena *arena)
 {
   fp_tenant tenant = {.workload = workload};
-  const fp_crowding *crowding = &workload->crowding;
-  fp_split_curve curve = fp_split_misses(crowding, FP_ALL_SLOTS, FP_ALL_SLOTS);
-  for (unsigned step = 1; step <= fp_steps_of(&crowding->cache); step++) {
-    fp_estimate misses = fp_misses_at(workload, &curve, step);
-    tenant.by_steps[step] = (fp_estimate){fmin(1, misses.value / crowding->accesses),
-                                          misses.error / crowding->accesses};
+  const fp_set_conflicts *conflicts = &workload->conflicts;
+  fp_split_curve curve = fp_split_misses(conflicts, FP_ALL_SLOTS, FP_ALL_SLOTS);
+  for (unsigned step = 1; step <= fp_steps_of(&conflicts->cache); step++) {
+    fp_approximation misses = fp_misses_at(workload, &curve, step);
+    tenant.by_steps[step] = (fp_approximation){fmin(1, misses.value / conflicts->accesses),
+                                               misses.error / conflicts->accesses};
   }
   add_classes(&tenant, arena);
   find_unevenness(&tenant);
@@ -93,8 +93,8 @@ fp_tenant fp_tenant_of(const fp_workload *workload, fp_arena *arena)
 /* An access is its line's first in min(reuse time, window) of the windows that hold it. */
 double fp_tenant_footprint(const fp_tenant *tenant, double window)
 {
-  const fp_crowding *crowding = &tenant->workload->crowding;
-  double sum = window * fp_first_touches(crowding);
+  const fp_set_conflicts *conflicts = &tenant->workload->conflicts;
+  double sum = window * fp_first_touches(conflicts);
   size_t low = 0;
   for (size_t high = tenant->classes.count; low + 1 < high;) {
     size_t middle = (low + high) / 2;
@@ -105,7 +105,7 @@ double fp_tenant_footprint(const fp_tenant *tenant, double window)
     sum += class->shorter_time + (class->weight * fmin(window, class->time)) +
            (window * fmax(0, class->longer_weight - class->weight));
   }
-  return fmin(window, sum / crowding->accesses);
+  return fmin(window, sum / conflicts->accesses);
 }
 
 /* The chances of each number of steps in one set. The last stands for all that overflow it. */
@@ -123,11 +123,11 @@ static void add_even(chances *sum, double mean, double weight)
   sum->of[whole < sum->steps ? whole + 1 : whole] += weight * (mean - whole);
 }
 
-/* From the footprint alone. Three levels of filling match the mean and the variance. If the lowest
- * would be negative, the lines crowd into some of the sets and leave the rest empty. */
+/* From the footprint alone. Three levels of occupancy match the mean and the variance. If the
+ * lowest would be negative, the lines crowd into some of the sets and leave the rest empty. */
 static void add_modelled(chances *sum, const fp_tenant *tenant, double lines, double weight)
 {
-  const fp_cache *cache = &tenant->workload->crowding.cache;
+  const fp_cache *cache = &tenant->workload->conflicts.cache;
   double mean = lines * sum->steps / (double)fp_cache_lines(cache);
   double variance = mean * tenant->unevenness[octave_of(lines)] * sum->steps / (double)cache->ways;
   double swing = sqrt(3 * variance);
@@ -143,10 +143,11 @@ static void add_modelled(chances *sum, const fp_tenant *tenant, double lines, do
 }
 
 /* Return false if the window is longer than the region. */
-static bool add_measured(chances *sum, const fp_filling *filling, double window, double weight)
+static bool add_measured(chances *sum, const fp_set_footprint *set_footprint, double window,
+                         double weight)
 {
-  for (size_t i = 1; i < filling->points.count; i++) {
-    const fp_fill_point *high = &filling->points.items[i];
+  for (size_t i = 1; i < set_footprint->points.count; i++) {
+    const fp_set_footprint_point *high = &set_footprint->points.items[i];
     if (high->window < window)
       continue;
     double part = (window - high[-1].window) / (high->window - high[-1].window);
@@ -161,13 +162,13 @@ static bool add_measured(chances *sum, const fp_filling *filling, double window,
 /* "pressure" runs from -1 to 1 through the doubt. */
 static chances filled_in(const fp_tenant *tenant, double window, double pressure)
 {
-  const fp_crowding *crowding = &tenant->workload->crowding;
-  chances sum = {.steps = fp_steps_of(&crowding->cache)};
+  const fp_set_conflicts *conflicts = &tenant->workload->conflicts;
+  chances sum = {.steps = fp_steps_of(&conflicts->cache)};
   double rest = 1;
-  for (size_t i = 0; i < crowding->fillings.count; i++) {
-    double weight = crowding->fillings.items[i].accesses / crowding->accesses;
-    if (add_measured(&sum, &crowding->fillings.items[i], window * (1 + (pressure * time_doubt)),
-                     weight))
+  for (size_t i = 0; i < conflicts->set_footprints.count; i++) {
+    double weight = conflicts->set_footprints.items[i].accesses / conflicts->accesses;
+    if (add_measured(&sum, &conflicts->set_footprints.items[i],
+                     window * (1 + (pressure * time_doubt)), weight))
       rest -= weight;
   }
   add_modelled(&sum, tenant,
@@ -202,7 +203,7 @@ static double lines_in(const company *c, size_t member, double time)
 static double added_ratio(const company *c)
 {
   const fp_tenant *own = c->members[c->own];
-  unsigned steps = fp_steps_of(&own->workload->crowding.cache);
+  unsigned steps = fp_steps_of(&own->workload->conflicts.cache);
   double misses = 0;
   for (size_t i = 0; i < own->classes.count; i++) {
     const fp_time_class *class = &own->classes.items[i];
@@ -219,12 +220,12 @@ static double added_ratio(const company *c)
       misses += class->by_steps[filled] * overflows;
     }
   }
-  return misses / own->workload->crowding.accesses;
+  return misses / own->workload->conflicts.accesses;
 }
 
 static double share_of(const company *c)
 {
-  double lines = (double)fp_cache_lines(&c->members[0]->workload->crowding.cache);
+  double lines = (double)fp_cache_lines(&c->members[0]->workload->conflicts.cache);
   double low = -64; /* exponents of the time */
   double high = 192;
   double sum = 0;
@@ -239,9 +240,9 @@ static double share_of(const company *c)
   return lines_in(c, c->own, time) / sum;
 }
 
-static fp_estimate with_doubt(double (*quantity)(const company *), company c)
+static fp_approximation with_doubt(double (*quantity)(const company *), company c)
 {
-  fp_estimate estimate = {quantity(&c), 0};
+  fp_approximation estimate = {quantity(&c), 0};
   for (int sign = -1; sign <= 1; sign += 2) {
     c.pressure = sign;
     estimate.error = fmax(estimate.error, fabs(quantity(&c) - estimate.value));
@@ -253,19 +254,20 @@ void fp_predict_corun(const fp_tenant *const *group, size_t count, fp_tenancy *r
 {
   double doubt = phase_doubt;
   for (size_t i = 0; i < count; i++)
-    doubt = group[i]->workload->crowding.fillings.count ? doubt : unseen_phase_doubt;
+    doubt = group[i]->workload->conflicts.set_footprints.count ? doubt : unseen_phase_doubt;
   for (size_t own = 0; own < count; own++) {
     company c = {group, count, own, 0};
     fp_tenancy *result = &results[own];
-    unsigned steps = fp_steps_of(&group[own]->workload->crowding.cache);
-    fp_estimate added = with_doubt(added_ratio, c);
+    unsigned steps = fp_steps_of(&group[own]->workload->conflicts.cache);
+    fp_approximation added = with_doubt(added_ratio, c);
     result->alone = group[own]->by_steps[steps];
     result->share = with_doubt(share_of, c);
     result->share.error += footprint_doubt * result->share.value * (1 - result->share.value);
-    fp_estimate in_share = group[own]->by_steps[(unsigned)fmax(1, result->share.value * steps)];
-    result->together = (fp_estimate){fmin(1, result->alone.value + added.value),
-                                     added.error + (doubt * added.value) +
-                                         fmax(result->alone.error, in_share.error)};
+    fp_approximation in_share =
+        group[own]->by_steps[(unsigned)fmax(1, result->share.value * steps)];
+    result->together = (fp_approximation){fmin(1, result->alone.value + added.value),
+                                          added.error + (doubt * added.value) +
+                                              fmax(result->alone.error, in_share.error)};
     result->defensiveness = fmin(FP_MAX_DEFENSIVENESS, round(10 / result->share.value) / 10);
   }
 }

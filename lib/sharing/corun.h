@@ -12,14 +12,14 @@ typedef struct {
   double shorter_time, longer_weight; /* weight * time of the classes before; weight of the rest */
 } fp_time_class;
 
-enum { FP_OCTAVES = 64 };
+enum { FP_WINDOW_OCTAVES = 64 };
 
 typedef struct {
   const fp_workload *workload;
-  fp_estimate by_steps[FP_MAX_STEPS + 1]; /* its miss ratio alone in so much of the cache */
-  FP_LIST(fp_time_class) classes;         /* ascending */
+  fp_approximation by_steps[FP_MAX_STEPS + 1]; /* its miss ratio alone in so much of the cache */
+  FP_LIST(fp_time_class) classes;              /* ascending */
   /* By the octave of a window's lines: how much more they crowd than if spread evenly. */
-  double unevenness[FP_OCTAVES];
+  double unevenness[FP_WINDOW_OCTAVES];
 } fp_tenant;
 
 /* The workload makes at least one access. */
@@ -29,8 +29,8 @@ fp_tenant fp_tenant_of(const fp_workload *workload, fp_arena *arena);
 double fp_tenant_footprint(const fp_tenant *tenant, double window);
 
 typedef struct {
-  fp_estimate alone, together; /* miss ratios */
-  fp_estimate share;           /* of the cache */
+  fp_approximation alone, together; /* miss ratios */
+  fp_approximation share;           /* of the cache */
   double defensiveness;
 } fp_tenancy;
 

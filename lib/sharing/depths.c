@@ -20,36 +20,37 @@ static double count_up_to(const fp_histogram *histogram, double limit)
   return count;
 }
 
-static fp_filling filling_of(const fp_profile *profile, fp_arena *arena)
+static fp_set_footprint set_footprint_of(const fp_profile *profile, fp_arena *arena)
 {
-  fp_filling filling = {.accesses = (double)profile->total.accesses};
-  FP_PUSH(arena, filling.points, (fp_fill_point){.chances = {1}});
-  for (int i = 0; exp2((double)i / POINTS_PER_OCTAVE) < filling.accesses / RUNS_A_WINDOW; i++) {
-    fp_fill_point point = {.window = exp2((double)i / POINTS_PER_OCTAVE), .chances = {1}};
+  fp_set_footprint set_footprint = {.accesses = (double)profile->total.accesses};
+  FP_PUSH(arena, set_footprint.points, (fp_set_footprint_point){.chances = {1}});
+  for (int i = 0; exp2((double)i / POINTS_PER_OCTAVE) < set_footprint.accesses / RUNS_A_WINDOW;
+       i++) {
+    fp_set_footprint_point point = {.window = exp2((double)i / POINTS_PER_OCTAVE), .chances = {1}};
     for (size_t ways = 1; ways < profile->depths.count; ways++) {
       double filled = count_up_to(&profile->depths.items[ways - 1].ages, point.window);
       point.chances[ways] = fmin(point.chances[ways - 1], filled / (double)profile->depth_looks);
       point.chances[ways - 1] -= point.chances[ways];
     }
-    FP_PUSH(arena, filling.points, point);
+    FP_PUSH(arena, set_footprint.points, point);
   }
-  return filling;
+  return set_footprint;
 }
 
 /* The bin's reuses are shared evenly among the replicas. */
-static void add_bin(fp_crowding *crowding, fp_bin bin, size_t depth, fp_arena *arena)
+static void add_bin(fp_set_conflicts *conflicts, fp_bin bin, size_t depth, fp_arena *arena)
 {
   fp_reuse_group group = {.is_counted = true};
-  fp_crowded_reuse reuse = {.weight = (double)bin.count / FP_REPLICAS,
+  fp_sampled_reuse reuse = {.weight = (double)bin.count / FP_REPLICAS,
                             .time = (double)(bin.low + bin.high) / 2,
-                            .crowd_count = 1};
-  reuse.distance = fmin(reuse.time, (double)depth * (double)fp_cache_sets(&crowding->cache));
-  fp_keep_crowds(&reuse, &(fp_crowd){0, (float)depth}, arena);
+                            .set_line_count = 1};
+  reuse.distance = fmin(reuse.time, (double)depth * (double)fp_cache_sets(&conflicts->cache));
+  fp_keep_set_lines(&reuse, &(fp_set_lines){0, (float)depth}, arena);
   for (int replica = 0; replica < FP_REPLICAS; replica++) {
     reuse.replica = replica;
     FP_PUSH(arena, group.reuses, reuse);
   }
-  FP_PUSH(arena, crowding->groups, group);
+  FP_PUSH(arena, conflicts->groups, group);
 }
 
 bool fp_workload_from_depths(fp_workload *workload, const fp_profile *profile,
@@ -59,20 +60,20 @@ bool fp_workload_from_depths(fp_workload *workload, const fp_profile *profile,
       profile->levels[profile->depth_level].bytes != cache->bytes || cache->ways > FP_MAX_STEPS ||
       profile->depths.count != (size_t)cache->ways + 1)
     return false;
-  fp_crowding *crowding = &workload->crowding;
-  *crowding = (fp_crowding){.cache = *cache,
-                            .accesses = (double)profile->total.accesses,
-                            .first_touches = {(double)profile->total.shared.first_touches}};
+  fp_set_conflicts *conflicts = &workload->conflicts;
+  *conflicts = (fp_set_conflicts){.cache = *cache,
+                                  .accesses = (double)profile->total.accesses,
+                                  .first_touches = {(double)profile->total.shared.first_touches}};
   for (size_t depth = 1; depth <= profile->depths.count; depth++) {
     const fp_histogram *times = &profile->depths.items[depth - 1].reuse_times;
     for (size_t i = 0; i < times->count; i++)
-      add_bin(crowding, times->items[i], depth, arena);
+      add_bin(conflicts, times->items[i], depth, arena);
   }
   for (size_t i = 0; i < profile->times.count && profile->times.items[i].high < FP_LEAST_DEPTH_TIME;
        i++)
-    add_bin(crowding, profile->times.items[i], 1, arena);
-  fp_filling filling = filling_of(profile, arena);
-  FP_PUSH(arena, crowding->fillings, filling);
+    add_bin(conflicts, profile->times.items[i], 1, arena);
+  fp_set_footprint set_footprint = set_footprint_of(profile, arena);
+  FP_PUSH(arena, conflicts->set_footprints, set_footprint);
   workload->doubt = doubt;
   return true;
 }

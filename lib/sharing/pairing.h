@@ -11,7 +11,7 @@ typedef struct {
   fp_tenancy results[2];
   /* The rise in the two miss ratios, weighted by rate, for each access of two programs at the mean
    * rate. */
-  fp_estimate harm;
+  fp_approximation harm;
   bool is_chosen; /* in the way to pair off all programs that does the least harm */
 } fp_pairing;
 

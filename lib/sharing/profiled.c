@@ -191,7 +191,7 @@ static const fp_reuse_window *window_near(const tally *t, unsigned bin, unsigned
 }
 
 /* Without a window, a long distance is divided as all the lines are. */
-static void divide_distance(const converter *c, const fp_crowded_reuse *reuse,
+static void divide_distance(const converter *c, const fp_sampled_reuse *reuse,
                             const fp_reuse_window *window, double *lines)
 {
   if (window) {
@@ -208,12 +208,12 @@ static void divide_distance(const converter *c, const fp_crowded_reuse *reuse,
 }
 
 /* "place" runs from 0 to 1 through the bin. */
-static fp_crowded_reuse draw_reuse(converter *c, unsigned slot, unsigned bin, unsigned turn,
+static fp_sampled_reuse draw_reuse(converter *c, unsigned slot, unsigned bin, unsigned turn,
                                    double place, fp_arena *arena)
 {
   double low = bin ? (double)fp_bin_end(bin - 1, FP_COARSE_BITS) : 0;
   double high = (double)fp_bin_end(bin, FP_COARSE_BITS);
-  fp_crowded_reuse reuse = {
+  fp_sampled_reuse reuse = {
       .slot = slot, .replica = turn % FP_REPLICAS, .distance = ceil(low + (place * (high - low)))};
   const fp_reuse_window *window =
       high > FP_SHORTEST_WINDOW ? window_near(&c->tallies[slot], bin, turn) : NULL;
@@ -223,15 +223,15 @@ static fp_crowded_reuse draw_reuse(converter *c, unsigned slot, unsigned bin, un
   reuse.time = fmax(reuse.distance, time_at_rank(c, longer));
   double lines[FP_SLOTS] = {0};
   divide_distance(c, &reuse, window, lines);
-  fp_crowd crowds[FP_SLOTS];
+  fp_set_lines set_lines[FP_SLOTS];
   for (unsigned other = 0; other < c->slot_count; other++) {
     double found =
         lines[other] > 0 ? draw_in_set(c, &c->tallies[other], lines[other], other == slot) : 0;
     if (found > 0)
-      crowds[reuse.crowd_count++] =
-          (fp_crowd){other, (float)fmin(found, (double)c->cache->ways + 1)};
+      set_lines[reuse.set_line_count++] =
+          (fp_set_lines){other, (float)fmin(found, (double)c->cache->ways + 1)};
   }
-  fp_keep_crowds(&reuse, crowds, arena);
+  fp_keep_set_lines(&reuse, set_lines, arena);
   return reuse;
 }
 
@@ -246,13 +246,13 @@ static fp_reuse_group short_meetings(const converter *c, fp_arena *arena)
       meetings += c->tallies[slot].reuses[bin_of(others + 1)] *
                   fmin(1, others / (double)fp_cache_sets(c->cache));
     for (unsigned other = 0; other < c->slot_count && meetings > 0; other++) {
-      fp_crowded_reuse reuse = {.weight = meetings * c->tallies[other].accesses /
+      fp_sampled_reuse reuse = {.weight = meetings * c->tallies[other].accesses /
                                           (double)c->profile->total.accesses / FP_REPLICAS,
                                 .distance = 2,
                                 .time = 2,
-                                .crowd_count = 2,
+                                .set_line_count = 2,
                                 .slot = slot};
-      fp_keep_crowds(&reuse, (fp_crowd[]){{slot, 1}, {other, 1}}, arena);
+      fp_keep_set_lines(&reuse, (fp_set_lines[]){{slot, 1}, {other, 1}}, arena);
       for (; other != slot && reuse.replica < FP_REPLICAS / 2; reuse.replica++)
         FP_PUSH(arena, group.reuses, reuse);
     }
@@ -261,14 +261,14 @@ static fp_reuse_group short_meetings(const converter *c, fp_arena *arena)
 }
 
 /* A group is one bin of one slot. */
-static fp_crowding draw_crowding(converter *c, hypothesis spread, fp_arena *arena)
+static fp_set_conflicts draw_conflicts(converter *c, hypothesis spread, fp_arena *arena)
 {
-  fp_crowding crowding = {.cache = *c->cache, .accesses = (double)c->profile->total.accesses};
+  fp_set_conflicts conflicts = {.cache = *c->cache, .accesses = (double)c->profile->total.accesses};
   double most_draws = fmin(MANY_DRAWS, (double)ALL_DRAWS / (c->bins_in_use + 1));
   c->spread = spread;
   memset(c->random, 1, sizeof c->random);
   for (unsigned slot = 0; slot < c->slot_count; slot++) {
-    crowding.first_touches[slot] = c->tallies[slot].lines;
+    conflicts.first_touches[slot] = c->tallies[slot].lines;
     for (unsigned bin = 0; bin < FP_COARSE_BINS; bin++) {
       double reuses = c->tallies[slot].reuses[bin];
       if (reuses == 0)
@@ -277,16 +277,16 @@ static fp_crowding draw_crowding(converter *c, hypothesis spread, fp_arena *aren
       unsigned draws = FEW_DRAWS * (1 + (unsigned)(wanted / FEW_DRAWS));
       fp_reuse_group group = {0};
       for (unsigned turn = 0; turn < draws; turn++) {
-        fp_crowded_reuse reuse = draw_reuse(c, slot, bin, turn, (turn + 0.5) / draws, arena);
+        fp_sampled_reuse reuse = draw_reuse(c, slot, bin, turn, (turn + 0.5) / draws, arena);
         reuse.weight = reuses / draws;
         FP_PUSH(arena, group.reuses, reuse);
       }
-      FP_PUSH(arena, crowding.groups, group);
+      FP_PUSH(arena, conflicts.groups, group);
     }
   }
   fp_reuse_group meetings = short_meetings(c, arena);
-  FP_PUSH(arena, crowding.groups, meetings);
-  return crowding;
+  FP_PUSH(arena, conflicts.groups, meetings);
+  return conflicts;
 }
 
 /* If the run simulated this cache, take the hypothesis that comes closest to it. */
@@ -306,11 +306,11 @@ static hypothesis choose_spread(converter *c, fp_workload *workload, fp_arena *a
   double least = INFINITY;
   for (hypothesis spread = 0; spread < HYPOTHESES && least > checked_doubt / 3; spread++) {
     fp_arena scratch = {0};
-    fp_crowding crowding = draw_crowding(c, spread, &scratch);
+    fp_set_conflicts conflicts = draw_conflicts(c, spread, &scratch);
     double drawn =
         scratch.failed
             ? 0
-            : fp_split_misses(&crowding, FP_ALL_SLOTS, FP_ALL_SLOTS).misses[fp_steps_of(c->cache)];
+            : fp_split_misses(&conflicts, FP_ALL_SLOTS, FP_ALL_SLOTS).misses[fp_steps_of(c->cache)];
     double gap = fabs(drawn - misses) / fmax(1, drawn);
     best = gap < least ? spread : best;
     least = fmin(least, gap);
@@ -341,7 +341,7 @@ void fp_workload_from_profile(fp_workload *workload, const fp_profile *profile,
   if (!c.scratch.failed) {
     add_up(&c);
     narrow_times(&c);
-    workload->crowding = draw_crowding(&c, choose_spread(&c, workload, arena), arena);
+    workload->conflicts = draw_conflicts(&c, choose_spread(&c, workload, arena), arena);
   }
   arena->failed |= c.scratch.failed;
   fp_arena_clear(&c.scratch);

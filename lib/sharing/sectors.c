@@ -26,7 +26,7 @@ typedef struct {
   unsigned ways, most_ways;
   fp_slot_set movable;
   bool is_symmetric; /* every array can move, so a set and its complement are one division */
-  FP_LIST(fp_crowded_reuse) reuses;
+  FP_LIST(fp_sampled_reuse) reuses;
   int64_t cost; /* of one set */
   FP_LIST(choice) choices;
   uint32_t *seen; /* a hash table of indices into the choices, plus one */
@@ -45,17 +45,17 @@ bool fp_check_divisible(const fp_cache *cache, size_t parts, fp_error *error)
                  cache->name, parts, (int)cache->ways, cache->ways == 1 ? "" : "s");
 }
 
-static int compare_crowds(const void *first, const void *second)
+static int compare_set_lines(const void *first, const void *second)
 {
-  const fp_crowded_reuse *a = first;
-  const fp_crowded_reuse *b = second;
-  if (a->slot != b->slot || a->crowd_count != b->crowd_count)
-    return a->slot != b->slot ? a->slot - b->slot : a->crowd_count - b->crowd_count;
-  for (unsigned c = 0; c < a->crowd_count; c++) {
-    if (a->crowds[c].slot != b->crowds[c].slot)
-      return a->crowds[c].slot < b->crowds[c].slot ? -1 : 1;
-    if (a->crowds[c].lines != b->crowds[c].lines)
-      return a->crowds[c].lines < b->crowds[c].lines ? -1 : 1;
+  const fp_sampled_reuse *a = first;
+  const fp_sampled_reuse *b = second;
+  if (a->slot != b->slot || a->set_line_count != b->set_line_count)
+    return a->slot != b->slot ? a->slot - b->slot : a->set_line_count - b->set_line_count;
+  for (unsigned c = 0; c < a->set_line_count; c++) {
+    if (a->set_lines[c].slot != b->set_lines[c].slot)
+      return a->set_lines[c].slot < b->set_lines[c].slot ? -1 : 1;
+    if (a->set_lines[c].lines != b->set_lines[c].lines)
+      return a->set_lines[c].lines < b->set_lines[c].lines ? -1 : 1;
   }
   return 0;
 }
@@ -63,21 +63,21 @@ static int compare_crowds(const void *first, const void *second)
 /* A reuse that is alone in its set hits in every split. */
 static void merge_reuses(search *s)
 {
-  const fp_crowding *crowding = &s->workload->crowding;
-  for (size_t g = 0; g < crowding->groups.count; g++)
-    for (size_t i = 0; i < crowding->groups.items[g].reuses.count; i++)
-      if (fp_crowd_of(&crowding->groups.items[g].reuses.items[i], FP_ALL_SLOTS) > 1)
-        FP_PUSH(&s->arena, s->reuses, crowding->groups.items[g].reuses.items[i]);
-  fp_crowded_reuse *all = s->reuses.items;
+  const fp_set_conflicts *conflicts = &s->workload->conflicts;
+  for (size_t g = 0; g < conflicts->groups.count; g++)
+    for (size_t i = 0; i < conflicts->groups.items[g].reuses.count; i++)
+      if (fp_lines_in_set(&conflicts->groups.items[g].reuses.items[i], FP_ALL_SLOTS) > 1)
+        FP_PUSH(&s->arena, s->reuses, conflicts->groups.items[g].reuses.items[i]);
+  fp_sampled_reuse *all = s->reuses.items;
   size_t kept = 0;
   if (all)
-    qsort(all, s->reuses.count, sizeof *all, compare_crowds);
+    qsort(all, s->reuses.count, sizeof *all, compare_set_lines);
   s->cost = WORK_PER_SET;
   for (size_t i = 0; all && i < s->reuses.count; i++)
-    if (kept && compare_crowds(&all[kept - 1], &all[i]) == 0) {
+    if (kept && compare_set_lines(&all[kept - 1], &all[i]) == 0) {
       all[kept - 1].weight += all[i].weight;
     } else {
-      s->cost += all[i].crowd_count;
+      s->cost += all[i].set_line_count;
       all[kept++] = all[i];
     }
   s->reuses.count = kept;
@@ -112,16 +112,16 @@ static choice best_split(const search *s, fp_slot_set arrays, const double *miss
 static choice evaluate(const search *s, fp_slot_set arrays)
 {
   double needs[2][FP_MAX_STEPS + 2] = {0};
-  for (const fp_crowded_reuse *r = s->reuses.items; r < s->reuses.items + s->reuses.count; r++) {
+  for (const fp_sampled_reuse *r = s->reuses.items; r < s->reuses.items + s->reuses.count; r++) {
     bool is_second = arrays >> r->slot & 1;
-    double lines = fp_crowd_of(r, is_second ? arrays : ~arrays);
+    double lines = fp_lines_in_set(r, is_second ? arrays : ~arrays);
     needs[is_second][lines > s->ways ? s->ways + 1 : (unsigned)lines] += r->weight;
   }
   for (unsigned w = s->ways; w > 0; w--)
     for (int sector = 0; sector < 2; sector++)
       needs[sector][w] += needs[sector][w + 1];
   double misses[FP_MAX_STEPS + 1] = {0};
-  double first_touches = fp_first_touches(&s->workload->crowding);
+  double first_touches = fp_first_touches(&s->workload->conflicts);
   for (unsigned w = 1; w < s->ways; w++)
     misses[w] = first_touches + needs[1][w + 1] + needs[0][s->ways - w + 1];
   return best_split(s, arrays, misses);
@@ -237,16 +237,16 @@ static void rank_choices(search *s)
 
 static void study_arrays(const fp_workload *workload, fp_sector_plan *plan)
 {
-  const fp_crowding *crowding = &workload->crowding;
-  unsigned ways = fp_steps_of(&crowding->cache);
-  fp_split_curve whole = fp_split_misses(crowding, FP_ALL_SLOTS, FP_ALL_SLOTS);
+  const fp_set_conflicts *conflicts = &workload->conflicts;
+  unsigned ways = fp_steps_of(&conflicts->cache);
+  fp_split_curve whole = fp_split_misses(conflicts, FP_ALL_SLOTS, FP_ALL_SLOTS);
   plan->undivided = fp_misses_at(workload, &whole, ways);
   for (unsigned slot = 0; slot < workload->slot_count; slot++) {
     fp_slot_set own = UINT64_C(1) << slot;
-    fp_split_curve together = fp_split_misses(crowding, FP_ALL_SLOTS, own);
-    fp_split_curve alone = fp_split_misses(crowding, own, own);
+    fp_split_curve together = fp_split_misses(conflicts, FP_ALL_SLOTS, own);
+    fp_split_curve alone = fp_split_misses(conflicts, own, own);
     plan->array_misses[slot] = fp_misses_at(workload, &together, ways);
-    if (crowding->first_touches[slot] > (double)fp_cache_sets(&crowding->cache) &&
+    if (conflicts->first_touches[slot] > (double)fp_cache_sets(&conflicts->cache) &&
         alone.misses[1] <= 1.02 * alone.misses[ways])
       plan->streaming |= own;
   }
@@ -256,8 +256,9 @@ fp_sector_plan fp_plan_sectors(const fp_workload *workload, unsigned most_ways, 
                                fp_arena *arena)
 {
   fp_sector_plan plan = {0};
-  search s = {
-      .workload = workload, .ways = fp_steps_of(&workload->crowding.cache), .most_ways = most_ways};
+  search s = {.workload = workload,
+              .ways = fp_steps_of(&workload->conflicts.cache),
+              .most_ways = most_ways};
   for (unsigned slot = 0; slot < workload->slot_count; slot++)
     s.movable |= (fp_slot_set)!workload->slots[slot].is_fixed << slot;
   s.is_symmetric = size_of(s.movable) == (int)workload->slot_count;
@@ -270,16 +271,16 @@ fp_sector_plan fp_plan_sectors(const fp_workload *workload, unsigned most_ways, 
     rank_choices(&s);
   for (size_t i = 0; i < s.choices.count && i < most_rows; i++) {
     fp_sector_row row = {.arrays = s.choices.items[i].arrays};
-    fp_split_curve curve = fp_split_misses(&workload->crowding, row.arrays, FP_ALL_SLOTS);
+    fp_split_curve curve = fp_split_misses(&workload->conflicts, row.arrays, FP_ALL_SLOTS);
     for (unsigned w = 1; w < s.ways; w++)
       row.misses[w] = fp_misses_at(workload, &curve, w);
     FP_PUSH(arena, plan.rows, row);
   }
   if (plan.rows.count) {
     plan.ways = s.choices.items[0].ways;
-    fp_estimate best = plan.rows.items[0].misses[plan.ways];
-    plan.gain =
-        (fp_estimate){plan.undivided.value - best.value, hypot(plan.undivided.error, best.error)};
+    fp_approximation best = plan.rows.items[0].misses[plan.ways];
+    plan.gain = (fp_approximation){plan.undivided.value - best.value,
+                                   hypot(plan.undivided.error, best.error)};
     plan.gains = plan.gain.value > fmax(plan.gain.error, least_gain * plan.undivided.value);
   }
   arena->failed |= s.arena.failed;

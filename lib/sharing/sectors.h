@@ -6,20 +6,20 @@
 #include "sharing/workload.h"
 
 typedef struct {
-  fp_slot_set arrays;                   /* of sector 1 */
-  fp_estimate misses[FP_MAX_STEPS + 1]; /* by its ways */
+  fp_slot_set arrays;                        /* of sector 1 */
+  fp_approximation misses[FP_MAX_STEPS + 1]; /* by its ways */
 } fp_sector_row;
 
 typedef struct {
-  fp_estimate undivided;
-  fp_estimate array_misses[FP_SLOTS]; /* in the undivided cache */
+  fp_approximation undivided;
+  fp_approximation array_misses[FP_SLOTS]; /* in the undivided cache */
   /* Arrays larger than a way that would hit no more in the whole cache than in one way. */
   fp_slot_set streaming;
   size_t searched; /* sets of arrays; a set and its complement count once */
   bool is_exhaustive;
   FP_LIST(fp_sector_row) rows; /* the best of them, the best first */
   unsigned ways;               /* the choice in the first row */
-  fp_estimate gain;            /* of that choice */
+  fp_approximation gain;       /* of that choice */
   bool gains;                  /* by more than the error */
 } fp_sector_plan;
 

@@ -37,9 +37,10 @@ static void divide(const fp_tenant *tenants, size_t count, unsigned all, fp_way_
   }
 }
 
-static void add_part(fp_estimate *sum, fp_estimate part, double weight)
+static void add_part(fp_approximation *sum, fp_approximation part, double weight)
 {
-  *sum = (fp_estimate){sum->value + (weight * part.value), hypot(sum->error, weight * part.error)};
+  *sum = (fp_approximation){sum->value + (weight * part.value),
+                            hypot(sum->error, weight * part.error)};
 }
 
 fp_way_plan fp_plan_ways(const fp_tenant *tenants, size_t count)
@@ -51,7 +52,7 @@ fp_way_plan fp_plan_ways(const fp_tenant *tenants, size_t count)
     group[p] = &tenants[p];
     rate += tenants[p].workload->rate;
   }
-  divide(tenants, count, fp_steps_of(&tenants->workload->crowding.cache), &plan);
+  divide(tenants, count, fp_steps_of(&tenants->workload->conflicts.cache), &plan);
   fp_predict_corun(group, count, plan.sharing);
   for (size_t p = 0; p < count; p++) {
     add_part(&plan.divided, tenants[p].by_steps[plan.ways[p]], tenants[p].workload->rate / rate);

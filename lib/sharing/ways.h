@@ -8,7 +8,7 @@ typedef struct {
   unsigned ways[FP_MAX_PROGRAMS];
   uint64_t masks[FP_MAX_PROGRAMS];     /* contiguous, and disjoint */
   fp_tenancy sharing[FP_MAX_PROGRAMS]; /* without a division */
-  fp_estimate divided, undivided;      /* miss ratios of all accesses, at the programs' rates */
+  fp_approximation divided, undivided; /* miss ratios of all accesses, at the programs' rates */
   bool gains;                          /* by more than the error */
 } fp_way_plan;
 

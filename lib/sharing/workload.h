@@ -3,7 +3,7 @@
 #ifndef FP_SHARING_WORKLOAD_H
 #define FP_SHARING_WORKLOAD_H
 
-#include "cache/crowding.h"
+#include "cache/set_conflicts.h"
 
 enum { FP_MAX_PROGRAMS = 64 };
 
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
   const char *name;
   double rate; /* of its accesses, beside other programs */
-  fp_crowding crowding;
+  fp_set_conflicts conflicts;
   fp_slot slots[FP_SLOTS];
   unsigned slot_count;
   double doubt; /* the part of its misses that may be wrong for other reasons than sampling */
@@ -29,22 +29,22 @@ typedef struct {
 
 typedef struct {
   double value, error;
-} fp_estimate;
+} fp_approximation;
 
-static inline double fp_first_touches(const fp_crowding *crowding)
+static inline double fp_first_touches(const fp_set_conflicts *conflicts)
 {
   double lines = 0;
   for (unsigned slot = 0; slot < FP_SLOTS; slot++)
-    lines += crowding->first_touches[slot];
+    lines += conflicts->first_touches[slot];
   return lines;
 }
 
-static inline fp_estimate fp_misses_at(const fp_workload *workload, const fp_split_curve *curve,
-                                       unsigned step)
+static inline fp_approximation fp_misses_at(const fp_workload *workload,
+                                            const fp_split_curve *curve, unsigned step)
 {
   double misses = curve->misses[step];
-  return (fp_estimate){misses, (FP_DEVIATIONS * __builtin_sqrt(curve->variances[step])) +
-                                   (workload->doubt * misses)};
+  return (fp_approximation){misses, (FP_DEVIATIONS * __builtin_sqrt(curve->variances[step])) +
+                                        (workload->doubt * misses)};
 }
 
 #endif

@@ -12,21 +12,21 @@ enum { FP_FIRST_ITERATOR = FP_MAX_DEPTH, FP_VARIABLES = 2 * FP_MAX_DEPTH };
 /* A set of variables, a bit each. */
 typedef uint32_t fp_variable_set;
 
-typedef struct fp_term fp_term;
-struct fp_term {
-  enum { FP_TERM_CONSTANT, FP_TERM_VARIABLE, FP_TERM_OPERATION } kind;
+typedef struct fp_compiled_expression fp_compiled_expression;
+struct fp_compiled_expression {
+  enum { FP_EXPRESSION_CONSTANT, FP_EXPRESSION_VARIABLE, FP_EXPRESSION_OPERATION } kind;
   enum isl_ast_expr_op_type operation;
   int64_t value; /* the constant, or the variable's index */
-  const fp_term *operands[3];
+  const fp_compiled_expression *operands[3];
   fp_variable_set uses;
 };
 
 /* Return NULL if "take" is NULL, or holds a number too large to compute with. */
-const fp_term *fp_term_compile(isl_ast_expr *take, fp_arena *arena);
+const fp_compiled_expression *fp_expression_compile(__isl_take isl_ast_expr *take, fp_arena *arena);
 
-int64_t fp_term_value(const fp_term *term, const int64_t *variables);
+int64_t fp_expression_value(const fp_compiled_expression *term, const int64_t *variables);
 
 /* Is the term an affine function of the "moving" variables while the others stand still? */
-bool fp_term_is_affine(const fp_term *term, fp_variable_set moving);
+bool fp_expression_is_affine(const fp_compiled_expression *term, fp_variable_set moving);
 
 #endif

@@ -21,7 +21,7 @@ static void visit_access(const fp_access *access, void *user)
   t->trace->visit((uint32_t)(address >> t->line_bits), array->index, t->trace->user);
 }
 
-static bool check_size(const tracer *t, const fp_region *region, const fp_step *program,
+static bool check_size(const tracer *t, const fp_region *region, const fp_instruction *program,
                        fp_error *error)
 {
   int64_t span = region->arrays.count ? t->places[region->arrays.count - 1].end : 0;
@@ -39,7 +39,7 @@ bool fp_trace_lines(const fp_region *region, const fp_line_trace *trace, fp_erro
   fp_arena arena = {0};
   tracer t = {trace, fp_region_layout(region, trace->align, &arena, error),
               __builtin_ctzll(trace->cache->line)};
-  const fp_step *program = t.places ? fp_program_compile(region, &arena, error) : NULL;
+  const fp_instruction *program = t.places ? fp_program_compile(region, &arena, error) : NULL;
   bool done = program && check_size(&t, region, program, error) &&
               fp_trace(region, visit_access, &t, error);
   fp_arena_clear(&arena);

@@ -42,7 +42,7 @@ static bool compile_subscripts(const compiler *c, isl_ast_build *build, fp_touch
   for (unsigned d = 0; done && d < reference->array->rank; d++) {
     isl_pw_aff *subscript = isl_pw_multi_aff_get_pw_aff(element, (int)d);
     touch->subscripts[d] =
-        fp_term_compile(isl_ast_build_expr_from_pw_aff(build, subscript), c->arena);
+        fp_expression_compile(isl_ast_build_expr_from_pw_aff(build, subscript), c->arena);
     done = touch->subscripts[d] != NULL;
   }
   isl_pw_multi_aff_free(element);
@@ -63,7 +63,7 @@ static bool compile_reference(const compiler *c, const fp_reference *reference)
   isl_ast_build *build = isl_ast_build_from_context(isl_set_universe(isl_set_get_space(defined)));
   if (!is_total)
     touch.guard =
-        fp_term_compile(isl_ast_build_expr_from_set(build, isl_set_copy(defined)), c->arena);
+        fp_expression_compile(isl_ast_build_expr_from_set(build, isl_set_copy(defined)), c->arena);
   bool done = (is_total || touch.guard) && compile_subscripts(c, build, &touch) &&
               FP_PUSH(c->arena, c->touches[statement->index], touch);
   isl_ast_build_free(build);
@@ -72,7 +72,7 @@ static bool compile_reference(const compiler *c, const fp_reference *reference)
 }
 
 /* The node is a call "S<index>(iterators)". */
-static bool compile_instance(const compiler *c, isl_ast_node *node, fp_step *step)
+static bool compile_instance(const compiler *c, isl_ast_node *node, fp_instruction *step)
 {
   isl_ast_expr *call = isl_ast_node_user_get_expr(node);
   isl_ast_expr *callee = isl_ast_expr_get_op_arg(call, 0);
@@ -80,12 +80,12 @@ static bool compile_instance(const compiler *c, isl_ast_node *node, fp_step *ste
   bool done = id != NULL;
   if (done) {
     size_t index = strtoul(isl_id_get_name(id) + 1, NULL, 10);
-    step->kind = FP_STEP_INSTANCE;
+    step->kind = FP_RUN_INSTANCE;
     step->depth = c->region->statements.items[index]->depth;
     step->touches = &c->touches[index];
   }
   for (unsigned d = 0; done && d < step->depth; d++) {
-    step->iterators[d] = fp_term_compile(isl_ast_expr_get_op_arg(call, (int)d + 1), c->arena);
+    step->iterators[d] = fp_expression_compile(isl_ast_expr_get_op_arg(call, (int)d + 1), c->arena);
     done = step->iterators[d] != NULL;
   }
   isl_id_free(id);
@@ -94,11 +94,11 @@ static bool compile_instance(const compiler *c, isl_ast_node *node, fp_step *ste
   return done;
 }
 
-static bool is_regular_instance(const fp_step *step, fp_variable_set counter)
+static bool is_regular_instance(const fp_instruction *step, fp_variable_set counter)
 {
   fp_variable_set moving = 0;
   for (unsigned d = 0; d < step->depth; d++) {
-    if (!fp_term_is_affine(step->iterators[d], counter))
+    if (!fp_expression_is_affine(step->iterators[d], counter))
       return false;
     if (step->iterators[d]->uses & counter)
       moving |= (fp_variable_set)1 << (FP_FIRST_ITERATOR + d);
@@ -108,18 +108,18 @@ static bool is_regular_instance(const fp_step *step, fp_variable_set counter)
     if (touch->guard && (touch->guard->uses & moving))
       return false;
     for (unsigned d = 0; d < touch->reference->array->rank; d++)
-      if (!fp_term_is_affine(touch->subscripts[d], moving))
+      if (!fp_expression_is_affine(touch->subscripts[d], moving))
         return false;
   }
   return true;
 }
 
-static bool is_regular(const fp_step *step, fp_variable_set counter)
+static bool is_regular(const fp_instruction *step, fp_variable_set counter)
 {
   for (; step; step = step->next) {
-    if (step->kind == FP_STEP_LOOP || (step->condition && (step->condition->uses & counter)))
+    if (step->kind == FP_RUN_LOOP || (step->condition && (step->condition->uses & counter)))
       return false;
-    if (step->kind == FP_STEP_INSTANCE
+    if (step->kind == FP_RUN_INSTANCE
             ? !is_regular_instance(step, counter)
             : !is_regular(step->body, counter) || !is_regular(step->otherwise, counter))
       return false;
@@ -127,19 +127,21 @@ static bool is_regular(const fp_step *step, fp_variable_set counter)
   return true;
 }
 
-static fp_step *compile_node(const compiler *c, isl_ast_node *take);
+static fp_instruction *compile_node(const compiler *c, isl_ast_node *take);
 
 /* isl writes the test as "counter <= bound" or "counter < bound". */
-static bool compile_loop(const compiler *c, isl_ast_node *node, fp_step *step)
+static bool compile_loop(const compiler *c, isl_ast_node *node, fp_instruction *step)
 {
-  const fp_term *test = fp_term_compile(isl_ast_node_for_get_cond(node), c->arena);
-  const fp_term *increment = fp_term_compile(isl_ast_node_for_get_inc(node), c->arena);
-  step->kind = FP_STEP_LOOP;
-  step->first = fp_term_compile(isl_ast_node_for_get_init(node), c->arena);
+  const fp_compiled_expression *test =
+      fp_expression_compile(isl_ast_node_for_get_cond(node), c->arena);
+  const fp_compiled_expression *increment =
+      fp_expression_compile(isl_ast_node_for_get_inc(node), c->arena);
+  step->kind = FP_RUN_LOOP;
+  step->first = fp_expression_compile(isl_ast_node_for_get_init(node), c->arena);
   step->body = compile_node(c, isl_ast_node_for_get_body(node));
-  if (!test || !increment || !step->first || !step->body || test->kind != FP_TERM_OPERATION ||
+  if (!test || !increment || !step->first || !step->body || test->kind != FP_EXPRESSION_OPERATION ||
       (test->operation != isl_ast_expr_op_le && test->operation != isl_ast_expr_op_lt) ||
-      test->operands[0]->kind != FP_TERM_VARIABLE)
+      test->operands[0]->kind != FP_EXPRESSION_VARIABLE)
     return false;
   step->counter = test->operands[0]->value;
   step->bound = test->operands[1];
@@ -149,23 +151,23 @@ static bool compile_loop(const compiler *c, isl_ast_node *node, fp_step *step)
   return true;
 }
 
-static bool compile_if(const compiler *c, isl_ast_node *node, fp_step *step)
+static bool compile_if(const compiler *c, isl_ast_node *node, fp_instruction *step)
 {
   bool has_else = isl_ast_node_if_has_else(node) == isl_bool_true;
-  step->kind = FP_STEP_IF;
-  step->condition = fp_term_compile(isl_ast_node_if_get_cond(node), c->arena);
+  step->kind = FP_RUN_IF;
+  step->condition = fp_expression_compile(isl_ast_node_if_get_cond(node), c->arena);
   step->body = compile_node(c, isl_ast_node_if_get_then(node));
   step->otherwise = has_else ? compile_node(c, isl_ast_node_if_get_else(node)) : NULL;
   return step->condition && step->body && (!has_else || step->otherwise);
 }
 
-static bool compile_block(const compiler *c, isl_ast_node *node, fp_step *step)
+static bool compile_block(const compiler *c, isl_ast_node *node, fp_instruction *step)
 {
   isl_ast_node_list *children = isl_ast_node_block_get_children(node);
   isl_size count = isl_ast_node_list_size(children);
-  fp_step **tail = &step->body;
+  fp_instruction **tail = &step->body;
   bool done = count >= 0;
-  step->kind = FP_STEP_BLOCK;
+  step->kind = FP_RUN_BLOCK;
   for (int i = 0; done && i < count; i++) {
     *tail = compile_node(c, isl_ast_node_list_get_at(children, i));
     done = *tail != NULL;
@@ -175,9 +177,9 @@ static bool compile_block(const compiler *c, isl_ast_node *node, fp_step *step)
   return done;
 }
 
-static fp_step *compile_node(const compiler *c, isl_ast_node *take)
+static fp_instruction *compile_node(const compiler *c, isl_ast_node *take)
 {
-  fp_step *step = take ? FP_NEW(c->arena, fp_step) : NULL;
+  fp_instruction *step = take ? FP_NEW(c->arena, fp_instruction) : NULL;
   enum isl_ast_node_type type = step ? isl_ast_node_get_type(take) : isl_ast_node_error;
   bool done = (type == isl_ast_node_for && compile_loop(c, take, step)) ||
               (type == isl_ast_node_if && compile_if(c, take, step)) ||
@@ -202,7 +204,7 @@ static isl_ast_node *scan(const compiler *c)
   return tree;
 }
 
-static const fp_step *compile_region(const compiler *c)
+static const fp_instruction *compile_region(const compiler *c)
 {
   for (size_t i = 0; i < c->region->references.count; i++)
     if (!compile_reference(c, c->region->references.items[i]))
@@ -210,7 +212,7 @@ static const fp_step *compile_region(const compiler *c)
   return compile_node(c, scan(c));
 }
 
-const fp_step *fp_program_compile(const fp_region *region, fp_arena *arena, fp_error *error)
+const fp_instruction *fp_program_compile(const fp_region *region, fp_arena *arena, fp_error *error)
 {
   const char *cause = "its loops are too intricate, or their bounds pass 2^56";
   compiler c = {region, arena, FP_NEW_ARRAY(arena, fp_touch_list, region->statements.count)};
@@ -219,7 +221,7 @@ const fp_step *fp_program_compile(const fp_region *region, fp_arena *arena, fp_e
   } else if (c.touches) {
     fp_budget budget =
         fp_budget_begin(region->isl, operations_a_statement * (region->statements.count + 1));
-    const fp_step *program = compile_region(&c);
+    const fp_instruction *program = compile_region(&c);
     if (fp_budget_end(budget) && program)
       return program;
   }

@@ -41,24 +41,25 @@ static void flush(simulator *s)
 }
 
 /* Append the instance's accesses to the batch, which has room for two iterations beyond BATCH. */
-static void gather_instance(fp_walk *walk, const fp_step *step)
+static void gather_instance(fp_interpreter *walk, const fp_instruction *step)
 {
   simulator *s = walk->user;
   for (size_t i = 0; i < step->touches->count; i++) {
     const fp_touch *touch = &step->touches->items[i];
-    if (touch->guard && !fp_term_value(touch->guard, walk->variables))
+    if (touch->guard && !fp_expression_value(touch->guard, walk->variables))
       continue;
     const fp_reference *reference = touch->reference;
     const fp_placement *place = &s->places[reference->array->index];
     int64_t address = place->base;
     for (unsigned d = 0; d < reference->array->rank; d++)
-      address += place->strides[d] * fp_term_value(touch->subscripts[d], walk->variables);
+      address += place->strides[d] * fp_expression_value(touch->subscripts[d], walk->variables);
     s->batch[s->count++] = (fp_lru_access){address, reference->index, reference->kind == FP_WRITE};
   }
 }
 
 /* The estimate is from a sample, so a region may prove too long only as it runs. */
-static bool count_accesses(fp_walk *walk, const fp_lru_access *first, size_t width, int64_t times)
+static bool count_accesses(fp_interpreter *walk, const fp_lru_access *first, size_t width,
+                           int64_t times)
 {
   simulator *s = walk->user;
   walk->stopped |= (double)s->total + (double)width * (double)times > 2 * max_accesses;
@@ -70,7 +71,7 @@ static bool count_accesses(fp_walk *walk, const fp_lru_access *first, size_t wid
   return true;
 }
 
-static void run_instance(fp_walk *walk, const fp_step *step)
+static void run_instance(fp_interpreter *walk, const fp_instruction *step)
 {
   simulator *s = walk->user;
   size_t start = s->count;
@@ -81,7 +82,7 @@ static void run_instance(fp_walk *walk, const fp_step *step)
 }
 
 /* Set "iteration" and "strides", leave the first iteration in the batch, and return its length. */
-static size_t measure_strides(fp_walk *walk, const fp_step *loop)
+static size_t measure_strides(fp_interpreter *walk, const fp_instruction *loop)
 {
   simulator *s = walk->user;
   size_t start = s->count;
@@ -101,7 +102,7 @@ static size_t measure_strides(fp_walk *walk, const fp_step *loop)
 
 /* An iteration that touches the same lines as the one before, and no more of them than a set holds,
  * only hits and leaves every cache as it was. It is dropped. */
-static void run_regular_loop(fp_walk *walk, const fp_step *loop, int64_t trips)
+static void run_regular_loop(fp_interpreter *walk, const fp_instruction *loop, int64_t trips)
 {
   simulator *s = walk->user;
   size_t width = measure_strides(walk, loop);
@@ -144,7 +145,7 @@ static bool refuse(const fp_region *region, const char *verb, double amount, con
                  verb, amount, unit, limit);
 }
 
-static bool check_limits(const simulator *s, const fp_step *program, fp_error *error)
+static bool check_limits(const simulator *s, const fp_instruction *program, fp_error *error)
 {
   double accesses = fp_walk_estimate(program);
   if (accesses > max_accesses)
@@ -183,10 +184,10 @@ static bool allocate(simulator *s)
 }
 
 /* Return the program if it is within the limits. */
-static const fp_step *prepare(simulator *s, fp_error *error)
+static const fp_instruction *prepare(simulator *s, fp_error *error)
 {
   const fp_region *region = s->region;
-  const fp_step *program = fp_program_compile(region, &s->arena, error);
+  const fp_instruction *program = fp_program_compile(region, &s->arena, error);
   s->places = program ? fp_region_layout(region, s->machine->align, &s->arena, error) : NULL;
   if (!s->places)
     return NULL;
@@ -204,12 +205,12 @@ bool fp_can_simulate(const fp_region *region, const fp_machine *machine, fp_erro
 
 static bool run(simulator *s, fp_error *error)
 {
-  const fp_step *program = prepare(s, error);
+  const fp_instruction *program = prepare(s, error);
   if (!program)
     return false;
   if (!allocate(s))
     return fp_fail_memory(error);
-  fp_walk walk = {.instance = run_instance, .regular_loop = run_regular_loop, .user = s};
+  fp_interpreter walk = {.instance = run_instance, .regular_loop = run_regular_loop, .user = s};
   fp_walk_run(&walk, program);
   if (walk.stopped)
     return refuse(s->region, "makes over", 2 * max_accesses, "accesses", max_accesses, error);
@@ -217,7 +218,7 @@ static bool run(simulator *s, fp_error *error)
   return true;
 }
 
-static void add_traffic(fp_traffic *sum, fp_traffic part)
+static void add_traffic(fp_simulated_counts *sum, fp_simulated_counts part)
 {
   sum->accesses += part.accesses;
   sum->misses += part.misses;
@@ -230,8 +231,8 @@ static void add_traffic(fp_traffic *sum, fp_traffic part)
 static bool collect(const simulator *s, unsigned level, fp_simulated_cache *cache, fp_arena *arena)
 {
   const fp_region *region = s->region;
-  cache->references = FP_NEW_ARRAY(arena, fp_traffic, region->references.count);
-  cache->arrays = FP_NEW_ARRAY(arena, fp_traffic, region->arrays.count);
+  cache->references = FP_NEW_ARRAY(arena, fp_simulated_counts, region->references.count);
+  cache->arrays = FP_NEW_ARRAY(arena, fp_simulated_counts, region->arrays.count);
   if (!cache->references || !cache->arrays)
     return false;
   for (size_t r = 0; r < region->references.count; r++) {
@@ -239,12 +240,12 @@ static bool collect(const simulator *s, unsigned level, fp_simulated_cache *cach
     fp_lru_counts associative = fp_lru_reference_counts(s->associative[level], r);
     if (level >= s->machine->cache_count)
       actual.write_backs = 0; /* a TLB holds no data */
-    cache->references[r] = (fp_traffic){.accesses = s->accesses[r],
-                                        .misses = actual.misses,
-                                        .compulsory = actual.compulsory,
-                                        .capacity = associative.misses - actual.compulsory,
-                                        .conflict = actual.misses - associative.misses,
-                                        .write_backs = actual.write_backs};
+    cache->references[r] = (fp_simulated_counts){.accesses = s->accesses[r],
+                                                 .misses = actual.misses,
+                                                 .compulsory = actual.compulsory,
+                                                 .capacity = associative.misses - actual.compulsory,
+                                                 .conflict = actual.misses - associative.misses,
+                                                 .write_backs = actual.write_backs};
     add_traffic(&cache->arrays[region->references.items[r]->array->index], cache->references[r]);
     add_traffic(&cache->total, cache->references[r]);
   }

@@ -9,11 +9,11 @@
  * cache of the same size, so "conflict" is negative where sets help. */
 typedef struct {
   int64_t accesses, misses, compulsory, capacity, conflict, write_backs;
-} fp_traffic;
+} fp_simulated_counts;
 
 typedef struct {
-  fp_traffic total;
-  fp_traffic *references, *arrays; /* in the region's order */
+  fp_simulated_counts total;
+  fp_simulated_counts *references, *arrays; /* in the region's order */
 } fp_simulated_cache;
 
 typedef struct {

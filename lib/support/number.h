@@ -14,14 +14,14 @@ enum { FP_WIDE_DIGITS = 41 };
 /* Write "value" in decimal somewhere in "digits", and return where. */
 const char *fp_wide_text(fp_wide value, char digits[FP_WIDE_DIGITS]);
 
-isl_val *fp_wide_to_val(isl_ctx *isl, fp_wide value);
+__isl_give isl_val *fp_wide_to_val(isl_ctx *isl, fp_wide value);
 
-/* Read the numerator of "value" (kept). False if it does not fit. */
-bool fp_wide_from_val(isl_val *value, fp_wide *numerator);
+/* Read the numerator of "value". False if it does not fit. */
+bool fp_wide_from_val(__isl_keep isl_val *value, fp_wide *numerator);
 
-/* Use this for a rational "value" (kept): isl_val_get_d misreads those from 2^32 on, in LLVM's
+/* Use this for a rational "value": isl_val_get_d misreads those from 2^32 on, in LLVM's
  * build. */
-double fp_val_to_double(isl_val *value);
+double fp_val_to_double(__isl_keep isl_val *value);
 
 int64_t fp_gcd(int64_t a, int64_t b);
 

@@ -26,7 +26,8 @@ static void expect_equal(const survey *s, const char *what, fp_wide predicted, i
              (long)predicted, (long)simulated);
 }
 
-static void check_claims(const survey *s, const fp_counts *predicted, const fp_traffic *simulated)
+static void check_claims(const survey *s, const fp_counts *predicted,
+                         const fp_simulated_counts *simulated)
 {
   expect_equal(s, "accesses", predicted->accesses, simulated->accesses);
   assert_true(predicted->misses ==

@@ -1,5 +1,5 @@
 /* Growth laws and bands, on made-up runs whose answer at the target is known. */
-#include "extrapolate/outlook.h"
+#include "extrapolate/reference_model.h"
 #include "profile/histogram.h"
 
 #include <math.h>

@@ -384,7 +384,7 @@ static void a_new_block_replaces_what_it_overlaps(void **state)
     for (uint64_t word = first; word < first + words; word++)
       owners[word] = object;
     for (int probe = 0; probe < 200; probe++) {
-      const fp_block *large = NULL;
+      const fp_memory_block *large = NULL;
       uint64_t word = probe < 2 ? first + (probe * (words - 1)) : (uint64_t)nrand48(random) % WORDS;
       uint16_t found = fp_object_at(&blocks, BASE + (4 * word), &large);
       assert_true(found == owners[word] || (!found && owners[word] != object));

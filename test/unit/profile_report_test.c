@@ -213,7 +213,7 @@ static void references_are_spelt_as_in_the_source(void **state)
     fp_code_place place = {
         .column = at + 1,
         .text = fp_arena_printf(&arena, "%.*s%s", at, cases[i][0], cases[i][0] + at + 1)};
-    fp_spelling found = fp_access_spelling(&place);
+    fp_excerpt found = fp_access_spelling(&place);
     assert_string_equal(
         fp_arena_printf(&arena, "%.*s", (int)found.length, found.length ? found.start : ""),
         cases[i][1]);

@@ -167,7 +167,7 @@ static void check_maximum(run *r, const fp_maximum *maximum, long most)
 
 static void check_loop(run *r, const fp_loop *loop)
 {
-  const fp_cost *cost = r->analysis->table.iterations[loop->index];
+  const fp_span_size *cost = r->analysis->table.iterations[loop->index];
   const event *trace = r->trace.items;
   tally most = {0};
   for (size_t begin = 0, end = 1; begin < r->trace.count; begin = end++) {

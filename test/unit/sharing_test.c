@@ -77,13 +77,13 @@ static fp_workload *workload_of(fixture *f, const fp_region *region, bool by_arr
   fp_workload *workload = FP_NEW(&f->arena, fp_workload);
   fp_error error = {0};
   *workload = (fp_workload){.rate = 1, .slot_count = region->arrays.count};
-  assert_true(fp_sample_crowding(&workload->crowding, region,
-                                 &(fp_crowding_query){&cache, LINE, by_array, 0.03}, &f->arena,
-                                 &error));
+  assert_true(fp_sample_set_conflicts(&workload->conflicts, region,
+                                      &(fp_conflict_query){&cache, LINE, by_array, 0.03}, &f->arena,
+                                      &error));
   return workload;
 }
 
-static const fp_traffic *plain_misses(fixture *f, const fp_region *region, int64_t ways)
+static const fp_simulated_counts *plain_misses(fixture *f, const fp_region *region, int64_t ways)
 {
   fp_machine machine = {.caches = {cache}, .cache_count = 1, .level_count = 1, .align = LINE};
   machine.caches[0].ways = ways;
@@ -107,7 +107,7 @@ static void simulators_agree_on_one_program(void **state)
     fp_runner runner = {.recording = &recording, .rate = 1};
     assert_true(fp_record_region(&recording, region, &cache, LINE, &f->arena, &error));
     assert_true(fp_simulate_together(&runner, 1, &cache, &error));
-    const fp_traffic *plain = plain_misses(f, region, WAYS);
+    const fp_simulated_counts *plain = plain_misses(f, region, WAYS);
     assert_float_equal(runner.miss_ratio, (double)plain->misses / (double)plain->accesses, 1e-6);
   }
 }

@@ -100,10 +100,11 @@ typedef struct {
 
 /* Keep every line ever seen in order of use. A line is in the cache while fewer than "ways" lines
  * of its set lie above it; one that is not was written back if dirty, as all are at the end. */
-static fp_traffic *naive_lru(const fp_region *region, recording *r, const fp_placement *places,
-                             fp_cache cache)
+static fp_simulated_counts *naive_lru(const fp_region *region, recording *r,
+                                      const fp_placement *places, fp_cache cache)
 {
-  fp_traffic *traffic = FP_NEW_ARRAY(&r->arena, fp_traffic, region->references.count);
+  fp_simulated_counts *traffic =
+      FP_NEW_ARRAY(&r->arena, fp_simulated_counts, region->references.count);
   stacked_line *stack = FP_NEW_ARRAY(&r->arena, stacked_line, r->events.count + 1);
   int64_t sets = cache.bytes / cache.line / cache.ways;
   size_t height = 0;
@@ -121,7 +122,7 @@ static fp_traffic *naive_lru(const fp_region *region, recording *r, const fp_pla
     bool is_new = depth == height;
     bool misses = is_new || rivals >= cache.ways;
     bool too_far = !is_new && (int64_t)depth >= sets * cache.ways;
-    fp_traffic *own = &traffic[e->reference->index];
+    fp_simulated_counts *own = &traffic[e->reference->index];
     own->accesses++;
     own->misses += misses;
     own->compulsory += is_new;
@@ -153,7 +154,7 @@ static void compare_on(const fp_region *region, recording *r, const fp_machine *
   for (unsigned level = 0; level < machine->level_count; level++)
     assert_memory_equal(result->caches[level].references,
                         naive_lru(region, r, places, machine->caches[level]),
-                        region->references.count * sizeof(fp_traffic));
+                        region->references.count * sizeof(fp_simulated_counts));
 }
 
 #define CACHE(sets, associativity, line_bytes)                                                     \

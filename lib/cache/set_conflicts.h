@@ -2,8 +2,8 @@
  *
  * Under LRU a reuse hits if those lines, its own included, fit in the ways. So one sample gives the
  * misses for any division of the arrays and the ways between two sectors. */
-#ifndef FP_CACHE_CROWDING_H
-#define FP_CACHE_CROWDING_H
+#ifndef FP_CACHE_SET_CONFLICTS_H
+#define FP_CACHE_SET_CONFLICTS_H
 
 #include "machine/machine.h"
 #include "region/region.h"
@@ -17,19 +17,19 @@ typedef uint64_t fp_slot_set;
 typedef struct {
   unsigned slot;
   float lines; /* counted only until they exceed the ways */
-} fp_crowd;
+} fp_set_lines;
 
 typedef struct {
   double weight;         /* the reuses that it stands for */
   double distance, time; /* in lines of all sets, and in accesses */
-  const fp_crowd *crowds;
-  uint8_t crowd_count, slot;
+  const fp_set_lines *set_lines;
+  uint8_t set_line_count, slot;
   uint8_t replica; /* independent parts of the sample, whose spread gives the error */
-} fp_crowded_reuse;
+} fp_sampled_reuse;
 
 /* Reuses that were sampled together. */
 typedef struct {
-  FP_LIST(fp_crowded_reuse) reuses;
+  FP_LIST(fp_sampled_reuse) reuses;
   double reach;    /* about the longest distance that one not sampled may have */
   bool is_counted; /* not sampled, so that nothing is unseen */
 } fp_reuse_group;
@@ -39,20 +39,20 @@ typedef struct {
 typedef struct {
   double window;
   double chances[FP_MAX_STEPS + 1];
-} fp_fill_point;
+} fp_set_footprint_point;
 
 typedef struct {
   double accesses;
-  FP_LIST(fp_fill_point) points; /* ascending, from 0 to about all the accesses; or none */
-} fp_filling;
+  FP_LIST(fp_set_footprint_point) points; /* ascending, from 0 to about all the accesses; or none */
+} fp_set_footprint;
 
 typedef struct {
   fp_cache cache;
   double accesses;
   double first_touches[FP_SLOTS];
   FP_LIST(fp_reuse_group) groups;
-  FP_LIST(fp_filling) fillings; /* by region; none "by_array" */
-} fp_crowding;
+  FP_LIST(fp_set_footprint) set_footprints; /* by region; none "by_array" */
+} fp_set_conflicts;
 
 /* By the steps that the second sector has. The first has the rest. */
 typedef struct {
@@ -65,16 +65,16 @@ static inline unsigned fp_steps_of(const fp_cache *cache)
 }
 
 /* The lines of "slots" in the reuse's set. */
-static inline double fp_crowd_of(const fp_crowded_reuse *reuse, fp_slot_set slots)
+static inline double fp_lines_in_set(const fp_sampled_reuse *reuse, fp_slot_set slots)
 {
   double lines = 0;
-  for (unsigned c = 0; c < reuse->crowd_count; c++)
-    lines += slots >> reuse->crowds[c].slot & 1 ? reuse->crowds[c].lines : 0;
+  for (unsigned c = 0; c < reuse->set_line_count; c++)
+    lines += slots >> reuse->set_lines[c].slot & 1 ? reuse->set_lines[c].lines : 0;
   return lines;
 }
 
-/* Give the reuse a copy of its "crowds". Out of memory, it has none. */
-void fp_keep_crowds(fp_crowded_reuse *reuse, const fp_crowd *crowds, fp_arena *arena);
+/* Give the reuse a copy of its "set_lines". Out of memory, it has none. */
+void fp_keep_set_lines(fp_sampled_reuse *reuse, const fp_set_lines *set_lines, fp_arena *arena);
 
 /* Add the group's misses when "second" is in the second sector. With FP_ALL_SLOTS, that is the
  * curve of an undivided cache by its ways. Only reuses of "counted" count. */
@@ -82,7 +82,7 @@ void fp_add_group_misses(fp_split_curve *curve, const fp_reuse_group *group, con
                          fp_slot_set second, fp_slot_set counted);
 
 /* The same for all groups, with the first touches. */
-fp_split_curve fp_split_misses(const fp_crowding *crowding, fp_slot_set second,
+fp_split_curve fp_split_misses(const fp_set_conflicts *conflicts, fp_slot_set second,
                                fp_slot_set counted);
 
 typedef struct {
@@ -90,10 +90,10 @@ typedef struct {
   int64_t align; /* at least a line, so that no two arrays share one */
   bool by_array; /* aim the samples at sectors, and not only at the undivided cache */
   double effort; /* 1 is up to about a second */
-} fp_crowding_query;
+} fp_conflict_query;
 
-/* Add the accesses of a region without parameters to "crowding", in "arena". */
-bool fp_sample_crowding(fp_crowding *crowding, const fp_region *region,
-                        const fp_crowding_query *query, fp_arena *arena, fp_error *error);
+/* Add the accesses of a region without parameters to "conflicts", in "arena". */
+bool fp_sample_set_conflicts(fp_set_conflicts *conflicts, const fp_region *region,
+                             const fp_conflict_query *query, fp_arena *arena, fp_error *error);
 
 #endif

@@ -1,6 +1,6 @@
 /* Windows of one length start at evenly spaced accesses, and one scan of each counts its lines in
- * every set. Lengths are bisected wherever the filling changes. */
-#include "cache/filling.h"
+ * every set. Lengths are bisected wherever the distribution changes. */
+#include "cache/set_footprint.h"
 
 #include "cache/scan.h"
 
@@ -23,7 +23,7 @@ typedef struct {
   int64_t shift;
   double positions[STARTS];
   fp_moment starts[STARTS];
-  fp_filling filling;
+  fp_set_footprint set_footprint;
 } filler;
 
 static double accesses_in(const fp_nest *nest, fp_stretch stretch)
@@ -115,7 +115,7 @@ static bool scan_window(filler *f, const fp_moment *from, const fp_moment *to, d
   return fp_scan_lines(f->memory, &scan).is_exact;
 }
 
-static void add_level(const filler *f, fp_fill_point *point, double lines, double weight)
+static void add_level(const filler *f, fp_set_footprint_point *point, double lines, double weight)
 {
   unsigned steps = fp_steps_of(f->cache);
   double level = lines < (double)f->cache->ways ? lines * steps / (double)f->cache->ways : steps;
@@ -125,7 +125,7 @@ static void add_level(const filler *f, fp_fill_point *point, double lines, doubl
 }
 
 /* Lines that cannot be counted by set are taken as spread evenly. */
-static void add_window(filler *f, fp_fill_point *point, unsigned start)
+static void add_window(filler *f, fp_set_footprint_point *point, unsigned start)
 {
   double end = f->positions[start] + point->window + 1;
   bool wraps = end >= f->accesses;
@@ -153,31 +153,31 @@ static void add_window(filler *f, fp_fill_point *point, unsigned start)
   }
 }
 
-static fp_fill_point point_at(filler *f, double window)
+static fp_set_footprint_point point_at(filler *f, double window)
 {
-  fp_fill_point point = {.window = window};
+  fp_set_footprint_point point = {.window = window};
   for (unsigned start = 0; start < STARTS; start++)
     add_window(f, &point, start);
   return point;
 }
 
 /* List the points after "low", up to "high". */
-static void bisect(filler *f, const fp_fill_point *low, const fp_fill_point *high)
+static void bisect(filler *f, const fp_set_footprint_point *low, const fp_set_footprint_point *high)
 {
   double change = 0;
   for (unsigned step = 1; step <= FP_MAX_STEPS; step++)
     change += step * (high->chances[step] - low->chances[step]);
   if (change < least_change || high->window < 2 + (closest_lengths * low->window)) {
-    FP_PUSH(f->arena, f->filling.points, *high);
+    FP_PUSH(f->arena, f->set_footprint.points, *high);
     return;
   }
-  fp_fill_point middle = point_at(f, floor(sqrt((1 + low->window) * high->window)));
+  fp_set_footprint_point middle = point_at(f, floor(sqrt((1 + low->window) * high->window)));
   bisect(f, low, &middle);
   bisect(f, &middle, high);
 }
 
-fp_filling fp_find_filling(fp_memory *memory, const fp_cache *cache, double accesses, int64_t work,
-                           fp_arena *arena)
+fp_set_footprint fp_find_set_footprint(fp_memory *memory, const fp_cache *cache, double accesses,
+                                       int64_t work, fp_arena *arena)
 {
   filler f = {.memory = memory,
               .cache = cache,
@@ -185,9 +185,9 @@ fp_filling fp_find_filling(fp_memory *memory, const fp_cache *cache, double acce
               .accesses = accesses,
               .sets = fp_cache_sets(cache),
               .scan_work = work / STARTS / EXPECTED_LENGTHS,
-              .filling.accesses = accesses};
+              .set_footprint.accesses = accesses};
   if (accesses < STARTS)
-    return f.filling;
+    return f.set_footprint;
   if (f.sets > 1 && f.sets <= MOST_COUNTED_SETS)
     f.changes = FP_NEW_ARRAY(arena, double, f.sets);
   for (unsigned start = 0; start < STARTS; start++) {
@@ -195,9 +195,9 @@ fp_filling fp_find_filling(fp_memory *memory, const fp_cache *cache, double acce
     f.positions[start] = floor(accesses * (start + jitter) / STARTS);
     f.starts[start] = moment_at(memory->nest, f.positions[start]);
   }
-  fp_fill_point none = {.chances = {1}};
-  fp_fill_point all = point_at(&f, accesses - 1);
-  FP_PUSH(arena, f.filling.points, none);
+  fp_set_footprint_point none = {.chances = {1}};
+  fp_set_footprint_point all = point_at(&f, accesses - 1);
+  FP_PUSH(arena, f.set_footprint.points, none);
   bisect(&f, &none, &all);
-  return f.filling;
+  return f.set_footprint;
 }

@@ -1,4 +1,4 @@
-#include "cache/crowding.h"
+#include "cache/set_conflicts.h"
 
 #include <math.h>
 
@@ -9,17 +9,17 @@ typedef struct {
   unsigned most;
 } needs;
 
-void fp_keep_crowds(fp_crowded_reuse *reuse, const fp_crowd *crowds, fp_arena *arena)
+void fp_keep_set_lines(fp_sampled_reuse *reuse, const fp_set_lines *set_lines, fp_arena *arena)
 {
-  fp_crowd *kept = FP_NEW_ARRAY(arena, fp_crowd, reuse->crowd_count);
-  reuse->crowd_count = kept ? reuse->crowd_count : 0;
-  for (unsigned c = 0; c < reuse->crowd_count; c++)
-    kept[c] = crowds[c];
-  reuse->crowds = kept;
+  fp_set_lines *kept = FP_NEW_ARRAY(arena, fp_set_lines, reuse->set_line_count);
+  reuse->set_line_count = kept ? reuse->set_line_count : 0;
+  for (unsigned c = 0; c < reuse->set_line_count; c++)
+    kept[c] = set_lines[c];
+  reuse->set_lines = kept;
 }
 
 /* The chance that a reuse meets "ways" other lines, if they fell into sets at random. */
-static double chance_of_crowd(const fp_reuse_group *group, const fp_cache *cache, double ways)
+static double chance_of_lines(const fp_reuse_group *group, const fp_cache *cache, double ways)
 {
   double mean = (group->reach - 1) / (double)fp_cache_sets(cache);
   if (group->reach <= ways)
@@ -46,7 +46,7 @@ static void add_sector(fp_split_curve *curve, const needs *n, const fp_reuse_gro
     /* Samples that all agree may still have passed over a part about as large as one of them. */
     double grain = group->is_counted ? 0 : n->total / n->samples;
     double ways = (double)cache->ways * given / steps;
-    double unseen = given < n->most ? 1 : fmin(1, n->samples * chance_of_crowd(group, cache, ways));
+    double unseen = given < n->most ? 1 : fmin(1, n->samples * chance_of_lines(group, cache, ways));
     unsigned at = is_second ? given : steps - given;
     curve->misses[at] += misses;
     curve->variances[at] +=
@@ -61,11 +61,11 @@ void fp_add_group_misses(fp_split_curve *curve, const fp_reuse_group *group, con
   unsigned steps = fp_steps_of(cache);
   double steps_per_line = steps / (double)cache->ways;
   for (size_t i = 0; i < group->reuses.count; i++) {
-    const fp_crowded_reuse *reuse = &group->reuses.items[i];
+    const fp_sampled_reuse *reuse = &group->reuses.items[i];
     if (!(counted >> reuse->slot & 1))
       continue;
     bool is_second = second >> reuse->slot & 1;
-    double exact = steps_per_line * fp_crowd_of(reuse, is_second ? second : ~second);
+    double exact = steps_per_line * fp_lines_in_set(reuse, is_second ? second : ~second);
     unsigned needed = exact > steps ? steps + 1 : (unsigned)exact + (exact > (unsigned)exact);
     needs *n = &sectors[is_second];
     n->weights[needed][reuse->replica] += reuse->weight;
@@ -77,13 +77,14 @@ void fp_add_group_misses(fp_split_curve *curve, const fp_reuse_group *group, con
   add_sector(curve, &sectors[1], group, cache, true);
 }
 
-fp_split_curve fp_split_misses(const fp_crowding *crowding, fp_slot_set second, fp_slot_set counted)
+fp_split_curve fp_split_misses(const fp_set_conflicts *conflicts, fp_slot_set second,
+                               fp_slot_set counted)
 {
   fp_split_curve curve = {0};
   for (unsigned slot = 0; slot < FP_SLOTS; slot++)
     for (unsigned step = 0; counted >> slot & 1 && step <= FP_MAX_STEPS; step++)
-      curve.misses[step] += crowding->first_touches[slot];
-  for (size_t g = 0; g < crowding->groups.count; g++)
-    fp_add_group_misses(&curve, &crowding->groups.items[g], &crowding->cache, second, counted);
+      curve.misses[step] += conflicts->first_touches[slot];
+  for (size_t g = 0; g < conflicts->groups.count; g++)
+    fp_add_group_misses(&curve, &conflicts->groups.items[g], &conflicts->cache, second, counted);
   return curve;
 }

@@ -1,9 +1,9 @@
 /* A group is a stratum. The samples cannot be aimed at every division of the arrays, so a few stand
  * for the rest: the strata that blur their curves most, for their cost, get more. */
-#include "cache/crowding.h"
+#include "cache/set_conflicts.h"
 
-#include "cache/filling.h"
 #include "cache/misses.h"
+#include "cache/set_footprint.h"
 #include "cache/tally.h"
 
 #include <math.h>
@@ -29,7 +29,7 @@ typedef struct {
   fp_arena *arena, scratch;
   fp_memory memory;
   fp_judge judge;
-  FP_LIST(fp_crowded_reuse) studied; /* by the notes of the latest verdicts */
+  FP_LIST(fp_sampled_reuse) studied; /* by the notes of the latest verdicts */
   FP_LIST(fp_slot_set) probes;
   stratum *strata;
   size_t count;
@@ -46,16 +46,16 @@ static unsigned study_window(fp_judge *judge, int64_t line, const fp_window *win
   sampler *s = judge->user;
   unsigned arrays = s->memory.nest->region->arrays.count;
   int64_t references = (int64_t)s->memory.nest->region->references.count;
-  fp_crowd crowds[FP_SLOTS];
-  fp_crowded_reuse reuse = {0};
+  fp_set_lines set_lines[FP_SLOTS];
+  fp_sampled_reuse reuse = {0};
   for (unsigned slot = 0; slot <= slot_of(arrays - 1); slot++) {
     fp_family own = {slot, slot + 1 < FP_SLOTS ? slot + 1 : arrays};
     fp_window_lines lines = fp_count_window(judge, window, line, s->cache, own);
     reuse.distance += lines.in_all;
     if (lines.in_set > 0)
-      crowds[reuse.crowd_count++] = (fp_crowd){slot, (float)lines.in_set};
+      set_lines[reuse.set_line_count++] = (fp_set_lines){slot, (float)lines.in_set};
   }
-  fp_keep_crowds(&reuse, crowds, s->arena);
+  fp_keep_set_lines(&reuse, set_lines, s->arena);
   s->memory.work += WORK_PER_SAMPLE + ((WORK_PER_REFERENCE + (int64_t)arrays / 4) * references);
   FP_PUSH(&s->scratch, s->studied, reuse);
   return s->studied.count - 1;
@@ -73,7 +73,7 @@ static void extend(sampler *s, stratum *t, int64_t rounds)
     t->group.reuses.items[i].weight *= scale / old_scale;
   for (size_t i = 0; i < t->tally.observations.count; i++) {
     const fp_observation *seen = &t->tally.observations.items[i];
-    fp_crowded_reuse reuse = s->studied.items[seen->verdict.note];
+    fp_sampled_reuse reuse = s->studied.items[seen->verdict.note];
     reuse.weight = scale * seen->verdict.weight;
     reuse.time = seen->verdict.time;
     reuse.slot = slot_of(t->tally.stratum->family.first_array);
@@ -134,7 +134,7 @@ static void choose_probes(sampler *s, size_t arrays, bool by_array)
   }
 }
 
-static void take_sample(sampler *s, fp_crowding *crowding, int64_t limit)
+static void take_sample(sampler *s, fp_set_conflicts *conflicts, int64_t limit)
 {
   fp_stratum_list strata = fp_find_strata(&s->memory, &s->scratch);
   s->strata = FP_NEW_ARRAY(&s->scratch, stratum, strata.count);
@@ -142,7 +142,7 @@ static void take_sample(sampler *s, fp_crowding *crowding, int64_t limit)
     const fp_stratum *next = &strata.items[i];
     if (next->kind == FP_FIRST_TOUCHES) {
       double lines = fp_count_lines(&s->memory, next->family, false).lines;
-      crowding->first_touches[slot_of(next->family.first_array)] += lines;
+      conflicts->first_touches[slot_of(next->family.first_array)] += lines;
       s->first_touches += lines;
       continue;
     }
@@ -157,11 +157,11 @@ static void take_sample(sampler *s, fp_crowding *crowding, int64_t limit)
     ;
   for (stratum *t = s->strata; t < s->strata + s->count; t++)
     if (t->group.reuses.count)
-      FP_PUSH(s->arena, crowding->groups, t->group);
+      FP_PUSH(s->arena, conflicts->groups, t->group);
 }
 
-bool fp_sample_crowding(fp_crowding *crowding, const fp_region *region,
-                        const fp_crowding_query *query, fp_arena *arena, fp_error *error)
+bool fp_sample_set_conflicts(fp_set_conflicts *conflicts, const fp_region *region,
+                             const fp_conflict_query *query, fp_arena *arena, fp_error *error)
 {
   sampler s = {.cache = query->cache, .arena = arena};
   s.judge = (fp_judge){.memory = &s.memory, .study = study_window, .user = &s};
@@ -173,15 +173,16 @@ bool fp_sample_crowding(fp_crowding *crowding, const fp_region *region,
               fp_prepare_prediction(region, false, &nest, &counts, accesses, &s.scratch, error) &&
               fp_memory_init(&s.memory, &nest, places, query->cache->line, &s.scratch);
   if (done) {
-    crowding->cache = *query->cache;
-    crowding->accesses += (double)counts.accesses;
+    conflicts->cache = *query->cache;
+    conflicts->accesses += (double)counts.accesses;
     choose_probes(&s, region->arrays.count, query->by_array);
-    take_sample(&s, crowding, (int64_t)(query->effort * FULL_WORK));
+    take_sample(&s, conflicts, (int64_t)(query->effort * FULL_WORK));
   }
   if (done && !query->by_array) {
-    fp_filling filling = fp_find_filling(&s.memory, query->cache, (double)counts.accesses,
-                                         (int64_t)(2 * query->effort * FULL_WORK), arena);
-    FP_PUSH(arena, crowding->fillings, filling);
+    fp_set_footprint set_footprint =
+        fp_find_set_footprint(&s.memory, query->cache, (double)counts.accesses,
+                              (int64_t)(2 * query->effort * FULL_WORK), arena);
+    FP_PUSH(arena, conflicts->set_footprints, set_footprint);
   }
   done = done && !s.scratch.failed && !arena->failed;
   fp_arena_clear(&s.scratch);

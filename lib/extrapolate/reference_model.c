@@ -1,7 +1,7 @@
 /* Sets blur a cache's edge. Where the runs simulated the cache, the blur is that of contiguous
  * data, one way to either side, and the conflicts that the runs had beyond it are carried over as a
  * share of the reuses that would hit. Otherwise it is the model that reports use. */
-#include "extrapolate/outlook.h"
+#include "extrapolate/reference_model.h"
 
 #include <math.h>
 
@@ -211,7 +211,8 @@ static void classify(fp_expected_misses *expected, const fp_reference_model *mod
                          fp_pieces_beyond(&forecast->likely, (double)fp_cache_lines(cache));
 }
 
-fp_outlook fp_outlook_at(const fp_reference_model *model, const fp_aim *aim, fp_arena *arena)
+fp_reference_forecast fp_forecast_reference(const fp_reference_model *model, const fp_aim *aim,
+                                            fp_arena *arena)
 {
   const fp_size_axis *axis = &aim->axis;
   fp_forecast misses[2] = {0}, write_backs[2] = {0};
@@ -220,7 +221,7 @@ fp_outlook fp_outlook_at(const fp_reference_model *model, const fp_aim *aim, fp_
       misses[view] = fp_trend_at(&model->misses[view], aim, arena);
       write_backs[view] = fp_trend_at(&model->write_backs[view], aim, arena);
     }
-  fp_outlook outlook = {.forecast = misses[0]};
+  fp_reference_forecast outlook = {.forecast = misses[0]};
   for (unsigned level = 0; level < model->machine->cache_count && !arena->failed; level++) {
     unsigned view = view_of(model, level);
     fp_expected_misses *expected = &outlook.caches[level];

@@ -1,6 +1,6 @@
 /* A reference's misses in some caches, at any size. */
-#ifndef FP_EXTRAPOLATE_OUTLOOK_H
-#define FP_EXTRAPOLATE_OUTLOOK_H
+#ifndef FP_EXTRAPOLATE_REFERENCE_MODEL_H
+#define FP_EXTRAPOLATE_REFERENCE_MODEL_H
 
 #include "extrapolate/matching.h"
 #include "extrapolate/trend.h"
@@ -32,9 +32,10 @@ fp_reference_model fp_model_reference(const fp_runs *runs, const fp_size_axis *a
 typedef struct {
   fp_forecast forecast; /* as the first cache sees it */
   fp_expected_misses caches[FP_MAX_CACHES];
-} fp_outlook;
+} fp_reference_forecast;
 
-fp_outlook fp_outlook_at(const fp_reference_model *model, const fp_aim *aim, fp_arena *arena);
+fp_reference_forecast fp_forecast_reference(const fp_reference_model *model, const fp_aim *aim,
+                                            fp_arena *arena);
 
 /* The reuses among "pieces" that miss in a fully associative cache. */
 double fp_pieces_beyond(const fp_reuse_pieces *pieces, double lines);
