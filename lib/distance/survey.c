@@ -5,7 +5,9 @@
 
 enum { FIRST_LOOKS = 4, MOST_LOOKS = 20, MARGIN = 2 };
 
-fp_pattern fp_inner_pattern(unsigned index)
+/* Return the pattern number "index" of those that lie inside the loops. The first is their centre.
+ */
+static fp_pattern inner_pattern(unsigned index)
 {
   /* Each level's fractions are a Kronecker sequence of their own, in sixteenths. */
   static const double strides[] = {0.6180, 0.4142, 0.7321, 0.3028, 0.1623, 0.6458};
@@ -22,7 +24,7 @@ fp_pattern fp_inner_pattern(unsigned index)
 
 fp_pattern fp_search_pattern(unsigned index, unsigned level)
 {
-  fp_pattern pattern = fp_inner_pattern(index < FIRST_LOOKS ? index : 0);
+  fp_pattern pattern = inner_pattern(index < FIRST_LOOKS ? index : 0);
   if (index == FP_SEARCH_PATTERNS - 1)
     pattern.fractions[level] = 1;
   else if (index >= FIRST_LOOKS)
@@ -69,7 +71,7 @@ static bool take_look(const surveyor *s, const fp_witness *where, look *result)
 /* A reuse that was found only at the end of a loop is looked for there again. */
 static fp_witness varied(fp_witness witness, unsigned index)
 {
-  fp_pattern inner = fp_inner_pattern(index);
+  fp_pattern inner = inner_pattern(index);
   witness.pattern.piece += index;
   for (unsigned level = 0; level < FP_LEVELS; level++)
     if (witness.pattern.fractions[level] > 0 && witness.pattern.fractions[level] < 1)

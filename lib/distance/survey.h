@@ -24,10 +24,6 @@ typedef struct {
 
 typedef bool fp_reuse_test(const fp_distance_model *model, const fp_reuse *reuse, const void *user);
 
-/* Return the pattern number "index" of those that lie inside the loops. The first is their centre.
- */
-fp_pattern fp_inner_pattern(unsigned index);
-
 /* Return the pattern number "index" of those with which to look for reuses at "level": a few inner
  * ones, and then ends of the loops, where halos lie. */
 enum { FP_SEARCH_PATTERNS = 7 };

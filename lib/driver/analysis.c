@@ -2,6 +2,7 @@
 
 #include "distance/distances.h"
 #include "driver/cost.h"
+#include "driver/document.h"
 #include "driver/findings.h"
 #include "region/bind.h"
 #include "region/difficulty.h"

@@ -69,10 +69,10 @@ static void add_to_curves(fp_extrapolation *result, const fp_reference_model *mo
   for (size_t i = 0; i < result->size_curve.count; i++) {
     fp_size_point *point = &result->size_curve.items[i];
     fp_aim at = aim_at(&result->runs, result->runs.count, point->size);
-    fp_reference_forecast outlook = fp_forecast_reference(model, &at, scratch);
-    point->accesses += outlook.forecast.all.value;
+    fp_reference_forecast at_size = fp_forecast_reference(model, &at, scratch);
+    point->accesses += at_size.forecast.all.value;
     for (unsigned level = 0; level < result->machine.cache_count; level++)
-      point->misses[level] += outlook.caches[level].misses;
+      point->misses[level] += at_size.caches[level].misses;
   }
 }
 
@@ -83,30 +83,30 @@ static void add_reference(fp_extrapolation *result, const fp_match *match, const
   fp_arena scratch = {0};
   fp_reference_model model =
       fp_model_reference(runs, &target->axis, match, &result->machine, &scratch);
-  fp_reference_forecast outlook = fp_forecast_reference(&model, target, &scratch);
+  fp_reference_forecast at_size = fp_forecast_reference(&model, target, &scratch);
   fp_reference_model smaller =
       fp_model_reference(runs, &held_out->axis, match, &result->machine, &scratch);
   fp_reference_forecast check = fp_forecast_reference(&smaller, held_out, &scratch);
 
-  const fp_growth *all = &outlook.forecast.all;
+  const fp_growth *all = &at_size.forecast.all;
   fp_expected_reference reference = {
       .site = match->site,
       .object = match->object,
       .estimate = {.accesses = all->value,
                    .accesses_error = all->value * all->doubt,
                    .measured_accesses = fp_cells_accesses(&match->cells[fp_last_run(runs->count)])},
-      .forecast = summary_of(&outlook.forecast, &result->arena),
-      .misfit = misfit_of(&outlook.forecast)};
+      .forecast = summary_of(&at_size.forecast, &result->arena),
+      .misfit = misfit_of(&at_size.forecast)};
   for (unsigned k = 0; k < runs->count; k++)
     reference.runs += match->cells[k].count > 0;
   for (unsigned level = 0; level < result->machine.cache_count && !scratch.failed; level++) {
-    reference.estimate.caches[level] = outlook.caches[level];
+    reference.estimate.caches[level] = at_size.caches[level];
     reference.estimate.checks[level] =
         (fp_check){.measured = (double)model.measured[fp_last_run(runs->count)][level].misses,
                    .predicted = check.caches[level].misses};
   }
   add_estimate(&result->total, &reference.estimate);
-  add_to_curves(result, &model, &outlook.forecast, &scratch);
+  add_to_curves(result, &model, &at_size.forecast, &scratch);
   if (match->cells[fp_last_run(runs->count)].count)
     FP_PUSH(&result->arena, result->references, reference);
   result->arena.failed |= scratch.failed;

@@ -221,15 +221,15 @@ fp_reference_forecast fp_forecast_reference(const fp_reference_model *model, con
       misses[view] = fp_trend_at(&model->misses[view], aim, arena);
       write_backs[view] = fp_trend_at(&model->write_backs[view], aim, arena);
     }
-  fp_reference_forecast outlook = {.forecast = misses[0]};
+  fp_reference_forecast result = {.forecast = misses[0]};
   for (unsigned level = 0; level < model->machine->cache_count && !arena->failed; level++) {
     unsigned view = view_of(model, level);
-    fp_expected_misses *expected = &outlook.caches[level];
+    fp_expected_misses *expected = &result.caches[level];
     *expected = expect(model, &misses[view], axis->count, level, false);
     fp_expected_misses written = expect(model, &write_backs[view], axis->count, level, true);
     expected->write_backs = written.misses;
     expected->write_back_error = written.error;
     classify(expected, model, &misses[view], axis, level);
   }
-  return outlook;
+  return result;
 }

@@ -179,15 +179,6 @@ isl_pw_qpolynomial *fp_counter_finish(fp_counter *counter)
   return total;
 }
 
-isl_qpolynomial *fp_counter_finish_near(fp_counter *counter)
-{
-  if (!counter)
-    return NULL;
-  isl_qpolynomial *total = counter->arena.failed ? NULL : fp_counter_value_near(counter);
-  free_counter(counter);
-  return total;
-}
-
 isl_pw_qpolynomial *fp_count(isl_set *set, isl_set *context)
 {
   fp_counter *counter = fp_counter_new(context);

@@ -26,10 +26,6 @@ void fp_counter_add_union(fp_counter *counter, __isl_take isl_set_list *sets, in
  * set was NULL, unbounded or too complex. */
 __isl_give isl_pw_qpolynomial *fp_counter_finish(fp_counter *counter);
 
-/* Free a counter from fp_counter_new_near, and return the sum at its point without working out
- * where else that holds. */
-__isl_give isl_qpolynomial *fp_counter_finish_near(fp_counter *counter);
-
 /* Count one set. */
 __isl_give isl_pw_qpolynomial *fp_count(__isl_take isl_set *set, __isl_take isl_set *context);
 

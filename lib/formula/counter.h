@@ -53,7 +53,6 @@ bool fp_counter_add_boxes(fp_counter *counter, const fp_system *systems, size_t 
                           int dimensions, int64_t weight);
 
 __isl_give isl_pw_qpolynomial *fp_counter_pieces(fp_counter *counter);
-__isl_give isl_qpolynomial *fp_counter_value_near(fp_counter *counter);
 
 /* Read an integer, and free "take". */
 int64_t fp_counter_integer(fp_counter *counter, __isl_take isl_val *take);

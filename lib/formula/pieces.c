@@ -327,23 +327,3 @@ isl_pw_qpolynomial *fp_counter_pieces(fp_counter *counter)
     isl_aff_free(c.symbols[s]);
   return counter->arena.failed ? isl_pw_qpolynomial_free(c.total) : c.total;
 }
-
-isl_qpolynomial *fp_counter_value_near(fp_counter *counter)
-{
-  cutter c = {.counter = counter};
-  fp_polynomial sum = fp_polynomial_constant(&counter->arena, 0);
-  define_symbols(&c);
-  for (size_t i = 0; i < counter->summands.count; i++) {
-    const fp_summand *summand = &counter->summands.items[i];
-    bool holds = true;
-    for (size_t r = 0; holds && r < summand->guard.count; r++)
-      holds = fp_row_at(&summand->guard.rows[r], &counter->at_near) >= 0;
-    if (holds)
-      sum = fp_polynomial_add(&counter->arena, sum, 1, summand->value);
-  }
-  sum = without_idle_floors(counter, sum);
-  isl_qpolynomial *value = counter->arena.failed ? NULL : to_isl(&c, sum);
-  for (int s = 0; s < counter->symbol_end; s++)
-    isl_aff_free(c.symbols[s]);
-  return value;
-}

@@ -21,7 +21,4 @@ const char *fp_pair_text(const fp_pair *pair, fp_arena *arena);
 const char *fp_instances_text(__isl_take isl_set *instances, const fp_statement *statement,
                               fp_arena *arena);
 
-/* "ii, jj, i, j" */
-const char *fp_tiled_loops_text(const fp_tiled_table *tiled, fp_arena *arena);
-
 #endif

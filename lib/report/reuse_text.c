@@ -253,7 +253,8 @@ static void print_distances(printer *p, const table_lines *lines)
   print_columns(p, &columns);
 }
 
-const char *fp_tiled_loops_text(const fp_tiled_table *tiled, fp_arena *arena)
+/* "ii, jj, i, j" */
+static const char *tiled_loops_text(const fp_tiled_table *tiled, fp_arena *arena)
 {
   fp_text text = {0};
   for (unsigned i = 0; i < tiled->count; i++)
@@ -269,7 +270,7 @@ static void print_tiled(printer *p, const fp_tiled_table *tiled)
   unsigned line = tiled->points[tiled->count - 1].loop->position.line;
   fp_text_printf(p->text, line ? "\n  If the nest at line %u" : "\n  If the nest", line);
   fp_text_printf(p->text, " were tiled as %s, for a full tile of ",
-                 fp_tiled_loops_text(tiled, &p->arena));
+                 tiled_loops_text(tiled, &p->arena));
   for (unsigned i = 0; i < tiled->count; i++)
     fp_text_printf(p->text, "%s%s", i ? " x " : "", tiled->points[i].size);
   fp_text_printf(p->text, "\n");

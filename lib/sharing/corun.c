@@ -90,8 +90,9 @@ fp_tenant fp_tenant_of(const fp_workload *workload, fp_arena *arena)
   return tenant;
 }
 
-/* An access is its line's first in min(reuse time, window) of the windows that hold it. */
-double fp_tenant_footprint(const fp_tenant *tenant, double window)
+/* The mean number of lines in "window" accesses. An access is its line's first in
+ * min(reuse time, window) of the windows that hold it. */
+static double tenant_footprint(const fp_tenant *tenant, double window)
 {
   const fp_set_conflicts *conflicts = &tenant->workload->conflicts;
   double sum = window * fp_first_touches(conflicts);
@@ -171,8 +172,7 @@ static chances filled_in(const fp_tenant *tenant, double window, double pressure
                      window * (1 + (pressure * time_doubt)), weight))
       rest -= weight;
   }
-  add_modelled(&sum, tenant,
-               fp_tenant_footprint(tenant, window) * (1 + (pressure * footprint_doubt)),
+  add_modelled(&sum, tenant, tenant_footprint(tenant, window) * (1 + (pressure * footprint_doubt)),
                fmax(0, rest));
   return sum;
 }
@@ -196,7 +196,7 @@ static double lines_in(const company *c, size_t member, double time)
 {
   const fp_tenant *tenant = c->members[member];
   return (member == c->own ? 1 : 1 + (c->pressure * footprint_doubt)) *
-         fp_tenant_footprint(tenant, time * tenant->workload->rate);
+         tenant_footprint(tenant, time * tenant->workload->rate);
 }
 
 /* The part of the program's accesses that miss only because of the others. */

@@ -25,9 +25,6 @@ typedef struct {
 /* The workload makes at least one access. */
 fp_tenant fp_tenant_of(const fp_workload *workload, fp_arena *arena);
 
-/* The mean number of lines in "window" accesses. */
-double fp_tenant_footprint(const fp_tenant *tenant, double window);
-
 typedef struct {
   fp_approximation alone, together; /* miss ratios */
   fp_approximation share;           /* of the cache */
