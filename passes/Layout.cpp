@@ -72,6 +72,7 @@ PreservedAnalyses LayoutPass::run(Module &M, ModuleAnalysisManager &MAM) const
   std::optional<fp_machine> Machine = Given->machineFor(*Arrays[0].InLoop->getFunction(), FAM);
   if (!Machine)
     return PreservedAnalyses::all();
+  checkVouchedLoops(Arrays, M, FAM);
   surveyLoops(Arrays, FAM, Survey);
   for (fp_surveyed_loop *Each : ArrayRef(Survey.loops.items, Survey.loops.count))
     if (const auto *L = static_cast<const Loop *>(Each->origin))

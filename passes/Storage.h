@@ -58,6 +58,7 @@ struct Storage {
   bool LacksAtomics = false;      ///< for the count in a shared heap block
   bool IsReadInRequest = false;   ///< in a loop that a pragma asks to vectorise or distribute
   bool IsWrittenInRequest = false;
+  bool MayBeReordered = false; ///< written and used again in a loop that a pragma vouches for
   /// Where LLVM might forward a constant from a store to a load, in a way that a group prevents.
   struct Places {
     bool IsFixed = false;    ///< at an element that no long loop moves
@@ -75,6 +76,9 @@ struct Storage {
 /// Storage.cpp: add the arrays that loops use to the survey.
 std::deque<Storage> findStorage(llvm::Module &M, llvm::FunctionAnalysisManager &FAM,
                                 const Settings &Given, fp_survey &Survey);
+/// Vouched.cpp: set MayBeReordered.
+void checkVouchedLoops(std::deque<Storage> &Arrays, llvm::Module &M,
+                       llvm::FunctionAnalysisManager &FAM);
 /// Together.cpp: for fp_survey.why_apart.
 const char *whyApart(const fp_surveyed_array *A, const fp_surveyed_array *B, unsigned Depth);
 /// Whether every path to one allocation comes straight from the other.

@@ -169,6 +169,9 @@ const char *whyApart(const fp_surveyed_array *A, const fp_surveyed_array *B, uns
   if (mayYieldConstant(Left) || mayYieldConstant(Right))
     return "that could change which elements are known to be constants, and so how they are "
            "rounded";
+  if (Left.MayBeReordered || Right.MayBeReordered)
+    return "a loop marked for vectors may write one and use it again, which the compiler could "
+           "reorder in a group";
   // LLVM knows that two objects do not overlap, but may not see it of two members.
   if ((Left.IsWrittenInRequest && (Right.IsReadInRequest || Right.IsWrittenInRequest)) ||
       (Right.IsWrittenInRequest && Left.IsReadInRequest))
