@@ -3,8 +3,8 @@
 // sizes they read what they have not just written.
 #include "Confined.h"
 
-#include "Assumptions.h"
 #include "Core.h"
+#include "Iterators.h"
 #include "Preloads.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -17,6 +17,8 @@ using namespace llvm;
 
 namespace footprint
 {
+
+static constexpr long LongestLoop = 1L << 30;
 
 static bool isCallTo(const Value &V, ArrayRef<StringRef> Names)
 {
@@ -81,29 +83,77 @@ static bool runsOnce(const polly::Scop &S, Value &Base)
   return !Later.contains(S.getEntry());
 }
 
-static bool countsIterations(const polly::Scop &S, const SCEV *Size)
+/// Whether the model's value of "Bound" is wrong only where the true one is huge.
+static bool isPlainSum(const polly::Scop &S, const SCEV *Bound)
 {
-  return any_of(S.getLI()->getLoopsInPreorder(), [&](const Loop *L) {
-    return S.contains(L) && S.getSE()->hasLoopInvariantBackedgeTakenCount(L) &&
-           SCEVExprContains(S.getSE()->getBackedgeTakenCount(L),
-                            [&](const SCEV *Part) { return Part == Size; });
-  });
+  constexpr unsigned WordBits = 32;
+  if (isa<SCEVConstant>(Bound))
+    return true;
+  return S.getSE()->getTypeSizeInBits(Bound->getType()) >= WordBits &&
+         Bound->getType()->isIntegerTy() &&
+         (S.isParam(Bound) ||
+          (isa<SCEVAddExpr, SCEVMulExpr, SCEVZeroExtendExpr, SCEVSignExtendExpr>(Bound) &&
+           all_of(Bound->operands(), [&](const SCEV *Part) { return isPlainSum(S, Part); })));
 }
 
-/// Return the sizes at which all of "Accesses" are made. Left out are those near the ends of an
-/// int, and unsigned bounds with their top bit set: Polly doubts them, but they would leave the
-/// array.
-static isl::set usualSizes(const polly::Scop &S, ArrayRef<const polly::MemoryAccess *> Accesses)
+/// Return the parameter values at which "Size" is from "Least" to the longest loop that fits.
+static isl::set within(polly::Scop &S, const SCEV *Size, long Least)
 {
-  constexpr int WordBits = 32;
-  isl::set Sizes = parametersWithin(S, WordBits - 2);
+  isl::pw_aff Value = S.getPwAffOnly(Size);
+  isl::pw_aff Zero = Value.sub(Value);
+  return Value.le_set(Zero.add_constant(LongestLoop))
+      .intersect(Value.ge_set(Zero.add_constant(Least)))
+      .params();
+}
+
+/// Take from "Sizes" those at which "L", if it counts up to its operand "Side", would leave the
+/// array. Polly doubts bounds near the ends of a type, and unsigned ones with their top bit set.
+static isl::set limitBound(polly::Scop &S, const Loop &L, unsigned Side, const isl::set &Sizes)
+{
+  ScalarEvolution &SE = *S.getSE();
+  const ICmpInst &Test = *L.getLatchCmpInst();
+  const SCEV *Bound = SE.getSCEV(Test.getOperand(Side));
+  const auto *Counter = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Test.getOperand(1 - Side)));
+  auto IsPlain = [&](const SCEV *Size) {
+    return isPlainSum(S, Size) && isExpressible(S, Size, nullptr);
+  };
+  if (!Counter || Counter->getLoop() != &L || !IsPlain(Bound) || !IsPlain(Counter->getStart()) ||
+      !SE.isKnownPositive(Counter->getStepRecurrence(SE)))
+    return Sizes;
+  if (!isa<SCEVConstant>(Counter->getStart()))
+    return Test.isSigned() ? Sizes.intersect_params(within(S, Counter->getStart(), -LongestLoop))
+                                 .intersect_params(within(S, Bound, -LongestLoop))
+                           : Sizes;
+  // Behind a signed test, a negative bound only means that the loop is empty.
+  const SCEV *Narrow = isa<SCEVZeroExtendExpr>(Bound) ? Bound->operands()[0] : Bound;
+  bool IsSigned = Test.isSigned() || SE.isLoopEntryGuardedByCond(&L, CmpInst::ICMP_SGE, Narrow,
+                                                                 SE.getZero(Narrow->getType()));
+  return Sizes.intersect_params(within(S, Bound, IsSigned ? -LongestLoop : 0));
+}
+
+/// Whether all sums and products of "Size" are signed ones, whose overflow is undefined.
+static bool neverWraps(const SCEV *Size)
+{
+  const auto *Variable = dyn_cast<SCEVUnknown>(Size);
+  return Variable && Variable->getType()->isIntegerTy() &&
+         all_of(Variable->getValue()->users(), [](const User *Each) {
+           const auto *Operation = dyn_cast<OverflowingBinaryOperator>(Each);
+           return !isa<TruncInst>(Each) && (!Operation || Operation->hasNoSignedWrap());
+         });
+}
+
+/// Return the sizes at which Polly's doubts count. Those that bound no loop and may wrap keep their
+/// whole range: a huge one may just mean "no limit".
+static isl::set feasibleSizes(polly::Scop &S)
+{
+  isl::set Sizes = S.getContext();
   for (const SCEV *Size : S.parameters())
-    if (S.getSE()->getTypeSizeInBits(Size->getType()) >= WordBits && countsIterations(S, Size))
-      Sizes = Sizes.lower_bound_si(isl::dim::param,
-                                   Sizes.find_dim_by_id(isl::dim::param, S.getIdForParam(Size)), 0);
-  Sizes = Sizes.intersect_params(S.getContext());
-  for (const polly::MemoryAccess *Access : Accesses)
-    Sizes = Sizes.intersect_params(Access->getStatement()->getDomain().params());
+    if (neverWraps(Size))
+      Sizes = Sizes.intersect_params(within(S, Size, -LongestLoop));
+  for (const Loop *L : S.getLI()->getLoopsInPreorder())
+    if (S.contains(L) && L->getLatchCmpInst() && L->getExitingBlock() == L->getLoopLatch())
+      for (unsigned Side : {0, 1})
+        Sizes = limitBound(S, *L, Side, Sizes);
   return Sizes;
 }
 
@@ -127,18 +177,33 @@ static isl::set exposingSizes(const polly::Scop &S, ArrayRef<const polly::Memory
   return Flow.get_may_no_source().params().intersect_params(S.getContext());
 }
 
+static bool hasUnsignedTest(const polly::Scop &S)
+{
+  return any_of(S.blocks(), [](const BasicBlock *Block) {
+    return any_of(*Block, [](const Instruction &I) {
+      const auto *Test = dyn_cast<ICmpInst>(&I);
+      return Test && Test->isUnsigned() && !Test->hasSameSign();
+    });
+  });
+}
+
 /// Whether the original loops may read an earlier run's values at sizes that fail the check, while
 /// the planner, which sees only those that pass, finds no such read.
-static bool mayHideExposedRead(const polly::Scop &S, ArrayRef<const polly::MemoryAccess *> Accesses)
+static bool mayHideExposedRead(polly::Scop &S, ArrayRef<const polly::MemoryAccess *> Accesses)
 {
   constexpr double Share = 0.25;
   if (!S.getNumParams())
     return false;
   fp_budget Budget = fp_budget_begin_share(S.getIslCtx().get(), Share);
-  isl::set Usual = usualSizes(S, Accesses);
+  isl::set Feasible = feasibleSizes(S);
+  isl::set Usual = Feasible;
+  for (const polly::MemoryAccess *Access : Accesses)
+    Usual = Usual.intersect_params(Access->getStatement()->getDomain().params());
   isl::set Exposing = exposingSizes(S, Accesses);
+  // An unsigned test may let an access run where the model has none.
+  isl::set Doubted = hasUnsignedTest(S) ? Feasible : Usual;
   bool IsPlain = Usual.is_empty().is_false() &&
-                 Usual.is_disjoint(S.getInvalidContext()).is_true() &&
+                 Doubted.is_disjoint(S.getInvalidContext()).is_true() &&
                  (Exposing.is_empty().is_true() || Usual.is_subset(Exposing).is_true());
   return !fp_budget_end(Budget) || !IsPlain;
 }

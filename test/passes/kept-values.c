@@ -9,6 +9,9 @@
 // CHECK: F: ring{{.*}}RTC: -1
 // CHECK: F: ring{{.*}}RTC: 0
 // CHECK: F: inner{{.*}}RTC: -1
+// CHECK: F: limited{{.*}}RTC: -1
+// CHECK: F: limited{{.*}}RTC: 0
+// CHECK: F: between{{.*}}RTC: -1
 #include <stdio.h>
 
 enum { W = 20000, H = 120 };
@@ -51,6 +54,33 @@ __attribute__((noinline)) void inner(size_t rows, size_t width)
       out[r * W + c] += scratch[r - 1][c] - scratch[r + 1][c];
 }
 
+// A size that bounds no loop may be huge, and then wraps.
+__attribute__((noinline)) void limited(size_t rows, size_t last)
+{
+  static double kept[H][W];
+  // PLAN: :[[@LINE+1]]:{{.*}}did not shrink
+  for (size_t r = 0; r < rows; r++)
+    if (r < last + 1)
+      for (int c = 0; c < W; c++)
+        kept[r][c] = in[r * W + c] + 9;
+  for (size_t r = 0; r < rows; r++)
+    if (r < last)
+      for (int c = 0; c < W; c++)
+        out[r * W + c] += kept[r][c];
+}
+
+__attribute__((noinline)) void between(int first, int end)
+{
+  static double scratch[H][W];
+  // PLAN: :[[@LINE+1]]:{{.*}}shrank
+  for (int r = first; r < end; r++)
+    for (int c = 0; c < W; c++)
+      scratch[r][c] = in[r * W + c] + 11;
+  for (int r = first + 1; r < end - 1; r++)
+    for (int c = 0; c < W; c++)
+      out[r * W + c] += scratch[r - 1][c] + scratch[r + 1][c];
+}
+
 int main(void)
 {
   static volatile int zero;
@@ -61,6 +91,9 @@ int main(void)
   ring(zero, H + zero);
   ring(254 + zero, 9 + zero);
   inner(H + zero, W + zero);
+  limited(H + zero, H + zero);
+  limited(9 + zero, (size_t)-1 + zero);
+  between(zero, H + zero);
   double sum = 0;
   for (int i = 0; i < H * W; i++)
     sum += out[i];
