@@ -11,12 +11,13 @@
 #include <stdio.h>
 
 enum { N = 1 << 20 };
-int pick[N], from[N], to[N];
-int *volatile source = from, *volatile target = to;
+int pick[N];
+double from[N], to[N];
+double *volatile source = from, *volatile target = to;
 
 #define PAIR(name)                                                                                 \
-  static int name##_a[N], name##_b[N];                                                             \
-  static void name(int *in, int *out);                                                             \
+  static double name##_a[N], name##_b[N];                                                             \
+  static void name(double *in, double *out);                                                             \
   __attribute__((noinline)) void try_##name(void)                                                  \
   {                                                                                                \
     unsigned sum = 0;                                                                              \
@@ -27,23 +28,25 @@ int *volatile source = from, *volatile target = to;
     name(source, target);                                                                          \
     for (int pass = 0; pass < 9; pass++)                                                           \
       for (int i = 0; i < N; i++)                                                                  \
-        sum = sum * 3 + name##_a[pick[i]] + name##_b[pick[i]] + to[i];                             \
+        sum += (int)(name##_a[pick[i]] + name##_b[pick[i]] + to[i]);                             \
     printf("%u\n", sum);                                                                           \
   }                                                                                                \
-  __attribute__((noinline)) static void name(int *in, int *out)
+  __attribute__((noinline)) static void name(double *in, double *out)
 
+// The shift is 0, but keeps LLVM from forwarding the stored value.
 PAIR(direct)
 {
+  int shift = pick[0];
 #pragma omp simd
   for (int i = 0; i < N; i++) {
     out[i] = direct_a[i];
-    direct_b[i] = in[i];
+    direct_b[i + shift] = in[i];
     in[i] = 4;
     out[i] += direct_b[i];
   }
 }
 
-static int fetch(int i);
+static double fetch(int i);
 PAIR(called)
 {
 #pragma clang loop vectorize(assume_safety)
@@ -55,15 +58,15 @@ PAIR(called)
   }
 }
 
-static int fetch(int i)
+static double fetch(int i)
 {
   return called_b[i];
 }
 
-static void put(int i, int value);
+static void put(int i, double value);
 PAIR(pointed)
 {
-  void (*store)(int, int) = put;
+  void (*store)(int, double) = put;
 #pragma omp simd
   for (int i = 0; i < N; i++) {
     out[i] = pointed_a[i];
@@ -73,7 +76,7 @@ PAIR(pointed)
   }
 }
 
-static void put(int i, int value)
+static void put(int i, double value)
 {
   pointed_b[i] = value;
 }
