@@ -4,6 +4,7 @@
 #include "Buffers.h"
 #include "Expose.h"
 #include "LoopProperties.h"
+#include "MaskedLoads.h"
 #include "Overflow.h"
 #include "PollyPhases.h"
 #include "Rounding.h"
@@ -486,6 +487,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM)
   Passes.addPass(InstCombinePass());
   Passes.addPass(SimplifyCFGPass());
   Passes.run(F, FAM);
+  pinMaskedLoads(F, FAM);
   // A request that is left over would be reported to the user as a failed pragma.
   removeFromGenerated(F, UnrolledLoop);
 }
