@@ -3,9 +3,30 @@
 
 #include "source/reasons.h"
 
+/* Leave out the conversions that keep a value modulo the iterator's range. */
+static const fp_syntax *modulo_iterator(const fp_header *h, const fp_syntax *node)
+{
+  while (node->kind == CXCursor_CStyleCastExpr && node->type.kind == FP_TYPE_INTEGER &&
+         node->type.bits >= h->name->type.bits)
+    node = node->children.items[0];
+  return node;
+}
+
+/* Leave out those that keep every value. */
+static const fp_syntax *without_widening(const fp_syntax *node)
+{
+  for (; node->kind == CXCursor_CStyleCastExpr; node = node->children.items[0]) {
+    fp_type to = node->type, from = node->children.items[0]->type;
+    if (to.kind != FP_TYPE_INTEGER || to.bits < from.bits + (to.is_unsigned != from.is_unsigned) ||
+        (to.is_unsigned && !from.is_unsigned))
+      break;
+  }
+  return node;
+}
+
 static bool names_iterator(const fp_header *h, const fp_syntax *node)
 {
-  return fp_named_variable(fp_without_casts(node)) == h->name->symbol;
+  return fp_named_variable(modulo_iterator(h, node)) == h->name->symbol;
 }
 
 static bool match_start(fp_header *h, const fp_syntax *node)
@@ -39,7 +60,7 @@ static bool match_step(fp_header *h, const fp_syntax *node)
       !names_iterator(h, node->children.items[0]))
     return false;
   if (node->binary == CXBinaryOperator_Assign)
-    return match_sum(h, fp_without_casts(node->children.items[1]));
+    return match_sum(h, modulo_iterator(h, node->children.items[1]));
   h->subtracts = node->unary == CXUnaryOperator_PostDec || node->unary == CXUnaryOperator_PreDec ||
                  node->binary == CXBinaryOperator_SubAssign;
   h->amount = node->binary ? node->children.items[1] : NULL;
@@ -52,7 +73,7 @@ static bool match_countdown(fp_header *h)
   const fp_syntax *test = h->parts.test;
   if (test->binary != CXBinaryOperator_GT)
     return false;
-  const fp_syntax *step = fp_without_casts(test->children.items[0]);
+  const fp_syntax *step = without_widening(test->children.items[0]);
   const fp_syntax *end = fp_without_casts(test->children.items[1]);
   h->steps_in_condition = true;
   return step->unary == CXUnaryOperator_PostDec && match_step(h, step) &&
