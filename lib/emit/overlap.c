@@ -1,5 +1,8 @@
 /* The run-time check that nothing the nest writes overlaps anything else that it uses: the rows of
- * its arrays, and the variables that a pointer could reach. Addresses are compared as integers. */
+ * its arrays, and the variables that a pointer could reach. Addresses are compared as integers.
+ *
+ * It takes the address of no other variable: compilers would stop treating that one as a constant,
+ * and round its products otherwise. */
 #include "emit/ranges.h"
 
 #include "region/relations.h"
@@ -49,7 +52,8 @@ static object_list objects_of(fp_printer *p)
   }
   for (size_t i = 0; i < p->nest->origin->members.count; i++) {
     const fp_symbol *member = p->nest->origin->members.items[i];
-    if (member->type.bytes || member->type.kind == FP_TYPE_POINTER)
+    if ((member->type.bytes || member->type.kind == FP_TYPE_POINTER) &&
+        fp_is_member_exposed(p->nest->listing->file, member))
       FP_PUSH(&p->arena, list, (object){.variable = member});
   }
   return list;

@@ -28,7 +28,7 @@ static bool names_global(const fp_syntax *node)
     if (names_global(node->children.items[i]))
       return true;
   const fp_symbol *variable = fp_named_variable(node);
-  return variable && variable->is_static && !fp_is_constant(variable);
+  return variable && variable->is_static && (!fp_is_constant(variable) || variable->may_escape);
 }
 
 static bool takes_arguments(fp_file *file, const fp_syntax *call)

@@ -385,6 +385,8 @@ const fp_index *fp_read_index(fp_builder *b, const fp_syntax *node)
     fp_refuse_complexity(b);
   else if (!b->pinned_more)
     x = read_integer(b, node);
+  if (x)
+    fp_note_value(b, node);
   b->nesting--;
   return x;
 }

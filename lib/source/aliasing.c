@@ -1,6 +1,8 @@
 /* What declarations prove about which names reach the same memory. */
 #include "source/written.h"
 
+#include "source/builder.h"
+
 #include <string.h>
 
 bool fp_is_pointer(const fp_symbol *variable)
@@ -79,10 +81,17 @@ bool fp_may_point_to(const fp_symbol *array, const fp_symbol *variable)
   return !(is_unchanged_argument(array) && (is_restricted(array) || !variable->is_static));
 }
 
+bool fp_is_member_exposed(fp_file *file, const fp_symbol *member)
+{
+  const fp_symbol *structure = whole(member);
+  return member->is_indirect || fp_is_exposed(structure) ||
+         fp_has_reachable_part(file, fp_declared_type(structure));
+}
+
 bool fp_is_exposed(const fp_symbol *variable)
 {
   bool is_array = variable->type.kind == FP_TYPE_ARRAY && !variable->function;
   return variable->kind == FP_VARIABLE && !is_array &&
-         (variable->is_address_taken || variable->is_static) &&
+         (variable->is_address_taken || variable->is_shared || variable->may_escape) &&
          (variable->is_aliased || !clang_isConstQualifiedType(fp_declared_type(variable)));
 }

@@ -78,6 +78,8 @@ static const fp_index *read_extent(fp_builder *b, const fp_symbol *variable, CXT
 {
   const fp_index *extent = NULL;
   if (size && is_unchanged(b, size, variable)) {
+    /* Subscripts stay in their rows in any build, so an extent needs no check. */
+    size_t noted = b->origin->target_dependent.count;
     pin_zeros(b, size);
     const fp_frame *frame = b->frame;
     b->frame = NULL;
@@ -85,6 +87,7 @@ static const fp_index *read_extent(fp_builder *b, const fp_symbol *variable, CXT
     extent = fp_read_index(b, size);
     b->frame = frame;
     b->trying--;
+    b->origin->target_dependent.count = noted;
     fp_forget_wraps(b);
   }
   if (extent && fp_involves_iterators(extent->affine))

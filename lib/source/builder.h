@@ -151,6 +151,8 @@ isl_pw_aff *fp_size(fp_builder *b, fp_symbol *symbol);
 /* Pin all the sizes in "keep", if they have values; those of variables only when "variables". */
 bool fp_pin(fp_builder *b, isl_pw_aff *keep, bool variables);
 bool fp_pin_expression(fp_builder *b, const fp_syntax *node);
+/* Record that the model takes the value of "node" itself, if that depends on the target. */
+void fp_note_value(fp_builder *b, const fp_syntax *node);
 /* Fix the parameters of "take" that have values. */
 isl_set *fp_at_known_sizes(fp_builder *b, isl_set *take);
 /* Restrict "take" to what the types of its parameters allow. */

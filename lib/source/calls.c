@@ -131,7 +131,7 @@ static bool is_pure_node(fp_file *file, const fp_syntax *node, unsigned *flops)
   case CXCursor_DeclRefExpr:
   case CXCursor_VarDecl:
     return (node->type.kind == FP_TYPE_INTEGER || node->type.kind == FP_TYPE_FLOATING) &&
-           (!node->symbol->is_static || fp_is_fixed(node->symbol));
+           (!node->symbol->is_static || (fp_is_fixed(node->symbol) && !node->symbol->may_escape));
   case CXCursor_UnaryOperator:
     return node->unary != CXUnaryOperator_Deref;
   case CXCursor_IntegerLiteral:

@@ -160,38 +160,57 @@ static void fold_macro(fp_written_nest *nest, const char *name, unsigned depth)
     fold(nest, name, value, is_constant);
 }
 
-/* Walking the parts that decide which elements are touched. */
+/* Sizes of types, and the sign of "char". */
 
-/* Targets and flags differ on its sign. */
-static bool is_plain_char(const fp_syntax *node)
+typedef struct {
+  const fp_written_nest *nest;
+  bool is_in_helper;
+} operand_search;
+
+static enum CXChildVisitResult find_local(CXCursor cursor, CXCursor parent, CXClientData data)
 {
-  enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(node->cursor)).kind;
-  return (kind == CXType_Char_S || kind == CXType_Char_U) &&
-         (node->kind == CXCursor_DeclRefExpr || node->kind == CXCursor_CStyleCastExpr);
+  (void)parent;
+  const operand_search *s = data;
+  const fp_symbol *named =
+      cursor.kind == CXCursor_DeclRefExpr
+          ? fp_symbol_of(s->nest->listing->file, clang_getCursorReferenced(cursor))
+          : NULL;
+  bool is_local = named && named->kind == FP_VARIABLE && !named->is_static &&
+                  (s->is_in_helper || fp_is_declared_in(named, s->nest->origin->first));
+  return is_local ? CXChildVisit_Break : CXChildVisit_Recurse;
 }
 
-static const char *fold_sizeof(fp_written_nest *nest, const fp_syntax *node)
+/* Return NULL if a macro's body holds it. */
+static const char *sizeof_text(const fp_written_nest *nest, const fp_syntax *node)
 {
-  if (node->cursor.kind == CXCursor_UnaryExpr && node->kind == CXCursor_IntegerLiteral) {
-    fp_span span = fp_span_of(nest->listing, node);
-    bool is_local = false;
-    for (const fp_token *token = fp_token_at(nest->listing, span.begin);
-         *token->text && token->span.begin < span.end; token++)
-      for (size_t i = 0; i < nest->variables.count; i++)
-        is_local |= fp_is_declared_in(nest->variables.items[i], nest->origin->first) &&
-                    fp_token_is(token, nest->variables.items[i]->name);
-    if (is_local || fp_starts_in_macro(node))
-      return "a bound or a subscript uses a sizeof that cannot be checked";
-    fold(nest, fp_span_text(nest->listing, span),
-         fp_arena_printf(arena_of(nest), "%" PRId64, node->value), true);
+  fp_file *file = nest->listing->file;
+  if (fp_is_in_main_file(file, node->cursor))
+    return fp_starts_in_macro(node) ? NULL
+                                    : fp_span_text(nest->listing, fp_span_of(nest->listing, node));
+  fp_token_list tokens = fp_tokens_in(file, clang_getCursorExtent(node->cursor));
+  const fp_token *end = tokens.items + tokens.count;
+  bool is_written = tokens.count && tokens.items[0].span.begin == fp_offset_of(node) &&
+                    fp_after_arguments(tokens.items) == end;
+  return is_written ? fp_spaced_text(&file->arena, tokens.items, end) : NULL;
+}
+
+static const char *fold_target_dependent(fp_written_nest *nest, const fp_syntax *node)
+{
+  if (node->cursor.kind != CXCursor_UnaryExpr) {
+    size_t is_unsigned = 0;
+    fp_definitions_of(nest->listing, "__CHAR_UNSIGNED__", &is_unsigned);
+    fold(nest, "(int)(char)-1", is_unsigned ? "255" : "-1", true);
+    return NULL;
   }
-  if (is_plain_char(node))
-    fold(nest, "(int)(char)-1", node->type.is_unsigned ? "255" : "-1", true);
-  const char *reason = NULL;
-  for (size_t i = 0; !reason && i < node->children.count; i++)
-    reason = fold_sizeof(nest, node->children.items[i]);
-  return reason;
+  operand_search search = {nest, !fp_syntax_contains(nest->origin->function->definition, node)};
+  const char *text = sizeof_text(nest, node);
+  if (!text || clang_visitChildren(node->cursor, find_local, &search))
+    return "a bound or a subscript uses a sizeof that cannot be checked";
+  fold(nest, text, fp_arena_printf(arena_of(nest), "%" PRId64, node->value), true);
+  return NULL;
 }
+
+/* Walking the parts that decide which elements are touched. */
 
 /* The bodies of the functions that it calls are read too. */
 static void fold_calls(fp_written_nest *nest, const fp_syntax *node, fp_symbol_list *seen)
@@ -209,14 +228,13 @@ static void fold_calls(fp_written_nest *nest, const fp_syntax *node, fp_symbol_l
     fold_calls(nest, node->children.items[i], seen);
 }
 
-static const char *fold_control(fp_written_nest *nest, const fp_syntax *node)
+static void fold_control(fp_written_nest *nest, const fp_syntax *node)
 {
   fp_span span = fp_span_of(nest->listing, node);
   for (const fp_token *token = fp_token_at(nest->listing, span.begin);
        *token->text && token->span.begin < span.end; token++)
     fold_macro(nest, token->text, 0);
   fold_calls(nest, node, &(fp_symbol_list){0});
-  return fold_sizeof(nest, node);
 }
 
 static bool is_control(const fp_written_nest *nest, const fp_syntax *node, size_t child)
@@ -243,16 +261,15 @@ static bool is_control(const fp_written_nest *nest, const fp_syntax *node, size_
   }
 }
 
-static const char *fold_within(fp_written_nest *nest, const fp_syntax *node)
+static void fold_within(fp_written_nest *nest, const fp_syntax *node)
 {
   /* An accessor's arguments and body hold subscripts. */
-  if (node->kind == CXCursor_CallExpr && node->symbol && node->symbol->purity == FP_IMPURE)
-    return fold_control(nest, node);
-  const char *reason = NULL;
-  for (size_t i = 0; !reason && i < node->children.count; i++)
-    reason = is_control(nest, node, i) ? fold_control(nest, node->children.items[i])
-                                       : fold_within(nest, node->children.items[i]);
-  return reason;
+  if (node->kind == CXCursor_CallExpr && node->symbol && node->symbol->purity == FP_IMPURE) {
+    fold_control(nest, node);
+    return;
+  }
+  for (size_t i = 0; i < node->children.count; i++)
+    (is_control(nest, node, i) ? fold_control : fold_within)(nest, node->children.items[i]);
 }
 
 const char *fp_find_folded(fp_written_nest *nest)
@@ -265,8 +282,11 @@ const char *fp_find_folded(fp_written_nest *nest)
     fold(nest, size->name, fp_arena_printf(arena_of(nest), "%" PRId64, value.value),
          size->kind == FP_CONSTANT && value.origin != FP_VALUE_GIVEN);
   }
-  const char *reason = fold_within(nest, nest->origin->first);
-  for (size_t i = 0; !reason && i < nest->origin->entry_values.count; i++)
-    reason = fold_control(nest, nest->origin->entry_values.items[i]);
+  fold_within(nest, nest->origin->first);
+  for (size_t i = 0; i < nest->origin->entry_values.count; i++)
+    fold_control(nest, nest->origin->entry_values.items[i]);
+  const char *reason = NULL;
+  for (size_t i = 0; !reason && i < nest->origin->target_dependent.count; i++)
+    reason = fold_target_dependent(nest, nest->origin->target_dependent.items[i]);
   return reason;
 }

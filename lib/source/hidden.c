@@ -47,17 +47,11 @@ bool fp_may_be_quoted(const fp_storage_file *f, const fp_token *outermost, const
   return false;
 }
 
-static bool is_skipped(const fp_event *definition, fp_macro_text macro, const void *data)
-{
-  (void)macro, (void)data;
-  return !fp_is_taken(definition->context.branch);
-}
-
 /* The syntax tree shows only what this build's macros do with their arguments. */
 static bool may_expose_arguments(const fp_storage_file *f, const fp_token *macro)
 {
   return macro->kind == CXToken_Identifier &&
-         fp_any_definition(f->preprocessed, macro->text, is_skipped, NULL) &&
+         fp_has_skipped_definition(f->preprocessed, macro->text) &&
          fp_may_expand_to(f->preprocessed, macro->text, "& # ## %: %:%: asm __asm __asm__");
 }
 
@@ -112,8 +106,7 @@ bool fp_may_gain_effects(const fp_storage_file *f, fp_tokens tokens, bool or_cal
 {
   const fp_preprocessed *all = f->preprocessed;
   for (const fp_token *token = tokens.begin; token < tokens.end; token++)
-    if (token->kind == CXToken_Identifier &&
-        fp_any_definition(all, token->text, is_skipped, NULL) &&
+    if (token->kind == CXToken_Identifier && fp_has_skipped_definition(all, token->text) &&
         (fp_may_expand_to(all, token->text, "= ++ -- += -= *= /= %= <<= >>= &= |= ^=") ||
          (or_call && fp_any_definition(all, token->text, calls_function, all))))
       return true;
@@ -124,8 +117,7 @@ bool fp_may_change_form(const fp_storage_file *f, fp_tokens tokens)
 {
   const fp_preprocessed *all = f->preprocessed;
   for (const fp_token *token = tokens.begin; token < tokens.end; token++)
-    if (token->kind == CXToken_Identifier &&
-        fp_any_definition(all, token->text, is_skipped, NULL) &&
+    if (token->kind == CXToken_Identifier && fp_has_skipped_definition(all, token->text) &&
         fp_any_definition(all, token->text, names_variable, all))
       return true;
   return has_open_default(all, tokens);

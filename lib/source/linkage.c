@@ -151,22 +151,6 @@ static bool is_in_symbol_string(const fp_occurrences *index, const char *name)
          fp_find_occurrences(index, name, FP_IN_SYMBOL, (fp_span){0, UINT_MAX}, &end) < end;
 }
 
-/* Could another build point to a variable that this one never changes? */
-static bool has_skipped_address(const fp_file *file, const fp_occurrences *index,
-                                const fp_symbol *variable)
-{
-  if (!index->count || variable->type.kind == FP_TYPE_ARRAY || !fp_is_fixed(variable) ||
-      clang_isConstQualifiedType(fp_declared_type(variable)))
-    return false;
-  const fp_occurrence *end = NULL;
-  for (const fp_occurrence *own =
-           fp_find_occurrences(index, variable->name, FP_IN_CODE, (fp_span){1, UINT_MAX}, &end);
-       own < end; own++)
-    if (!fp_is_compiled(file, own->offset) && fp_token_is(own->token - 1, "&"))
-      return true;
-  return false;
-}
-
 void fp_mark_aliases(const fp_listing *listing)
 {
   fp_file *file = listing->file;
@@ -182,8 +166,6 @@ void fp_mark_aliases(const fp_listing *listing)
       symbol->is_aliased =
           is_linked_name(file, symbol->name) || is_in_symbol_string(&index, symbol->name);
       symbol->is_shared |= symbol->is_aliased;
-      if (has_skipped_address(file, &index, symbol))
-        FP_PUSH(&file->arena, symbol->writes, ++file->nodes);
     }
 }
 

@@ -49,6 +49,7 @@ typedef struct {
   fp_symbol_list members;      /* of structures, with those that lead to them */
   fp_syntax_list entry_values; /* expressions before it that were read for its variables */
   /* Only when read for rewriting: */
+  fp_syntax_list target_dependent; /* what was read by a size or a sign that targets differ on */
   FP_LIST(fp_followed) followed;
   fp_symbol_list walkers;
   FP_LIST(fp_walker_value) values;

@@ -3,6 +3,7 @@
 
 #include <inttypes.h>
 #include <isl/id.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -101,11 +102,38 @@ static bool names_only_sizes(fp_builder *b, const fp_syntax *node)
   return true;
 }
 
+static bool depends_on_target(const fp_syntax *node)
+{
+  if (node->kind == CXCursor_IntegerLiteral)
+    return node->cursor.kind == CXCursor_UnaryExpr ||
+           (node->cursor.kind == CXCursor_CharacterLiteral &&
+            (node->value < 0 || node->value > SCHAR_MAX));
+  if (node->type.bytes != 1 ||
+      (node->kind != CXCursor_DeclRefExpr && node->kind != CXCursor_CStyleCastExpr))
+    return false;
+  enum CXTypeKind kind = clang_getCanonicalType(clang_getCursorType(node->cursor)).kind;
+  return kind == CXType_Char_S || kind == CXType_Char_U;
+}
+
+void fp_note_value(fp_builder *b, const fp_syntax *node)
+{
+  if (b->file->reading_for == FP_FOR_REWRITING && depends_on_target(node))
+    FP_PUSH(&b->region->arena, b->origin->target_dependent, (fp_syntax *)node);
+}
+
+static void note_values(fp_builder *b, const fp_syntax *node)
+{
+  fp_note_value(b, node);
+  for (size_t i = 0; i < node->children.count; i++)
+    note_values(b, node->children.items[i]);
+}
+
 bool fp_pin_expression(fp_builder *b, const fp_syntax *node)
 {
   if (!names_only_sizes(b, node) || fp_evaluate(b->file, node).origin == FP_VALUE_UNKNOWN)
     return false;
   pin_names(b, node);
+  note_values(b, node);
   return true;
 }
 

@@ -394,6 +394,32 @@ bool fp_may_expand_to(const fp_preprocessed *all, const char *name, const char *
   return fp_any_definition(all, name, has_word, words);
 }
 
+static bool is_skipped_definition(const fp_event *definition, fp_macro_text macro, const void *data)
+{
+  (void)macro, (void)data;
+  return !fp_is_taken(definition->context.branch);
+}
+
+bool fp_has_skipped_definition(const fp_preprocessed *all, const char *name)
+{
+  return fp_any_definition(all, name, is_skipped_definition, NULL);
+}
+
+/* ", ## __VA_ARGS__" makes no name. */
+static bool pastes(const fp_event *definition, fp_macro_text macro, const void *data)
+{
+  (void)definition, (void)data;
+  for (const fp_token *token = macro.body; token < macro.end; token++)
+    if (fp_is_one_of(token, "## %:%:") && !fp_token_is(token - 1, ","))
+      return true;
+  return false;
+}
+
+bool fp_may_paste(const fp_preprocessed *all, const char *name)
+{
+  return fp_any_definition(all, name, pastes, NULL);
+}
+
 const fp_token *fp_after_arguments(const fp_token *name)
 {
   const fp_token *token = name + 1;

@@ -88,6 +88,10 @@ bool fp_any_definition(const fp_preprocessed *all, const char *name, fp_definiti
                        const void *data);
 /* Could the user's macro "name" expand to one of the "words", under any branch? */
 bool fp_may_expand_to(const fp_preprocessed *all, const char *name, const char *words);
+/* Could it make a name that no text spells? */
+bool fp_may_paste(const fp_preprocessed *all, const char *name);
+/* Does this build skip a definition of it, or of a macro that it uses? */
+bool fp_has_skipped_definition(const fp_preprocessed *all, const char *name);
 /* Return the token after "name" and the arguments that follow it, if any do. */
 const fp_token *fp_after_arguments(const fp_token *name);
 

@@ -1,6 +1,7 @@
 /* Parsing a file with libclang. */
 #include "source/source.h"
 
+#include "source/escapes.h"
 #include "source/linkage.h"
 #include "source/openmp.h"
 #include "source/pragmas.h"
@@ -138,8 +139,10 @@ static void read_tokens(fp_file *file)
   if (!text || !(is_rewriting || (strstr(text, "pragma") && has_word(text, "omp"))))
     return;
   fp_listing listing = fp_listing_read(file);
-  if (is_rewriting)
+  if (is_rewriting) {
     fp_mark_aliases(&listing);
+    fp_mark_escapes(file);
+  }
   for (size_t i = 0; !file->arena.failed && i < file->functions.count; i++) {
     fp_symbol *function = file->functions.items[i];
     if (is_rewriting) {

@@ -40,7 +40,8 @@ static bool has_variable(const fp_event *definition, fp_macro_text macro, const 
 static bool may_name_variable(const fp_premise_search *s, const fp_token *macro)
 {
   return macro->kind == CXToken_Identifier &&
-         fp_any_definition(s->all, macro->text, has_variable, s);
+         (fp_any_definition(s->all, macro->text, has_variable, s) ||
+          fp_may_paste(s->all, macro->text));
 }
 
 /* Branches. */
@@ -48,10 +49,12 @@ static bool may_name_variable(const fp_premise_search *s, const fp_token *macro)
 /* For a name within brackets. A read matters only to final values, which allow for it. */
 static bool is_only_read(const fp_token *name)
 {
-  const char *next = name[1].text;
-  bool is_set = strchr(next, '=') && (!next[1] || next[2] || !strchr("=!<>", next[0]));
-  return name[-1].kind == CXToken_Punctuation && !strstr("* & ++ --", name[-1].text) && !is_set &&
-         !fp_token_is(name + 1, "++") && !fp_token_is(name + 1, "--");
+  const fp_token *before = name - 1, *after = name + 1;
+  if (before->kind != CXToken_Punctuation || fp_token_is(before, "*"))
+    return false;
+  for (; fp_is_one_of(before, "( __extension__"); before--)
+    after += fp_token_is(before, "(") && fp_token_is(after, ")");
+  return !fp_is_one_of(before, "& ++ --") && !fp_is_one_of(after, SETTERS);
 }
 
 /* The model names an integer's value on entry, unless nothing unseen could have set it. */

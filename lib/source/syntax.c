@@ -393,7 +393,7 @@ static enum CXChildVisitResult record_escape(CXCursor cursor, CXCursor parent, C
   CXCursor named = clang_getCursorReferenced(cursor);
   bool is_own = clang_Cursor_hasVarDeclGlobalStorage(named) == 1 && fp_is_in_main_file(file, named);
   fp_symbol *variable = is_own ? fp_symbol_of(file, named) : NULL;
-  if (variable && variable->type.kind != FP_TYPE_ARRAY && fp_is_fixed(variable) &&
+  if (variable && variable->type.kind != FP_TYPE_ARRAY && !variable->is_address_taken &&
       !clang_isConstQualifiedType(fp_declared_type(variable))) {
     variable->is_address_taken = true;
     FP_PUSH(&file->arena, variable->writes, ++file->nodes);

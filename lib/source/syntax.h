@@ -76,6 +76,7 @@ struct fp_symbol {
   bool is_shared;        /* another file may write it */
   bool is_final;         /* this file defines it, if only tentatively, and not merely inline */
   bool is_foreign;       /* another file defines it; only for rewriting */
+  bool may_escape;       /* a static whose address unseen code may take; only for rewriting */
   bool is_aliased;       /* it may have a second name; only for rewriting */
   bool is_iterator;
   bool is_address_taken;

@@ -97,6 +97,7 @@ bool fp_are_disjoint(const fp_symbol *a, const fp_symbol *b);
 bool fp_may_point_to(const fp_symbol *array, const fp_symbol *variable);
 /* Could a pointer reach the variable itself? */
 bool fp_is_exposed(const fp_symbol *variable);
+bool fp_is_member_exposed(fp_file *file, const fp_symbol *member);
 
 /* uninitialised.c */
 

@@ -100,7 +100,7 @@ static void moving(image *to, int n)
       to->pixels[i * n + j] = 0;
 }
 
-static image *current;
+image *current;
 
 static void switching(int n)
 {
