@@ -388,6 +388,7 @@ static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo 
   for (const Loop *L : Fallback) {
     L->setLoopID(OldLoops[L]);
     markFinished(*L);
+    setProperty(*L, FallbackLoop);
   }
   for (const Loop *L : Loops.getLoopsInPreorder()) {
     if (OldLoops.contains(L))
@@ -487,7 +488,6 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM)
   Passes.addPass(InstCombinePass());
   Passes.addPass(SimplifyCFGPass());
   Passes.run(F, FAM);
-  pinMaskedLoads(F, FAM);
   // A request that is left over would be reported to the user as a failed pragma.
   removeFromGenerated(F, UnrolledLoop);
 }

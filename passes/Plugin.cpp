@@ -3,6 +3,7 @@
 #include "Directives.h"
 #include "Gathers.h"
 #include "Lowering.h"
+#include "MaskedLoads.h"
 #include "Passes.h"
 #include "Rounding.h"
 
@@ -76,6 +77,8 @@ static FunctionPassManager optimization(const SharedSettings &Given, Position Wh
   FunctionPassManager Passes;
   Passes.addPass(InheritDirectivesPass());
   Passes.addPass(OptimizePass(Given, When));
+  if (When != Position::Early)
+    Passes.addPass(PinMaskedLoadsPass());
   if (When == Position::Late)
     Passes.addPass(AvoidGathersPass());
   return Passes;
