@@ -89,7 +89,7 @@ static void define_hints(fp_printer *p)
           "defined __riscv_v)",
           p->step);
   define(p, FP_VECTOR_LOOP, "");
-  define(p, FP_SCALAR_LOOP, "");
+  define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize_width(1)\")");
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#else");
   define(p, FP_VECTOR_LOOP,

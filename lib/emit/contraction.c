@@ -200,7 +200,7 @@ static bool may_be_packed(const fp_printer *p, const fp_statement *statement)
   return copies > 1 || p->innermost.may_be_short;
 }
 
-static bool is_branch(const fp_syntax *node)
+bool fp_is_branch(const fp_syntax *node)
 {
   return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
          node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr;
@@ -234,7 +234,7 @@ static bool crosses_branch(const fp_statement *from, const fp_statement *to,
         between->depth != from->depth || isl_set_is_equal(first, own) != isl_bool_true;
     isl_set_free(first);
     isl_set_free(own);
-    if (is_guarded || fp_any_node(between->origin, is_branch))
+    if (is_guarded || fp_any_node(between->origin, fp_is_branch))
       return true;
   }
   return false;
@@ -250,7 +250,7 @@ static void check_products(fp_printer *p, fp_instance *instance)
        i++) {
     const fp_product *each = &own->products.items[i];
     if (each->is_added && !p->changes_contraction)
-      p->changes_contraction = fp_any_node(statement->origin, is_branch) ||
+      p->changes_contraction = fp_any_node(statement->origin, fp_is_branch) ||
                                is_running_sum(p, instance) ||
                                !is_hoisted_alike(p, instance, each) || has_twin(p, each);
     p->changes_contraction |= has_forwarded_operand(p, statement, each->node) && adds_a_product(p);

@@ -283,6 +283,11 @@ fp_preloads fp_find_preloads(fp_printer *p, fp_instance_list body, int level, in
 fp_preloads fp_find_accumulators(fp_printer *p, fp_instance_list body, int level);
 void fp_print_declarations(fp_printer *p, const char *qualifier, fp_declarations list);
 
+/* masked_loads.c */
+
+/* Could Clang's vector code for a loop with this body load an element after overwriting it? */
+bool fp_may_misplace_load(fp_printer *p, __isl_keep isl_ast_node *body);
+
 /* buffers.c */
 
 /* For #if: whether a build can have the pool. */
@@ -322,6 +327,7 @@ bool fp_forwarding_may_flip_zero(fp_printer *p, const fp_statement *statement);
 
 /* contraction.c */
 
+bool fp_is_branch(const fp_syntax *node);
 /* Return the statements that must follow the instance. */
 fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance);
 void fp_define_rounding(fp_printer *p);
