@@ -44,17 +44,17 @@ fp_plan *fp_rewriter_plan(fp_rewriter *self, const fp_region *region, bool has_b
 {
   const fp_file *file = self->listing.file;
   const fp_symbol *function = ((const fp_region_origin *)region->origin)->function;
-  const fp_back_end full = {.buffer_bytes = fp_buffer_budget(&self->listing, function),
-                            .expands_scalars = true,
-                            .sets_final_values = true,
-                            .expands_arrays = true,
-                            .shrinks_arrays = true,
-                            .renames_scalars = true};
   /* Threads would share the rows that a shrunk array keeps. */
   if (!function->has_threads)
     fp_mark_confined(&self->listing, &self->survey, region);
   for (size_t i = 0; i < region->arrays.count; i++)
     region->arrays.items[i]->is_confined &= !fp_holds_pointers(region->arrays.items[i]->origin);
+  const fp_back_end full = {.buffer_bytes = fp_buffer_budget(&self->listing, function),
+                            .expands_scalars = true,
+                            .sets_final_values = true,
+                            .expands_arrays = true,
+                            .shrinks_arrays = !fp_may_read_earlier_run(region),
+                            .renames_scalars = true};
   fp_plan *plan = fp_plan_region(region, &self->job->machine, file->options,
                                  has_buffers ? &full : &(fp_back_end){0});
   self->job->arena.failed |= !plan;

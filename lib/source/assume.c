@@ -52,7 +52,13 @@ void fp_watch_range(fp_builder *b, isl_pw_aff *value, fp_type type, const fp_syn
   for (size_t i = 0; i < FP_LENGTH(sides); i++) {
     bool matters = fp_is_narrow(type) || (i == 0 && type.is_unsigned) ||
                    is_within_reach(b, isl_set_copy(sides[i]));
-    if (!matters || fp_is_empty(sides[i])) {
+    if (fp_is_empty(sides[i])) {
+      isl_set_free(sides[i]);
+      continue;
+    }
+    if (b->file->reading_for == FP_FOR_REWRITING)
+      record(&b->all_wraps, isl_set_copy(sides[i]));
+    if (!matters) {
       isl_set_free(sides[i]);
       continue;
     }
@@ -76,6 +82,7 @@ void fp_forget_wraps(fp_builder *b)
 {
   b->products.count = 0;
   b->wraps = isl_set_free(b->wraps);
+  b->all_wraps = isl_set_free(b->all_wraps);
   b->wrap = NULL;
 }
 
@@ -131,9 +138,38 @@ bool fp_assume(fp_builder *b, isl_set *sizes, const char *note)
   return true;
 }
 
+/* Keep the values that the parameter at "position" can have as the program runs. */
+static isl_set *possible_values(fp_builder *b, isl_set *take, int position)
+{
+  fp_symbol *size = fp_parameter_named(b, isl_set_get_dim_name(take, isl_dim_param, position));
+  if (!size)
+    return take;
+  if (fp_symbol_value(b->file, size).origin == FP_VALUE_CONSTANT)
+    return isl_set_fix_val(take, isl_dim_param, position,
+                           isl_val_int_from_si(b->isl, fp_symbol_value(b->file, size).value));
+  fp_type type = size->type;
+  isl_val *end = isl_val_2exp(isl_val_int_from_ui(b->isl, type.bits - !type.is_unsigned));
+  isl_val *least = type.is_unsigned ? isl_val_zero(b->isl) : isl_val_neg(isl_val_copy(end));
+  take = isl_set_lower_bound_val(take, isl_dim_param, position, least);
+  return isl_set_upper_bound_val(take, isl_dim_param, position, isl_val_sub_ui(end, 1));
+}
+
+void fp_note_inexact(fp_builder *b, isl_set *take)
+{
+  if (b->file->reading_for == FP_FOR_REWRITING && !b->origin->may_be_inexact) {
+    for (int i = 0; i < isl_set_dim(take, isl_dim_param); i++)
+      take = possible_values(b, take, i);
+    b->origin->may_be_inexact = isl_set_is_empty(take) != isl_bool_true;
+  }
+  isl_set_free(take);
+}
+
 bool fp_assume_no_wrap(fp_builder *b, isl_set *where)
 {
   const fp_syntax *node = b->wrap;
+  b->origin->may_be_inexact |= b->products.count > 0;
+  if (b->all_wraps)
+    fp_note_inexact(b, isl_set_intersect(isl_set_copy(b->all_wraps), isl_set_copy(where)));
   for (size_t i = 0; i < b->products.count; i++)
     if (!fp_bind_range(b, b->products.items[i], where))
       return false;

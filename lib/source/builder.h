@@ -116,6 +116,7 @@ typedef struct {
   bool names_products; /* a product of sizes is read as one size */
   unsigned nesting, terms_read, open_walks;
   unsigned trying;              /* failure is not final: record no reason, and pin only constants */
+  isl_set *all_wraps;           /* when rewriting: "wraps", and those that take huge sizes */
   isl_set *wraps;               /* where a value read so far leaves its type; NULL for nowhere */
   const fp_syntax *wrap;        /* the first such value */
   FP_LIST(fp_watched) products; /* values with products that could; only for rewriting */
@@ -290,6 +291,8 @@ void fp_watch_range(fp_builder *b, isl_pw_aff *value, fp_type type, const fp_syn
 void fp_watch_index(fp_builder *b, const fp_index *value, fp_type type, const fp_syntax *node);
 /* Assume that nothing recorded wraps within "where", and clear the record. */
 bool fp_assume_no_wrap(fp_builder *b, isl_set *where);
+/* Record that at these points the program is valid, but does not do what the model says. */
+void fp_note_inexact(fp_builder *b, __isl_take isl_set *take);
 void fp_forget_wraps(fp_builder *b);
 /* Return the sizes for which "where" holds nothing of "bad" (taken): empty if they are only those
  * for which "where" is empty too. */

@@ -121,6 +121,7 @@ static isl_pw_aff *sign_by_rows(fp_builder *b, const fp_index *x, isl_pw_aff *fa
     isl_set_free(positive);
     return NULL;
   }
+  fp_note_inexact(b, isl_set_complement(isl_set_copy(positive)));
   if (!fp_assume(b, positive, NULL))
     return NULL;
   isl_pw_aff *rows = isl_pw_aff_add(isl_pw_aff_copy(quotient->affine), fp_number(b, carry));

@@ -152,6 +152,11 @@ static isl_set *on_stride(fp_builder *b, isl_set *keep, isl_pw_aff *start)
   return isl_set_intersect(isl_set_copy(keep), isl_pw_aff_zero_set(phase));
 }
 
+static bool may_wrap(fp_type type)
+{
+  return type.kind == FP_TYPE_INTEGER && (type.is_unsigned || fp_is_narrow(type));
+}
+
 /* Return the iterations, given that the current domain holds all values from the start on. */
 static isl_set *iterations(fp_builder *b, const fp_header *h, isl_set *outer, isl_pw_aff *start,
                            isl_set *holds)
@@ -169,6 +174,8 @@ static isl_set *iterations(fp_builder *b, const fp_header *h, isl_set *outer, is
   ending = fp_keep_set(b, ending);
   isl_set *endless = isl_set_subtract(isl_set_copy(outer), isl_set_copy(ending));
   bool always_ends = fp_is_empty(endless);
+  if (!always_ends && may_wrap(h->name->type))
+    fp_note_inexact(b, isl_set_copy(endless));
   if (!fp_assume(b, fp_sizes_avoiding(b, outer, endless),
                  "Every loop is assumed to reach its end.")) {
     fp_refuse_endless(b, h->parts.test);
@@ -180,11 +187,6 @@ static isl_set *iterations(fp_builder *b, const fp_header *h, isl_set *outer, is
   if (!always_ends)
     run = isl_set_intersect(run, isl_set_add_dims(isl_set_copy(ending), isl_dim_set, 1));
   return fp_keep_set(b, fp_tidy(run));
-}
-
-static bool may_wrap(fp_type type)
-{
-  return type.kind == FP_TYPE_INTEGER && (type.is_unsigned || fp_is_narrow(type));
 }
 
 /* The condition is tested at the start, and one step after each iteration. */
@@ -203,7 +205,8 @@ static isl_set *tested_values(fp_builder *b, isl_pw_aff *start, isl_set *run)
 static bool check_wraps(fp_builder *b, const fp_header *h, isl_pw_aff *start, isl_set *run)
 {
   bool iterator_may_wrap = !h->is_counted && may_wrap(h->name->type);
-  if (h->steps_in_condition || (!b->wraps && !b->products.count && !iterator_may_wrap))
+  if (h->steps_in_condition ||
+      (!b->wraps && !b->all_wraps && !b->products.count && !iterator_may_wrap))
     return true;
   isl_pw_aff *iterator = fp_keep(b, fp_iterator(b, b->loop->depth));
   b->domain = h->parts.tests_last ? run : fp_keep_set(b, tested_values(b, start, run));

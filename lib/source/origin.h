@@ -54,6 +54,7 @@ typedef struct {
   fp_symbol_list walkers;
   FP_LIST(fp_walker_value) values;
   FP_LIST(fp_ranged_value) ranged;
+  bool may_be_inexact; /* at some sizes a valid run differs from the model, as when a bound wraps */
 } fp_region_origin;
 
 const fp_followed *fp_find_followed(const fp_region_origin *origin, const fp_symbol *pointer);

@@ -4,6 +4,8 @@
 #include "source/fragments.h"
 #include "source/storage.h"
 
+#include <string.h>
+
 static fp_syntax_list siblings(const fp_syntax *node, const fp_syntax *first, const fp_syntax *last)
 {
   fp_syntax **children = node->children.items;
@@ -143,4 +145,33 @@ void fp_mark_confined(const fp_listing *listing, fp_storage_file **survey, const
     const fp_storage *storage = *survey ? fp_storage_of(*survey, variable, false) : NULL;
     region->arrays.items[i]->is_confined = storage && is_read_only_in(storage, span);
   }
+}
+
+/* Could a loop or a longjmp in "node" lead to "inner" again? */
+static bool may_repeat(const fp_syntax *node, const fp_syntax *inner)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (may_repeat(node->children.items[i], inner))
+      return true;
+  if (node->kind == CXCursor_DeclRefExpr && node->symbol)
+    return strstr(node->symbol->name, "setjmp") || strcmp(node->symbol->name, "getcontext") == 0;
+  return (node->kind == CXCursor_ForStmt || node->kind == CXCursor_WhileStmt ||
+          node->kind == CXCursor_DoStmt) &&
+         node->first < inner->first && fp_syntax_contains(node, inner);
+}
+
+bool fp_may_read_earlier_run(const fp_region *region)
+{
+  const fp_region_origin *origin = region->origin;
+  if (!origin->may_be_inexact)
+    return false;
+  const fp_syntax *body = origin->function->definition;
+  bool repeats = may_repeat(body, origin->first) || fp_has_entry_point(body) ||
+                 fp_has_unseen_flow(origin->function);
+  for (size_t i = 0; i < region->arrays.count; i++) {
+    const fp_symbol *variable = region->arrays.items[i]->origin;
+    if (region->arrays.items[i]->is_confined && (repeats || variable->is_static))
+      return true;
+  }
+  return false;
 }

@@ -23,4 +23,8 @@ fp_region *fp_read_run(const fp_listing *listing, const fp_region *like, fp_synt
 void fp_mark_confined(const fp_listing *listing, struct fp_storage_file **survey,
                       const fp_region *region);
 
+/* Whether the original loops, at sizes where the model does not hold, could read what an earlier
+ * run left in a confined array. */
+bool fp_may_read_earlier_run(const fp_region *region);
+
 #endif

@@ -151,6 +151,7 @@ static bool assume_forwards(fp_builder *b, const fp_syntax *node, isl_pw_aff *co
   isl_set *sizes = fp_involves_iterators(count)
                        ? fp_sizes_avoiding(b, fp_keep_set(b, iterations_around(b, node)), backwards)
                        : isl_set_complement(isl_set_params(backwards));
+  fp_note_inexact(b, isl_set_complement(isl_set_copy(sizes)));
   return fp_assume(
       b, sizes,
       "A loop that advances a pointer or a counter is assumed not to start past its end.");
