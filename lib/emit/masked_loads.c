@@ -36,6 +36,16 @@ static bool has_guard(__isl_take isl_ast_node *node, bool is_guarded)
   return has;
 }
 
+/* Vector code keeps the order of the leaves, but for those in a loop or around an "else". */
+static isl_bool check_order(isl_ast_node *node, void *user)
+{
+  enum isl_ast_node_type type = isl_ast_node_get_type(node);
+  if (type == isl_ast_node_for ||
+      (type == isl_ast_node_if && isl_ast_node_if_has_else_node(node) != isl_bool_false))
+    *(bool *)user = false;
+  return isl_bool_ok(*(bool *)user);
+}
+
 static bool is_in_memory(const fp_printer *p, const fp_reference *reference)
 {
   const fp_redirection *redirection = fp_redirection_of(p->plan, reference);
@@ -86,17 +96,18 @@ static bool has_branch(fp_instance_list leaves)
 /* An outer loop counts as well, since those in it may be unrolled. */
 bool fp_may_misplace_load(fp_printer *p, __isl_keep isl_ast_node *body)
 {
-  bool is_flat = false;
-  fp_instance_list leaves = fp_instances_in(p, body, &is_flat);
+  fp_instance_list leaves = fp_instances_in(p, body, NULL);
   if (!has_branch(leaves) && !has_guard(isl_ast_node_copy(body), false))
     return false;
+  bool is_ordered = true;
+  isl_ast_node_foreach_descendant_top_down(body, check_order, &is_ordered);
   for (size_t i = 0; i < leaves.count; i++) {
     const fp_statement *reader = leaves.items[i]->statement;
     for (size_t r = 0; reader && r < fp_reference_count(reader); r++) {
       const fp_reference *read = fp_reference_at(reader, r);
       if (read->kind != FP_READ || !is_in_memory(p, read))
         continue;
-      for (size_t w = is_flat ? i : 0; w < leaves.count; w++)
+      for (size_t w = is_ordered ? i : 0; w < leaves.count; w++)
         if (may_overtake(leaves.items[w]->statement, read))
           return true;
     }
