@@ -7,6 +7,7 @@
 #include "Shapes.h"
 
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 #include <polly/Simplify.h>
 
 #include <deque>
@@ -64,14 +65,14 @@ static unsigned latencyOf(const Instruction &I)
   return isa<BinaryOperator, CmpInst, CallInst>(I) ? FP_INTEGER_LATENCY : 0;
 }
 
-/// The longest path from "Read" through the instructions that follow it in its block.
-static unsigned latencyFrom(const Instruction &Read)
+/// The longest path from "Read" through the instructions of a statement.
+static unsigned latencyFrom(const Value &Read, const ScopStmt &Statement)
 {
   DenseMap<const Value *, unsigned> Ready = {{&Read, 0}};
   unsigned Longest = 0;
-  for (const Instruction *I = Read.getNextNode(); I; I = I->getNextNode())
+  for (const Instruction *I : instructionsOf(Statement))
     for (const Value *Operand : I->operands())
-      if (auto Found = Ready.find(Operand); Found != Ready.end()) {
+      if (auto Found = Ready.find(Operand); Found != Ready.end() && I != &Read) {
         unsigned Done = std::max(Found->second + latencyOf(*I), Ready.lookup(I));
         Ready[I] = Done;
         Longest = std::max(Longest, Done);
@@ -278,7 +279,10 @@ bool Importer::addStatement(ScopStmt &Statement)
     return false;
   for (const Instruction *I : instructionsOf(Statement)) {
     Current->flops += countFlops(*I);
+    Current->divisions += latencyOf(*I) == FP_DIVISION_LATENCY;
     Current->instructions++;
+    if (Parent && countFlops(*I) && isa<FPMathOperator>(I))
+      Parent->threading.may_reorder |= I->hasAllowReassoc();
     if (!Current->position.line)
       Current->position = positionOf(I->getDebugLoc());
   }
@@ -387,8 +391,8 @@ bool Importer::addReference(const Access &A)
   Added->is_conditional =
       A.Origin->isMayWrite() || (Origin.isRegionStmt() && A.Origin->isOriginalArrayKind() && I &&
                                  I->getParent() != Origin.getEntryBlock());
-  if (isa_and_nonnull<LoadInst>(I))
-    Added->latency = latencyFrom(*I);
+  if (A.Origin->isRead() && A.Origin->getAccessValue())
+    Added->latency = latencyFrom(*A.Origin->getAccessValue(), Origin);
   Added->origin = A.Origin;
   return true;
 }

@@ -364,7 +364,7 @@ bool fp_loop_trips(const fp_nest_loop *loop, const int64_t *at, int64_t *first, 
   *first = INT64_MAX;
   *last = INT64_MIN;
   for (size_t i = 0; i < loop->trips.count; i++) {
-    const fp_shape *shape = &loop->trips.items[i];
+    const fp_polyhedron *shape = &loop->trips.items[i];
     int64_t low = INT64_MIN;
     int64_t high = INT64_MAX;
     if (fp_level_admits(&shape->given, values) &&

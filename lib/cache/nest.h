@@ -21,7 +21,7 @@ struct fp_nest_loop {
   unsigned level;
   const fp_nest_loop *parent;
   unsigned begin, end;      /* its references */
-  fp_shape_list trips;      /* { [outer trips, trip] } that make an access */
+  fp_polyhedra trips;       /* { [outer trips, trip] } that make an access */
   unsigned *first_of_array; /* by array: its first reference in the loop, or a later number */
   int64_t most_trips;       /* of any one run, or more */
 };
@@ -31,7 +31,7 @@ typedef struct {
   unsigned level; /* of the innermost loop around it */
   const fp_nest_loop *loops[FP_LEVELS];
   /* By level: { [outer trips, first trip, last trip, element] }, what those trips touch. */
-  fp_shape_list images[FP_LEVELS];
+  fp_polyhedra images[FP_LEVELS];
   const fp_plain_range *boxes[FP_LEVELS]; /* the same, where that is a plain box; or NULL */
   int cover; /* the last earlier reference in the same body that touches all that it does, or -1 */
   /* The first reference, to any array, that runs in the same trips and whose subscripts differ only

@@ -43,12 +43,13 @@ static void merge_last(fp_piece_list *pieces, unsigned rank)
 
 /* A box, less its reference's offsets. */
 typedef struct {
-  const fp_shape *leader;
+  const fp_polyhedron *leader;
   bool is_empty;
   int64_t low[FP_MAX_RANK], high[FP_MAX_RANK];
 } evaluated_box;
 
-static void evaluate(evaluated_box *box, const fp_shape *leader, int64_t *values, unsigned rank)
+static void evaluate(evaluated_box *box, const fp_polyhedron *leader, int64_t *values,
+                     unsigned rank)
 {
   box->leader = leader;
   box->is_empty = !fp_level_admits(&leader->given, values);
@@ -120,8 +121,8 @@ static unsigned open_images(opener *o, unsigned r, fp_piece_list *pieces)
 {
   const fp_nest *nest = o->memory->nest;
   const fp_nest_reference *reference = &nest->references[r];
-  const fp_shape_list *images = &reference->images[o->stretch->loop->level];
-  const fp_shape *leader =
+  const fp_polyhedra *images = &reference->images[o->stretch->loop->level];
+  const fp_polyhedron *leader =
       nest->references[reference->leader].images[o->stretch->loop->level].items;
   for (size_t i = 0; i < images->count; i++, leader++) {
     fp_piece *piece = &o->memory->pieces[pieces->count];

@@ -5,7 +5,7 @@
 #include "cache/memory.h"
 
 struct fp_piece {
-  const fp_shape *shape;
+  const fp_polyhedron *shape;
   int side;
   /* Within the outer coordinates that a scan has reached. Those of a box never change, and may take
    * in its neighbours; it needs no values. */

@@ -16,7 +16,7 @@ typedef struct {
 
 typedef struct {
   fp_arena *arena;
-  fp_shape shape;
+  fp_polyhedron shape;
   int dimensions;
   dependence values[FP_SHAPE_VALUES];
   bool failed;
@@ -158,7 +158,7 @@ static void add_shadow_bounds(compiler *c, isl_basic_set *set, int level)
 }
 
 static bool compile_convex(isl_basic_set *set, unsigned inputs, double magnitude, fp_arena *arena,
-                           fp_shape_list *shapes)
+                           fp_polyhedra *shapes)
 {
   compiler c = {arena, {.inputs = inputs}, isl_basic_set_dim(set, isl_dim_set), {{0}}, false};
   int floors = isl_basic_set_dim(set, isl_dim_div);
@@ -189,7 +189,7 @@ static bool compile_convex(isl_basic_set *set, unsigned inputs, double magnitude
 }
 
 bool fp_shapes_compile(isl_set *set, unsigned inputs, double magnitude, fp_arena *arena,
-                       fp_shape_list *shapes)
+                       fp_polyhedra *shapes)
 {
   unsigned parameters = isl_set_dim(set, isl_dim_param);
   inputs += parameters;
@@ -223,11 +223,11 @@ static void move_forms(fp_form_list *forms, unsigned inputs, const int64_t *offs
 }
 
 /* Offsets beyond the rank are 0, which leaves the floors' values alone. */
-bool fp_shapes_move(const fp_shape_list *shapes, const int64_t *offsets, fp_arena *arena,
-                    fp_shape_list *moved)
+bool fp_shapes_move(const fp_polyhedra *shapes, const int64_t *offsets, fp_arena *arena,
+                    fp_polyhedra *moved)
 {
   for (size_t i = 0; i < shapes->count; i++) {
-    fp_shape shape = shapes->items[i];
+    fp_polyhedron shape = shapes->items[i];
     for (unsigned d = 0; d < FP_MAX_RANK; d++) {
       move_forms(&shape.levels[d].bounds, shape.inputs, offsets, offsets[d], arena);
       move_forms(&shape.levels[d].floors, shape.inputs, offsets, 0, arena);
@@ -248,9 +248,9 @@ static bool read_plain_bound(const fp_form *form, fp_plain_range *range)
   return true;
 }
 
-const fp_plain_range *fp_plain_box(const fp_shape_list *shapes, unsigned rank, fp_arena *arena)
+const fp_plain_range *fp_plain_box(const fp_polyhedra *shapes, unsigned rank, fp_arena *arena)
 {
-  const fp_shape *shape = shapes->items;
+  const fp_polyhedron *shape = shapes->items;
   if (shapes->count != 1 || !shape->is_box || shape->given.floors.count || shape->given.tests.count)
     return NULL;
   fp_plain_range *ranges = FP_NEW_ARRAY(arena, fp_plain_range, rank);

@@ -41,9 +41,9 @@ typedef struct {
   bool is_box;          /* the bounds of its coordinates use only inputs, and it has no strides */
   fp_shape_level given; /* has no bounds */
   fp_shape_level levels[FP_MAX_RANK];
-} fp_shape;
+} fp_polyhedron;
 
-typedef FP_LIST(fp_shape) fp_shape_list;
+typedef FP_LIST(fp_polyhedron) fp_polyhedra;
 
 /* constant + factor * values[value] */
 typedef struct {
@@ -57,17 +57,17 @@ typedef struct {
 } fp_plain_range;
 
 /* Return the ranges if the shapes are one plain box, or NULL. */
-const fp_plain_range *fp_plain_box(const fp_shape_list *shapes, unsigned rank, fp_arena *arena);
+const fp_plain_range *fp_plain_box(const fp_polyhedra *shapes, unsigned rank, fp_arena *arena);
 
 /* Compile "set" (taken), in which no dimension exceeds "magnitude", into shapes that may overlap.
  * Its parameters become further inputs, before the others. False if it is too complex, or its
  * arithmetic could overflow. */
 bool fp_shapes_compile(isl_set *set, unsigned inputs, double magnitude, fp_arena *arena,
-                       fp_shape_list *shapes);
+                       fp_polyhedra *shapes);
 
 /* Append "shapes", moved by "offsets" along their coordinates, to "moved". */
-bool fp_shapes_move(const fp_shape_list *shapes, const int64_t *offsets, fp_arena *arena,
-                    fp_shape_list *moved);
+bool fp_shapes_move(const fp_polyhedra *shapes, const int64_t *offsets, fp_arena *arena,
+                    fp_polyhedra *moved);
 
 /* After fp_level_admits has failed: return by how much at least the value "coordinate" has to grow
  * before it can succeed. */

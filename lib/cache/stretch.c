@@ -91,7 +91,7 @@ static bool happens(const fp_nest_reference *reference, const int64_t *at)
   int64_t values[FP_SHAPE_VALUES];
   fp_copy_trips(values, at, reference->level + 1);
   values[reference->level + 1] = at[reference->level];
-  const fp_shape_list *images = &reference->images[reference->level];
+  const fp_polyhedra *images = &reference->images[reference->level];
   for (size_t i = 0; i < images->count; i++) {
     int64_t low = INT64_MIN;
     int64_t high = INT64_MAX;

@@ -49,7 +49,7 @@ static const fp_line_elements *elements_of(fp_memory *memory, unsigned array, in
 
 /* Does the shape, from coordinate "d" on, hold one of the elements? The flags say whether the outer
  * coordinates are those of the first element, and of the last. */
-static bool reaches(const fp_shape *shape, int64_t *values, const fp_line_elements *elements,
+static bool reaches(const fp_polyhedron *shape, int64_t *values, const fp_line_elements *elements,
                     unsigned d, bool is_first, bool is_last)
 {
   int64_t low = is_first ? elements->first[d] : 0;
@@ -71,7 +71,7 @@ static bool reaches(const fp_shape *shape, int64_t *values, const fp_line_elemen
 typedef struct {
   fp_memory *memory;
   const fp_line_elements *elements;
-  const fp_shape_list *images;
+  const fp_polyhedra *images;
   const fp_plain_range *box; /* the same, or NULL */
   int level;
   int64_t values[FP_SHAPE_VALUES];
@@ -109,7 +109,7 @@ static bool touches(search *s, int64_t first, int64_t last)
     s->memory->work++;
     return box_touches(s);
   }
-  for (const fp_shape *shape = s->images->items; shape < s->images->items + s->images->count;
+  for (const fp_polyhedron *shape = s->images->items; shape < s->images->items + s->images->count;
        shape++) {
     s->memory->work++;
     /* The coordinates refuse most, so they go first unless they need floors of the inputs. */
@@ -149,7 +149,7 @@ static inline bool narrow_by_form(const search *s, const fp_form *form, int64_t 
   return slope ? trips->first <= trips->last : sum >= 0;
 }
 
-static bool narrow_by_tests(const search *s, const fp_shape *shape, trip_range *trips)
+static bool narrow_by_tests(const search *s, const fp_polyhedron *shape, trip_range *trips)
 {
   for (size_t t = 0; t < shape->given.tests.count; t++)
     if (!narrow_by_form(s, &shape->given.tests.items[t], 0, trips))
@@ -163,7 +163,7 @@ static void widen(trip_range *hull, trip_range trips)
   hull->last = trips.last > hull->last ? trips.last : hull->last;
 }
 
-static bool narrow_by_shape(const search *s, const fp_shape *shape, trip_range *trips)
+static bool narrow_by_shape(const search *s, const fp_polyhedron *shape, trip_range *trips)
 {
   for (unsigned d = 0; d < s->elements->rank; d++) {
     const fp_form_list *bounds = &shape->levels[d].bounds;
@@ -201,7 +201,7 @@ bool fp_narrow_to_arrays(fp_memory *memory, fp_stretch *stretch, const fp_nest_l
   s.elements = &no_elements;
   for (unsigned a = first_array; a < array_end; a++)
     for (unsigned r = inner->first_of_array[a]; r < inner->end; r = references[r].next_of_array) {
-      const fp_shape_list *images = &references[r].images[s.level];
+      const fp_polyhedra *images = &references[r].images[s.level];
       for (size_t i = 0; i < images->count; i++) {
         trip_range own = {stretch->first, stretch->last};
         if (narrow_by_tests(&s, &images->items[i], &own))

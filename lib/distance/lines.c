@@ -168,7 +168,8 @@ static int64_t common_period(int64_t a, int64_t b)
 
 /* Return the period in the shape's value number "input" with which its bounds on coordinates from
  * "first" on are whole. On a diagonal such as a[2 * i][i], every other row is empty. */
-static int64_t period_of_bounds(const fp_shape *shape, unsigned first, unsigned rank, int input)
+static int64_t period_of_bounds(const fp_polyhedron *shape, unsigned first, unsigned rank,
+                                int input)
 {
   int64_t period = 1;
   for (unsigned d = first; d < rank && !shape->is_box; d++)
@@ -186,7 +187,7 @@ static int64_t period_of_bounds(const fp_shape *shape, unsigned first, unsigned 
 
 /* One shape of one reference's image in one stretch. */
 typedef struct {
-  const fp_shape *shape;
+  const fp_polyhedron *shape;
   fp_shape_values values;
   int64_t more_columns; /* that the next references of its row add to a box */
 } piece;
@@ -303,7 +304,7 @@ static void add_pieces(fp_distance_model *m, const fp_symbolic_stretch *stretch,
     const fp_nest_reference *reference = &references[r];
     if (r < stretch->begin || reference->cover >= (int)stretch->begin)
       continue;
-    const fp_shape_list *images = &reference->images[stretch->loop->level];
+    const fp_polyhedra *images = &reference->images[stretch->loop->level];
     while (images->count == 1 && images->items[0].is_box && r < reference->last_in_row &&
            references[r].next_of_array < stretch->end)
       r = references[r].next_of_array;
@@ -448,7 +449,7 @@ fp_terms fp_sum_over_trips(fp_distance_model *m, const fp_nest_loop *loop, const
   if (is_rough)
     return estimate_from(m, &sum, 1);
   for (unsigned r = loop->begin; r < loop->end; r++) {
-    const fp_shape_list *images = &m->nest.references[r].images[loop->level];
+    const fp_polyhedra *images = &m->nest.references[r].images[loop->level];
     for (size_t i = 0; m->nest.references[r].source->array == array && i < images->count; i++) {
       note_periods(m, &sum, &images->items[i].given.floors);
       for (unsigned d = 0; d < array->rank; d++)

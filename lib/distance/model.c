@@ -87,7 +87,7 @@ bool fp_distance_model_init(fp_distance_model *m, const fp_nest *nest, const fp_
   m->nest.region = region;
   m->steps = FP_NEW_ARRAY(arena, const fp_linear *, region->loops.count + 1);
   m->dimensions = fp_arena_alloc(arena, region->arrays.count, sizeof *m->dimensions);
-  m->instances = FP_NEW_ARRAY(arena, const fp_shape_list *, region->statements.count);
+  m->instances = FP_NEW_ARRAY(arena, const fp_polyhedra *, region->statements.count);
   if (arena->failed)
     return false;
   isl_set *point = m->point = fp_find_scales(&m->scales, &m->nest, sizes, arena);
@@ -238,7 +238,7 @@ bool fp_symbolic_trips(fp_distance_model *m, const fp_nest_loop *loop, const fp_
   fp_set_inputs(m, at, loop->level, &values);
   bool any = false;
   for (size_t i = 0; i < loop->trips.count; i++) {
-    const fp_shape *shape = &loop->trips.items[i];
+    const fp_polyhedron *shape = &loop->trips.items[i];
     fp_linear low;
     fp_linear high;
     if (!fp_symbolic_admits(m, &shape->given, &values) ||

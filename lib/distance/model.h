@@ -40,7 +40,7 @@ typedef struct {
   fp_linear sizes[FP_MAX_VARIABLES];       /* the region's parameters */
   const fp_linear **steps;                 /* by loop of the nest: NULL unless it is symbolic */
   fp_dimension (*dimensions)[FP_MAX_RANK]; /* by array */
-  const fp_shape_list **instances;         /* by statement, once they are compiled */
+  const fp_polyhedra **instances;          /* by statement, once they are compiled */
   FP_LIST(fp_measured_window) windows;
 } fp_distance_model;
 

@@ -13,24 +13,24 @@ static unsigned input_levels(unsigned depth)
   return 1 + (depth > FP_MAX_RANK ? depth - FP_MAX_RANK : 0);
 }
 
-const fp_shape_list *fp_compile_instances(fp_distance_model *m, const fp_statement *statement,
-                                          isl_set *instances)
+const fp_polyhedra *fp_compile_instances(fp_distance_model *m, const fp_statement *statement,
+                                         isl_set *instances)
 {
   instances = isl_set_align_params(isl_set_apply(instances, fp_statement_trips(statement)),
                                    fp_region_parameter_space(m->region));
   instances = isl_set_fix_si(isl_set_insert_dims(instances, isl_dim_set, 0, 1), isl_dim_set, 0, 0);
-  fp_shape_list shapes = {0};
+  fp_polyhedra shapes = {0};
   bool is_done = fp_shapes_compile(instances, input_levels(statement->depth), FP_MAX_SYMBOLIC_VALUE,
                                    m->arena, &shapes);
-  fp_shape_list *kept = is_done ? FP_NEW(m->arena, fp_shape_list) : NULL;
+  fp_polyhedra *kept = is_done ? FP_NEW(m->arena, fp_polyhedra) : NULL;
   if (kept)
     *kept = shapes;
   return kept;
 }
 
-const fp_shape_list *fp_all_instances(fp_distance_model *m, const fp_statement *statement)
+const fp_polyhedra *fp_all_instances(fp_distance_model *m, const fp_statement *statement)
 {
-  const fp_shape_list **own = &m->instances[statement->index];
+  const fp_polyhedra **own = &m->instances[statement->index];
   for (unsigned i = statement->index; !*own && i-- > 0;) {
     const fp_statement *other = m->region->statements.items[i];
     if (other->parent != statement->parent || !m->instances[i])
@@ -94,7 +94,7 @@ static bool settle_trip(fp_distance_model *m, const fp_shape_level *level, fp_sh
   return false;
 }
 
-static bool place_in(fp_distance_model *m, const fp_shape *shape, const fp_pattern *pattern,
+static bool place_in(fp_distance_model *m, const fp_polyhedron *shape, const fp_pattern *pattern,
                      fp_reuse *reuse, double *lengths)
 {
   const fp_nest_reference *reference = &m->nest.references[reuse->to.reference];
@@ -133,7 +133,7 @@ static bool moves_with(const fp_target *target, unsigned variable)
 static bool place(fp_distance_model *m, const fp_reuse_query *query, const fp_pattern *pattern,
                   fp_reuse *reuse)
 {
-  const fp_shape_list *shapes = query->instances;
+  const fp_polyhedra *shapes = query->instances;
   double lengths[FP_LEVELS] = {0};
   reuse->to.reference = query->reference;
   for (size_t i = 0; shapes && i < shapes->count; i++) {

@@ -16,7 +16,7 @@ typedef struct {
 
 /* Reuses that enter the node of a reference, and concern what it touches in a chosen instance. */
 typedef struct {
-  const fp_shape_list *instances; /* to choose from */
+  const fp_polyhedra *instances; /* to choose from */
   unsigned reference;
   unsigned level; /* of the loop whose body has the node. Both accesses lie in one run of it */
   enum {
@@ -46,9 +46,9 @@ typedef struct {
 } fp_reuse_measure;
 
 /* Compile some instances of "statement" for a query. NULL on failure. */
-const fp_shape_list *fp_compile_instances(fp_distance_model *model, const fp_statement *statement,
-                                          __isl_take isl_set *instances);
-const fp_shape_list *fp_all_instances(fp_distance_model *model, const fp_statement *statement);
+const fp_polyhedra *fp_compile_instances(fp_distance_model *model, const fp_statement *statement,
+                                         __isl_take isl_set *instances);
+const fp_polyhedra *fp_all_instances(fp_distance_model *model, const fp_statement *statement);
 
 /* A node of a body is a loop, or a run of the references between loops. */
 void fp_body_node(const fp_nest *nest, unsigned reference, unsigned level, unsigned *begin,

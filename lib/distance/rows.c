@@ -15,7 +15,7 @@ static bool is_of_row(const fp_distance_model *m, const fp_reuse *reuse, const v
 }
 
 static bool survey_among(fp_distance_model *m, const fp_table_row *row,
-                         const fp_shape_list *instances, unsigned piece, unsigned patterns,
+                         const fp_polyhedra *instances, unsigned piece, unsigned patterns,
                          fp_distance_range *distance)
 {
   const fp_loop *loop =
@@ -59,7 +59,7 @@ static bool survey_row(fp_distance_model *m, const fp_reuse_analysis *analysis,
   isl_map *here = isl_map_intersect_params(isl_map_copy(pairs), isl_set_copy(m->point));
   bool exists = is_found || isl_map_is_empty(here) == isl_bool_false;
   isl_map_free(here);
-  const fp_shape_list *seconds =
+  const fp_polyhedra *seconds =
       exists ? fp_compile_instances(m, statement, isl_map_range(isl_map_copy(pairs))) : NULL;
   for (unsigned piece = 0;
        seconds && piece < seconds->count && piece < MOST_PIECES && (is_thorough || !is_found);

@@ -80,7 +80,7 @@ static void find_usage(usage *u, const fp_nest *nest)
     }
   for (size_t r = 0; r < u->region->references.count; r++) {
     const fp_nest_reference *reference = &nest->references[r];
-    const fp_shape_list *images = &reference->images[reference->level];
+    const fp_polyhedra *images = &reference->images[reference->level];
     for (size_t i = 0; i < images->count; i++)
       for (unsigned d = 0; d < reference->source->array->rank; d++) {
         note_forms(u, &images->items[i].levels[d].bounds);

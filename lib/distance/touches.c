@@ -5,7 +5,7 @@
 
 /* Targets. */
 
-static bool read_element(fp_distance_model *m, const fp_shape *shape, fp_shape_values *values,
+static bool read_element(fp_distance_model *m, const fp_polyhedron *shape, fp_shape_values *values,
                          fp_target *target)
 {
   bool happens = fp_symbolic_admits(m, &shape->given, values);
@@ -35,7 +35,7 @@ static bool read_element(fp_distance_model *m, const fp_shape *shape, fp_shape_v
 bool fp_target_of(fp_distance_model *m, const fp_symbolic_moment *access, fp_target *target)
 {
   const fp_nest_reference *reference = &m->nest.references[access->reference];
-  const fp_shape_list *images = &reference->images[reference->level];
+  const fp_polyhedra *images = &reference->images[reference->level];
   target->array = reference->source->array;
   target->run_count = 1;
   target->runs[0] = (fp_element_run){.count = 1};
@@ -111,7 +111,7 @@ void fp_wrap_line(const fp_distance_model *m, fp_target *target)
 /* The search, on numbers. */
 
 typedef struct {
-  const fp_shape *shape;
+  const fp_polyhedron *shape;
   int64_t element[FP_MAX_RANK];
   int wraps;
 } witness;
@@ -124,7 +124,7 @@ typedef struct {
   witness latest; /* of the last call of "touches" that found one */
 } search;
 
-static bool holds_run(const fp_shape *shape, unsigned rank, const fp_element_run *run,
+static bool holds_run(const fp_polyhedron *shape, unsigned rank, const fp_element_run *run,
                       int64_t *values)
 {
   bool holds = true;
@@ -143,12 +143,12 @@ static bool holds_run(const fp_shape *shape, unsigned rank, const fp_element_run
 
 static bool touches(search *s, unsigned reference, int64_t first, int64_t last)
 {
-  const fp_shape_list *images = &s->model->nest.references[reference].images[s->level];
+  const fp_polyhedra *images = &s->model->nest.references[reference].images[s->level];
   unsigned rank = s->target->array->rank;
   s->values[s->model->size_count + s->level] = first;
   s->values[s->model->size_count + s->level + 1] = last;
   for (size_t i = 0; first <= last && i < images->count; i++) {
-    const fp_shape *shape = &images->items[i];
+    const fp_polyhedron *shape = &images->items[i];
     bool runs = fp_level_admits(&shape->given, s->values);
     for (unsigned r = 0; runs && r < s->target->run_count; r++)
       if (holds_run(shape, rank, &s->target->runs[r], s->values)) {
@@ -216,7 +216,7 @@ static fp_linear formula_of(const search *s, const fp_symbolic_stretch *stretch,
                             int64_t trip)
 {
   fp_distance_model *m = s->model;
-  const fp_shape *shape = s->latest.shape;
+  const fp_polyhedron *shape = s->latest.shape;
   fp_linear root = sign > 0 ? stretch->last : stretch->first;
   if (fp_chamber_value(&m->chamber, &root) == (double)trip)
     return root;

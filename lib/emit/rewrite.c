@@ -1,10 +1,12 @@
 /* "footprint optimize": each nest is checked, planned and written, or left alone with a reason. */
 #include "emit/rewriter.h"
 #include "region/difficulty.h"
+#include "source/directives.h"
 #include "source/run.h"
 #include "transform/request.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 static void summarise(fp_edit_job *job, const fp_finding *finding)
 {
@@ -185,10 +187,27 @@ static size_t settle_claims(fp_rewriter *self)
   return nests;
 }
 
+/* Flags that choose an optimisation level or an instruction set are taken to be the build's own. A
+ * build that does not ask for the machine's wide vectors will not get them. */
+static void narrow_vectors(fp_machine *machine, fp_file *file)
+{
+  bool has_build_flags = false;
+  for (int i = 0; i < file->source->flag_count; i++)
+    has_build_flags |= strncmp(file->source->flags[i], "-O", 2) == 0 ||
+                       strncmp(file->source->flags[i], "-march=", 7) == 0;
+  if (!has_build_flags || !fp_macro_body(file, "__x86_64__", 0) ||
+      fp_macro_body(file, "__AVX512F__", 0))
+    return;
+  unsigned bytes = fp_macro_body(file, "__AVX__", 0) ? 32 : 16;
+  machine->vector_bytes = bytes < machine->vector_bytes ? bytes : machine->vector_bytes;
+  machine->vector_registers = 16;
+}
+
 bool fp_rewrite_nests(fp_file *file, const fp_unit *unit, void *data, fp_error *error)
 {
   fp_edit_job *job = data;
   fp_rewriter self = {.job = job, .listing = fp_listing_read(file)};
+  narrow_vectors(&job->machine, file);
   self.words = fp_vocabulary_of(&self.listing);
   job->line_numbers = fp_line_numbers_read(file, &job->arena);
   size_t s = 0;

@@ -1,2 +1,2 @@
-target_sources(footprint-core PRIVATE explain.c layout.c lines.c pad.c regroup.c split.c survey.c
-                                      traffic.c trial.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(footprint-core PRIVATE ${sources})

@@ -93,7 +93,7 @@ const char *fp_layout_declaration(const fp_layout_change *change, fp_arena *aren
       array->name, extents(array, 0, array->rank - 1, arena), row ? row : "row", change->padding);
 }
 
-static double bytes_below(const fp_traffic *traffic, unsigned level)
+static double bytes_below(const fp_layout_traffic *traffic, unsigned level)
 {
   return traffic->fetched[level] + traffic->written_back[level];
 }

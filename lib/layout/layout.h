@@ -40,9 +40,9 @@ typedef struct fp_layout_change {
   int64_t padding; /* elements added to a row */
   unsigned *parts; /* of a split: for each field, the new array that it goes to */
 
-  fp_surveyed_loops nests;  /* that use the members */
-  fp_traffic before, after; /* of those */
-  unsigned home;            /* the first cache that holds their data, or the number of caches */
+  fp_surveyed_loops nests;         /* that use the members */
+  fp_layout_traffic before, after; /* of those */
+  unsigned home; /* the first cache that holds their data, or the number of caches */
   bool guesses_sizes;
 } fp_layout_change;
 

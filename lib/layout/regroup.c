@@ -251,8 +251,7 @@ static void improve(const search *s, group *g)
       if (!is_group(&other))
         continue;
       evaluate(s->p, &other);
-      if (fp_trial_gain(&other.trial) >
-          fp_trial_gain(&g->trial) + fp_traffic_total(&g->trial.before) / 1000) {
+      if (fp_trial_gain(&other.trial) > fp_trial_gain(&g->trial) + g->trial.before.cycles / 1000) {
         *g = other;
         is_better = true;
       }
@@ -266,7 +265,7 @@ static fp_obstacle why_declined(const fp_trial *trial)
 {
   double writes = trial->after.write_cycles - trial->before.write_cycles;
   double core = trial->after.core_cycles - trial->before.core_cycles;
-  bool would_pay = trial->saved > fp_traffic_total(&trial->before) / 10;
+  bool would_pay = trial->saved > trial->before.cycles / 10;
   bool fetches_more = trial->after.fetch_cycles > 1.1 * trial->before.fetch_cycles;
   if (trial->loser && (fetches_more || trial->lost > core) && trial->lost > writes &&
       (would_pay || trial->lost > trial->before.fetch_cycles / 10))

@@ -1,49 +1,51 @@
-/* If one trip of a loop stays in a cache, the loop fetches each of its lines once, except for those
- * that an index picks from more than the cache holds. Otherwise every trip starts cold. A dirty
- * line is written back as often as it is fetched. */
+/* A nest of the survey becomes a tree of loops, with each reference in a row and a column of its
+ * block. What is known of its bodies gives only their accesses and their arithmetic. */
 #include "layout/traffic.h"
 
+#include "cost/core.h"
+#include "support/number.h"
+
 #include <math.h>
-#include <stdlib.h>
 
-static const double USABLE_SHARE = 0.8;
-/* A write-back need not be waited for. */
-static const double WRITE_BACK_SHARE = 0.5;
-/* Cycles for an access with its share of the arithmetic, outside a vector. */
-static const double SCALAR_CYCLES = 1.5;
-static const double FLOPS_A_CYCLE = 2;
+typedef struct {
+  fp_traffic_model *model;
+  const fp_placing *placings;
+  fp_loop_tree tree;
+  unsigned depth; /* of the nest */
+} builder;
 
-double fp_traffic_total(const fp_traffic *traffic)
-{
-  return traffic->fetch_cycles + traffic->write_cycles + traffic->core_cycles;
-}
+/* A reference under the layout. */
+typedef struct {
+  const fp_surveyed_reference *reference;
+  const fp_placing *placing;
+  double offset, bytes; /* in its row */
+} placed;
 
-void fp_traffic_add(fp_traffic *sum, const fp_traffic *term, double factor)
+void fp_traffic_add(fp_layout_traffic *sum, const fp_layout_traffic *term, double factor)
 {
   for (unsigned c = 0; c < FP_MAX_CACHES; c++) {
     sum->fetched[c] += factor * term->fetched[c];
     sum->written_back[c] += factor * term->written_back[c];
   }
+  sum->cycles += factor * term->cycles;
   sum->fetch_cycles += factor * term->fetch_cycles;
   sum->write_cycles += factor * term->write_cycles;
   sum->core_cycles += factor * term->core_cycles;
 }
 
-enum { ALL = 0, OWN = 1, WRITTEN = 2 };
-
-/* Put those of the loop's references into the scratch, sorted, and return how many. */
-static size_t collect(fp_traffic_model *model, const fp_surveyed_loop *loop,
-                      const fp_placing *placings, unsigned which)
+static placed place(const builder *b, const fp_surveyed_reference *reference)
 {
-  size_t count = 0;
-  for (size_t r = 0; r < loop->references.count; r++) {
-    const fp_surveyed_reference *each = loop->references.items[r];
-    if ((!(which & OWN) || each->loop == loop) && (!(which & WRITTEN) || each->is_written))
-      model->scratch[count++] = fp_place_reference(each, placings);
-  }
-  model->work += count;
-  qsort(model->scratch, count, sizeof(fp_placed), fp_compare_placed);
-  return count;
+  const fp_surveyed_array *array = reference->array;
+  const fp_field *field = reference->field;
+  placed own = {reference, &b->placings[array->index], 0,
+                (double)(field ? field->bytes : array->element_bytes)};
+  if (field && own.placing->fields)
+    own.placing = &own.placing->fields[field - array->fields.items];
+  else if (field)
+    own.offset = (double)field->offset;
+  own.offset += (double)own.placing->offset +
+                ((double)reference->column.constant * (double)own.placing->column_bytes);
+  return own;
 }
 
 static bool is_affine(const fp_surveyed_loop *loop)
@@ -72,48 +74,6 @@ static bool is_tiled(const fp_traffic_model *model, const fp_surveyed_loop *loop
   return false;
 }
 
-/* Add "times" runs of "loop" at one level. */
-static void add_misses(fp_traffic_model *model, const fp_surveyed_loop *loop,
-                       const fp_placing *placings, unsigned level, double times, fp_traffic *sum)
-{
-  const fp_cache *cache = &model->machine->caches[level];
-  double capacity = USABLE_SHARE * (double)fp_cache_lines(cache);
-  size_t count = collect(model, loop, placings, ALL);
-  fp_touched trip = fp_lines_touched(model->scratch, count, loop->depth + 1, cache);
-  unsigned which = ALL;
-  unsigned depth = loop->depth;
-  if ((trip.lines > capacity || trip.is_crowded) && !is_tiled(model, loop)) {
-    times *= loop->trips;
-    for (size_t c = 0; c < loop->children.count; c++)
-      add_misses(model, loop->children.items[c], placings, level, times, sum);
-    which = OWN;
-    depth++;
-    count = collect(model, loop, placings, which);
-  }
-  fp_touched all = fp_lines_touched(model->scratch, count, depth, cache);
-  count = collect(model, loop, placings, which | WRITTEN);
-  fp_touched dirty = fp_lines_touched(model->scratch, count, depth, cache);
-
-  double lost = all.scattered > capacity ? 1 - (capacity / all.scattered) : 0;
-  double fetched = times * (all.lines + (lost * all.repeats));
-  double written = times * (dirty.lines + (lost * dirty.repeats));
-  fp_miss_cost cost = fp_cost_of_missing(model->machine, level);
-  sum->fetched[level] += fetched * (double)cache->line;
-  sum->written_back[level] += written * (double)cache->line;
-  sum->fetch_cycles +=
-      (fetched * cost.line) + (times * (all.runs + (lost * all.repeats)) * cost.run);
-  sum->write_cycles += written * cost.line * WRITE_BACK_SHARE;
-}
-
-/* The planner may move any loop innermost. */
-static bool is_contiguous(const fp_placed *touch, const fp_surveyed_loop *loop, bool in_any_loop)
-{
-  for (; loop; loop = in_any_loop ? loop->parent : NULL)
-    if (fabs(fp_placed_stride(touch, loop->depth)) == touch->bytes)
-      return true;
-  return false;
-}
-
 /* Compilers unroll short loops whole, and then vectorise the loop around them. */
 static bool ends_up_innermost(const fp_surveyed_loop *loop)
 {
@@ -131,78 +91,185 @@ bool fp_is_gathered(const fp_surveyed_reference *reference, const fp_surveyed_lo
   return reference->row.scatters >> loop->depth & 1 && ends_up_innermost(loop);
 }
 
-static double flops_of_a_trip(const fp_surveyed_loop *loop)
+/* The planner may move any loop innermost. */
+static bool is_contiguous(const placed *own, const fp_surveyed_loop *loop, bool in_any_loop)
 {
-  double flops = loop->flops;
-  for (size_t c = 0; c < loop->children.count; c++)
-    flops += loop->children.items[c]->trips * flops_of_a_trip(loop->children.items[c]);
-  return flops;
-}
-
-/* A loop that gathers from a group is kept scalar, and its arithmetic with it. */
-static double cycles_lost_to_scalars(const fp_traffic_model *model, const fp_surveyed_loop *loop,
-                                     const fp_placing *placings)
-{
-  for (size_t r = 0; r < loop->references.count; r++) {
-    const fp_surveyed_reference *each = loop->references.items[r];
-    double lanes = fmax(1, model->machine->vector_bytes / (double)each->array->element_bytes);
-    if (placings[each->array->index].is_grouped && fp_is_gathered(each, loop))
-      return flops_of_a_trip(loop) / FLOPS_A_CYCLE * (1 - (1 / lanes));
+  const fp_surveyed_reference *reference = own->reference;
+  for (; loop; loop = in_any_loop ? loop->parent : NULL) {
+    double stride =
+        ((double)reference->row.steps[loop->depth] * (double)own->placing->row_bytes) +
+        ((double)reference->column.steps[loop->depth] * (double)own->placing->column_bytes);
+    if (fabs(stride) == own->bytes)
+      return true;
   }
-  return 0;
+  return false;
 }
 
 /* A check of the column costs a branch an access, and the loop its vectors. */
-static size_t count_checks(const fp_placed *touches, size_t count)
+static bool is_checked(const placed *own)
 {
-  size_t checks = 0;
-  for (const fp_placed *touch = touches; touch < touches + count; touch++) {
-    const fp_surveyed_reference *each = touch->reference;
-    checks += each->is_checked && fp_subscript_moves(&each->column, each->loop->depth) &&
-              touch->placing->row_bytes != touch->placing->column_bytes * each->array->columns;
-  }
-  return checks;
+  const fp_surveyed_reference *each = own->reference;
+  return each->is_checked && fp_subscript_moves(&each->column, each->loop->depth) &&
+         own->placing->row_bytes != own->placing->column_bytes * each->array->columns;
 }
 
-static double core_cycles(fp_traffic_model *model, const fp_surveyed_loop *loop,
-                          const fp_placing *placings, bool is_in_plan)
+/* A loop that gathers from a group is kept scalar, and so are the short loops in it. */
+static bool is_kept_scalar(const builder *b, const fp_surveyed_loop *loop)
 {
-  is_in_plan |= is_planned(model, loop);
-  size_t count = collect(model, loop, placings, OWN);
-  size_t checks = count_checks(model->scratch, count);
-  bool has_vectors = !loop->children.count && is_affine(loop) && !checks;
-  double cycles = cycles_lost_to_scalars(model, loop, placings) + (double)checks;
-  for (size_t i = 0; i < count; i++) {
-    const fp_placed *touch = &model->scratch[i];
-    if (i && !fp_compare_placed(touch - 1, touch))
+  for (size_t r = 0; r < loop->references.count; r++) {
+    const fp_surveyed_reference *each = loop->references.items[r];
+    if (b->placings[each->array->index].is_grouped && fp_is_gathered(each, loop))
+      return true;
+  }
+  return false;
+}
+
+/* Cycles a trip, without inner loops. */
+static double body_cycles(const builder *b, const fp_surveyed_loop *loop, bool is_in_plan,
+                          bool is_scalar)
+{
+  fp_iteration work = {.operations = loop->flops / 2};
+  double widest = 1;
+  for (size_t r = 0; r < loop->references.count; r++) {
+    placed own = place(b, loop->references.items[r]);
+    if (own.reference->loop != loop)
       continue;
-    double lanes = fmin(loop->trips, model->machine->vector_bytes / touch->bytes);
-    bool is_vector = has_vectors && is_contiguous(touch, loop, is_in_plan);
-    cycles += SCALAR_CYCLES / (is_vector ? fmax(1, lanes) : 1);
+    bool is_fixed = !fp_subscript_moves(&own.reference->row, loop->depth) &&
+                    !fp_subscript_moves(&own.reference->column, loop->depth);
+    bool is_dense = is_fixed || is_contiguous(&own, loop, is_in_plan);
+    if (own.reference->is_written)
+      *(is_dense ? &work.stores : &work.strided_stores) += 1;
+    else
+      *(is_dense ? &work.loads : &work.strided_loads) += 1;
+    work.operations += 2 * is_checked(&own);
+    is_scalar |= is_checked(&own);
+    widest = fmax(widest, own.bytes);
   }
-  for (size_t c = 0; c < loop->children.count; c++)
-    cycles += core_cycles(model, loop->children.items[c], placings, is_in_plan);
-  return cycles * loop->trips;
+  const fp_speeds *speeds = &b->model->costs.speeds;
+  work.lanes = 1;
+  double cycles = fp_iteration_load(speeds, &work).cycles;
+  work.lanes = floor(b->model->machine->vector_bytes / widest);
+  if (is_scalar || work.lanes < 2 || !ends_up_innermost(loop))
+    return cycles;
+  return fmin(cycles, fp_iteration_load(speeds, &work).cycles / work.lanes);
 }
 
-fp_traffic fp_nest_traffic(fp_traffic_model *model, const fp_surveyed_loop *nest,
-                           const fp_placing *placings)
+/* Return the bytes that an index picks from: the block, or one row. */
+static double reach_of(const builder *b, const placed *own)
+{
+  const fp_surveyed_reference *reference = own->reference;
+  double rows = reference->row.scatters >> b->depth ? (double)reference->array->rows : 1;
+  return rows * (double)own->placing->row_bytes;
+}
+
+static void add_reference(builder *b, const fp_surveyed_reference *reference)
+{
+  placed own = place(b, reference);
+  /* The steps, and then the pitch. The tree has one loop around the nest. */
+  double *numbers = FP_NEW_ARRAY(b->tree.arena, double, (2 * (size_t)b->tree.depth) + 1);
+  if (!numbers)
+    return;
+  unsigned scatters = reference->row.scatters | reference->column.scatters;
+  int64_t grain =
+      fp_gcd(fp_gcd(b->model->machine->caches[0].line, own.placing->align), own.placing->row_bytes);
+  uint64_t key = fp_mix(reference->row.key, reference->column.key);
+  for (unsigned d = 0; d <= reference->loop->depth; d++) {
+    if (fp_subscript_moves(&reference->column, d))
+      grain = fp_gcd(grain, own.placing->column_bytes);
+    if (d < b->depth) {
+      key = fp_mix(fp_mix(key, (uint64_t)reference->row.steps[d]),
+                   (uint64_t)reference->column.steps[d]);
+    } else if (!(scatters >> d & 1)) {
+      double *steps = &numbers[2 * (size_t)(d - b->depth + 1)];
+      steps[0] = (double)reference->row.steps[d];
+      steps[1] = (double)reference->column.steps[d] * (double)own.placing->column_bytes;
+    }
+  }
+  double *pitch = &numbers[2 * (size_t)b->tree.depth], row = (double)reference->row.constant;
+  *pitch = (double)own.placing->row_bytes;
+  fp_tree_add_access(
+      &b->tree, &(fp_tree_access){
+                    own.placing->block,
+                    2,
+                    pitch,
+                    (double)grain,
+                    reference->is_written,
+                    numbers,
+                    {{{row, row + 1, 1, 1}, {own.offset, own.offset + own.bytes, own.bytes, 1}}},
+                    key,
+                    (uint64_t)(scatters >> b->depth) << 1,
+                    reach_of(b, &own)});
+  b->model->work += b->tree.depth;
+}
+
+static void add_loop(builder *b, const fp_surveyed_loop *loop, bool is_in_plan, bool is_scalar)
+{
+  is_in_plan |= is_planned(b->model, loop);
+  is_scalar |= is_kept_scalar(b, loop);
+  fp_tree_open_loop(&b->tree, loop->trips);
+  b->tree.loops[b->tree.depth - 1].is_tiled = is_tiled(b->model, loop);
+  double instances = fp_tree_instances(&b->tree);
+  fp_tree_add_body(&b->tree, instances, instances * body_cycles(b, loop, is_in_plan, is_scalar));
+  for (size_t r = 0; r < loop->references.count; r++)
+    if (loop->references.items[r]->loop == loop)
+      add_reference(b, loop->references.items[r]);
+  for (size_t c = 0; c < loop->children.count; c++)
+    add_loop(b, loop->children.items[c], is_in_plan, is_scalar);
+  fp_tree_close_loop(&b->tree);
+}
+
+/* Of the first run, and of each later one. */
+typedef struct {
+  fp_cost first, later;
+} run_costs;
+
+static run_costs cost_of_runs(fp_traffic_model *model, const fp_surveyed_loop *nest,
+                              const fp_placing *placings)
+{
+  fp_arena arena = {0};
+  builder b = {model, placings, {.model = &model->costs, .arena = &arena}, nest->depth};
+  fp_tree_open_loop(&b.tree, 1);
+  add_loop(&b, nest, false, false);
+  double bytes = fp_tree_close_loop(&b.tree);
+  run_costs costs = {fp_tree_cost(&b.tree, INFINITY),
+                     fp_tree_cost(&b.tree, fmax(0, model->bytes - bytes))};
+  model->failed |= arena.failed;
+  fp_arena_clear(&arena);
+  return costs;
+}
+
+static void add_runs(fp_layout_traffic *sum, const fp_machine *machine, const fp_cost *cost,
+                     double runs)
+{
+  fp_layout_traffic own = {.cycles = cost->cycles,
+                           .fetch_cycles = cost->transfer_cycles - cost->write_cycles,
+                           .write_cycles = cost->write_cycles,
+                           .core_cycles = cost->core_cycles};
+  for (unsigned level = 0; level < machine->cache_count; level++) {
+    own.fetched[level] = cost->traffic.misses[level] * (double)machine->caches[0].line;
+    own.written_back[level] = cost->traffic.write_backs[level] * (double)machine->caches[0].line;
+  }
+  fp_traffic_add(sum, &own, runs);
+}
+
+fp_layout_traffic fp_nest_traffic(fp_traffic_model *model, const fp_surveyed_loop *nest,
+                                  const fp_placing *placings)
 {
   double runs = nest->function->runs;
   for (const fp_surveyed_loop *outer = nest->parent; outer; outer = outer->parent)
     runs *= outer->trips;
-  fp_traffic traffic = {.core_cycles = runs * core_cycles(model, nest, placings, false)};
-  for (unsigned level = 0; level < model->machine->cache_count; level++) {
-    bool stays_warm = model->bytes <= USABLE_SHARE * (double)model->machine->caches[level].bytes;
-    add_misses(model, nest, placings, level, stays_warm ? 1 : runs, &traffic);
-  }
+  run_costs costs = cost_of_runs(model, nest, placings);
+  fp_layout_traffic traffic = {0};
+  add_runs(&traffic, model->machine, &costs.first, fmin(1, runs));
+  add_runs(&traffic, model->machine, &costs.later, fmax(0, runs - 1));
   return traffic;
 }
 
 double fp_nest_occupancy(fp_traffic_model *model, const fp_surveyed_loop *nest,
-                         const fp_placing *placings, const fp_cache *cache)
+                         const fp_placing *placings, unsigned level)
 {
-  size_t count = collect(model, nest, placings, ALL);
-  fp_touched all = fp_lines_touched(model->scratch, count, nest->depth, cache);
-  return all.is_crowded ? INFINITY : fmax(all.lines, all.scattered) / (double)fp_cache_lines(cache);
+  fp_cost cost = cost_of_runs(model, nest, placings).first;
+  double fetched = cost.traffic.misses[level] * (double)model->machine->caches[0].line;
+  return fetched > 2 * cost.bytes ? INFINITY
+                                  : cost.bytes / (double)model->machine->caches[level].bytes;
 }

@@ -60,7 +60,7 @@ bool fp_planner_open(fp_layout_planner *p, fp_survey *survey, const fp_machine *
   size_t count = survey->arrays.count;
   *p = (fp_layout_planner){.survey = survey,
                            .arena = arena,
-                           .model = {.machine = machine},
+                           .model = {.machine = machine, .costs = fp_cost_model_of(machine)},
                            .placings = FP_NEW_ARRAY(arena, fp_placing, count),
                            .tried = FP_NEW_ARRAY(arena, fp_placing, count),
                            .users = FP_NEW_ARRAY(arena, fp_tried_nests, count),
@@ -77,14 +77,9 @@ bool fp_planner_open(fp_layout_planner *p, fp_survey *survey, const fp_machine *
                                                 .column_bytes = array->element_bytes,
                                                 .align = FP_USUAL_ALIGN};
   }
-  size_t most = 1;
-  for (size_t l = 0; l < survey->loops.count; l++) {
-    const fp_surveyed_loop *loop = survey->loops.items[l];
-    most = loop->references.count > most ? loop->references.count : most;
-    if (!loop->parent)
-      add_nest(p, loop);
-  }
-  p->model.scratch = FP_NEW_ARRAY(arena, fp_placed, most);
+  for (size_t l = 0; l < survey->loops.count; l++)
+    if (!survey->loops.items[l]->parent)
+      add_nest(p, survey->loops.items[l]);
   return !arena->failed;
 }
 
@@ -149,12 +144,12 @@ fp_trial fp_try_layout(fp_layout_planner *p, fp_member_list members)
         nest->traffic = fp_nest_traffic(&p->model, nest->loop, p->placings);
       nest->is_known = true;
       nest->trial = p->trials;
-      fp_traffic after = fp_nest_traffic(&p->model, nest->loop, p->tried);
+      fp_layout_traffic after = fp_nest_traffic(&p->model, nest->loop, p->tried);
       fp_traffic_add(&trial.before, &nest->traffic, 1);
       fp_traffic_add(&trial.after, &after, 1);
       if (!nest->loop->function->is_left_out) {
-        trial.own_before += fp_traffic_total(&nest->traffic);
-        trial.own_after += fp_traffic_total(&after);
+        trial.own_before += nest->traffic.cycles;
+        trial.own_after += after.cycles;
       }
       double lost = after.fetch_cycles - nest->traffic.fetch_cycles;
       double slowed = after.core_cycles - nest->traffic.core_cycles;
@@ -176,18 +171,19 @@ fp_trial fp_try_layout(fp_layout_planner *p, fp_member_list members)
     p->tried[array->index] = p->placings[array->index];
     bytes += (double)(array->rows * array->columns * array->element_bytes);
   }
+  p->arena->failed |= p->model.failed;
   trial.is_small = bytes <= (double)p->model.machine->caches[0].bytes;
   return trial;
 }
 
 double fp_trial_gain(const fp_trial *trial)
 {
-  return fp_traffic_total(&trial->before) - fp_traffic_total(&trial->after);
+  return trial->before.cycles - trial->after.cycles;
 }
 
 bool fp_trial_pays(const fp_trial *trial)
 {
-  return !trial->is_small && fp_trial_gain(trial) > LEAST_GAIN * fp_traffic_total(&trial->before);
+  return !trial->is_small && fp_trial_gain(trial) > LEAST_GAIN * trial->before.cycles;
 }
 
 void fp_forget_traffic(fp_layout_planner *p, fp_member_list members)
@@ -246,7 +242,8 @@ static bool stays_in(fp_layout_planner *p, fp_surveyed_loops nests, const fp_cac
   p->rounds++;
   for (size_t n = 0; n < nests.count; n++) {
     const fp_surveyed_loop *nest = nests.items[n];
-    double share = fp_nest_occupancy(&model, nest, p->placings, cache);
+    double share =
+        fp_nest_occupancy(&model, nest, p->placings, (unsigned)(cache - model.machine->caches));
     if (share > 1 || nest->parent)
       return false;
     touched += nest->function->runs > 1 ? INFINITY : share;

@@ -6,7 +6,7 @@
 
 typedef struct {
   const fp_surveyed_loop *loop;
-  fp_traffic traffic; /* under the present placings, if it is known */
+  fp_layout_traffic traffic; /* under the present placings, if it is known */
   bool is_known;
   size_t trial; /* the last that counted it */
 } fp_tried_nest;
@@ -29,7 +29,7 @@ typedef struct {
 } fp_layout_planner;
 
 typedef struct {
-  fp_traffic before, after;
+  fp_layout_traffic before, after;
   double saved, lost;             /* fetch cycles, in the nests that fetch less and more */
   const fp_surveyed_loop *loser;  /* of the most of those */
   const fp_surveyed_loop *slowed; /* that computes longer by the most */

@@ -9,15 +9,6 @@ bool fp_probes_differ_only_in_size(const fp_probe *a, const fp_probe *b)
          a->stride == b->stride;
 }
 
-double fp_operation_cycles(const fp_calibration *calibration, fp_operation operation, double bytes)
-{
-  const fp_operation_cost *cost = &calibration->operations[operation];
-  if (bytes <= sizeof(double))
-    return cost->scalar.value;
-  return fmax(fmin(cost->scalar.value, cost->vector.value),
-              cost->vector.value * bytes / calibration->vector_bytes);
-}
-
 /* The known points on either side of "at". */
 typedef struct {
   double at, low, high; /* 0 for none */

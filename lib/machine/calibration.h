@@ -79,9 +79,6 @@ typedef struct {
 
 bool fp_probes_differ_only_in_size(const fp_probe *a, const fp_probe *b);
 
-/* Return the cycles an instruction on "bytes" bytes takes among independent ones. */
-double fp_operation_cycles(const fp_calibration *calibration, fp_operation operation, double bytes);
-
 /* Return the seconds that one thread takes for each line of "line" bytes in a probe like "wanted",
  * between the measured sizes and thread counts. Beyond them, the nearest counts. 0 if nothing of
  * that kind, state and stride was measured. */

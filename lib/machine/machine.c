@@ -149,42 +149,6 @@ int64_t fp_typical_working_set(const fp_machine *machine, unsigned level, unsign
   return (int64_t)(level ? sqrt(share * fp_cache_share(machine, level - 1, threads)) : share / 2);
 }
 
-/* Cycles a line to read from "level". */
-static double read_cycles(const fp_machine *machine, unsigned level, unsigned stride)
-{
-  fp_probe probe = {
-      .threads = 1, .stride = stride, .bytes = fp_typical_working_set(machine, level, 1)};
-  return fp_probe_seconds(&machine->calibration, probe, machine->caches[0].line) * 1e9 *
-         machine->calibration.gigahertz.value;
-}
-
-static fp_miss_cost typical_cost(const fp_machine *machine, unsigned level)
-{
-  static const fp_miss_cost to_second = {1.5, 3}, to_outer = {3, 10}, to_memory = {16, 30};
-  if (level + 1 == machine->cache_count)
-    return to_memory;
-  return level == 0 ? to_second : to_outer;
-}
-
-/* The planner adds up the costs of the levels that a line passes, so each has only its own part. A
- * prefetcher follows the one stride of a probe better than a tile's runs, so it can only raise
- * their cost. */
-static void derive_miss_costs(fp_machine *machine)
-{
-  static const double least = 0.25;
-  unsigned far = 1;
-  for (unsigned i = 0; i < machine->calibration.probe_count; i++)
-    far = (unsigned)fmax(far, machine->calibration.probes[i].stride);
-  fp_miss_cost inner = {0};
-  for (unsigned level = 0; level < machine->cache_count; level++) {
-    double line = read_cycles(machine, level + 1, 1);
-    double run = read_cycles(machine, level + 1, far) - line;
-    machine->miss_costs[level] = (fp_miss_cost){
-        fmax(least, line - inner.line), fmax(typical_cost(machine, level).run, run - inner.run)};
-    inner = (fp_miss_cost){line, run};
-  }
-}
-
 bool fp_machine_for_target(fp_machine *machine, const fp_options *options, const char *triple,
                            fp_error *error)
 {
@@ -206,18 +170,10 @@ bool fp_machine_for_target(fp_machine *machine, const fp_options *options, const
   /* Measurements hold only for the caches that they were taken on. */
   if (gives_data_cache(options) || options->line)
     machine->calibration.team_count = machine->calibration.probe_count = 0;
-  if (fp_is_calibrated(machine))
-    derive_miss_costs(machine);
   return fp_finish_levels(machine, error);
 }
 
 bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_error *error)
 {
   return fp_machine_for_target(machine, options, NULL, error);
-}
-
-fp_miss_cost fp_cost_of_missing(const fp_machine *machine, unsigned level)
-{
-  return fp_is_calibrated(machine) && level < machine->cache_count ? machine->miss_costs[level]
-                                                                   : typical_cost(machine, level);
 }

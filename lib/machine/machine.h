@@ -30,11 +30,6 @@ static inline int64_t fp_cache_sets(const fp_cache *cache)
   return fp_cache_lines(cache) / cache->ways;
 }
 
-/* Cycles to fetch a line, and to start on a run of lines that no prefetcher or TLB expects. */
-typedef struct {
-  double line, run;
-} fp_miss_cost;
-
 /* A plain value: copy it freely. */
 typedef struct {
   char name[64];
@@ -47,7 +42,6 @@ typedef struct {
   unsigned vector_bytes, vector_registers;
   double defensiveness; /* the planner has divided the shared caches by this; otherwise 0 */
   fp_calibration calibration;
-  fp_miss_cost miss_costs[FP_MAX_CACHES]; /* from the calibration; the planner asks often */
 } fp_machine;
 
 static inline bool fp_is_calibrated(const fp_machine *machine)
@@ -62,9 +56,6 @@ bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_
  * Another target's default takes the place of the host. */
 bool fp_machine_for_target(fp_machine *machine, const fp_options *options, const char *triple,
                            fp_error *error);
-
-/* As measured, or else typical. */
-fp_miss_cost fp_cost_of_missing(const fp_machine *machine, unsigned level);
 
 /* The bytes of a data cache that each of "threads" threads on neighbouring cores can count on. */
 double fp_cache_share(const fp_machine *machine, unsigned level, unsigned threads);

@@ -41,7 +41,7 @@ static const fp_loop *loop_at(const fp_region *region, const char *file, fp_posi
   return NULL;
 }
 
-static void add_predicted(const fp_miss_report *report, const fp_loop *loop, fp_traffic *sum)
+static void add_predicted(const fp_miss_report *report, const fp_loop *loop, fp_layout_traffic *sum)
 {
   for (size_t r = 0; r < report->region->references.count; r++) {
     if (!fp_loop_contains(loop, report->region->references.items[r]->statement))
@@ -56,7 +56,7 @@ static void add_predicted(const fp_miss_report *report, const fp_loop *loop, fp_
 
 /* Add what the miss model gives for a nest. False unless it is in a region with known sizes. */
 static bool add_nest(predictions *p, const char *file, const fp_surveyed_loop *nest,
-                     fp_traffic *sum)
+                     fp_layout_traffic *sum)
 {
   for (size_t i = 0; p->reports && i < p->unit->regions.count; i++) {
     const fp_loop *loop = loop_at(p->unit->regions.items[i], file, nest->position);
@@ -74,7 +74,7 @@ static bool add_nest(predictions *p, const char *file, const fp_surveyed_loop *n
 /* Where the report has misses for all the nests, start from those, and keep the survey's ratio. */
 static fp_layout_change with_predicted_traffic(predictions *p, fp_layout_change change)
 {
-  fp_traffic before = {0};
+  fp_layout_traffic before = {0};
   for (size_t n = 0; n < change.nests.count; n++)
     if (!change.nests.items[n]->function->is_left_out &&
         !add_nest(p, change.file, change.nests.items[n], &before))
@@ -89,7 +89,7 @@ static fp_layout_change with_predicted_traffic(predictions *p, fp_layout_change 
   return change;
 }
 
-static json_t *json_bytes(const fp_traffic *traffic, unsigned level)
+static json_t *json_bytes(const fp_layout_traffic *traffic, unsigned level)
 {
   return json_pack("{sf sf}", "fetched_bytes", round(traffic->fetched[level]), "written_back_bytes",
                    round(traffic->written_back[level]));

@@ -1,7 +1,7 @@
 #include "report/streams.h"
 
+#include "cost/shape.h"
 #include "support/budget.h"
-#include "transform/shape.h"
 
 #include <math.h>
 
@@ -25,9 +25,13 @@ const bool *fp_find_streams(const fp_region *region, const fp_statement *stateme
                             fp_arena *arena)
 {
   fp_budget budget = fp_budget_begin(region->isl, OPERATIONS);
-  const fp_shape *shape = fp_measure_shapes(region, (fp_group){&statement, 1, 1}, arena);
+  fp_shape *shape = fp_compile_shapes((fp_group){&statement, 1, 1}, arena);
   if (!fp_budget_end(budget) || !shape)
     return NULL;
+  double sizes[FP_MAX_PARAMETERS];
+  for (size_t i = 0; i < region->parameters.count; i++)
+    sizes[i] = (double)region->parameters.items[i].value;
+  fp_shape_resize(shape, sizes);
   bool *streams = FP_NEW_ARRAY(arena, bool, statement->references.count);
   for (size_t r = 0; streams && r < statement->references.count; r++)
     streams[r] = is_stream(shape, &shape->accesses[r], (double)line);

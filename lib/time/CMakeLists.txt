@@ -1,1 +1,2 @@
-target_sources(footprint-core PRIVATE chunks.c coherence.c core.c predict.c thread.c traffic.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+target_sources(footprint-core PRIVATE ${sources})

@@ -3,22 +3,37 @@
 #include "time/predict.h"
 
 #include "region/bind.h"
+#include "support/budget.h"
 #include "time/chunks.h"
 #include "time/thread.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { EXAMINED = 3 };
+enum { EXAMINED = 3, BODY_OPERATIONS = 8000000 };
 
-static bool add_body(fp_timed_region *timed, const fp_loop *loop, const fp_body *nodes)
+static bool add_body(fp_timed_region *timed, const fp_body *nodes)
 {
-  fp_loop_body body = {.loop = loop};
+  fp_arena *arena = timed->arena;
+  fp_group statements = {0};
   for (size_t i = 0; i < nodes->count; i++)
     if (nodes->items[i].statement)
-      FP_PUSH(timed->arena, body.statements, nodes->items[i].statement);
-  return !body.statements.count || (fp_measure_body(&body, timed->region, timed->arena) &&
-                                    FP_PUSH(timed->arena, timed->bodies, body));
+      FP_PUSH(arena, statements, nodes->items[i].statement);
+  if (!statements.count)
+    return true;
+  fp_budget budget = fp_budget_begin(timed->region->isl, BODY_OPERATIONS);
+  fp_shape *shapes = fp_compile_shapes(statements, arena);
+  fp_dependences dependences = fp_find_dependences(statements, arena);
+  const fp_shape **each = FP_NEW_ARRAY(arena, const fp_shape *, statements.count);
+  if (!fp_budget_end(budget) || arena->failed)
+    return false;
+  for (size_t i = 0; i < statements.count; i++) {
+    fp_shape_classify(&shapes[i], timed->region, NULL);
+    each[i] = &shapes[i];
+  }
+  fp_loop_body body = fp_loop_body_new(statements, each, dependences, &timed->model.speeds, arena);
+  body.is_innermost &= statements.count == nodes->count;
+  return FP_PUSH(arena, timed->bodies, body);
 }
 
 static void note(fp_time_prediction *prediction, const char *sentence, fp_arena *arena)
@@ -147,10 +162,10 @@ fp_time_prediction *fp_predict_time(const fp_region *region, const fp_machine *m
 {
   fp_time_prediction *prediction = FP_NEW(arena, fp_time_prediction);
   fp_region *bound = prediction ? fp_region_repeat(region, 1, error) : NULL;
-  fp_timed_region timed = {region, bound, machine, .arena = arena};
-  bool done = bound && add_body(&timed, NULL, &bound->body);
+  fp_timed_region timed = {region, bound, machine, fp_cost_model_of(machine), .arena = arena};
+  bool done = bound && add_body(&timed, &bound->body);
   for (size_t i = 0; done && i < bound->loops.count; i++)
-    done = add_body(&timed, bound->loops.items[i], &bound->loops.items[i]->body);
+    done = add_body(&timed, &bound->loops.items[i]->body);
   done = done && add_team(prediction, &timed, 1, true);
   if (done)
     add_larger_teams(prediction, &timed, most_threads);

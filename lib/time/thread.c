@@ -106,6 +106,15 @@ static bool predict_misses(thread_model *m)
   return m->misses != NULL;
 }
 
+/* In bytes, in the innermost loop that moves it. */
+static double stride_of(const fp_access_shape *shape)
+{
+  for (unsigned d = shape->reference->statement->depth; d-- > 0;)
+    if (shape->loops >> d & 1)
+      return fabs(shape->strides[d]);
+  return 0;
+}
+
 /* What is written back in a run is counted in the second, since the first ends with a flush. */
 static fp_line_traffic array_traffic(const thread_model *m, const fp_loop_body *body,
                                      const fp_array *array, bool is_warm)
@@ -127,7 +136,7 @@ static fp_line_traffic array_traffic(const thread_model *m, const fp_loop_body *
       }
       double misses = (double)m->misses->caches[0].references[own].misses;
       traffic.written_share += reference->kind == FP_WRITE ? misses : 0;
-      traffic.stride = misses > most ? fp_body_stride(body, s, r) : traffic.stride;
+      traffic.stride = misses > most ? stride_of(&body->shapes[s]->accesses[r]) : traffic.stride;
       most = fmax(most, misses);
     }
   traffic.written_share /= fmax(1, traffic.misses[0]);
@@ -173,10 +182,28 @@ static void add_memory_time(fp_time *time, const thread_model *m, const fp_loop_
     fp_add_transfers(time, m->timed->machine, &traffic, threads);
   }
   for (size_t r = 0; m->threads > 1 && m->warm && r < region->references.count; r++)
-    if (region->references.items[r]->statement->parent == body->loop)
+    if (region->references.items[r]->statement->parent == body->main->statement->parent)
       time->alone[FP_BOUND_COHERENCE] +=
           exchange_seconds(m, region->references.items[r], is_warm ? &m->warm[r] : &m->cold[r]);
   fp_overlap(time);
+}
+
+static void add_core_time(fp_time *time, const thread_model *m, const fp_loop_body *body,
+                          double runs, unsigned threads)
+{
+  const fp_calibration *c = &m->timed->machine->calibration;
+  double instances = m->instances[body->main->statement->index];
+  fp_loop_code code = fp_source_code(body);
+  code.trips = fmax(1, instances / fmax(1, runs));
+  code.is_aligned = true;
+  fp_core_load load = fp_compiled_cycles(&m->timed->model, body, &code);
+  /* A team may run at a lower clock. */
+  double slowdown =
+      fmax(1, c->teams[0].gigaflops.value * threads / fp_team_of(c, threads).gigaflops.value);
+  double seconds = instances * 1e-9 * slowdown / c->gigahertz.value;
+  time->alone[FP_BOUND_ARITHMETIC] += seconds * load.arithmetic;
+  time->alone[FP_BOUND_DEPENDENCES] += seconds * load.dependences;
+  time->alone[FP_BOUND_LEVEL] += seconds * load.accesses;
 }
 
 static bool time_bodies(fp_thread_time *result, const thread_model *m)
@@ -185,11 +212,10 @@ static bool time_bodies(fp_thread_time *result, const thread_model *m)
   for (size_t b = 0; b < timed->bodies.count; b++) {
     const fp_loop_body *body = &timed->bodies.items[b];
     unsigned threads = fp_loop_threads(fp_shared_loop(body->statements.items[0]), m->threads);
-    double runs = fp_loop_runs(timed->region, body->loop, m->own);
+    double runs = fp_loop_runs(timed->region, body->main->statement->parent, m->own);
     if (runs < 0)
       return false;
-    fp_add_core_time(&result->cold[b], timed->machine, body, m->instances, runs, threads,
-                     timed->arena);
+    add_core_time(&result->cold[b], m, body, runs, threads);
     result->warm[b] = result->cold[b];
     add_memory_time(&result->cold[b], m, body, threads, false);
     add_memory_time(&result->warm[b], m, body, threads, true);

@@ -2,14 +2,16 @@
 #ifndef FP_TIME_THREAD_H
 #define FP_TIME_THREAD_H
 
+#include "cost/core.h"
 #include "time/coherence.h"
-#include "time/core.h"
+#include "time/traffic.h"
 
 typedef struct {
   const fp_region *source; /* with known parameters */
   const fp_region *region; /* the same without them */
   const fp_machine *machine;
-  FP_LIST(fp_loop_body) bodies;
+  fp_cost_model model;
+  FP_LIST(fp_loop_body) bodies; /* the statements directly in each loop, or in none */
   fp_arena *arena;
   bool skips_states; /* they were too much work for another thread */
 } fp_timed_region;

@@ -4,31 +4,33 @@
 #include "support/budget.h"
 #include "transform/defend.h"
 #include "transform/explain.h"
+#include "transform/fusion.h"
+#include "transform/guard.h"
 #include "transform/pack.h"
 #include "transform/privatise.h"
 #include "transform/request.h"
 #include "transform/schedule.h"
-#include "transform/search.h"
+#include "transform/sizes.h"
 #include "transform/verify.h"
 
-enum { ANALYSIS_BUDGET = 2000000, TILE_BUDGET = 500000, SCHEDULE_BUDGET = 4000000 };
+enum {
+  ANALYSIS_BUDGET = 2000000,
+  TILE_BUDGET = 500000,
+  GUARD_BUDGET = 500000,
+  SCHEDULE_BUDGET = 4000000
+};
 enum { STATEMENT_LIMIT = 64 };
 
 /* The model is rough, so a nest changes only for this much. */
-static const double CLEAR_GAIN = 1.4;
+static const double CLEAR_GAIN = 1.3;
 
-/* Give each band its final tile sizes, and describe the steps. */
-static void settle(const fp_nest *nest, const fp_step *step, bool is_in_block, fp_text *text)
+static void explain(const fp_planned_nest *nest, const fp_step *step, fp_text *text)
 {
-  isl_qpolynomial *working_set = NULL;
   fp_budget budget = fp_budget_begin(nest->region->isl, TILE_BUDGET);
-  if (step->kind == FP_STEP_BAND && step->variant->is_tiled && !is_in_block)
-    working_set = fp_settle_tiles(step->band, step->variant, nest->buffer_bytes);
-  fp_explain_step(text, step, working_set);
-  isl_qpolynomial_free(working_set);
+  fp_explain_step(text, step);
   fp_budget_end(budget);
   for (size_t i = 0; i < step->children.count; i++)
-    settle(nest, &step->children.items[i], is_in_block || step->kind == FP_STEP_BLOCKED, text);
+    explain(nest, &step->children.items[i], text);
 }
 
 static int64_t buffer_bytes(const fp_plan *plan)
@@ -39,7 +41,7 @@ static int64_t buffer_bytes(const fp_plan *plan)
   return total;
 }
 
-static const char *measure(fp_nest *nest)
+static const char *find_shapes(fp_planned_nest *nest, fp_size_role **roles)
 {
   const fp_region *region = nest->region;
   if (fp_region_has_symbolic_step(region))
@@ -49,15 +51,35 @@ static const char *measure(fp_nest *nest)
   if (!nest->machine->cache_count)
     return "the machine has no cache";
   fp_budget budget = fp_budget_begin(region->isl, ANALYSIS_BUDGET);
-  nest->shapes = fp_measure_shapes(region, nest->statements, &nest->arena);
-  nest->dependences = fp_find_dependences(nest->statements, &nest->arena);
-  return fp_budget_end(budget) && nest->shapes && !nest->arena.failed ? NULL : FP_TOO_COMPLEX;
+  nest->shapes = fp_compile_shapes(nest->statements, &nest->arena);
+  *roles = nest->shapes && nest->statements.count ? fp_find_size_roles(nest) : NULL;
+  return fp_budget_end(budget) && *roles ? NULL : FP_TOO_COMPLEX;
+}
+
+void fp_attempts_shape(fp_attempts all)
+{
+  double lengths[FP_MAX_PARAMETERS] = {0};
+  fp_size_role **roles = FP_NEW_ARRAY(&all.items->nest.arena, fp_size_role *, all.count);
+  for (size_t i = 0; i < all.count; i++) {
+    fp_attempt *self = &all.items[i];
+    self->obstacle = roles ? find_shapes(&self->nest, &roles[i]) : FP_TOO_COMPLEX;
+    if (!self->obstacle)
+      fp_propose_lengths(&self->nest, roles[i], lengths);
+  }
+  for (size_t i = 0; roles && i < all.count; i++)
+    if (!all.items[i].obstacle)
+      fp_settle_sizes(&all.items[i].nest, roles[i], lengths);
 }
 
 const char *fp_attempt_measure(fp_attempt *self)
 {
-  if (!self->nest.shapes && !self->obstacle)
-    self->obstacle = measure(&self->nest);
+  fp_planned_nest *nest = &self->nest;
+  if (self->is_measured || self->obstacle)
+    return self->obstacle;
+  self->is_measured = true;
+  fp_budget budget = fp_budget_begin(nest->region->isl, ANALYSIS_BUDGET);
+  nest->dependences = fp_find_dependences(nest->statements, &nest->arena);
+  self->obstacle = fp_budget_end(budget) && !nest->arena.failed ? NULL : FP_TOO_COMPLEX;
   return self->obstacle;
 }
 
@@ -89,8 +111,8 @@ void fp_attempt_search(fp_attempt *self, fp_plan *plan)
     return;
   }
   self->arrangement = fp_arrange(&self->nest);
-  self->is_promising = !self->nest.arena.failed && self->arrangement.root.cycles * CLEAR_GAIN <
-                                                       self->arrangement.original_cycles;
+  self->is_promising = !self->nest.arena.failed &&
+                       self->arrangement.root.cycles * CLEAR_GAIN < self->arrangement.source.cycles;
   if (self->is_promising)
     return;
   fp_text text = {0};
@@ -121,22 +143,41 @@ static const char *build(fp_attempt *self, const fp_step *root, const char *if_i
   return is_finished ? if_illegal : FP_TOO_COMPLEX;
 }
 
-const char *fp_attempt_carry_out(fp_attempt *self, const fp_step *root, double original_cycles,
-                                 fp_plan *plan)
+/* Return the sizes at which "root" gains on "source", or NULL for all. If that fails, the plan is
+ * still right. */
+static isl_set *find_guard(fp_attempts members, const fp_step *source, const fp_step *root,
+                           fp_text *text)
 {
-  fp_text text = {0};
-  settle(&self->nest, root, false, &text);
-  fp_explain_defence(&text, self->nest.machine, &self->nest.arena);
-  /* A forced fusion may not run at all at the sizes that were assumed. */
-  fp_text_printf(&text, "predicted %.1f times as fast",
-                 root->cycles > 0 ? original_cycles / root->cycles : 1);
-  const char *sentence = fp_arena_adopt(&plan->arena, fp_text_finish(&text));
+  const fp_region *region = members.items->nest.region;
+  fp_planned_nest *nests[FP_MAX_SWEEPS];
+  for (size_t i = 0; i < members.count; i++)
+    nests[i] = &members.items[i].nest;
+  fp_budget budget = fp_budget_begin(region->isl, GUARD_BUDGET);
+  isl_set *guard = fp_solve_guard(nests, members.count, source, root);
+  fp_explain_guard(text, region, guard);
+  return fp_budget_end(budget) ? guard : isl_set_free(guard);
+}
+
+const char *fp_attempt_carry_out(fp_attempt *self, fp_attempts members, const fp_step *root,
+                                 bool is_forced, fp_plan *plan)
+{
   fp_budget budget = fp_budget_begin(self->nest.region->isl, SCHEDULE_BUDGET);
   const char *failure =
       build(self, root, "the chosen order could not be proved legal", budget, plan);
-  if (!failure)
-    self->decision.text = sentence;
-  return failure;
+  if (failure)
+    return failure;
+  fp_step each[FP_MAX_SWEEPS];
+  for (size_t i = 0; i < members.count; i++)
+    each[i] = members.items[i].arrangement.source;
+  const fp_step source = {FP_STEP_DISTRIBUTED, .children = {each, members.count, 0}};
+  fp_text text = {0};
+  explain(&self->nest, root, &text);
+  fp_explain_defence(&text, self->nest.machine, &self->nest.arena);
+  fp_explain_gain(&text, &source, root);
+  if (!is_forced)
+    self->guard = find_guard(members, &source, root, &text);
+  self->decision.text = fp_arena_adopt(&plan->arena, fp_text_finish(&text));
+  return NULL;
 }
 
 /* Give the nest the schedule that its pragmas ask for. Return NULL, or why not. */
@@ -167,9 +208,4 @@ void fp_attempt_obey(fp_attempt *self, fp_plan *plan)
     refusal = carry_out_answer(self, plan, false) ? carry_out_answer(self, plan, true) : NULL;
   if (refusal)
     fp_attempt_give_up(self, refusal, plan);
-}
-
-void fp_attempt_admit(fp_attempt *self, isl_set *sizes)
-{
-  self->guard = self->guard ? isl_set_union(self->guard, sizes) : sizes;
 }

@@ -69,7 +69,7 @@ static isl_set *in_some_block(const fp_blocking *blocking, isl_set *instances)
 
 static const fp_shape *whole_shape(const fp_blocking *blocking, const fp_statement *statement)
 {
-  return &blocking->whole->shapes[fp_group_find(blocking->whole->statements, statement)];
+  return fp_shape_of(blocking->whole, statement);
 }
 
 /* Return the blocked loop that the innermost loop of "statement" runs up to, or -1. */
@@ -178,17 +178,14 @@ static void shorten(fp_loop_shape *loop, double most)
   loop->span = fmin(loop->span, most);
 }
 
-static void fit_to_block(const fp_blocking *blocking, const fp_statement *stand_in, fp_shape *shape)
+static void fit_to_block(const fp_blocking *blocking, fp_shape *shape)
 {
   double size = (double)blocking->size;
   for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++) {
-    fp_loop_shape *loop = &shape->loops[d];
-    shorten(loop, size);
-    loop->extent = size;
-    loop->is_constant = true;
-    loop->origin = 0;
-    loop->block = blocking->size;
+    shorten(&shape->loops[d], size);
+    shape->loops[d].extent = size;
   }
+  const fp_statement *stand_in = shape->statement;
   if (part_in(stand_in) == WHOLE)
     return;
   fp_loop_shape *inner = &shape->loops[stand_in->depth - 1];
@@ -196,24 +193,46 @@ static void fit_to_block(const fp_blocking *blocking, const fp_statement *stand_
   shape->instances *= part_in(stand_in) == LATE ? late_share : 1 - late_share;
   if (part_in(stand_in) == LATE)
     shorten(inner, size / 2);
-  fp_measure_couplings(stand_in->domain, shape->loops);
+}
+
+void fp_blocking_resize(const fp_blocking *blocking, const double *sizes)
+{
+  fp_nest_resize(&blocking->nest, sizes);
+  for (size_t i = 0; i < blocking->nest.statements.count; i++)
+    fit_to_block(blocking, &blocking->nest.shapes[i]);
+}
+
+static void classify_in_block(const fp_blocking *blocking, fp_shape *shape)
+{
+  fp_shape_classify(shape, blocking->whole->region, blocking->whole->sizes);
+  for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++) {
+    shape->loops[d].is_constant = true;
+    shape->loops[d].origin = 0;
+    shape->loops[d].block = blocking->size;
+  }
+  for (size_t r = 0; r < shape->statement->references.count; r++) {
+    const fp_reference *own = shape->accesses[r].reference;
+    shape->accesses[r].is_in_buffer = own->array != ((const fp_reference *)own->origin)->array;
+  }
+  if (part_in(shape->statement) != WHOLE)
+    fp_measure_couplings(shape->statement->domain, shape->loops);
+  fit_to_block(blocking, shape);
 }
 
 /* Find the shapes and dependences within one block, then give the parts their true domains. */
 static void analyse_block(fp_blocking *blocking)
 {
-  fp_nest *nest = &blocking->nest;
-  fp_shape *shapes = fp_measure_shapes(nest->region, nest->statements, &nest->arena);
-  for (size_t i = 0; shapes && i < blocking->stand_ins.count; i++) {
+  fp_planned_nest *nest = &blocking->nest;
+  nest->shapes = fp_compile_shapes(nest->statements, &nest->arena);
+  for (size_t i = 0; nest->shapes && i < blocking->stand_ins.count; i++) {
     fp_statement *own = blocking->stand_ins.items[i];
     if (blocking->split) {
       isl_set_free(own->domain);
       own->domain = isl_set_remove_redundancies(in_some_block(
           blocking, part_of(blocking, source_of(blocking, own), part_in(own), some_start)));
     }
-    fit_to_block(blocking, own, &shapes[i]);
+    classify_in_block(blocking, &nest->shapes[i]);
   }
-  nest->shapes = shapes;
   nest->dependences = fp_find_dependences(nest->statements, &nest->arena);
   for (size_t i = 0; blocking->split && i < blocking->stand_ins.count; i++) {
     fp_statement *own = blocking->stand_ins.items[i];
@@ -320,18 +339,21 @@ static bool build(fp_blocking *blocking, bool is_narrow)
   return blocking->nest.shapes && !blocking->nest.arena.failed;
 }
 
-fp_blocking *fp_try_blocking(fp_nest *nest, fp_group statements, unsigned first, unsigned count,
-                             bool is_narrow)
+fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigned first,
+                             unsigned count, bool is_narrow)
 {
   fp_blocking *blocking = FP_NEW(&nest->arena, fp_blocking);
   if (!blocking || !FP_PUSH(&nest->arena, nest->blockings, blocking))
     return NULL;
-  *blocking = (fp_blocking){
-      .whole = nest,
-      .statements = statements,
-      .first = first,
-      .count = count,
-      .nest = {.region = nest->region, .machine = nest->machine, .back_end = nest->back_end}};
+  *blocking = (fp_blocking){.whole = nest,
+                            .statements = statements,
+                            .first = first,
+                            .count = count,
+                            .nest = {.region = nest->region,
+                                     .machine = nest->machine,
+                                     .model = nest->model,
+                                     .back_end = nest->back_end,
+                                     .blocking = blocking}};
   if (!find_loops(blocking))
     return NULL;
   fp_budget budget = fp_budget_begin(nest->region->isl, BLOCKING_BUDGET);
@@ -345,7 +367,7 @@ static void free_accesses(fp_reference_list references)
     isl_map_free(references.items[i]->access);
 }
 
-void fp_free_blockings(fp_nest *nest)
+void fp_free_blockings(fp_planned_nest *nest)
 {
   for (size_t b = 0; b < nest->blockings.count; b++) {
     fp_blocking *blocking = nest->blockings.items[b];

@@ -22,7 +22,7 @@ typedef struct {
 } fp_expansion;
 
 typedef struct fp_blocking {
-  const fp_nest *whole;
+  const fp_planned_nest *whole;
   fp_group statements;   /* of "whole" */
   unsigned first, count; /* the blocked loops' depths */
   int64_t size;
@@ -31,15 +31,17 @@ typedef struct fp_blocking {
   FP_LIST(fp_expansion) expansions;
   /* One block. Its statements stand in for the source's, or for parts of them, under the same
    * tuples. The origin of each of their references is the source's reference. */
-  fp_nest nest;
+  fp_planned_nest nest;
   FP_LIST(fp_statement *) stand_ins;
 } fp_blocking;
 
 /* Return a legal blocking that may free something, or NULL. "nest" owns it.
  * A narrow one has blocks of a few iterations. Sets an isl budget. */
-fp_blocking *fp_try_blocking(fp_nest *nest, fp_group statements, unsigned first, unsigned count,
-                             bool is_narrow);
-void fp_free_blockings(fp_nest *nest);
+fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigned first,
+                             unsigned count, bool is_narrow);
+void fp_free_blockings(fp_planned_nest *nest);
+/* Put "sizes" into the shapes of one block. */
+void fp_blocking_resize(const fp_blocking *blocking, const double *sizes);
 
 /* { S[i] -> the iterator that places it along blocked loop "which", negated if that runs down } */
 isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which, isl_space *space);

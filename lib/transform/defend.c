@@ -28,16 +28,6 @@ fp_machine fp_defended_machine(const fp_machine *machine, const fp_options *opti
   return defended;
 }
 
-double fp_victim_share(const fp_machine *machine, unsigned level, double bytes)
-{
-  /* Hits in an inner cache do not refresh a line, so it lasts until the outer one has filled. */
-  double share = 0;
-  for (unsigned outer = level + 1; outer < machine->cache_count; outer++)
-    if (is_shared(&machine->caches[outer]) && machine->caches[outer].is_inclusive)
-      share = fmax(share, bytes / (double)machine->caches[outer].bytes);
-  return share;
-}
-
 void fp_explain_defence(fp_text *text, const fp_machine *machine, fp_arena *arena)
 {
   if (machine->defensiveness <= 1)

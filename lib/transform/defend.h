@@ -9,10 +9,6 @@
  * never fall as a cache shrinks, so the best plan for it has the least worst case. */
 fp_machine fp_defended_machine(const fp_machine *machine, const fp_options *options);
 
-/* Return the share of the lines held in the cache at "level" that inclusive shared caches take
- * from it while the program fetches "bytes". */
-double fp_victim_share(const fp_machine *machine, unsigned level, double bytes);
-
 /* Add a clause, ending in "; ", if "machine" is a defended one. */
 void fp_explain_defence(fp_text *text, const fp_machine *machine, fp_arena *arena);
 

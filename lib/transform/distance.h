@@ -2,7 +2,7 @@
 #ifndef FP_TRANSFORM_DISTANCE_H
 #define FP_TRANSFORM_DISTANCE_H
 
-#include "transform/dependence.h"
+#include "dependence/dependence.h"
 
 /* Dependences that need a steeper skew than this are not worth following. */
 enum { FP_STEEPEST_SKEW = 8 };

@@ -3,10 +3,12 @@
 #include "formula/print.h"
 #include "reuse/tile.h"
 #include "transform/block.h"
-#include "transform/cost.h"
+#include "transform/estimate.h"
 #include "transform/fusion.h"
+#include "transform/tile_sizes.h"
 
 #include <inttypes.h>
+#include <isl/ast_build.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -29,22 +31,28 @@ static void list_loops(fp_text *text, const fp_band *band, const fp_variant *var
   }
 }
 
-static void explain_tiles(fp_text *text, const fp_band *band, const fp_variant *variant,
-                          isl_qpolynomial *working_set)
+/* The tiles of a block are clipped to it, which the formula does not know. */
+static void explain_tiles(fp_text *text, const fp_band *band, const fp_variant *variant)
 {
-  const fp_cache *cache = &band->machine->caches[variant->cache];
+  const int64_t *sizes = variant->tiles + band->first;
+  isl_qpolynomial *working_set =
+      band->nest->blocking
+          ? NULL
+          : fp_tile_working_set(band->statements.items, band->statements.count, band->first, sizes);
   char *formula = working_set ? fp_polynomial_text(working_set) : NULL;
-  double bytes = formula ? fp_tile_bytes(working_set, variant->tiles + band->first) : NAN;
+  double bytes = formula ? fp_tile_bytes(working_set, sizes) : NAN;
   fp_text_printf(text, "tiled ");
   list_loops(text, band, variant, variant->tiles, 1);
-  if (isnan(bytes))
-    fp_text_printf(text, ": one tile touches about %.0f", fp_tile_bytes_estimate(band, variant));
-  else
+  if (isnan(bytes)) {
+    bytes = fp_estimate_variant(band, variant).tile_bytes;
+    fp_text_printf(text, ": one tile touches about %.0f", bytes);
+  } else {
     fp_text_printf(text, ": one tile touches %s = %.0f", formula, bytes);
+  }
   free(formula);
-  bool is_large = cache->bytes >= 1 << 20;
-  fp_text_printf(text, " bytes, which fits %s (%g %s); ", cache->name,
-                 (double)cache->bytes / (is_large ? 1 << 20 : 1 << 10), is_large ? "MiB" : "KiB");
+  isl_qpolynomial_free(working_set);
+  fp_explain_fit(text, band->nest->machine, bytes);
+  fp_text_printf(text, "; ");
 }
 
 static void explain_order(fp_text *text, const fp_band *band, const fp_variant *variant)
@@ -64,10 +72,10 @@ static void explain_innermost(fp_text *text, const fp_band *band, const fp_varia
 {
   unsigned inner = fp_variant_inner(band, variant);
   bool is_dense = true;
-  for (size_t i = 0; i < band->streams.count; i++) {
-    const fp_stream *stream = &band->streams.items[i];
+  for (size_t i = 0; i < band->body->streams.count; i++) {
+    const fp_stream *stream = &band->body->streams.items[i];
     is_dense &=
-        fp_variant_packs(variant, stream) ||
+        fp_is_packed(stream, variant->packed) ||
         fabs(stream->shape->strides[inner]) <= stream->shape->reference->array->element_bytes;
   }
   fp_text_printf(text, "%s is innermost", fp_band_loop(band, inner)->name);
@@ -81,17 +89,16 @@ static void explain_innermost(fp_text *text, const fp_band *band, const fp_varia
   fp_text_printf(text, "; ");
 }
 
-static void explain_band(fp_text *text, const fp_band *band, const fp_variant *variant,
-                         isl_qpolynomial *working_set)
+static void explain_band(fp_text *text, const fp_band *band, const fp_variant *variant)
 {
   if (variant->is_tiled)
-    explain_tiles(text, band, variant, working_set);
+    explain_tiles(text, band, variant);
   else
     explain_order(text, band, variant);
-  for (size_t i = 0; i < band->streams.count; i++)
-    if (fp_variant_packs(variant, &band->streams.items[i]))
+  for (size_t i = 0; i < band->body->streams.count; i++)
+    if (fp_is_packed(&band->body->streams.items[i], variant->packed))
       fp_text_printf(text, "copied each tile of %s into a dense buffer; ",
-                     band->streams.items[i].shape->reference->text);
+                     band->body->streams.items[i].shape->reference->text);
   bool is_jammed = false;
   for (unsigned d = band->first; d < band->depth; d++)
     is_jammed |= variant->jams[d] > 1;
@@ -117,7 +124,7 @@ static void explain_blocking(fp_text *text, const fp_blocking *blocking)
     fp_text_printf(text, "split %s where the block starts; ", blocking->split->name);
 }
 
-void fp_explain_step(fp_text *text, const fp_step *step, isl_qpolynomial *working_set)
+void fp_explain_step(fp_text *text, const fp_step *step)
 {
   if (step->kind == FP_STEP_BLOCKED)
     explain_blocking(text, step->blocking);
@@ -128,7 +135,39 @@ void fp_explain_step(fp_text *text, const fp_step *step, isl_qpolynomial *workin
   if (step->kind == FP_STEP_SKEWED)
     fp_explain_skewing(text, &step->skewing);
   if (step->kind == FP_STEP_BAND)
-    explain_band(text, step->band, step->variant, working_set);
+    explain_band(text, step->band, step->variant);
+}
+
+void fp_explain_gain(fp_text *text, const fp_step *source, const fp_step *root)
+{
+  double cycles = fp_estimate_step(root, 0).cost.cycles;
+  /* A forced fusion may not run at all at the sizes that were assumed. */
+  fp_text_printf(text, "predicted %.1f times as fast",
+                 cycles > 0 ? fp_estimate_step(source, 0).cost.cycles / cycles : 1);
+  const fp_planned_nest *nest = root->nest;
+  isl_set *domain = fp_step_main(source)->statement->domain;
+  const char *separator = " at ";
+  for (size_t i = 0; i < nest->region->parameters.count; i++)
+    if (nest->region->parameters.items[i].origin == FP_VALUE_UNKNOWN &&
+        isl_set_involves_dims(domain, isl_dim_param, i, 1) == isl_bool_true) {
+      fp_text_printf(text, "%s%s = %.0f", separator, nest->region->parameters.items[i].name,
+                     nest->sizes[i]);
+      separator = ", ";
+    }
+}
+
+void fp_explain_guard(fp_text *text, const fp_region *region, isl_set *guard)
+{
+  if (isl_set_is_subset(region->context, guard) != isl_bool_false)
+    return;
+  isl_ast_build *build = isl_ast_build_from_context(isl_set_universe(isl_set_get_space(guard)));
+  isl_ast_expr *test = isl_ast_build_expr_from_set(build, isl_set_copy(guard));
+  char *condition = test ? isl_ast_expr_to_C_str(test) : NULL;
+  if (condition)
+    fp_text_printf(text, "; runs if %s", condition);
+  free(condition);
+  isl_ast_expr_free(test);
+  isl_ast_build_free(build);
 }
 
 void fp_explain_no_gain(fp_text *text, const fp_arrangement *arrangement)

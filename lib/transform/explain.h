@@ -5,11 +5,13 @@
 #include "support/text.h"
 #include "transform/arrange.h"
 
-#include <isl/polynomial.h>
+/* Add clauses, each ending in "; ", for what "step" itself changes. Call it under a budget. */
+void fp_explain_step(fp_text *text, const fp_step *step);
 
-/* Add clauses, each ending in "; ", for what "step" itself changes. "working_set" (kept) is a tiled
- * band's formula, or NULL. */
-void fp_explain_step(fp_text *text, const fp_step *step, isl_qpolynomial *working_set);
+/* Add how much faster "root" is predicted to be, and at which sizes if those were not given. */
+void fp_explain_gain(fp_text *text, const fp_step *source, const fp_step *root);
+/* Add a clause, starting with "; ", unless "guard" always holds. Call it under a budget. */
+void fp_explain_guard(fp_text *text, const fp_region *region, __isl_keep isl_set *guard);
 
 /* Say why the best arrangement was not good enough. */
 void fp_explain_no_gain(fp_text *text, const fp_arrangement *arrangement);

@@ -4,6 +4,7 @@
 #ifndef FP_TRANSFORM_FUSION_H
 #define FP_TRANSFORM_FUSION_H
 
+#include "transform/estimate.h"
 #include "transform/sweep.h"
 
 /* Longer runs are cut, which keeps the time to plan linear in their length. */
@@ -12,9 +13,7 @@ enum { FP_MAX_SWEEPS = 48 };
 /* How the sweeps of a fusion use one array. */
 typedef struct {
   const fp_array *array;
-  double part; /* the offset that constant subscripts give, as in u[1][i][j] */
-  double bytes;
-  bool is_written;
+  double part;                 /* the offset that constant subscripts give, as in u[1][i][j] */
   int64_t least_lag, most_lag; /* how far its references trail the loop */
   bool has_stray;              /* some reference does not follow the loop */
   int64_t rows;                /* what it shrinks to: 0 for no change */
@@ -35,13 +34,13 @@ typedef struct fp_fusion {
   FP_LIST(const fp_array *) renamed;
 
   FP_LIST(fp_shared_array) arrays;
-  int64_t strip;        /* the places in one turn */
-  int64_t tile;         /* of the columns, in a loop around all; 0 for none */
-  bool shares_columns;  /* the second loop is shared too */
-  double window;        /* the bytes in use at one time */
-  double before, after; /* bytes to and from memory */
-  bool is_assumed;      /* those are at sizes that were not given */
-  double cycles;
+  int64_t strip;       /* the places in one turn */
+  int64_t turn;        /* the same; or, if all share one nest, enough to price it by */
+  int64_t tile;        /* of the columns, in a loop around all; 0 for none */
+  bool shares_columns; /* the second loop is shared too */
+  fp_estimate apart, fused;
+  double before, after;        /* bytes to and from the level that holds the data, in one run */
+  bool is_assumed;             /* those are at sizes that were not given */
   FP_LIST(const char *) notes; /* what was declined within it, and why */
 } fp_fusion;
 
@@ -80,7 +79,7 @@ const char *fp_fusion_place(fp_fusion *fusion, size_t last);
 /* The places that one register tile of the sweep's own order covers. */
 int64_t fp_sweep_jam(const fp_sweep *sweep);
 
-/* fusion_traffic.c */
+/* fusion_choice.c */
 
 /* Fill in the arrays, the strips and tiles, and the predictions. */
 void fp_fusion_measure(fp_fusion *fusion);
@@ -90,8 +89,6 @@ const char *fp_fusion_drawback(const fp_fusion *fusion);
 const char *fp_fusion_too_small(const fp_fusion *setting, const fp_sweep *sweeps, size_t count);
 /* Undo all shrinking. Return whether there was any. */
 bool fp_fusion_keep_arrays(fp_fusion *fusion);
-/* Return the sizes at which the data outgrow the private caches. */
-isl_set *fp_fusion_guard(const fp_fusion *fusion);
 const fp_sweep *fp_fusion_lead(const fp_fusion *fusion);
 
 /* fusion_merge.c */

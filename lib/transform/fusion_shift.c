@@ -166,7 +166,7 @@ static int64_t jam_of(const fp_step *step, const fp_loop *loop)
 {
   const fp_wavefront *wavefront = step->skewing.wavefront;
   if (step->kind == FP_STEP_SKEWED && wavefront)
-    return wavefront->band.first == loop->depth ? wavefront->rows : 1;
+    return wavefront->band->first == loop->depth ? wavefront->rows : 1;
   for (unsigned b = 0; step->kind == FP_STEP_BLOCKED && b < step->blocking->count; b++)
     if (step->blocking->loops[b] == loop)
       return step->blocking->size;

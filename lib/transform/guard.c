@@ -1,160 +1,196 @@
+/* A guard is a few corners: least sizes from which the new order gains, however they then grow. The
+ * first is found by shrinking all sizes together. Each further one shrinks a single size first, for
+ * long and thin data. */
 #include "transform/guard.h"
 
 #include "transform/block.h"
-#include "transform/cost.h"
+#include "transform/estimate.h"
 
 #include <isl/space.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
-enum { LONGEST = 1024, NARROWEST_WINDOW = 3, SHORTEST_ROW = 8 };
+enum { MOST_VARIED = 8, MOST_CORNERS = 3 };
+/* For the tests of sizes and overlap, a buffer, and code that the processor does not know. */
+static const double SETUP_CYCLES = 600;
+/* What must be left of the gain, as the model is least sure of short loops. */
+static const double GUARD_GAIN = 1.4;
+/* A size is found to within this factor, and a further corner must lower one by the second. */
+static const double PRECISION = 1.15, WORTH_A_CORNER = 2;
+/* Thin data are this many times longer than what was planned for. */
+static const double THIN_LENGTH = 8;
+static const double MOST_WORK = 400e3;
 
-/* What must be left of the gain, after the cycles that checks and buffers take. */
-static const double GUARD_GAIN = 1.4, SETUP_CYCLES = 1000;
-
-/* The loops around "statement", from "first" inwards, should run "trips" times. */
 typedef struct {
-  const fp_statement *statement;
-  unsigned first;
-  double trips, instances;
-  const fp_skewing *skewing; /* if that is what makes the demand */
-  const fp_step *filter;     /* a band with a window, whose loops each make their own */
-} demand;
+  double at[MOST_VARIED];
+} point;
 
-/* Below this, a few square arrays of doubles fit the first cache and no order gains much. */
-static int shortest(const fp_machine *machine)
+typedef struct {
+  fp_planned_nest *const *nests;
+  size_t nest_count;
+  const fp_step *source, *root;
+  const fp_shape *main;
+  size_t varied[MOST_VARIED]; /* the parameters that lengthen its loops */
+  unsigned count;
+  point planned;
+  double needed_gain, work;
+} solver;
+
+static void resize_blocks(const fp_step *step)
 {
-  int trips = 1;
-  while ((int64_t)sizeof(double) * 16 * trips * trips <= machine->caches[0].bytes)
-    trips *= 2;
-  return trips;
+  if (step->kind == FP_STEP_BLOCKED)
+    fp_blocking_resize(step->blocking, step->nest->sizes);
+  for (size_t i = 0; i < step->children.count; i++)
+    resize_blocks(&step->children.items[i]);
 }
 
-/* Whether the variant gains when no loop runs more often than its entry in "most". */
-static bool pays_within(const fp_band *band, const fp_variant *variant, const double *most)
+static void move_to(const solver *self, const point *sizes)
 {
-  fp_band small = *band;
-  fp_loop_shape loops[FP_MAX_DEPTH] = {0};
-  small.loops = loops;
-  for (unsigned d = 0; d < band->depth; d++) {
-    loops[d] = band->loops[d];
-    /* A block may be longer than its loop. */
-    double share = fmin(1, most[d] / (loops[d].block ? loops[d].trips : loops[d].extent));
-    loops[d].trips = fmax(1, loops[d].trips * share);
-    loops[d].span = fmax(1, loops[d].span * share);
-    small.instances *= loops[d].trips / band->loops[d].trips;
+  for (size_t n = 0; n < self->nest_count; n++) {
+    for (unsigned i = 0; i < self->count; i++)
+      self->nests[n]->sizes[self->varied[i]] = sizes->at[i];
+    fp_nest_resize(self->nests[n], self->nests[n]->sizes);
   }
-  return (fp_variant_cycles(&small, variant) + SETUP_CYCLES) * GUARD_GAIN <
-         fp_original_cycles(&small);
+  resize_blocks(self->root);
 }
 
-static bool pays_at(const fp_band *band, const fp_variant *variant, double trips)
+static double gain_at(solver *self, const point *sizes)
 {
-  double most[FP_MAX_DEPTH];
-  for (unsigned d = 0; d < FP_MAX_DEPTH; d++)
-    most[d] = trips;
-  return pays_within(band, variant, most);
+  move_to(self, sizes);
+  fp_estimate before = fp_estimate_step(self->source, 0), after = fp_estimate_step(self->root, 0);
+  self->work += before.work + after.work;
+  return before.cost.cycles / (after.cost.cycles + SETUP_CYCLES);
 }
 
-/* A filter gains from its vectors, not from the caches, so it does with few channels and short rows
- * too. Shorten its loops in turn for as long as it pays. */
-static void find_least_trips(const fp_band *band, const fp_variant *variant, double *trips)
+/* Whether it pays when the sizes in "which", a bit each, are "factor" times those of "corner". */
+static bool pays_beyond(solver *self, point corner, unsigned which, double factor)
 {
-  for (unsigned d = 0; d < band->depth; d++)
-    trips[d] = band->loops[d].slides ? NARROWEST_WINDOW : fmin(LONGEST, band->loops[d].extent);
-  for (bool shrank = true; shrank;) {
-    shrank = false;
-    for (unsigned d = band->depth; d-- > 0;) {
-      double longer = trips[d], least = d == fp_variant_inner(band, variant) ? SHORTEST_ROW : 1;
-      if (band->loops[d].slides || longer <= least ||
-          (band->loops[d].is_constant && !band->loops[d].block))
-        continue;
-      /* No test is made of the loops outside the band. */
-      trips[d] = d < band->first ? 1 : fmax(least, floor(longer / 2));
-      if (d < band->first || pays_within(band, variant, trips))
-        shrank = true;
-      else
-        trips[d] = longer;
-    }
+  bool has_moved = factor == 1;
+  for (unsigned i = 0; i < self->count; i++) {
+    double size = fmin(fmax(self->planned.at[i], corner.at[i]),
+                       ceil(corner.at[i] * (which >> i & 1 ? factor : 1)));
+    has_moved |= size > corner.at[i];
+    corner.at[i] = size;
   }
+  return !has_moved || gain_at(self, &corner) >= self->needed_gain;
 }
 
-static void find_demand(const fp_nest *nest, const fp_step *step, demand *heaviest)
+/* Try the edges and the diagonal of all that lies beyond the corner. */
+static bool pays_from(solver *self, const point *corner)
 {
-  if (step->kind == FP_STEP_BAND && step->band->instances > heaviest->instances) {
-    int trips = shortest(nest->machine);
-    while (trips < LONGEST && !pays_at(step->band, step->variant, trips))
-      trips *= 2;
-    *heaviest = (demand){
-        step->band->statements.items[0],    step->band->first, trips, step->band->instances, NULL,
-        step->band->is_filter ? step : NULL};
-  }
-  if (step->kind == FP_STEP_SKEWED) {
-    const fp_skewing *skewing = &step->skewing;
-    double instances = nest->shapes[fp_group_find(nest->statements, skewing->main)].instances;
-    if (instances > heaviest->instances)
-      *heaviest = (demand){skewing->main, skewing->first, skewing->trips, instances, skewing, NULL};
-  }
-  if (step->kind != FP_STEP_BLOCKED) {
-    for (size_t i = 0; i < step->children.count; i++)
-      find_demand(nest, &step->children.items[i], heaviest);
-    return;
-  }
-  const fp_blocking *blocking = step->blocking;
-  demand within = *heaviest;
-  if (!blocking->split)
-    find_demand(&blocking->nest, &step->children.items[0], &within);
-  if (within.filter && within.filter != heaviest->filter) {
-    *heaviest = within;
-    return;
-  }
-  /* The first block has no early part. */
-  double trips = 2 * (double)(blocking->split ? blocking->size : shortest(nest->machine));
-  for (size_t i = 0; i < blocking->statements.count; i++) {
-    const fp_statement *statement = blocking->statements.items[i];
-    double instances = nest->shapes[fp_group_find(nest->statements, statement)].instances;
-    if (instances > heaviest->instances)
-      *heaviest = (demand){statement, blocking->first, trips, instances, NULL, NULL};
+  static const double along_diagonal[] = {1, 1.1, 2, 4, 16};
+  unsigned all = (1U << self->count) - 1;
+  for (size_t f = 0; f < FP_LENGTH(along_diagonal); f++)
+    if (self->work > MOST_WORK || !pays_beyond(self, *corner, all, along_diagonal[f]))
+      return false;
+  for (unsigned i = 0; self->count > 1 && i < self->count; i++)
+    if (!pays_beyond(self, *corner, 1U << i, INFINITY) ||
+        (self->count > 2 && !pays_beyond(self, *corner, all & ~(1U << i), INFINITY)))
+      return false;
+  return true;
+}
+
+/* Lower the sizes in "which" to a common bound, as far as that pays. */
+static void lower(solver *self, point *corner, unsigned which)
+{
+  double low = 0.9, high = 0;
+  for (unsigned i = 0; i < self->count; i++)
+    high = which >> i & 1 ? fmax(high, corner->at[i]) : high;
+  /* Often the size is as low as it can be already. */
+  for (double middle = high / WORTH_A_CORNER; high > PRECISION * low && high > floor(low) + 1;
+       middle = sqrt(low * high)) {
+    point trial = *corner;
+    for (unsigned i = 0; i < self->count; i++)
+      trial.at[i] =
+          which >> i & 1 ? fmin(trial.at[i], fmax(round(middle), floor(low) + 1)) : trial.at[i];
+    bool pays = pays_from(self, &trial);
+    *corner = pays ? trial : *corner;
+    *(pays ? &high : &low) = fmin(high - !pays, fmax(round(middle), floor(low) + 1));
   }
 }
 
-isl_set *fp_loop_covers(const fp_statement *statement, unsigned depth, int distance)
+/* Lower the sizes in "first", then the others together, then each by itself. */
+static point find_corner(solver *self, point corner, unsigned first)
+{
+  unsigned all = (1U << self->count) - 1;
+  lower(self, &corner, all & ~first);
+  for (unsigned i = 0; self->count > 1 + (first != 0) && i < self->count; i++)
+    if (!(first >> i & 1))
+      lower(self, &corner, 1U << i);
+  return corner;
+}
+
+/* Return the parameters at which the iterator at "depth" covers "distance". */
+static isl_set *loop_covers(const fp_statement *statement, unsigned depth, double distance)
 {
   isl_set *values = isl_set_project_out(isl_set_copy(statement->domain), isl_dim_set, depth + 1,
                                         statement->depth - depth - 1);
   values = isl_set_remove_divs(isl_set_project_out(values, isl_dim_set, 0, depth));
   isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(values), values);
-  isl_set *far = isl_set_lower_bound_si(isl_map_deltas(pairs), isl_dim_set, 0, distance);
+  isl_set *far =
+      isl_set_lower_bound_si(isl_map_deltas(pairs), isl_dim_set, 0, (int)fmin(distance, 0x1p30));
   return isl_set_remove_divs(isl_set_params(far));
 }
 
-isl_set *fp_step_guard(const fp_nest *nest, const fp_step *root)
+/* Lengths of loops are tested, and not sizes, as a loop may start at one. */
+static isl_set *beyond(const solver *self, const point *corner)
 {
-  demand heaviest = {0};
-  find_demand(nest, root, &heaviest);
-  isl_set *guard = isl_set_universe(fp_region_parameter_space(nest->region));
-  const fp_statement *statement = heaviest.statement;
-  if (!statement)
-    return guard;
-  double trips[FP_MAX_DEPTH] = {0};
-  if (heaviest.filter)
-    find_least_trips(heaviest.filter->band, heaviest.filter->variant, trips);
-  for (unsigned d = heaviest.first; d < statement->depth; d++) {
-    const fp_loop_shape *loop =
-        heaviest.filter ? &heaviest.filter->band->loops[d]
-                        : &nest->shapes[fp_group_find(nest->statements, statement)].loops[d];
-    /* The sizes that were planned for must pass. */
-    if (heaviest.filter)
-      trips[d] = fmin(trips[d], loop->trips);
-    else if (heaviest.skewing && heaviest.skewing->is_stretched)
-      trips[d] = heaviest.trips;
-    else
-      trips[d] = fmin(heaviest.trips, loop->extent / 2);
-    double distance = (trips[d] - 1) * (double)llabs(fp_statement_loop(statement, d)->step);
-    guard = isl_set_intersect(guard, fp_loop_covers(statement, d, (int)fmin(distance, 0x1p30)));
+  const fp_statement *statement = self->main->statement;
+  isl_set *sizes = isl_set_universe(fp_region_parameter_space(self->nests[0]->region));
+  move_to(self, corner);
+  for (const fp_loop *loop = statement->parent; loop; loop = loop->parent) {
+    double distance = (self->main->loops[loop->depth].extent - 1) * (double)llabs(loop->step);
+    sizes = isl_set_intersect(sizes, loop_covers(statement, loop->depth, distance));
   }
-  /* One step has nothing to reuse. */
-  if (heaviest.skewing && heaviest.skewing->tiling)
-    guard = isl_set_intersect(guard, fp_loop_covers(heaviest.skewing->main, heaviest.first - 1, 1));
-  return isl_set_from_basic_set(isl_set_simple_hull(guard));
+  return isl_set_from_basic_set(isl_set_simple_hull(sizes));
+}
+
+static void find_varied(solver *self, const fp_planned_nest *nest)
+{
+  fp_shape trial = *self->main;
+  trial.statement = &(fp_statement){.parent = trial.statement->parent};
+  for (size_t p = 0; p < nest->region->parameters.count && self->count < MOST_VARIED; p++) {
+    double size = nest->sizes[p];
+    nest->sizes[p] = floor(size / 2);
+    fp_shape_resize(&trial, nest->sizes);
+    nest->sizes[p] = size;
+    if (size > 1 && trial.instances < self->main->instances) {
+      self->planned.at[self->count] = size;
+      self->varied[self->count++] = p;
+    }
+  }
+}
+
+static bool lowers_much(const point *corner, unsigned size, const point *others, unsigned count)
+{
+  for (unsigned i = 0; i < count; i++)
+    if (corner->at[size] * WORTH_A_CORNER > others[i].at[size])
+      return false;
+  return true;
+}
+
+isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_step *source,
+                        const fp_step *root)
+{
+  solver self = {nests, count, source, root, .main = fp_step_main(source)};
+  for (size_t n = 0; n < count; n++)
+    if (fp_group_find(nests[n]->statements, self.main->statement) < nests[n]->statements.count)
+      find_varied(&self, nests[n]);
+  self.needed_gain = fmin(GUARD_GAIN, pow(gain_at(&self, &self.planned), 0.6));
+  point corners[MOST_CORNERS] = {find_corner(&self, self.planned, 0)};
+  unsigned found = 1;
+  for (unsigned i = self.count; self.count > 1 && found < MOST_CORNERS && i-- > 0;) {
+    point thin = self.planned;
+    for (unsigned other = 0; other < self.count; other++)
+      thin.at[other] = other == i ? corners[0].at[i] : THIN_LENGTH * thin.at[other];
+    lower(&self, &thin, 1U << i);
+    if (lowers_much(&thin, i, corners, found))
+      corners[found++] = find_corner(&self, thin, 1U << i);
+  }
+  isl_set *guard = beyond(&self, &corners[0]);
+  for (unsigned i = 1; i < found; i++)
+    guard = isl_set_union(guard, beyond(&self, &corners[i]));
+  move_to(&self, &self.planned);
+  return guard;
 }

@@ -1,13 +1,12 @@
-/* The sizes from which a new order pays. */
+/* The sizes at which a new order pays. */
 #ifndef FP_TRANSFORM_GUARD_H
 #define FP_TRANSFORM_GUARD_H
 
-#include "transform/arrange.h"
+#include "transform/step.h"
 
-/* Return the parameters at which the loops that gain most in "root" are long enough to gain. */
-isl_set *fp_step_guard(const fp_nest *nest, const fp_step *root);
-
-/* Return the parameters at which the iterator at "depth" covers "distance". */
-isl_set *fp_loop_covers(const fp_statement *statement, unsigned depth, int distance);
+/* Return the parameters at which "root" is predicted to be faster than "source". They include the
+ * sizes planned for. Both run the statements of "nests". Call it under a budget. */
+__isl_give isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count,
+                                   const fp_step *source, const fp_step *root);
 
 #endif

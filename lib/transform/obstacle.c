@@ -136,7 +136,7 @@ static const char *reversed_by_tiles(const suspect *self, isl_map *pairs)
   return found;
 }
 
-const char *fp_tiling_obstacle(fp_nest *nest, fp_group group, const fp_band *band,
+const char *fp_tiling_obstacle(fp_planned_nest *nest, fp_group group, const fp_band *band,
                                const fp_loop *loop)
 {
   return find((suspect){.arena = &nest->arena, .band = band, .loop = loop}, group,
@@ -159,7 +159,7 @@ static const char *runs_upwards(const suspect *self, isl_map *pairs)
   return NULL;
 }
 
-const char *fp_distribution_obstacle(fp_nest *nest, fp_group cycle, const fp_loop *loop)
+const char *fp_distribution_obstacle(fp_planned_nest *nest, fp_group cycle, const fp_loop *loop)
 {
   const char *found = find((suspect){.arena = &nest->arena, .loop = loop}, cycle, runs_upwards);
   return found ? found : "a cycle of dependences";

@@ -6,10 +6,10 @@
 
 /* Describe a dependence in "group" that the tiles requested at "loop" would reverse, or return
  * NULL if there is none. "band" gives the tiles' origins. */
-const char *fp_tiling_obstacle(fp_nest *nest, fp_group group, const fp_band *band,
+const char *fp_tiling_obstacle(fp_planned_nest *nest, fp_group group, const fp_band *band,
                                const fp_loop *loop);
 
 /* Describe a dependence that ties the inner loops of "cycle" to each other under "loop". */
-const char *fp_distribution_obstacle(fp_nest *nest, fp_group cycle, const fp_loop *loop);
+const char *fp_distribution_obstacle(fp_planned_nest *nest, fp_group cycle, const fp_loop *loop);
 
 #endif

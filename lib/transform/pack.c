@@ -70,7 +70,7 @@ int64_t fp_buffer_bytes(const fp_buffer *buffer)
 /* One copy serves all iterations of "loop", or all in one of its blocks. */
 static isl_set *once_for_loop(const fp_band *band, unsigned loop, isl_set *domain)
 {
-  isl_ctx *isl = band->region->isl;
+  isl_ctx *isl = band->nest->region->isl;
   int64_t block = band->loops[loop].block;
   isl_aff *start = fp_band_position(band, loop, isl_set_get_space(domain));
   if (block)
@@ -110,7 +110,7 @@ isl_set *fp_pack_stream(const fp_band *band, const fp_variant *variant, const fp
   if (!buffer)
     return NULL;
   *buffer = fp_variant_buffer(band, variant, stream, loops);
-  buffer->name = fp_buffer_name(band->region, model->array, "tile", plan);
+  buffer->name = fp_buffer_name(band->nest->region, model->array, "tile", plan);
   FP_PUSH(&plan->arena, plan->buffers, buffer);
 
   fp_copy copy = {.name = fp_arena_printf(&plan->arena, "Copy%zu", plan->copies.count),

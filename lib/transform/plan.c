@@ -8,7 +8,6 @@
 #include "support/budget.h"
 #include "transform/block.h"
 #include "transform/defend.h"
-#include "transform/guard.h"
 #include "transform/lanes.h"
 #include "transform/request.h"
 #include "transform/schedule.h"
@@ -88,15 +87,10 @@ static void search_all(fp_attempt *attempts, size_t count, fp_plan *plan)
 
 static void carry_out_alone(fp_attempt *self, fp_plan *plan)
 {
-  const fp_step *root = &self->arrangement.root;
-  const char *failure = fp_attempt_carry_out(self, root, self->arrangement.original_cycles, plan);
-  if (failure) {
+  const char *failure =
+      fp_attempt_carry_out(self, (fp_attempts){self, 1}, &self->arrangement.root, false, plan);
+  if (failure)
     fp_attempt_give_up(self, failure, plan);
-    return;
-  }
-  fp_budget budget = fp_budget_begin(self->nest.region->isl, GUARD_BUDGET);
-  fp_attempt_admit(self, fp_step_guard(&self->nest, root));
-  fp_budget_end(budget);
 }
 
 /* Joining halves keeps isl from copying the first schedules once for each later one. */
@@ -163,7 +157,7 @@ static void add_guard(const fp_region *region, const fp_attempt *attempts, fp_pl
     plan->guard = guard;
 }
 
-static fp_attempt begin(fp_nest nest, size_t place)
+static fp_attempt begin(fp_planned_nest nest, size_t place)
 {
   const fp_loop *loop = nest.region->body.items[place].loop;
   fp_region part = fp_region_part(nest.region, place, place + 1);
@@ -196,6 +190,7 @@ static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machi
                                 const fp_options *options, const fp_back_end *back_end)
 {
   const fp_machine defended = fp_defended_machine(machine, options);
+  const fp_cost_model model = fp_cost_model_of(&defended);
   size_t count = region->body.count;
   fp_plan *plan = calloc(1, sizeof *plan);
   fp_attempt *attempts = plan ? FP_NEW_ARRAY(&plan->arena, fp_attempt, count + 1) : NULL;
@@ -204,11 +199,13 @@ static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machi
     return NULL;
   }
   for (size_t i = 0; i < count; i++)
-    attempts[i] = begin((fp_nest){.region = region,
-                                  .machine = &defended,
-                                  .back_end = back_end,
-                                  .buffer_bytes = back_end->buffer_bytes},
+    attempts[i] = begin((fp_planned_nest){.region = region,
+                                          .machine = &defended,
+                                          .model = &model,
+                                          .back_end = back_end,
+                                          .buffer_bytes = back_end->buffer_bytes},
                         i);
+  fp_attempts_shape((fp_attempts){attempts, count});
   search_all(attempts, count, plan);
   if (options->fuse != FP_CHOICE_OFF)
     fp_fuse_sequences(attempts, count, options, plan);

@@ -13,7 +13,7 @@
 #include <stdlib.h>
 
 typedef struct {
-  fp_nest *nest;
+  fp_planned_nest *nest;
   bool is_plain;
   fp_text done;
   fp_answer answer;
@@ -129,7 +129,7 @@ static void describe_inside(fp_text *text, const fp_step *step)
   fp_step inside = *step;
   inside.variant = &untiled;
   fp_text clauses = {0};
-  fp_explain_step(&clauses, &inside, NULL);
+  fp_explain_step(&clauses, &inside);
   if (clauses.length > 2)
     fp_text_printf(text, "; %.*s", (int)clauses.length - 2, clauses.data);
   free(fp_text_finish(&clauses));
@@ -139,12 +139,12 @@ static void describe_inside(fp_text *text, const fp_step *step)
 static fp_step tile(responder *self, fp_group group, const fp_loop *loop)
 {
   fp_arena *arena = &self->nest->arena;
-  fp_band *band = FP_NEW(arena, fp_band);
+  bool is_whole = is_whole_band(loop, group);
+  const fp_band *band =
+      fp_band_new(self->nest, is_whole ? group : (fp_group){group.items, 1, 0}, loop->depth);
   fp_variant *variant = FP_NEW(arena, fp_variant);
   if (!band || !variant)
     return (fp_step){0};
-  bool is_whole = is_whole_band(loop, group);
-  *band = fp_band_new(self->nest, is_whole ? group : (fp_group){group.items, 1, 0}, loop->depth);
   const char *obstacle = fp_tiling_obstacle(self->nest, group, band, loop);
   if (obstacle)
     return refuse(self, loop, fp_arena_printf(arena, "the tiles would reverse %s", obstacle));
@@ -237,7 +237,7 @@ static fp_step arrange(responder *self, fp_group group, unsigned depth)
   return last_tiled(loop, group.items[0]) ? tile(self, group, loop) : keep(self, group, depth);
 }
 
-fp_answer fp_answer_requests(fp_nest *nest, bool is_plain)
+fp_answer fp_answer_requests(fp_planned_nest *nest, bool is_plain)
 {
   responder self = {.nest = nest, .is_plain = is_plain};
   fp_step root = arrange(&self, nest->statements, 0);

@@ -17,6 +17,6 @@ typedef struct {
 } fp_answer;
 
 /* Tile as the pragmas ask. Unless "is_plain", the search orders the work within a tile. */
-fp_answer fp_answer_requests(fp_nest *nest, bool is_plain);
+fp_answer fp_answer_requests(fp_planned_nest *nest, bool is_plain);
 
 #endif

@@ -3,7 +3,6 @@
  * ones, each with its own innermost loop. Trees are built from the leaves up. */
 #include "transform/schedule.h"
 
-#include "transform/cost.h"
 #include "transform/expand.h"
 #include "transform/fusion.h"
 #include "transform/pack.h"
@@ -127,7 +126,7 @@ static isl_set *full_blocks(const fp_band *band, const int64_t *sizes, const int
 /* The statements in source order, at the iterations in "where" (taken). */
 static isl_schedule *statements_at(const fp_band *band, isl_set *where)
 {
-  isl_schedule *body = nothing(band->region);
+  isl_schedule *body = nothing(band->nest->region);
   for (size_t i = 0; i < band->statements.count; i++) {
     isl_set *domain = band->statements.items[i]->domain;
     isl_set *part = isl_set_set_tuple_id(isl_set_copy(where), isl_set_get_tuple_id(domain));
@@ -139,8 +138,9 @@ static isl_schedule *statements_at(const fp_band *band, isl_set *where)
 
 static bool moves_a_write(const fp_band *band, unsigned loop)
 {
-  for (size_t i = 0; i < band->streams.count; i++)
-    if (band->streams.items[i].is_written && band->streams.items[i].shape->loops >> loop & 1)
+  for (size_t i = 0; i < band->body->streams.count; i++)
+    if (band->body->streams.items[i].is_written &&
+        band->body->streams.items[i].shape->loops >> loop & 1)
       return true;
   return false;
 }
@@ -195,7 +195,7 @@ static isl_schedule *split_innermost(const fp_band *band, const fp_variant *vari
   isl_schedule *body = innermost_part(band, variant, full, true);
   for (unsigned d = band->first; is_jammed && d < band->depth; d++) {
     fp_variant end = box;
-    while (fp_band_is_open_window(band, d) && --end.jams[d] > 1) {
+    while (fp_is_open_window(&band->loops[d]) && --end.jams[d] > 1) {
       isl_set *part = isl_set_intersect(full_blocks(band, box.jams, end.jams), isl_set_copy(rest));
       rest = isl_set_coalesce(isl_set_subtract(rest, isl_set_copy(part)));
       body = fp_schedule_then(body, innermost_part(band, variant, part, true));
@@ -243,9 +243,10 @@ static isl_schedule *band_schedule(const fp_band *band, const fp_variant *varian
   unsigned place = band->depth, copies = fp_variant_tile_order(band, variant, order);
   for (; place > copies; place--)
     body = wrap_tiles(band, variant, order[place - 1], body);
-  for (size_t i = band->streams.count; i-- > 0;)
-    if (fp_variant_packs(variant, &band->streams.items[i]))
-      body = fp_schedule_then(copy_schedule(band, variant, &band->streams.items[i], plan), body);
+  for (size_t i = band->body->streams.count; i-- > 0;)
+    if (fp_is_packed(&band->body->streams.items[i], variant->packed))
+      body =
+          fp_schedule_then(copy_schedule(band, variant, &band->body->streams.items[i], plan), body);
   for (; place > band->first; place--)
     body = wrap_tiles(band, variant, order[place - 1], body);
   return body;

@@ -1,28 +1,24 @@
 #include "transform/search.h"
 
-#include "reuse/tile.h"
-#include "transform/cost.h"
+#include "transform/estimate.h"
+#include "transform/tile_sizes.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { TILED_LEVELS = 2, LARGEST_TILE = 512, LARGEST_JAM = 8, LARGEST_REGISTER_TILE = 24 };
+enum { LARGEST_JAM = 8, LARGEST_REGISTER_TILE = 24 };
 /* The code for the ends of a window grows with the square of this. */
 enum { LARGEST_WINDOW_JAM = 5 };
 /* Copies of the body, where a window is unrolled whole. */
 enum { LARGEST_WINDOW = 36 };
 
-/* A tile leaves room for the next one's lines, and for conflicts. */
-static const double TILE_SHARE = 0.5;
-/* One that uses each element once loses little if its first lines go before it ends. */
-static const double SINGLE_USE_SHARE = 0.8;
+static const double CONFLICT_CHANCE = 0.15;
 /* What more code must gain over less. */
-static const double WORTH_CODE = 1.05, WORTH_COPIES = 1.02;
+static const double WORTH_CODE = 1.04, WORTH_TILES = 1.15, WORTH_COPIES = 1.02;
 
 typedef struct {
   const fp_band *band;
   int64_t buffer_bytes;
-  isl_qpolynomial *working_set; /* NULL while it is only estimated */
   fp_variant best;
 } search;
 
@@ -32,65 +28,69 @@ static bool has_unit_step(const fp_band *band, unsigned loop)
   return step == 1 || step == -1;
 }
 
-static double tile_share(const fp_band *band, const fp_variant *variant)
+/* Variants are ranked with some chance of set conflicts, which the sizes planned for do not show.
+ The mean is geometric, as for speed-ups. */
+static double wary_cycles(const fp_band *band, const fp_variant *variant)
 {
-  unsigned loops = (1U << band->depth) - (1U << band->first);
-  for (size_t i = 0; i < band->streams.count; i++)
-    if (loops & ~band->streams.items[i].shape->loops)
-      return TILE_SHARE;
-  return variant->cache ? SINGLE_USE_SHARE : TILE_SHARE;
+  const fp_step step = {FP_STEP_BAND, band->nest, .band = band, .variant = variant};
+  fp_estimate plain = fp_estimate_warily(&step, band->first, false);
+  double cycles = fp_cycles_if_held(band->nest->machine, &plain);
+  bool has_unknown_rows = false;
+  for (size_t i = 0; i < band->body->streams.count; i++)
+    has_unknown_rows |= band->body->streams.items[i].shape->has_unknown_rows;
+  if (!has_unknown_rows)
+    return cycles;
+  double conflicting = fp_estimate_warily(&step, band->first, true).cost.cycles;
+  return cycles * pow(conflicting / plain.cost.cycles, CONFLICT_CHANCE);
 }
 
-static bool tile_fits(const search *self, const fp_variant *variant)
+typedef struct {
+  const search *search;
+  fp_variant *variant;
+} sizing;
+
+static double cycles_at(const int64_t *sides, void *data)
 {
-  const fp_band *band = self->band;
-  double bytes = self->working_set ? fp_tile_bytes(self->working_set, variant->tiles + band->first)
-                                   : fp_tile_bytes_estimate(band, variant);
-  return bytes <= tile_share(band, variant) * (double)band->machine->caches[variant->cache].bytes &&
-         fp_variant_buffer_bytes(band, variant) <= self->buffer_bytes;
+  const sizing *self = data;
+  const fp_band *band = self->search->band;
+  memcpy(self->variant->tiles + band->first, sides, (band->depth - band->first) * sizeof *sides);
+  int64_t buffers = fp_variant_buffer_bytes(band, self->variant);
+  if (buffers > self->search->buffer_bytes)
+    return FP_TOO_LARGE * (double)buffers;
+  return wary_cycles(band, self->variant);
 }
 
-/* Double one side of the tile, but no further than its loop goes. False if it cannot grow. */
-static bool grow_side(const fp_band *band, fp_variant *variant, unsigned loop)
+/* A side holds whole register tiles; the innermost, whole turns of an interleaved vector loop. */
+static fp_tile_side side_of(const fp_band *band, const fp_variant *variant, unsigned loop)
 {
+  enum { INTERLEAVE = 4, FIRST_SIDE = 128, FIRST_ROWS = 8, FIRST_ROW = 256 };
+  int64_t unit = variant->jams[loop];
   if (!fp_variant_can_block(band, variant, loop))
-    return false;
-  int64_t size = variant->tiles[loop], jam = variant->jams[loop], limit = LARGEST_TILE;
-  if (band->loops[loop].is_constant && band->loops[loop].extent < LARGEST_TILE)
-    limit = ((int64_t)band->loops[loop].extent + jam - 1) / jam * jam;
-  variant->tiles[loop] = 2 * size < limit ? 2 * size : limit / jam * jam;
-  return variant->tiles[loop] > size;
+    return (fp_tile_side){unit, unit, unit, false};
+  bool is_inner = loop == fp_variant_inner(band, variant);
+  if (is_inner) {
+    fp_variant untiled = *variant;
+    untiled.is_tiled = false;
+    unsigned lanes = band->nest->machine->vector_bytes / band->body->element_bytes;
+    unit = (int64_t)INTERLEAVE * (lanes && fp_variant_vectorizes(band, &untiled) ? lanes : 1);
+  }
+  int64_t block = band->loops[loop].block, extent = (int64_t)fmin(0x1p30, band->loops[loop].extent);
+  int64_t jam = variant->jams[loop], most = block ? block : (extent + jam - 1) / jam * jam;
+  /* The search starts from a few rows, which the first cache holds for the loops further out. */
+  int64_t first = loop == variant->order[band->depth - 2] ? FIRST_ROWS : FIRST_SIDE;
+  return (fp_tile_side){is_inner ? FIRST_ROW : first, unit, most, block != 0};
 }
 
-/* Grow the tile where that costs least, for as long as it fits, and keep the best size on the way:
- * the cost jumps up where part of a tile outgrows a smaller cache. False if no tile fits. */
-static bool size_tiles(const search *self, fp_variant *variant)
+static void size_tiles(const search *self, fp_variant *variant, bool is_fine)
 {
   const fp_band *band = self->band;
-  memcpy(variant->tiles, variant->jams, sizeof variant->tiles);
-  unsigned inner = fp_variant_inner(band, variant);
-  for (bool grew = true;
-       grew && variant->tiles[inner] * band->element_bytes < band->machine->vector_bytes;)
-    grew = grow_side(band, variant, inner);
-  if (!tile_fits(self, variant))
-    return false;
-  variant->cycles = fp_variant_cycles(band, variant);
-  for (fp_variant reached = *variant; reached.cycles < INFINITY;) {
-    fp_variant next = {.cycles = INFINITY};
-    for (unsigned loop = band->first; loop < band->depth; loop++) {
-      fp_variant grown = reached;
-      if (!grow_side(band, &grown, loop) || !tile_fits(self, &grown))
-        continue;
-      grown.cycles = fp_variant_cycles(band, &grown);
-      /* Among equals the shortest side grows, which keeps the tile square. */
-      grown.cycles *= 1 + 1e-9 * (double)grown.tiles[loop];
-      next = grown.cycles < next.cycles ? grown : next;
-    }
-    reached = next;
-    if (reached.cycles <= variant->cycles * 1.001)
-      *variant = reached;
+  fp_tile_side sides[FP_MAX_DEPTH];
+  for (unsigned d = band->first; d < band->depth; d++) {
+    sides[d] = side_of(band, variant, d);
+    sides[d].size = is_fine ? variant->tiles[d] : sides[d].size;
   }
-  return true;
+  variant->cycles = fp_fit_tile(sides + band->first, band->depth - band->first, is_fine, cycles_at,
+                                &(sizing){self, variant});
 }
 
 static void move_loop(fp_variant *variant, unsigned from, unsigned to)
@@ -107,7 +107,10 @@ static double handicapped(const fp_band *band, const fp_variant *variant)
   double cycles = variant->cycles;
   for (unsigned d = 0; d < band->depth; d++)
     cycles *= variant->jams[d] > 1 ? WORTH_CODE : 1;
-  return cycles * (variant->is_tiled ? WORTH_CODE : 1);
+  /* Tiles of two loops break up streams for little reuse. Deeper ones guard against slower memory.
+   */
+  bool is_deep = band->depth - band->first > 2;
+  return cycles * (!variant->is_tiled ? 1 : is_deep ? WORTH_COPIES : WORTH_TILES);
 }
 
 /* Try each loop next to the innermost, with the others in their source order. */
@@ -117,26 +120,33 @@ static void try_orders(search *self, fp_variant base)
   for (unsigned back = 2; back <= band->depth - band->first; back++) {
     fp_variant variant = base;
     move_loop(&variant, band->depth - back, band->depth - 2);
-    if (!fp_variant_keeps_order(band, &variant) ||
-        (variant.is_tiled && !size_tiles(self, &variant)))
+    if (!fp_variant_keeps_order(band, &variant))
       continue;
-    variant.cycles = fp_variant_cycles(band, &variant);
+    if (variant.is_tiled)
+      size_tiles(self, &variant, false);
+    else
+      variant.cycles = wary_cycles(band, &variant);
     if (handicapped(band, &variant) < handicapped(band, &self->best))
       self->best = variant;
   }
 }
 
+static double core_cycles(const fp_band *band, const fp_variant *variant)
+{
+  fp_loop_code code = fp_variant_code(band, variant);
+  return band->body->main->instances * fp_core_cycles(band->nest->model, band->body, &code).cycles;
+}
+
 static void try_tilings(search *self, fp_variant variant)
 {
   const fp_band *band = self->band;
-  if (band->instances * fp_core_cycles(band, &variant) >= self->best.cycles)
+  variant.cycles = core_cycles(band, &variant);
+  if (handicapped(band, &variant) >= handicapped(band, &self->best))
     return;
   if (!variant.packed)
     try_orders(self, variant);
   variant.is_tiled = true;
-  for (; variant.cache < TILED_LEVELS && variant.cache < band->machine->cache_count;
-       variant.cache++)
-    try_orders(self, variant);
+  try_orders(self, variant);
 }
 
 /* Full register tiles run before partial ones. That is only safe where the innermost loop is
@@ -144,7 +154,7 @@ static void try_tilings(search *self, fp_variant variant)
 static bool can_jam(const fp_band *band, const fp_variant *variant)
 {
   unsigned inner = fp_variant_inner(band, variant);
-  double body = band->instructions;
+  double body = band->body->instructions;
   for (unsigned d = 0; d < band->depth; d++) {
     if (variant->jams[d] == 1)
       continue;
@@ -162,7 +172,7 @@ static bool can_jam(const fp_band *band, const fp_variant *variant)
 /* Powers of two, six where no block would cut it, and the whole of a short loop. */
 static bool is_jam_size(const fp_band *band, unsigned loop, int64_t size)
 {
-  if (fp_band_is_open_window(band, loop))
+  if (fp_is_open_window(&band->loops[loop]))
     return size <= LARGEST_WINDOW_JAM;
   return !(size & (size - 1)) || (size == 6 && !band->loops[loop].block) ||
          (band->loops[loop].is_constant && band->loops[loop].extent == (double)size);
@@ -174,7 +184,7 @@ static void find_register_tile(const fp_band *band, fp_variant variant, unsigned
 {
   if (!can_jam(band, &variant))
     return;
-  variant.cycles = fp_core_cycles(band, &variant);
+  variant.cycles = core_cycles(band, &variant);
   if (variant.cycles * WORTH_COPIES < best->cycles)
     *best = variant;
   for (; more > 0 && loop < band->depth; loop++) {
@@ -255,41 +265,24 @@ static bool can_pack(const fp_band *band, const fp_stream *stream, unsigned inne
 
 fp_variant fp_best_variant(const fp_band *band, int64_t buffer_bytes)
 {
-  search self = {band, buffer_bytes, NULL, fp_variant_original(band)};
-  self.best.cycles = fp_original_cycles(band);
+  search self = {band, buffer_bytes, fp_variant_original(band)};
+  self.best.cycles = wary_cycles(band, &self.best);
   for (unsigned inner = band->depth; inner-- > band->first;) {
     fp_variant variant = fp_variant_original(band);
     move_loop(&variant, inner, band->depth - 1);
     if (!fp_variant_keeps_order(band, &variant))
       continue;
     try_register_tiles(&self, variant);
-    for (size_t i = 0; buffer_bytes > 0 && i < band->streams.count; i++) {
-      const fp_stream *stream = &band->streams.items[i];
+    for (size_t i = 0; buffer_bytes > 0 && i < band->body->streams.count; i++) {
+      const fp_stream *stream = &band->body->streams.items[i];
       if (variant.packed == stream->shape->loops || !can_pack(band, stream, inner))
         continue;
       variant.packed = stream->shape->loops;
       try_register_tiles(&self, variant);
     }
   }
+  if (self.best.is_tiled)
+    size_tiles(&self, &self.best, true);
+  self.best.cycles = fp_estimate_variant(band, &self.best).cost.cycles;
   return self.best;
-}
-
-static isl_qpolynomial *count_tile(const fp_band *band, const fp_variant *variant)
-{
-  return fp_tile_working_set(band->statements.items, band->statements.count, band->first,
-                             variant->tiles + band->first);
-}
-
-isl_qpolynomial *fp_settle_tiles(const fp_band *band, fp_variant *variant, int64_t buffer_bytes)
-{
-  search self = {band, buffer_bytes, count_tile(band, variant), *variant};
-  if (!self.working_set || !size_tiles(&self, &self.best) ||
-      memcmp(self.best.tiles, variant->tiles, sizeof variant->tiles) == 0)
-    return self.working_set;
-  /* The formula has pieces, and the new sizes may lie in another. */
-  isl_qpolynomial_free(self.working_set);
-  self.working_set = count_tile(band, &self.best);
-  if (self.working_set)
-    *variant = self.best;
-  return self.working_set;
 }

@@ -1,14 +1,11 @@
 #include "transform/sequence.h"
 
-#include "support/budget.h"
 #include "transform/block.h"
 #include "transform/fusion.h"
-#include "transform/guard.h"
 #include "transform/request.h"
 
 #include <stdlib.h>
 
-enum { GUARD_BUDGET = 500000 };
 /* A loop that uses each byte of its data more often than this does not wait for memory. */
 static const double MOST_USES = 8;
 
@@ -29,7 +26,7 @@ static void add_statements(const fp_step *step, fp_group *all, fp_arena *arena)
   else if (step->kind == FP_STEP_BLOCKED)
     own = step->blocking->statements;
   else if (step->kind == FP_STEP_SKEWED)
-    own = skewing->wavefront ? skewing->wavefront->band.statements : skewing->tiling->statements;
+    own = skewing->wavefront ? skewing->wavefront->band->statements : skewing->tiling->statements;
   else if (step->kind == FP_STEP_STATEMENT)
     FP_PUSH(arena, *all, step->statement);
   for (size_t i = 0; i < own.count; i++)
@@ -64,20 +61,15 @@ static bool needs_its_own_tiles(const fp_step *step)
 
 static bool reuses_its_data(const fp_sweep *sweep, unsigned depth)
 {
-  const fp_statement *main = fp_sweep_main(sweep);
-  const fp_shape *shape = fp_sweep_shape(sweep, main);
-  double instances = 1, bytes = 0;
-  for (unsigned d = depth; d < main->depth; d++)
-    instances *= shape->loops[d].trips;
-  for (size_t r = 0; r < main->references.count; r++)
-    bytes += fp_sweep_bytes(sweep, &shape->accesses[r], depth);
-  return bytes > 0 && instances > MOST_USES * bytes;
+  fp_estimate alone = fp_estimate_step(sweep->step, depth);
+  return alone.run_bytes > 0 &&
+         fp_sweep_instances(sweep) > MOST_USES * alone.runs * alone.run_bytes;
 }
 
-static fp_sweep sweep_of(fp_nest *nest, const fp_step *step, unsigned depth,
+static fp_sweep sweep_of(fp_planned_nest *nest, const fp_step *step, unsigned depth,
                          const fp_options *options)
 {
-  fp_sweep sweep = {.nest = nest, .cycles = step->cycles};
+  fp_sweep sweep = {.nest = nest, .step = step};
   add_statements(step, &sweep.statements, &nest->arena);
   if (nest->arena.failed || !sweep.statements.items)
     return (fp_sweep){.obstacle = FP_TOO_COMPLEX};
@@ -95,7 +87,7 @@ static fp_sweep sweep_of(fp_nest *nest, const fp_step *step, unsigned depth,
   return sweep;
 }
 
-static fp_fusion setting_of(const fuser *self, fp_nest *nest, unsigned depth)
+static fp_fusion setting_of(const fuser *self, fp_planned_nest *nest, unsigned depth)
 {
   return (fp_fusion){.arena = &nest->arena,
                      .region = nest->region,
@@ -107,7 +99,7 @@ static fp_fusion setting_of(const fuser *self, fp_nest *nest, unsigned depth)
 
 static fp_step fused_step(fuser *self, fp_fusion *fusion)
 {
-  fp_step step = {.kind = FP_STEP_FUSED, .fusion = fusion, .cycles = fusion->cycles};
+  fp_step step = {FP_STEP_FUSED, fp_fusion_lead(fusion)->nest, .fusion = fusion};
   for (size_t i = 0; i < fusion->count; i++)
     if (fusion->sweeps[i].own)
       FP_PUSH(fusion->arena, step.children, *fusion->sweeps[i].own);
@@ -117,40 +109,27 @@ static fp_step fused_step(fuser *self, fp_fusion *fusion)
 }
 
 /* Carry out "root" if it has fusions, and clear them. Return NULL, or why it failed. */
-static const char *carry_out(fuser *self, fp_attempt *attempt, const fp_step *root,
-                             double original_cycles)
+static const char *carry_out(fuser *self, fp_attempt *owner, fp_attempts members,
+                             const fp_step *root)
 {
   const char *failure = NULL;
+  bool is_forced = self->options->fuse == FP_CHOICE_FORCE;
   if (self->fusions.count)
-    failure = fp_attempt_carry_out(attempt, root, original_cycles, self->plan);
+    failure = fp_attempt_carry_out(owner, members, root, is_forced, self->plan);
   /* Shrinking may be all that is wrong. */
   bool shrank = false;
   for (size_t i = 0; failure && i < self->fusions.count; i++)
     shrank |= fp_fusion_keep_arrays(self->fusions.items[i]);
   if (shrank)
-    failure = fp_attempt_carry_out(attempt, root, original_cycles, self->plan);
-  fp_budget budget = fp_budget_begin(attempt->nest.region->isl, GUARD_BUDGET);
-  for (size_t i = 0; i < self->fusions.count; i++) {
-    if (!failure)
-      fp_attempt_admit(attempt, fp_fusion_guard(self->fusions.items[i]));
+    failure = fp_attempt_carry_out(owner, members, root, is_forced, self->plan);
+  for (size_t i = 0; i < self->fusions.count; i++)
     fp_fusion_clear(self->fusions.items[i]);
-  }
-  fp_budget_end(budget);
   return failure;
-}
-
-static void admit_own_gain(fp_attempt *owner, const fp_attempt *member)
-{
-  if (!member->is_promising || !owner->guard)
-    return;
-  fp_budget budget = fp_budget_begin(owner->nest.region->isl, GUARD_BUDGET);
-  fp_attempt_admit(owner, fp_step_guard(&member->nest, &member->arrangement.root));
-  fp_budget_end(budget);
 }
 
 /* Within a loop. */
 
-static fp_step fuse_within(fuser *self, fp_nest *nest, const fp_step *step)
+static fp_step fuse_within(fuser *self, fp_planned_nest *nest, const fp_step *step)
 {
   if (step->kind != FP_STEP_LOOP && step->kind != FP_STEP_DISTRIBUTED)
     return *step;
@@ -162,7 +141,7 @@ static fp_step fuse_within(fuser *self, fp_nest *nest, const fp_step *step)
   for (size_t i = 0; sweeps && i < count; i++)
     sweeps[i] = sweep_of(nest, &step->children.items[i], setting.depth, self->options);
 
-  fp_step result = {.kind = step->kind, .loop = step->loop, .cycles = step->cycles};
+  fp_step result = {step->kind, nest, .loop = step->loop};
   for (size_t first = 0, end = 0; first < count; first = end) {
     fp_fusion_choice choice = sweeps ? fp_choose_fusion(&setting, sweeps + first, count - first)
                                      : (fp_fusion_choice){.count = 1};
@@ -172,34 +151,27 @@ static fp_step fuse_within(fuser *self, fp_nest *nest, const fp_step *step)
           fp_arena_printf(&self->plan->arena, "%s is not fused with %s: %s",
                           fp_sweep_name(&sweeps[first + choice.declined], &nest->arena),
                           fp_sweep_name(&sweeps[first], &nest->arena), choice.reason);
-    double apart = 0, together = 0;
-    for (size_t i = first; i < end; i++) {
-      apart += step->children.items[i].cycles;
-      if (choice.fusion && i > first)
-        continue;
+    for (size_t i = first; i < (choice.fusion ? first + 1 : end); i++) {
       fp_step child = choice.fusion ? fused_step(self, choice.fusion)
                                     : fuse_within(self, nest, &step->children.items[i]);
-      together += child.cycles;
       FP_PUSH(&nest->arena, result.children, child);
     }
-    /* In proportion, as the loop's own cost may allow for some of that sharing already. */
-    if (together < apart)
-      result.cycles -= (apart - together) * (apart > result.cycles ? result.cycles / apart : 1);
   }
   return result;
 }
 
-static fp_step best_alone(fp_attempt *attempt)
+static const fp_step *best_alone(fp_attempt *attempt)
 {
-  return attempt->is_promising ? attempt->arrangement.root : fp_source_step(&attempt->nest);
+  if (!attempt->arrangement.source.nest)
+    attempt->arrangement = fp_leave_unarranged(&attempt->nest);
+  return attempt->is_promising ? &attempt->arrangement.root : &attempt->arrangement.source;
 }
 
 static void fuse_inside(fp_attempt *attempt, const fp_options *options, fp_plan *plan)
 {
   fuser self = {.options = options, .plan = plan};
-  fp_step alone = best_alone(attempt), root = fuse_within(&self, &attempt->nest, &alone);
-  const char *failure = carry_out(&self, attempt, &root, attempt->arrangement.original_cycles);
-  admit_own_gain(attempt, attempt);
+  fp_step root = fuse_within(&self, &attempt->nest, best_alone(attempt));
+  const char *failure = carry_out(&self, attempt, (fp_attempts){attempt, 1}, &root);
   if (failure)
     self.declined = fp_arena_printf(&plan->arena, "its inner loops are not fused: %s", failure);
   attempt->decision.unfused_within = self.declined;
@@ -219,13 +191,7 @@ static fp_sweep top_sweep(fp_attempt *attempt, const fp_options *options)
     apart.obstacle = "a pragma controls it";
   else
     apart.obstacle = fp_attempt_measure(attempt);
-  fp_step *step = apart.obstacle ? NULL : FP_NEW(&attempt->nest.arena, fp_step);
-  if (!step)
-    return apart;
-  *step = best_alone(attempt);
-  if (!attempt->is_promising)
-    attempt->arrangement.original_cycles = step->cycles;
-  return sweep_of(&attempt->nest, step, 0, options);
+  return apart.obstacle ? apart : sweep_of(&attempt->nest, best_alone(attempt), 0, options);
 }
 
 static void note_unfused(fp_attempt *attempt, const fp_sweep *other, const char *reason,
@@ -242,24 +208,19 @@ static void fuse_at_top(fuser *self, fp_attempt *members, fp_fusion *fusion)
   fp_attempt *owner = members;
   while (!owner->decision.nest)
     owner++;
-  double original_cycles = 0;
-  for (size_t i = 0; i < count; i++) {
-    original_cycles += members[i].arrangement.original_cycles;
+  for (size_t i = 0; i < count; i++)
     second = !second && members[i].decision.nest && &members[i] != owner ? i : second;
-  }
   const fp_decision alone = owner->decision;
   owner->decision.first = members->decision.first;
   owner->decision.end = owner->decision.first + count;
   fp_step root = fused_step(self, fusion);
-  const char *failure = carry_out(self, owner, &root, original_cycles);
+  const char *failure = carry_out(self, owner, (fp_attempts){members, count}, &root);
   if (failure) {
     owner->decision = alone;
     note_unfused(&members[second], fp_fusion_lead(fusion), failure, self->plan);
   }
-  for (size_t i = 0; !failure && i < count; i++) {
+  for (size_t i = 0; !failure && i < count; i++)
     members[i].is_absorbed = &members[i] != owner;
-    admit_own_gain(owner, &members[i]);
-  }
 }
 
 static void fuse_neighbours(fp_attempt *attempts, size_t count, const fp_options *options,
@@ -288,7 +249,7 @@ void fp_fuse_sequences(fp_attempt *attempts, size_t count, const fp_options *opt
   if (loops > 1)
     fuse_neighbours(attempts, count, options, plan);
   for (fp_attempt *self = attempts; self < attempts + count; self++)
-    if (self->decision.nest && self->nest.shapes && !self->obstacle && !self->is_absorbed &&
+    if (self->decision.nest && self->is_measured && !self->obstacle && !self->is_absorbed &&
         !self->decision.is_changed && !fp_loop_is_controlled(self->decision.nest))
       fuse_inside(self, options, plan);
 }

@@ -9,7 +9,7 @@ enum { FP_TILED_AXES = 3 };
 
 /* Several rows of a band's last two loops run at once, each "lag" iterations behind the last. */
 typedef struct {
-  fp_band band;
+  const fp_band *band;
   int rows, lag;
   double latency; /* of the chain from one iteration to the next */
 } fp_wavefront;
@@ -26,15 +26,14 @@ typedef struct {
 
 /* The loop at "depth" and the first axes are cut into tiles. A tile runs in source order. */
 typedef struct {
-  fp_nest *nest;
+  fp_planned_nest *nest;
   fp_group statements;
   unsigned depth;
   int first_step;
   int64_t steps; /* of time, in a tile */
   fp_axis axes[FP_TILED_AXES];
   unsigned axis_count;
-  double bytes;   /* that stay in use from one tile to the next */
-  unsigned cache; /* which they fit */
+  const struct fp_step *source; /* of the loop at "depth" */
 } fp_time_tiling;
 
 /* At most one of the two is set. */
@@ -42,17 +41,12 @@ typedef struct {
   const fp_wavefront *wavefront;
   const fp_time_tiling *tiling;
   double cycles;
-  /* It pays where the loops around "main", from "first" inwards, run "trips" times. */
-  const fp_statement *main;
-  unsigned first;
-  double trips;
-  bool is_stretched; /* that is more than their typical trips */
 } fp_skewing;
 
 /* Look for a way to run "group" from the loop at "depth" in fewer than "limit" cycles.
  * Sets isl budgets. Results live in the nest's arena. */
-fp_skewing fp_find_wavefront(fp_nest *nest, fp_group group, unsigned depth, double limit);
-fp_skewing fp_find_time_tiling(fp_nest *nest, fp_group group, unsigned depth, double limit);
+fp_skewing fp_find_wavefront(fp_planned_nest *nest, fp_group group, unsigned depth, double limit);
+fp_skewing fp_find_time_tiling(fp_planned_nest *nest, fp_group group, unsigned depth, double limit);
 
 /* Whether the innermost loop of "variant" stores with a longer stride than the source's does. */
 bool fp_variant_scatters(const fp_band *band, const fp_variant *variant);

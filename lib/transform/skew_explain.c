@@ -1,12 +1,14 @@
 /* Wavefronts and time tiles as sentences. */
+#include "transform/estimate.h"
 #include "transform/skew.h"
+#include "transform/tile_sizes.h"
 
 #include <inttypes.h>
 
 static void explain_wavefront(fp_text *text, const fp_wavefront *self)
 {
-  const char *row = fp_band_loop(&self->band, self->band.first)->name;
-  const char *inner = fp_band_loop(&self->band, self->band.first + 1)->name;
+  const char *row = fp_band_loop(self->band, self->band->first)->name;
+  const char *inner = fp_band_loop(self->band, self->band->first + 1)->name;
   if (self->lag)
     fp_text_printf(text, "skewed %s by %d*%s; ", inner, self->lag, row);
   fp_text_printf(text,
@@ -36,7 +38,6 @@ static void explain_skews(fp_text *text, const fp_time_tiling *self, const char 
 static void explain_time_tiling(fp_text *text, const fp_time_tiling *self)
 {
   const char *time = fp_statement_loop(self->statements.items[0], self->depth)->name;
-  const fp_cache *cache = &self->nest->machine->caches[self->cache];
   explain_skews(text, self, time);
   fp_text_printf(text, "tiled %s", time);
   for (unsigned a = self->axis_count; a-- > 0;)
@@ -44,12 +45,13 @@ static void explain_time_tiling(fp_text *text, const fp_time_tiling *self)
   fp_text_printf(text, " by %" PRId64, self->steps);
   for (unsigned a = self->axis_count; a-- > 0;)
     fp_text_printf(text, ", %" PRId64, self->axes[a].size);
-  bool is_large = cache->bytes >= 1 << 20;
+  const fp_step step = {FP_STEP_SKEWED, self->nest, .skewing.tiling = self};
+  double bytes = fp_estimate_step(&step, self->depth).tile_bytes;
+  fp_text_printf(text, ": one tile takes about %.0f", bytes);
+  fp_explain_fit(text, self->nest->machine, bytes);
   fp_text_printf(text,
-                 ": one tile takes about %.0f bytes, which fits %s (%g %s), through %" PRId64
-                 " steps of %s; each sweep keeps its own innermost loop; ",
-                 self->bytes, cache->name, (double)cache->bytes / (is_large ? 1 << 20 : 1 << 10),
-                 is_large ? "MiB" : "KiB", self->steps, time);
+                 ", through %" PRId64 " steps of %s; each sweep keeps its own innermost loop; ",
+                 self->steps, time);
 }
 
 void fp_explain_skewing(fp_text *text, const fp_skewing *skewing)

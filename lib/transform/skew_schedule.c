@@ -10,8 +10,8 @@
 static isl_schedule *statements_in(const fp_wavefront *self, isl_set *passes)
 {
   isl_schedule *body = NULL;
-  for (size_t i = 0; i < self->band.statements.count; i++) {
-    const fp_statement *statement = self->band.statements.items[i];
+  for (size_t i = 0; i < self->band->statements.count; i++) {
+    const fp_statement *statement = self->band->statements.items[i];
     isl_set *part =
         isl_set_preimage_multi_aff(isl_set_copy(passes), fp_wavefront_pass(self, statement));
     isl_schedule *next = fp_schedule_leaf(isl_set_intersect(part, isl_set_copy(statement->domain)));
@@ -23,9 +23,9 @@ static isl_schedule *statements_in(const fp_wavefront *self, isl_set *passes)
 
 static isl_union_pw_aff *pass_order(const fp_wavefront *self, unsigned depth)
 {
-  isl_union_pw_aff *order = fp_no_order(self->band.statements);
-  for (size_t i = 0; i < self->band.statements.count; i++) {
-    isl_multi_aff *pass = fp_wavefront_pass(self, self->band.statements.items[i]);
+  isl_union_pw_aff *order = fp_no_order(self->band->statements);
+  for (size_t i = 0; i < self->band->statements.count; i++) {
+    isl_multi_aff *pass = fp_wavefront_pass(self, self->band->statements.items[i]);
     order = fp_add_order(order, isl_multi_aff_get_at(pass, (int)depth));
     isl_multi_aff_free(pass);
   }
@@ -34,11 +34,11 @@ static isl_union_pw_aff *pass_order(const fp_wavefront *self, unsigned depth)
 
 static isl_schedule *row_by_row(const fp_wavefront *self, isl_set *passes)
 {
-  fp_group group = self->band.statements;
+  fp_group group = self->band->statements;
   isl_schedule *body =
-      fp_wrap_loop(statements_in(self, passes), fp_loop_order(group, self->band.first + 1),
+      fp_wrap_loop(statements_in(self, passes), fp_loop_order(group, self->band->first + 1),
                    isl_ast_loop_default, NULL);
-  return fp_wrap_loop(body, fp_loop_order(group, self->band.first), isl_ast_loop_default, NULL);
+  return fp_wrap_loop(body, fp_loop_order(group, self->band->first), isl_ast_loop_default, NULL);
 }
 
 /* The passes at or after one of "passes" (taken), in the same rows. */
@@ -54,12 +54,12 @@ static isl_set *from_then_on(isl_set *passes, unsigned step)
  * pass runs as in the source. */
 static isl_schedule *wavefront_schedule(const fp_wavefront *self)
 {
-  unsigned row = self->band.first;
+  unsigned row = self->band->first;
   isl_set *full = fp_wavefront_full_passes(self);
   isl_set *started = from_then_on(isl_set_copy(full), row + 1);
   isl_set *ends = isl_set_subtract(isl_set_copy(started), isl_set_copy(full));
   isl_schedule *jammed =
-      fp_wrap_loop(statements_in(self, full), fp_loop_order(self->band.statements, row),
+      fp_wrap_loop(statements_in(self, full), fp_loop_order(self->band->statements, row),
                    isl_ast_loop_unroll, NULL);
   isl_set *blocks = isl_set_eliminate(isl_set_copy(started), isl_dim_set, row + 1, 1);
   isl_schedule *body = row_by_row(self, isl_set_subtract(isl_set_copy(blocks), started));

@@ -11,17 +11,12 @@ enum { LARGEST_COEFFICIENT = 1 << 24, LARGEST_SCALE = 16 };
 
 const fp_shape *fp_sweep_shape(const fp_sweep *sweep, const fp_statement *statement)
 {
-  return &sweep->nest->shapes[fp_group_find(sweep->nest->statements, statement)];
+  return fp_shape_of(sweep->nest, statement);
 }
 
 const fp_statement *fp_sweep_main(const fp_sweep *sweep)
 {
-  const fp_statement *most = sweep->statements.items[0];
-  for (size_t i = 1; i < sweep->statements.count; i++)
-    if (fp_sweep_shape(sweep, sweep->statements.items[i])->instances >
-        fp_sweep_shape(sweep, most)->instances)
-      most = sweep->statements.items[i];
-  return most;
+  return fp_heaviest(sweep->nest, sweep->statements)->statement;
 }
 
 double fp_sweep_instances(const fp_sweep *sweep)
@@ -29,23 +24,34 @@ double fp_sweep_instances(const fp_sweep *sweep)
   return fp_sweep_shape(sweep, fp_sweep_main(sweep))->instances;
 }
 
-double fp_sweep_bytes(const fp_sweep *sweep, const fp_access_shape *access, unsigned depth)
+static const fp_loop_shape *loop_at(const fp_sweep *sweep, unsigned level)
 {
-  const fp_statement *statement = access->reference->statement;
-  const fp_shape *shape = fp_sweep_shape(sweep, statement);
-  double elements = 1, spacing = (double)sweep->nest->machine->caches[0].line;
-  for (unsigned d = depth; d < statement->depth; d++) {
-    if (!(access->loops >> d & 1))
-      continue;
-    /* Of two loops with one stride, as in a[i + k], the longer counts. */
-    bool is_outrun = false;
-    for (unsigned other = depth; other < statement->depth; other++)
-      is_outrun |= fabs(access->strides[other]) == fabs(access->strides[d]) &&
-                   shape->loops[other].trips > shape->loops[d].trips;
-    elements *= is_outrun ? 1 : shape->loops[d].trips;
-    spacing = fmin(spacing, fabs(access->strides[d]));
-  }
-  return elements * fmax(spacing, access->reference->array->element_bytes);
+  return &fp_heaviest(sweep->nest, sweep->statements)->loops[sweep->places[level].loop->depth];
+}
+
+double fp_sweep_places_count(const fp_sweep *sweep, unsigned level)
+{
+  const fp_place *place = &sweep->places[level];
+  return loop_at(sweep, level)->trips * (double)llabs(place->scale * place->loop->step);
+}
+
+double fp_sweep_first_place(const fp_sweep *sweep, unsigned level)
+{
+  const fp_place *place = &sweep->places[level];
+  double first = ((double)place->scale * loop_at(sweep, level)->first) +
+                 (double)(place->constant + sweep->shifts[level]);
+  for (size_t i = 0; place->factors && i < sweep->nest->region->parameters.count; i++)
+    first += (double)place->factors[i] * sweep->nest->sizes[i];
+  return first;
+}
+
+/* Ranks references by how much of their arrays the loops from "depth" inwards reach. */
+static double reach(const fp_shape *shape, const fp_access_shape *access, unsigned depth)
+{
+  double bytes = access->reference->array->element_bytes;
+  for (unsigned d = depth; d < shape->statement->depth; d++)
+    bytes *= access->loops >> d & 1 && !shape->loops[d].slides ? shape->loops[d].trips : 1;
+  return bytes;
 }
 
 bool fp_sweep_uses(const fp_sweep *sweep, const fp_array *array, bool writes_only)
@@ -199,7 +205,8 @@ static void choose_place(fp_sweep *sweep, unsigned depth, unsigned level, fp_wal
       const fp_walk *walk = fp_walk_of(walks, reference->array);
       /* Large arrays decide; then those that others walk, best with no offset; then those that are
        * written. */
-      double weight = fp_sweep_bytes(sweep, &fp_sweep_shape(sweep, statement)->accesses[r], depth) *
+      const fp_shape *shape = fp_sweep_shape(sweep, statement);
+      double weight = reach(shape, &shape->accesses[r], depth) *
                       (walk ? LARGEST_SCALE - (walk->offsets != NULL) : 1) *
                       (reference->kind == FP_WRITE ? 2 : 1);
       if (weight <= best || (!walk && sweep->is_light))

@@ -3,7 +3,7 @@
 #ifndef FP_TRANSFORM_SWEEP_H
 #define FP_TRANSFORM_SWEEP_H
 
-#include "transform/arrange.h"
+#include "transform/step.h"
 
 /* Fusion follows rows, and the columns within them. */
 enum { FP_FUSED_LEVELS = 2 };
@@ -19,11 +19,11 @@ typedef struct {
 typedef enum { FP_RUNS_WITHIN, FP_RUNS_BEFORE, FP_RUNS_AFTER } fp_sweep_turn;
 
 typedef struct {
-  fp_nest *nest;
+  fp_planned_nest *nest;
   fp_group statements;
   fp_position position;
-  const fp_step *own;   /* a better order than the source's, or NULL */
-  double cycles;        /* predicted, by itself */
+  const fp_step *step;
+  const fp_step *own;   /* the same if its order is not the source's, or else NULL */
   const char *obstacle; /* why it joins no other, or NULL */
 
   /* The rest is its part in one fusion. */
@@ -50,8 +50,9 @@ const fp_shape *fp_sweep_shape(const fp_sweep *sweep, const fp_statement *statem
 /* The statement with the most instances. */
 const fp_statement *fp_sweep_main(const fp_sweep *sweep);
 double fp_sweep_instances(const fp_sweep *sweep);
-/* The bytes, in whole lines, that a reference touches in the loops from "depth" inwards. */
-double fp_sweep_bytes(const fp_sweep *sweep, const fp_access_shape *access, unsigned depth);
+/* How many places it has at "level", and its first when shifted. */
+double fp_sweep_places_count(const fp_sweep *sweep, unsigned level);
+double fp_sweep_first_place(const fp_sweep *sweep, unsigned level);
 bool fp_sweep_uses(const fp_sweep *sweep, const fp_array *array, bool writes_only);
 const fp_statement *fp_sweep_first_user(const fp_sweep *sweep, const fp_array *scalar);
 /* Whether it sets "scalar" before it reads it, in each iteration of a loop at or within "depth". */

@@ -1,8 +1,8 @@
 /* An innermost loop that waits on its own last result leaves the core idle. Other rows can fill the
  * wait, if each stays far enough behind the one whose results it needs. */
 #include "support/budget.h"
-#include "transform/cost.h"
 #include "transform/distance.h"
+#include "transform/estimate.h"
 #include "transform/skew.h"
 
 #include <isl/space.h>
@@ -12,12 +12,6 @@
 
 enum { WAVEFRONT_BUDGET = 500000, MOST_ROWS = 8, MOST_OPERATIONS = 160 };
 
-/* Rows in flight pass through memory what one row would keep in a register. */
-static const double FORWARDING_CYCLES = 8;
-/* Prefetchers keep ahead of a scalar loop, so it feels only this share of the traffic. */
-static const double FELT_TRAFFIC = 0.3;
-/* Rows and columns to pay for the ends, times the cycles of the chain. */
-static const double BREAK_EVEN = 400;
 /* Statements that run much less often than the others leave few passes full. */
 static const double LEAST_SHARE = 0.9;
 
@@ -27,95 +21,32 @@ static isl_multi_aff *unnamed_iterators(const fp_statement *statement)
       isl_multi_aff_identity_on_domain_space(isl_set_get_space(statement->domain)), isl_dim_out);
 }
 
-/* Whether "read" takes what "write" stored one iteration before, whatever the parameters are. */
-static bool follows(const fp_reference *read, const fp_reference *write)
+static bool is_even_band(const fp_band *band)
 {
-  const fp_loop *loop = read->statement->parent;
-  isl_multi_aff *next = unnamed_iterators(read->statement);
-  next = isl_multi_aff_set_at(
-      next, (int)loop->depth,
-      isl_aff_add_constant_si(isl_multi_aff_get_at(next, (int)loop->depth), (int)loop->step));
-  isl_map *stored = isl_map_reset_tuple_id(isl_map_copy(write->access), isl_dim_in);
-  isl_map *taken = isl_map_preimage_domain_multi_aff(
-      isl_map_reset_tuple_id(isl_map_copy(read->access), isl_dim_in),
-      isl_multi_aff_reset_tuple_id(next, isl_dim_in));
-  bool is_same = isl_map_involves_dims(stored, isl_dim_in, loop->depth, 1) == isl_bool_true &&
-                 isl_map_is_subset(taken, stored) == isl_bool_true;
-  isl_map_free(stored);
-  isl_map_free(taken);
-  return is_same;
-}
-
-static bool follows_a_write(const fp_reference *read, fp_group cycle)
-{
-  for (size_t i = 0; i < cycle.count; i++)
-    for (size_t r = 0; r < cycle.items[i]->references.count; r++) {
-      const fp_reference *write = cycle.items[i]->references.items[r];
-      if (write->kind == FP_WRITE && write->array == read->array && follows(read, write))
-        return true;
-    }
-  return false;
-}
-
-/* The cycles that each iteration of the innermost loop must wait for the one before, at least. */
-static double chain_latency(const fp_band *band, fp_arena *arena)
-{
-  fp_dependences within =
-      fp_dependences_within(band->dependences, band->statements, band->depth - 1, arena);
-  fp_groups cycles = fp_dependence_components(within, band->statements, arena);
-  unsigned longest = 0;
-  for (size_t c = 0; within.count && c < cycles.count; c++)
-    for (size_t i = 0; i < cycles.items[c].count; i++) {
-      fp_reference_list references = cycles.items[c].items[i]->references;
-      for (size_t r = 0; r < references.count; r++)
-        if (references.items[r]->latency > longest &&
-            follows_a_write(references.items[r], cycles.items[c]))
-          longest = references.items[r]->latency;
-    }
-  return longest;
-}
-
-static bool is_even_band(const fp_nest *nest, const fp_band *band)
-{
-  for (size_t i = 0; i < band->statements.count; i++) {
-    size_t place = fp_group_find(nest->statements, band->statements.items[i]);
-    if (nest->shapes[place].instances < LEAST_SHARE * band->instances)
+  for (size_t i = 0; i < band->statements.count; i++)
+    if (band->body->shapes[i]->instances < LEAST_SHARE * band->body->main->instances)
       return false;
-  }
   return llabs(fp_band_loop(band, band->first)->step) == 1 &&
          llabs(fp_band_loop(band, band->first + 1)->step) == 1;
 }
 
-/* The source order's cycles, scaled by what the rows in flight save of the wait. */
 static double predicted_cycles(const fp_wavefront *self)
 {
-  fp_band unchained = self->band;
-  unchained.is_innermost = false;
-  fp_variant source = fp_variant_original(&self->band), jammed = source;
-  jammed.jams[self->band.first] = self->rows;
-  double busy = fp_core_cycles(&unchained, &source), waiting = fmax(busy, self->latency);
-  /* The ends of the rows, and the rows left over, run one at a time. */
-  const fp_loop_shape *loops = self->band.loops + self->band.first;
-  double full = fmax(0, 1 - self->lag * (self->rows - 1) / loops[1].trips) *
-                fmax(0, 1 - (self->rows - 1) / loops[0].trips);
-  double core = full * fp_overlapped(busy, (self->latency + FORWARDING_CYCLES) / self->rows) +
-                (1 - full) * waiting;
-  return fp_original_cycles(&self->band) *
-         fp_overlapped(core, FELT_TRAFFIC * fp_traffic_cycles(&self->band, &jammed)) /
-         fp_overlapped(waiting, FELT_TRAFFIC * fp_traffic_cycles(&self->band, &source));
+  const fp_step step = {FP_STEP_SKEWED, self->band->nest, .skewing.wavefront = self};
+  return fp_estimate_step(&step, self->band->first).cost.cycles;
 }
 
 static int least_lag(const fp_wavefront *self, fp_arena *arena)
 {
-  fp_group group = self->band.statements;
+  fp_group group = self->band->statements;
   isl_multi_aff **coordinates = FP_NEW_ARRAY(arena, isl_multi_aff *, group.count);
   if (!coordinates)
     return -1;
   for (size_t i = 0; i < group.count; i++)
     coordinates[i] = isl_multi_aff_flat_range_product(
-        isl_multi_aff_from_aff(fp_progress(group.items[i], self->band.first)),
-        isl_multi_aff_from_aff(fp_progress(group.items[i], self->band.first + 1)));
-  fp_distances distances = fp_measure_distances(group, self->band.first, coordinates, arena);
+        isl_multi_aff_from_aff(fp_progress(group.items[i], self->band->first)),
+        isl_multi_aff_from_aff(fp_progress(group.items[i], self->band->first + 1)));
+  fp_distances distances = fp_measure_distances(group, self->band->first, coordinates, arena);
   int lag = fp_least_lag(distances, self->rows);
   fp_distances_clear(&distances);
   for (size_t i = 0; i < group.count; i++)
@@ -131,8 +62,8 @@ static isl_aff *times(isl_aff *value, int factor)
 
 isl_multi_aff *fp_wavefront_pass(const fp_wavefront *wavefront, const fp_statement *statement)
 {
-  int row = (int)wavefront->band.first;
-  isl_aff *position = fp_band_position(&wavefront->band, row, isl_set_get_space(statement->domain));
+  int row = (int)wavefront->band->first;
+  isl_aff *position = fp_band_position(wavefront->band, row, isl_set_get_space(statement->domain));
   isl_aff *first =
       times(isl_aff_floor(isl_aff_scale_down_ui(isl_aff_copy(position), wavefront->rows)),
             wavefront->rows);
@@ -145,7 +76,7 @@ isl_multi_aff *fp_wavefront_pass(const fp_wavefront *wavefront, const fp_stateme
 static isl_multi_aff *instance_in_pass(const fp_wavefront *self, const fp_statement *statement,
                                        int offset)
 {
-  const fp_band *band = &self->band;
+  const fp_band *band = self->band;
   int row = (int)band->first;
   isl_multi_aff *instance = isl_multi_aff_identity_on_domain_space(
       isl_space_reset_tuple_id(isl_set_get_space(statement->domain), isl_dim_set));
@@ -163,9 +94,9 @@ static isl_multi_aff *instance_in_pass(const fp_wavefront *self, const fp_statem
 isl_set *fp_wavefront_full_passes(const fp_wavefront *wavefront)
 {
   isl_set *full = NULL;
-  for (size_t i = 0; i < wavefront->band.statements.count; i++)
+  for (size_t i = 0; i < wavefront->band->statements.count; i++)
     for (int offset = 0; offset < wavefront->rows; offset++) {
-      const fp_statement *statement = wavefront->band.statements.items[i];
+      const fp_statement *statement = wavefront->band->statements.items[i];
       isl_set *runs = isl_set_preimage_multi_aff(isl_set_copy(statement->domain),
                                                  instance_in_pass(wavefront, statement, offset));
       full = i || offset ? isl_set_intersect(full, runs) : runs;
@@ -185,9 +116,9 @@ static bool has_convex_domains(fp_group group)
 
 bool fp_variant_scatters(const fp_band *band, const fp_variant *variant)
 {
-  for (size_t i = 0; i < band->streams.count; i++) {
-    const double *strides = band->streams.items[i].shape->strides;
-    if (band->streams.items[i].is_written &&
+  for (size_t i = 0; i < band->body->streams.count; i++) {
+    const double *strides = band->body->streams.items[i].shape->strides;
+    if (band->body->streams.items[i].is_written &&
         fabs(strides[fp_variant_inner(band, variant)]) > fabs(strides[band->depth - 1]))
       return true;
   }
@@ -197,43 +128,40 @@ bool fp_variant_scatters(const fp_band *band, const fp_variant *variant)
 /* As many as registers for their addresses and the size of the code allow. */
 static int rows_for(const fp_band *band)
 {
-  double size = band->operations + (double)band->streams.count;
+  double size = band->body->operations + (double)band->body->streams.count;
   return MOST_ROWS * size <= MOST_OPERATIONS ? MOST_ROWS : MOST_ROWS / 2;
 }
 
 static bool pays(fp_wavefront *self, double limit, fp_arena *arena)
 {
-  if (rows_for(&self->band) * self->band.instructions > FP_LARGEST_BODY)
+  if (rows_for(self->band) * self->band->body->instructions > FP_LARGEST_BODY)
     return false;
-  self->latency = chain_latency(&self->band, arena);
+  self->latency = self->band->body->chains[self->band->depth - 1].recurrence;
   /* One floating-point addition is quicker than the trip through memory that would replace it. */
-  double quick = self->band.statements.items[0]->flops ? FP_FLOP_LATENCY : 0;
+  double quick = self->band->statements.items[0]->flops
+                     ? self->band->nest->model->speeds.operations[FP_OP_ADD].latency
+                     : 0;
   if (self->latency <= quick || !(predicted_cycles(self) < limit) ||
-      !has_convex_domains(self->band.statements))
+      !has_convex_domains(self->band->statements))
     return false;
   self->lag = least_lag(self, arena);
   return self->lag >= 0 && predicted_cycles(self) < limit;
 }
 
-fp_skewing fp_find_wavefront(fp_nest *nest, fp_group group, unsigned depth, double limit)
+fp_skewing fp_find_wavefront(fp_planned_nest *nest, fp_group group, unsigned depth, double limit)
 {
   for (size_t i = 0; i < group.count; i++)
     if (group.items[i]->parent != group.items[0]->parent || group.items[i]->depth != depth + 2)
       return (fp_skewing){0};
   fp_wavefront *self = FP_NEW(&nest->arena, fp_wavefront);
-  if (!self)
+  const fp_band *band = fp_band_new(nest, group, depth);
+  if (!self || !band || !is_even_band(band))
     return (fp_skewing){0};
-  self->band = fp_band_new(nest, group, depth);
-  self->rows = rows_for(&self->band);
-  if (!is_even_band(nest, &self->band))
-    return (fp_skewing){0};
+  self->band = band;
+  self->rows = rows_for(self->band);
   fp_budget budget = fp_budget_begin(nest->region->isl, WAVEFRONT_BUDGET);
   bool is_found = pays(self, limit, &nest->arena);
   if (!fp_budget_end(budget) || !is_found)
     return (fp_skewing){0};
-  return (fp_skewing){.wavefront = self,
-                      .cycles = predicted_cycles(self),
-                      .main = group.items[0],
-                      .first = depth,
-                      .trips = fmax(3 * self->rows, BREAK_EVEN / self->latency)};
+  return (fp_skewing){.wavefront = self, .cycles = predicted_cycles(self)};
 }

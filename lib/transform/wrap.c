@@ -1,6 +1,5 @@
 #include "transform/wrap.h"
 
-#include "transform/cost.h"
 #include "transform/distance.h"
 #include "transform/schedule.h"
 
@@ -56,17 +55,19 @@ isl_schedule *fp_schedule_leaf(isl_set *domain)
   return isl_schedule_from_domain(isl_union_set_from_set(domain));
 }
 
-const char *fp_vector_mark(fp_nest *nest, fp_group group, unsigned depth)
+const char *fp_vector_mark(fp_planned_nest *nest, fp_group group, unsigned depth)
 {
   for (size_t i = 0; i < group.count; i++)
     if (group.items[i]->depth != depth + 1)
       return NULL;
-  fp_band band = fp_band_new(nest, group, depth);
-  fp_variant source = fp_variant_original(&band);
-  return fp_variant_vectorizes(&band, &source) ? FP_MARK_VECTORIZE : NULL;
+  const fp_band *band = fp_band_new(nest, group, depth);
+  if (!band)
+    return NULL;
+  fp_variant source = fp_variant_original(band);
+  return fp_variant_vectorizes(band, &source) ? FP_MARK_VECTORIZE : NULL;
 }
 
-isl_schedule *fp_source_loop(fp_nest *nest, fp_group group, unsigned depth)
+isl_schedule *fp_source_loop(fp_planned_nest *nest, fp_group group, unsigned depth)
 {
   isl_schedule *body = NULL;
   for (size_t start = 0, end = 0; start < group.count; start = end) {

@@ -23,9 +23,9 @@ isl_schedule *fp_wrap_loop(isl_schedule *body, isl_union_pw_aff *order, enum isl
                            const char *mark);
 
 /* Return FP_MARK_VECTORIZE if the loop at "depth" is innermost and gains from it, or else NULL. */
-const char *fp_vector_mark(fp_nest *nest, fp_group group, unsigned depth);
+const char *fp_vector_mark(fp_planned_nest *nest, fp_group group, unsigned depth);
 
 /* "group" as the source runs it, from the loop at "depth" inwards. */
-isl_schedule *fp_source_loop(fp_nest *nest, fp_group group, unsigned depth);
+isl_schedule *fp_source_loop(fp_planned_nest *nest, fp_group group, unsigned depth);
 
 #endif

@@ -1,5 +1,5 @@
 // New loops change which stores a compiler forwards to loads. The bits stay.
-// RUN: footprint optimize %s --machine zen3 --cache L1=1K:4 --cache L2=8K:8 -o %t.c 2>&1 | FileCheck %s
+// RUN: footprint optimize %s --machine zen3 --cache L1=1K:4 --cache L2=8K:8 --fuse force -o %t.c 2>&1 | FileCheck %s
 // RUN: for cc in gcc clang; do $cc -O3 -march=native %s -lm -o %t.old && $cc -O3 -march=native %t.c -lm -o %t.new && \
 // RUN:   %t.old > %t.expected && %t.new | diff %t.expected - || exit 1; done
 // clang-format off

@@ -1,5 +1,5 @@
 // What a compiler knows of a value, in the loops and after them, does not change its bits.
-// RUN: footprint optimize %s --machine zen3 --cache L1=1K:4 --cache L2=8K:8 -o %t.c 2>&1 | FileCheck %s
+// RUN: footprint optimize %s --machine zen3 --cache L1=1K:4 --cache L2=8K:8 --fuse force -o %t.c 2>&1 | FileCheck %s
 // RUN: for cc in "gcc -O2" "gcc -O3 -march=native" "clang -O2"; do $cc %s -lm -o %t.old && \
 // RUN:   $cc -Wall -Wextra -Wno-comment -Werror %t.c -lm -o %t.new && %t.old > %t.expected && \
 // RUN:   %t.new | diff %t.expected - || exit 1; done

@@ -6,7 +6,7 @@
 // RUN: %{analyze} --function spread --param n=4000 | FileCheck %s --check-prefix=MEDIUM
 // RUN: %{analyze} --function spread --param n=100 | not grep advice:
 // LARGE: advice: split cells, {{.*}} between L2 and memory: 9{{[0-9]}}% less
-// MEDIUM: advice: split cells, {{.*}} between L1 and L2: 8{{[0-9]}}% less
+// MEDIUM: advice: split cells, {{.*}} between L1 and L2: 9{{[0-9]}}% less
 
 // In JSON it starts from the region's own traffic.
 // RUN: %{analyze} --function spread --param n=4000 --format json > %t.json

@@ -33,7 +33,7 @@ int main(void)
   for (int j = 0; j < 1024; j++)
     sum += picked[2][PICK(j)];
   int *p = calloc(LENGTH, sizeof *p), *q = calloc(LENGTH, sizeof *q);
-  for (int i = 0; i < 32; i++)
-    p[i * 5 % 32] = q[i * 5 % 32] = i;
+  for (int i = 0; i < length; i++)
+    p[i * 5 % length] = q[i * 5 % length] = i;
   printf("%.17g %d\n", sum, calls);
 }

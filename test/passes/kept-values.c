@@ -1,7 +1,7 @@
 // The original loops run when the check fails, and may then read what an earlier call left in a
 // temporary. Such a temporary does not shrink; one that is set before use at all sizes does.
 // RUN: clang -O2 %s -o %t.old && %t.old > %t.expected
-// RUN: clang -O2 %s -o %t.new -fplugin=%plugin -fplugin-arg-footprint-machine=zen3 \
+// RUN: clang -O2 %s -o %t.new -fplugin=%plugin -fplugin-arg-footprint-machine=zen3 -fplugin-arg-footprint-fuse=force \
 // RUN:   -mllvm -polly-codegen-emit-rtc-print -Rpass=footprint 2>&1 | FileCheck %s --check-prefix=PLAN
 // RUN: %t.new > %t.out && grep ^sum %t.out | diff - %t.expected && FileCheck %s < %t.out
 // CHECK: F: clipped{{.*}}RTC: -1

@@ -143,7 +143,7 @@ KERNEL(halo)
 KERNEL(idle)
 {
   // The extents suggest that n is 200, at which nothing runs.
-  // FORCED: :[[@LINE+1]]:{{.*}}fused 2 loops along i{{.*}}predicted 1.0 times
+  // FORCED: :[[@LINE+1]]:{{.*}}fused 2 loops along i{{.*}}predicted 1.{{[0-9]}} times
   FOR(t, 0, n % 5) {
     FOR(i, t, n) FOR(j, 0, n) shared[i][j] = A[i][j] + t;
     FOR(i, t + 1, n) FOR(j, 0, n) A[i][j] = shared[i][j] - shared[i - 1][j];

@@ -5,9 +5,10 @@
 
 // Other caches, other tiles.
 // RUN: clang --target=x86_64-linux-gnu -O3 -g -S -emit-llvm %s -o %t.ll -fplugin=%plugin -Rpass='footprint|loop-vectorize' \
-// RUN:   -fplugin-arg-footprint-cache=L1=4K:8 -fno-caret-diagnostics -fno-discard-value-names 2> %t.small
+// RUN:   -fplugin-arg-footprint-cache=L1=4K:8 -fplugin-arg-footprint-cache=L2=64K:8 \
+// RUN:   -fno-caret-diagnostics -fno-discard-value-names 2> %t.small
 // RUN: FileCheck %s --check-prefix=SMALL < %t.small
-// SMALL: one tile touches {{.*}} = {{[0-9]+}} bytes, which fits L1 (4 KiB)
+// SMALL: one tile touches {{.*}} = {{[0-9]+}} bytes, which fits L2 (64 KiB)
 // SMALL: vectorized loop
 
 // A run-time check between rows of C would fail, and leave the loop scalar.

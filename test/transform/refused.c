@@ -4,11 +4,11 @@
 
 #define FOR(i, low, high) for (int i = low; i < high; i++)
 
-// Interchange would be faster, but would read A[j + 1][i - 1] before it is written.
+// Interchange would be faster, but would read A[n - 1 - j][i - 1] before it is written.
 void skewed(int n, double A[n][n])
 {
   // CHECK: :[[@LINE+1]]:3: remark: left alone: a dependence through A keeps loop i in place
-  FOR(i, 1, n) FOR(j, 0, n - 1) A[j][i] = A[j + 1][i - 1] * 0.5;
+  FOR(i, 1, n) FOR(j, 0, n - 1) A[j][i] = A[n - 1 - j][i - 1] * 0.5;
 }
 
 // Any other order would round differently.

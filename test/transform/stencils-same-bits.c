@@ -1,6 +1,6 @@
 // Skewed kernels give the same bits, at empty, tiny and odd sizes and with overlapping arrays.
 // DEFINE: %{plugin} = -fplugin=%plugin -fplugin-arg-footprint-cache=L1=2K:8 \
-// DEFINE:   -fplugin-arg-footprint-cache=L2=32K:8
+// DEFINE:   -fplugin-arg-footprint-cache=L2=64K:8
 // DEFINE: %{cc} = clang -O2 -ffp-contract=off -Werror -fsanitize-coverage=func,trace-stores -c
 // RUN: clang -O1 -c %S/Inputs/stencil-driver.c -o %t.driver.o
 // RUN: %{cc} %s -o %t.old.o && clang %t.old.o %t.driver.o -o %t.old
@@ -8,7 +8,7 @@
 // RUN: clang %t.new.o %t.driver.o -o %t.new
 // RUN: %t.old > %t.old.txt && %t.new > %t.new.txt && diff %t.old.txt %t.new.txt
 // RUN: FileCheck %s --check-prefix=SAID < %t.remarks
-// SAID-COUNT-5: independent ones now run at once
+// SAID-COUNT-5: unrolled and jammed i1
 // SAID-COUNT-5: each sweep keeps its own innermost loop
 
 // The source finishes a row, or a step, before the next. The new code jumps back far more often.

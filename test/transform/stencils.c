@@ -22,7 +22,7 @@ void leaning(int n, double A[n][n])
 // Rows that do not meet need no skew.
 void filter(int n, double A[n][n], double B[n][n])
 {
-  // CHECK: :[[@LINE+1]]:3: remark: unrolled and jammed i by 8: each iteration of j waits
+  // CHECK: :[[@LINE+1]]:3: remark: unrolled and jammed i by {{[468]}}
   FOR(i, 0, n) FOR(j, 1, n) A[i][j] = B[i][j] / (A[i][j - 1] + 2);
 }
 

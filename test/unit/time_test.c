@@ -3,6 +3,7 @@
 #include "calibrate/probes.h"
 #include "machine/file.h"
 #include "machine/presets.h"
+#include "machine/speeds.h"
 #include "time/traffic.h"
 
 #include <setjmp.h>
@@ -91,9 +92,9 @@ static void the_planner_pays_the_measured_price_of_a_miss(void **state)
 {
   (void)state;
   const fp_machine machine = calibrated("zen3", 2);
-  assert_float_equal(fp_cost_of_missing(&machine, 0).line, 2, 1e-3);
-  assert_float_equal(fp_cost_of_missing(&machine, 2).line, 8 - 4, 1e-3);
-  assert_float_equal(fp_cost_of_missing(&machine, 2).run, 64 * (8 - 4), 1e-3);
+  assert_float_equal(fp_machine_speeds(&machine).misses[0].line, 2, 1e-3);
+  assert_float_equal(fp_machine_speeds(&machine).misses[2].line, 8 - 4, 1e-3);
+  assert_float_equal(fp_machine_speeds(&machine).misses[2].unexpected, 64 * (8 - 4), 1e-3);
 }
 
 static void one_spoilt_round_moves_neither_value_nor_spread(void **state)

@@ -292,9 +292,11 @@ typedef struct {
   unsigned changed, tiled, jammed, distributed, packed, wavefronts, time_tiled, expanded, split;
 } tally;
 
-static void check_kernel(const char *text, tally *seen)
+static void check_with_cache(const char *text, int64_t factor, tally *seen)
 {
   fixture self = read_kernel(text);
+  self.machine.caches[0].bytes *= factor;
+  self.machine.caches[0].ways *= factor;
   for (size_t r = 0; r < self.unit.regions.count; r++) {
     const fp_region *region = self.unit.regions.items[r];
     fp_plan *plan = plan_for(&self, region);
@@ -322,6 +324,11 @@ static void check_kernel(const char *text, tally *seen)
     fp_plan_free(plan);
   }
   clear(&self);
+}
+
+static void check_kernel(const char *text, tally *seen)
+{
+  check_with_cache(text, 1, seen);
 }
 
 static void random_plans_respect_dependences(void **state)
@@ -455,7 +462,7 @@ static void triangular_recurrences_are_split(void **state)
           k, 0, j) "s -= B[i][k] * A[k][j]; B[i][j] = s / A[j][j]; }")};
   for (size_t i = 0; i < FP_LENGTH(kernels); i++) {
     tally seen = {0};
-    check_kernel(kernels[i], &seen);
+    check_with_cache(kernels[i], 2, &seen); /* blocks of four would not pay */
     assert_true(seen.split);
   }
 }

@@ -87,7 +87,7 @@ int main(void)
       jobs[t].B[i % N][i / N] = (i + t) % 11 / 3.0;
     for (int i = 0; i < N * N; i++)
       for (int k = 0; k < N; k++)
-        jobs[t].expected[i / N][i % N] += A[i / N][k] * jobs[t].B[k][i % N];
+        jobs[t].expected[i / N][i % N] += A[i / N][k] * jobs[t].B[i % N][k];
   }
   for (int taken = FP_POOL_SLOTS; taken >= FP_POOL_SLOTS - 1; taken--) {
     take_slots(taken);

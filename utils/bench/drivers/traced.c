@@ -51,6 +51,7 @@ static void record(const void *address)
   }
 HOOK(load8)
 HOOK(store8)
+HOOK(store1) /* gives a slot of the buffer pool back */
 
 static void print(counts own)
 {

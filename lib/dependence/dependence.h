@@ -1,7 +1,7 @@
 /* The dependences within a nest: every ordered pair of instances that touch the same element or
  * scalar, one of them writing. No write hides an earlier one, so conditional writes are covered. */
-#ifndef FP_TRANSFORM_DEPENDENCE_H
-#define FP_TRANSFORM_DEPENDENCE_H
+#ifndef FP_DEPENDENCE_DEPENDENCE_H
+#define FP_DEPENDENCE_DEPENDENCE_H
 
 #include "region/region.h"
 

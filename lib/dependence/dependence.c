@@ -1,4 +1,4 @@
-#include "transform/dependence.h"
+#include "dependence/dependence.h"
 
 #include "region/relations.h"
 

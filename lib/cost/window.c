@@ -1,4 +1,4 @@
-#include "transform/window.h"
+#include "cost/window.h"
 
 #include <isl/aff.h>
 

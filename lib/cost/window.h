@@ -1,7 +1,7 @@
 /* Windows: the loops of a filter or a convolution that go over its taps. They are short in
  * practice, whatever the other sizes are. Nothing here decides what is legal. */
-#ifndef FP_TRANSFORM_WINDOW_H
-#define FP_TRANSFORM_WINDOW_H
+#ifndef FP_COST_WINDOW_H
+#define FP_COST_WINDOW_H
 
 #include "region/region.h"
 
