@@ -47,7 +47,7 @@ __attribute__((noinline)) void chosen(int which, unsigned n, unsigned m, double 
 
 int main(void)
 {
-  enum { N = 67, M = 90 };
+  enum { N = 670, M = 90 };
   static double a[N * M], b[N * M], c[N * M];
   for (int i = 0; i < N * M; i++)
     b[i] = i % 17, c[i] = i % 23;
