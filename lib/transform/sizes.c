@@ -12,7 +12,7 @@ enum {
   PERIOD = 32,
   PHASE = 11,
   TRIAL_LENGTH = (30 * PERIOD) + PHASE,
-  LONG = 500,
+  LONG = 256,
   LONGEST = 1 << 26
 };
 /* The taps of a filter. A window along two axes has this many in all. */
