@@ -6,8 +6,8 @@
 #include <math.h>
 
 /* Instructions to enter and leave a loop; more for the tests and remainder of a vector loop, for a
- * tile's bounds, and to add up the lanes of a sum. */
-enum { ENTRY = 12, VECTOR_ENTRY = 30, TILE_ENTRY = 20, SUM_EXIT = 50 };
+ * tile's bounds, for a row's address, and to add up the lanes of a sum. */
+enum { ENTRY = 12, VECTOR_ENTRY = 30, TILE_ENTRY = 35, ROW_ENTRY = 6, SUM_EXIT = 50 };
 /* Clang keeps this many vectors of partial results, where it may reorder a sum. */
 enum { PARTIAL_SUMS = 4 };
 /* Compilers unroll constant loops whole, up to about this many iterations in all. A window's body
@@ -17,9 +17,9 @@ enum { WHOLE_UNROLL = 32, WHOLE_WINDOW = 49 };
 enum { ROW_REGISTERS = 12 };
 /* Each lane of a strided vector is moved and shuffled by itself. */
 static const double ACCESSES_A_STRIDED_LANE = 2;
-/* For each row, a filter's weight is loaded, broadcast for each width of vector, and often spilled
- * in between. */
-static const double WEIGHT_CYCLES = 2;
+/* For each row, a value that the loop keeps is found, loaded and broadcast. A filter's weight is
+ * broadcast for each width of vector, and often spilled in between. */
+static const double INVARIANT_CYCLES = 1.5, WEIGHT_CYCLES = 3.5;
 /* Iterations overlap less, the longer the chain of updates to one element within each. */
 static const double SLOWDOWN_A_LINK = 0.03;
 
@@ -160,12 +160,12 @@ static double entry_cycles(const loop *self, const demand *d, double lanes, bool
 {
   if (!self->body->is_innermost)
     return 0;
-  double instructions = ENTRY + (self->code->is_tiled ? TILE_ENTRY : 0) + (3 * d->rows);
+  double instructions = ENTRY + (self->code->is_tiled ? TILE_ENTRY : 0) + (ROW_ENTRY * d->rows);
   if (lanes > 1)
     instructions += VECTOR_ENTRY + (has_sum ? SUM_EXIT : 0);
   bool has_weights = lanes > 1 && self->body->is_filter && !self->is_compiler_unrolled;
   return (instructions * self->model->speeds.issue) +
-         (d->invariants * (1 + (has_weights ? WEIGHT_CYCLES : 0)));
+         (d->invariants * (has_weights ? WEIGHT_CYCLES : INVARIANT_CYCLES));
 }
 
 static double cycles_of(const fp_speeds *speeds, fp_operation operation, double lanes)
@@ -258,13 +258,16 @@ static fp_core_load full_tile_load(const loop *self)
   /* Only the last tile has the loop's odd iterations. */
   const fp_loop_shape *inner = &body->main->loops[self->code->inner];
   double odd = inner->is_constant && !inner->coupled ? fmod(inner->span, lanes) : (lanes - 1) / 2;
-  odd = trips < lanes ? trips
-                      : fmax(fmod(trips, lanes) * (trips < inner->span), odd * trips / inner->span);
+  odd = trips < 2 * lanes
+            ? trips
+            : fmax(fmod(trips, lanes) * (trips < inner->span), odd * trips / inner->span);
   fp_core_load vector = {.cycles = entry_cycles(self, &many, lanes, sum > 0) / instances,
                          .is_vectorized = true};
   add_load(&vector, iteration(self, &many, sum / PARTIAL_SUMS), (trips - odd) / lanes / instances);
   add_load(&vector, one, odd / instances);
-  return vector.cycles < scalar.cycles ? vector : scalar;
+  /* A loop that is too short for vectors still passes their tests. */
+  vector.is_vectorized = odd < trips;
+  return vector.cycles < scalar.cycles || (odd == trips && !inner->is_constant) ? vector : scalar;
 }
 
 fp_core_load fp_core_cycles(const fp_cost_model *model, const fp_loop_body *body,

@@ -11,10 +11,6 @@
  * Where pages choose the set, they add their own unevenness. */
 static const double BY_ADDRESS[] = {0.88, 1.24}, BY_PAGE[] = {0.5, 1.5}, IN_TLB[] = {0.7, 1.2};
 
-/* Beyond the second level, caches serve other cores too, even where a virtual machine hides them.
- */
-static const double OUTER_SHARE = 0.6;
-
 static const size_t NONE = SIZE_MAX;
 
 typedef struct fp_tracked_access {
@@ -189,7 +185,8 @@ static double pressure(const fp_loop_tree *tree, const fp_footprint *own, const 
   const fp_machine *machine = tree->model->machine;
   if (level == tlb_level(tree))
     return all->pages / tree->model->speeds.tlb_entries;
-  double bytes = (double)machine->caches[level].bytes * (level >= 2 ? OUTER_SHARE : 1);
+  double bytes =
+      (double)machine->caches[level].bytes * (level >= 2 ? tree->model->speeds.outer_share : 1);
   return (all->lines - own->lines + (own->lines / own->set_share)) *
          (double)machine->caches[0].line / bytes;
 }

@@ -8,7 +8,7 @@ static const fp_speeds TYPICAL = {.operations = {[FP_OP_INTEGER_ADD] = {1, 0.25,
                                                  [FP_OP_MULTIPLY_ADD] = {4, 0.5, 0.5},
                                                  [FP_OP_DIVIDE] = {13, 4.5, 5},
                                                  [FP_OP_LOAD] = {4, 0.5, 0.5},
-                                                 [FP_OP_STORE] = {8, 1, 1},
+                                                 [FP_OP_STORE] = {8, 1, 1.3},
                                                  [FP_OP_SPLIT_LOAD] = {5, 1, 1},
                                                  [FP_OP_SPLIT_STORE] = {10, 2, 2.5}},
                                   .issue = 0.2,
@@ -18,7 +18,8 @@ static const fp_speeds TYPICAL = {.operations = {[FP_OP_INTEGER_ADD] = {1, 0.25,
                                   .page_walk = 18,
                                   .prefetch_streams = 20,
                                   .prefetch_delay = 12,
-                                  .fill = 0.4};
+                                  .fill = 0.4,
+                                  .outer_share = 0.6};
 
 static fp_miss_price typical_price(const fp_machine *machine, unsigned level)
 {

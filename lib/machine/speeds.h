@@ -23,6 +23,9 @@ typedef struct {
   fp_miss_price misses[FP_MAX_CACHES];
   double
       fill; /* for which a line that enters or leaves the first cache holds up loads and stores */
+  /* What a program can count on of the caches beyond the second. They serve other cores too, even
+   * where a virtual machine hides those. */
+  double outer_share;
   double page_bytes, tlb_entries, page_walk;
   double prefetch_streams; /* the runs of lines that the prefetchers follow at one time */
   double prefetch_delay;   /* the lines of a run before they do */

@@ -15,7 +15,7 @@ enum { MOST_VARIED = 8, MOST_CORNERS = 3 };
 /* For the tests of sizes and overlap, a buffer, and code that the processor does not know. */
 static const double SETUP_CYCLES = 600;
 /* What must be left of the gain, as the model is least sure of short loops. */
-static const double GUARD_GAIN = 1.4;
+static const double GUARD_GAIN = 1.4, LEAST_GAIN = 1.05;
 /* A size is found to within this factor, and a further corner must lower one by the second. */
 static const double PRECISION = 1.15, WORTH_A_CORNER = 2;
 /* Thin data are this many times longer than what was planned for. */
@@ -55,6 +55,13 @@ static void move_to(const solver *self, const point *sizes)
   resize_blocks(self->root);
 }
 
+/* The model credits a single step with fusing its sweeps, which the tiles' bounds then cost. */
+static bool tiles_one_step(const fp_step *step)
+{
+  const fp_time_tiling *tiling = step->skewing.tiling;
+  return tiling && fp_step_main(step)->loops[tiling->depth].trips < 2;
+}
+
 static double gain_at(solver *self, const point *sizes)
 {
   move_to(self, sizes);
@@ -73,7 +80,8 @@ static bool pays_beyond(solver *self, point corner, unsigned which, double facto
     has_moved |= size > corner.at[i];
     corner.at[i] = size;
   }
-  return !has_moved || gain_at(self, &corner) >= self->needed_gain;
+  return !has_moved ||
+         (gain_at(self, &corner) >= self->needed_gain && !fp_any_step(self->root, tiles_one_step));
 }
 
 /* Try the edges and the diagonal of all that lies beyond the corner. */
@@ -162,6 +170,12 @@ static void find_varied(solver *self, const fp_planned_nest *nest)
   }
 }
 
+static void use_model(const solver *self, const fp_cost_model *model)
+{
+  for (size_t n = 0; n < self->nest_count; n++)
+    self->nests[n]->model = model;
+}
+
 static bool lowers_much(const point *corner, unsigned size, const point *others, unsigned count)
 {
   for (unsigned i = 0; i < count; i++)
@@ -177,7 +191,12 @@ isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_st
   for (size_t n = 0; n < count; n++)
     if (fp_group_find(nests[n]->statements, self.main->statement) < nests[n]->statements.count)
       find_varied(&self, nests[n]);
-  self.needed_gain = fmin(GUARD_GAIN, pow(gain_at(&self, &self.planned), 0.6));
+  /* The original runs best where it has the caches to itself. */
+  const fp_cost_model *model = nests[0]->model;
+  fp_cost_model alone = *model;
+  alone.speeds.outer_share = 1;
+  use_model(&self, &alone);
+  self.needed_gain = fmin(GUARD_GAIN, fmax(LEAST_GAIN, pow(gain_at(&self, &self.planned), 0.6)));
   point corners[MOST_CORNERS] = {find_corner(&self, self.planned, 0)};
   unsigned found = 1;
   for (unsigned i = self.count; self.count > 1 && found < MOST_CORNERS && i-- > 0;) {
@@ -192,5 +211,6 @@ isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_st
   for (unsigned i = 1; i < found; i++)
     guard = isl_set_union(guard, beyond(&self, &corners[i]));
   move_to(&self, &self.planned);
+  use_model(&self, model);
   return guard;
 }

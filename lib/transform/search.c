@@ -107,6 +107,7 @@ static double handicapped(const fp_band *band, const fp_variant *variant)
   double cycles = variant->cycles;
   for (unsigned d = 0; d < band->depth; d++)
     cycles *= variant->jams[d] > 1 ? WORTH_CODE : 1;
+  cycles *= fp_variant_inner(band, variant) + 1 < band->depth ? WORTH_CODE : 1;
   /* Tiles of two loops break up streams for little reuse. Deeper ones guard against slower memory.
    */
   bool is_deep = band->depth - band->first > 2;

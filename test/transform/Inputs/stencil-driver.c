@@ -48,8 +48,8 @@ static void report(const char *name, kernel *body, int shows_order)
 {
   static const int sizes[] = {0, 1, 2, 3, 9, 26, 63, 64, 65, 66, 131}, steps[] = {0, 1, 5, 35};
   if (shows_order) {
-    run(body, 9, 131, 0);
-    printf("%s: %s\n", name, turns > 4 * 9 ? "new order" : "source order");
+    run(body, 19, 131, 0);
+    printf("%s: %s\n", name, turns > 4 * 19 ? "new order" : "source order");
     return;
   }
   for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
