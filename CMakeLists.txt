@@ -27,6 +27,8 @@ add_compile_options($<$<COMPILE_LANGUAGE:C>:-fno-semantic-interposition>)
 include(cmake/Dependencies.cmake)
 include(cmake/Sanitizers.cmake)
 
+add_subdirectory(runtime/profile)
+add_subdirectory(runtime/reorder)
 add_subdirectory(lib)
 if(FOOTPRINT_SANITIZE)
   footprint_add_sanitized_plugin()

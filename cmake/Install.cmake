@@ -11,7 +11,7 @@ install(FILES ${PROJECT_BINARY_DIR}/wrong-compiler.h DESTINATION ${FOOTPRINT_PLU
 # "footprint cc" finds these from its own place.
 install(TARGETS footprint-instrument footprint-runtime footprint-shared-runtime
         DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint)
-install(DIRECTORY lib/runtime/ DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint FILES_MATCHING PATTERN *.cfg)
+install(DIRECTORY runtime/profile/ DESTINATION ${CMAKE_INSTALL_BINDIR}/../lib/footprint FILES_MATCHING PATTERN *.cfg)
 install(DIRECTORY include/footprint TYPE INCLUDE)
 
 set(doc_dir ${CMAKE_INSTALL_DATAROOTDIR}/doc/footprint)

@@ -25,7 +25,7 @@ function(footprint_add_sanitized_plugin)
   set_source_files_properties(${objects} PROPERTIES GENERATED ON)
   add_library(footprint-plugin MODULE ${objects})
   set_target_properties(footprint-plugin PROPERTIES OUTPUT_NAME footprint PREFIX "" LINKER_LANGUAGE CXX)
-  target_link_libraries(footprint-plugin PRIVATE footprint-core ${CMAKE_DL_LIBS})
+  target_link_libraries(footprint-plugin PRIVATE footprint-lib-driver ${CMAKE_DL_LIBS})
   target_link_options(footprint-plugin PRIVATE LINKER:-z,lazy)
   # The profiler's plugin has no C.
   set(instrument lib/footprint/footprint-instrument.so)

@@ -11,7 +11,7 @@ add_subdirectory(unit)
 
 # utils/fuzz links these. Here they only get the project's warnings, and flags for clang-tidy.
 add_library(fuzz-targets OBJECT fuzz/machine.c fuzz/options.c fuzz/pragma.c)
-target_link_libraries(fuzz-targets PRIVATE footprint-core)
+target_link_libraries(fuzz-targets PRIVATE footprint-lib-driver)
 
 # The examples, so that they get the project's warnings and clang-tidy finds their flags.
 add_library(examples OBJECT ../docs/examples/matmul.c ../docs/examples/multigrid.c ../docs/examples/particles.c

@@ -1,10 +1,6 @@
-# The public C API. The command links it directly, and so runs without the shared library.
-add_library(footprint-api OBJECT footprint.c machine.c rewrites.c)
-target_sources(footprint-api PRIVATE predict.c report.c sharing.c workloads.c)
-target_link_libraries(footprint-api PUBLIC footprint-emit footprint-source footprint-core)
-
+# The public C API. The command links its objects, and so runs without the shared library.
 add_library(footprint SHARED)
-target_link_libraries(footprint PRIVATE footprint-api)
+target_link_libraries(footprint PRIVATE footprint-lib-api)
 target_include_directories(footprint INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_link_options(footprint PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # Only callers use this one, so nothing else would take its object from the archive.

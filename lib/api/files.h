@@ -2,8 +2,8 @@
 #ifndef FP_API_FILES_H
 #define FP_API_FILES_H
 
+#include "c/source/source.h"
 #include "machine/machine.h"
-#include "source/source.h"
 
 #include <footprint/footprint.h>
 

@@ -3,15 +3,15 @@
 #include "api/files.h"
 #include "api/project.h"
 #include "api/rewrites.h"
+#include "c/emit/emit.h"
+#include "c/source/source.h"
+#include "c/source/storage.h"
 #include "driver/document.h"
 #include "driver/simulation.h"
-#include "emit/emit.h"
-#include "layout/layout.h"
 #include "machine/target.h"
-#include "source/source.h"
-#include "source/storage.h"
+#include "model/time/predict.h"
+#include "optimize/layout/layout.h"
 #include "support/budget.h"
-#include "time/predict.h"
 
 #include <stdlib.h>
 #include <string.h>

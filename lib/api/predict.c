@@ -1,6 +1,6 @@
 #include <footprint/footprint.h>
 
-#include "profile/file.h"
+#include "profile/file/file.h"
 #include "report/extrapolation.h"
 
 char *fp_predict_from_profiles(const char *const *paths, int count, const fp_options *options,

@@ -1,7 +1,7 @@
 #include <footprint/footprint.h>
 
 #include "driver/profile.h"
-#include "profile/file.h"
+#include "profile/file/file.h"
 
 char *fp_report_profile(const char *path, const fp_options *options, fp_error *error)
 {

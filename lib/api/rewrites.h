@@ -2,7 +2,7 @@
 #ifndef FP_API_REWRITES_H
 #define FP_API_REWRITES_H
 
-#include "emit/emit.h"
+#include "c/emit/emit.h"
 
 #include <jansson.h>
 

@@ -1,5 +1,5 @@
 #include "api/workloads.h"
-#include "sharing/sectors.h"
+#include "model/sharing/sectors.h"
 
 #include <stdlib.h>
 #include <string.h>

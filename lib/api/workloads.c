@@ -2,11 +2,11 @@
 
 #include "api/files.h"
 #include "api/project.h"
+#include "driver/profiled.h"
 #include "driver/simulation.h"
-#include "profile/file.h"
-#include "profile/misses.h"
+#include "profile/file/file.h"
+#include "profile/measure/misses.h"
 #include "region/bind.h"
-#include "sharing/profiled.h"
 #include "support/budget.h"
 
 #include <inttypes.h>

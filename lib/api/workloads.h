@@ -2,9 +2,9 @@
 #ifndef FP_API_WORKLOADS_H
 #define FP_API_WORKLOADS_H
 
+#include "c/emit/sectors.h"
 #include "driver/sharing.h"
-#include "emit/sectors.h"
-#include "profile/profile.h"
+#include "profile/file/profile.h"
 
 #include <footprint/footprint.h>
 

@@ -1,7 +1,3 @@
-find_package(Threads REQUIRED)
-target_link_libraries(footprint-core PUBLIC Threads::Threads ${CMAKE_DL_LIBS})
-target_sources(footprint-core PRIVATE calibrate.c experiments.c fork_join.c probes.c team.c)
-
 # The kernels are built once for each instruction set, and optimised whatever the build type.
 function(footprint_add_kernels name label vector_bytes)
   add_library(footprint-kernels-${name} OBJECT kernels.c)
@@ -10,7 +6,7 @@ function(footprint_add_kernels name label vector_bytes)
     FP_KERNELS=fp_${name}_kernels FP_KERNEL_LABEL="${label}" FP_KERNEL_BYTES=${vector_bytes})
   target_compile_options(footprint-kernels-${name} PRIVATE -O2 -ffp-contract=fast -fno-fast-math
     -fno-tree-vectorize -fno-tree-slp-vectorize -fno-sanitize=all -fno-lto -falign-loops=64 ${ARGN})
-  target_sources(footprint-core PRIVATE $<TARGET_OBJECTS:footprint-kernels-${name}>)
+  target_sources(footprint-lib-calibrate PRIVATE $<TARGET_OBJECTS:footprint-kernels-${name}>)
 endfunction()
 
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^(x86_64|AMD64)$")

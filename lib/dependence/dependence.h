@@ -28,8 +28,8 @@ typedef FP_LIST(fp_group) fp_groups;
 fp_dependences fp_find_dependences(fp_group nest, fp_arena *arena);
 
 /* { Source[i] -> Sink[j] }: the pairs in "group" that no loop outside "depth" carries. */
-isl_union_map *fp_dependent_pairs(const fp_region *region, fp_group group, unsigned depth,
-                                  fp_arena *arena);
+__isl_give isl_union_map *fp_dependent_pairs(const fp_region *region, fp_group group,
+                                             unsigned depth, fp_arena *arena);
 
 /* Return those within "group" that no loop outside "depth" carries. */
 fp_dependences fp_dependences_within(fp_dependences all, fp_group group, unsigned depth,

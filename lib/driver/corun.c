@@ -1,7 +1,7 @@
 /* The documents about several programs: together, and with the ways divided among them. */
 #include "driver/sharing.h"
-#include "sharing/pairing.h"
-#include "sharing/ways.h"
+#include "model/sharing/pairing.h"
+#include "model/sharing/ways.h"
 #include "simulate/interleave.h"
 
 #include <inttypes.h>

@@ -1,8 +1,8 @@
 #include "driver/cost.h"
 
+#include "model/reuse/sizes.h"
 #include "region/bind.h"
 #include "report/json.h"
-#include "reuse/sizes.h"
 #include "support/budget.h"
 
 #include <isl/val.h>

@@ -1,8 +1,8 @@
 #include "driver/findings.h"
 
-#include "distance/distances.h"
-#include "report/streams.h"
-#include "reuse/sizes.h"
+#include "driver/streams.h"
+#include "model/regimes/distances.h"
+#include "model/reuse/sizes.h"
 
 /* With no more than these, the whole report takes a few screens. */
 enum { FEW_REGIONS = 4, FEW_REFERENCES = 80, FEW_LOOPS = 24 };

@@ -1,7 +1,7 @@
 #include "driver/profile.h"
 
-#include "profile/losses.h"
-#include "time/predict.h"
+#include "model/time/predict.h"
+#include "profile/file/losses.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-#include "sharing/sectors.h"
+#include "model/sharing/sectors.h"
 #include "driver/sharing.h"
 #include "simulate/sectors.h"
 

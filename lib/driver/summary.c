@@ -1,7 +1,7 @@
 /* Loops in a few strings each, for annotations. */
 #include "driver/analysis.h"
 
-#include "distance/distances.h"
+#include "model/regimes/distances.h"
 
 #include <string.h>
 

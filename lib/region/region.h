@@ -43,8 +43,9 @@ typedef struct {
   isl_pw_aff *extents[FP_MAX_RANK];
   bool is_floating;
   bool is_temporary; /* a scalar that nothing reads after the region */
-  bool is_confined;  /* an array whose elements no other code reads, and that starts its object */
-  void *origin;      /* the front end's own */
+  bool
+      is_non_escaping; /* an array whose elements no other code reads, and that starts its object */
+  void *origin;        /* the front end's own */
 } fp_array;
 
 typedef struct fp_loop fp_loop;
@@ -183,7 +184,7 @@ bool fp_region_finish(fp_region *region);
 /* Looking. */
 
 fp_parameter *fp_region_find_parameter(const fp_region *region, const char *name);
-isl_space *fp_region_parameter_space(const fp_region *region);
+__isl_give isl_space *fp_region_parameter_space(const fp_region *region);
 bool fp_region_has_symbolic_step(const fp_region *region);
 size_t fp_region_nest_count(const fp_region *region);
 

@@ -7,17 +7,17 @@
 #include <isl/schedule.h>
 
 /* { S[i] -> Array[e] } for the instances that run. */
-isl_map *fp_reference_elements(const fp_reference *reference);
+__isl_give isl_map *fp_reference_elements(const fp_reference *reference);
 
 /* { S[i] -> S[trips] }: each iterator divided by its step, so that all loops run upwards by one.
  * isl is far quicker without strides. */
-isl_map *fp_statement_trips(const fp_statement *statement);
+__isl_give isl_map *fp_statement_trips(const fp_statement *statement);
 
 /* { S[trips] -> Array[e] } for the instances that run. */
-isl_map *fp_reference_by_trips(const fp_reference *reference);
+__isl_give isl_map *fp_reference_by_trips(const fp_reference *reference);
 
 /* The order of the source: a one-member band a loop, a sequence a body. */
-isl_schedule *fp_region_schedule(const fp_region *region);
+__isl_give isl_schedule *fp_region_schedule(const fp_region *region);
 
 /* Do references of two statements in one loop body have the same subscripts? */
 bool fp_is_same_access(const fp_reference *a, const fp_reference *b);

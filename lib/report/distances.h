@@ -2,7 +2,7 @@
 #ifndef FP_REPORT_DISTANCES_H
 #define FP_REPORT_DISTANCES_H
 
-#include "distance/result.h"
+#include "model/regimes/result.h"
 #include "support/text.h"
 
 #include <jansson.h>

@@ -2,7 +2,7 @@
 #ifndef FP_REPORT_EXTRAPOLATION_H
 #define FP_REPORT_EXTRAPOLATION_H
 
-#include "extrapolate/extrapolate.h"
+#include "profile/extrapolate/extrapolate.h"
 #include "report/profile.h"
 
 typedef struct {

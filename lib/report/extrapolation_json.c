@@ -1,4 +1,4 @@
-#include "profile/spelling.h"
+#include "profile/file/spelling.h"
 #include "report/extrapolation.h"
 #include "report/level.h"
 

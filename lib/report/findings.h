@@ -2,7 +2,7 @@
 #ifndef FP_REPORT_FINDINGS_H
 #define FP_REPORT_FINDINGS_H
 
-#include "distance/result.h"
+#include "model/regimes/result.h"
 #include "report/misses.h"
 
 typedef struct {

@@ -1,5 +1,5 @@
 /* A region's source, with its costly references marked. */
-#include "cache/miss_report.h"
+#include "model/misses/miss_report.h"
 #include "report/markup.h"
 
 #include <ctype.h>

@@ -2,7 +2,7 @@
 #ifndef FP_REPORT_MISSES_H
 #define FP_REPORT_MISSES_H
 
-#include "cache/miss_report.h"
+#include "model/misses/miss_report.h"
 #include "report/columns.h"
 #include "report/json.h"
 #include "support/text.h"

@@ -1,6 +1,6 @@
 #include "report/misses.h"
 
-#include "cache/balance.h"
+#include "model/misses/balance.h"
 #include "report/json.h"
 #include "report/level.h"
 

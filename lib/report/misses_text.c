@@ -1,6 +1,6 @@
 #include "report/misses.h"
 
-#include "cache/balance.h"
+#include "model/misses/balance.h"
 #include "report/columns.h"
 
 #include <inttypes.h>

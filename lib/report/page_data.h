@@ -2,7 +2,7 @@
 #ifndef FP_REPORT_PAGE_DATA_H
 #define FP_REPORT_PAGE_DATA_H
 
-#include "distance/result.h"
+#include "model/regimes/result.h"
 #include "report/misses.h"
 
 /* Add "source": {"first_line", "lines"} to a region's object, if its file can be read. */

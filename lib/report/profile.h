@@ -3,12 +3,12 @@
 #ifndef FP_REPORT_PROFILE_H
 #define FP_REPORT_PROFILE_H
 
-#include "profile/file.h"
-#include "profile/misses.h"
+#include "model/time/traffic.h"
+#include "profile/file/file.h"
+#include "profile/measure/misses.h"
 #include "report/columns.h"
 #include "report/markup.h"
 #include "report/misses.h"
-#include "time/traffic.h"
 
 /* The cells of one source line, or of one object. */
 typedef struct {

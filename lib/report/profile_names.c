@@ -1,6 +1,6 @@
 /* What a profile's cells and objects are called. */
-#include "profile/losses.h"
-#include "profile/spelling.h"
+#include "profile/file/losses.h"
+#include "profile/file/spelling.h"
 #include "report/profile.h"
 
 #include <ctype.h>

@@ -1,4 +1,4 @@
-#include "distance/cliffs.h"
+#include "model/regimes/cliffs.h"
 #include "report/distances.h"
 
 #include <inttypes.h>

@@ -2,7 +2,7 @@
 #ifndef FP_REPORT_REUSE_H
 #define FP_REPORT_REUSE_H
 
-#include "driver/findings.h"
+#include "report/findings.h"
 
 #include <jansson.h>
 

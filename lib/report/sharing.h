@@ -2,9 +2,9 @@
 #ifndef FP_REPORT_SHARING_H
 #define FP_REPORT_SHARING_H
 
+#include "model/sharing/workload.h"
 #include "report/json.h"
 #include "report/sheet.h"
-#include "sharing/workload.h"
 
 typedef struct {
   const fp_options *options;

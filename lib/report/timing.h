@@ -2,10 +2,10 @@
 #ifndef FP_REPORT_TIMING_H
 #define FP_REPORT_TIMING_H
 
+#include "model/time/predict.h"
+#include "model/time/traffic.h"
 #include "report/json.h"
 #include "support/text.h"
-#include "time/predict.h"
-#include "time/traffic.h"
 
 /* Both are NULL unless the machine is calibrated. */
 typedef struct {

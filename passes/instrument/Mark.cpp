@@ -1,7 +1,7 @@
 // Before optimisation: a mark for each access of the source, and for each variable on the stack
 // that may be reached through a pointer.
 #include "Instrument.h"
-#include "runtime/records.h"
+#include "runtime/profile/records.h"
 
 #include <llvm/Analysis/CaptureTracking.h>
 #include <llvm/IR/DebugInfo.h>

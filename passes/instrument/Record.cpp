@@ -1,7 +1,7 @@
 // After optimisation: marks become tests and calls of the runtime, calls keep the path to each
 // allocation and the order between threads, and a constructor sends the description.
 #include "Instrument.h"
-#include "runtime/records.h"
+#include "runtime/profile/records.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>

@@ -1,10 +1,10 @@
 /* The miss-ratio curve and the footprint function against their definitions. */
-#include "cache/predict.h"
+#include "c/source/source.h"
+#include "model/misses/predict.h"
 #include "region/bind.h"
 #include "region/layout.h"
 #include "simulate/simulate.h"
 #include "simulate/trace.h"
-#include "source/source.h"
 #include "support/budget.h"
 
 #include <setjmp.h>

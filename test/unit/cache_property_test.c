@@ -1,9 +1,9 @@
 /* The cache model against the simulator, on seeded random nests. */
-#include "cache/predict.h"
+#include "c/source/source.h"
+#include "model/misses/predict.h"
 #include "random_nest.h"
 #include "region/bind.h"
 #include "simulate/simulate.h"
-#include "source/source.h"
 #include "support/budget.h"
 
 #include <setjmp.h>

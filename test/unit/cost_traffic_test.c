@@ -1,13 +1,13 @@
 /* The cost model's traffic against the model of misses, on random orders of random nests. Only
  * their traffic is counted, so the orders need not be legal. */
-#include "cache/predict.h"
+#include "c/source/source.h"
+#include "model/misses/predict.h"
+#include "optimize/loops/attempt.h"
+#include "optimize/loops/estimate.h"
+#include "optimize/loops/plan_region.h"
+#include "optimize/loops/schedule.h"
 #include "random_nest.h"
-#include "source/source.h"
 #include "support/budget.h"
-#include "transform/attempt.h"
-#include "transform/estimate.h"
-#include "transform/plan_region.h"
-#include "transform/schedule.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

@@ -1,6 +1,6 @@
 /* Growth laws and bands, on made-up runs whose answer at the target is known. */
-#include "extrapolate/reference_model.h"
-#include "profile/histogram.h"
+#include "profile/extrapolate/reference_model.h"
+#include "profile/file/histogram.h"
 
 #include <math.h>
 #include <setjmp.h>

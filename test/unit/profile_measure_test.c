@@ -1,6 +1,6 @@
 /* The profiler against a naive LRU stack, naive sets and counted windows, on seeded random traces.
  */
-#include "profile/store.h"
+#include "profile/measure/store.h"
 
 #include <math.h>
 #include <setjmp.h>

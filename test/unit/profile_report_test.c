@@ -1,8 +1,8 @@
 /* Misses from histograms against a plain LRU cache, and references from lines of source. */
-#include "profile/file.h"
-#include "profile/histogram.h"
-#include "profile/misses.h"
-#include "profile/spelling.h"
+#include "profile/file/file.h"
+#include "profile/file/histogram.h"
+#include "profile/file/spelling.h"
+#include "profile/measure/misses.h"
 
 #include <math.h>
 #include <setjmp.h>

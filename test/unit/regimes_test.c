@@ -1,8 +1,8 @@
 /* Regimes and cliffs against simulation of fully associative caches. */
-#include "distance/distances.h"
+#include "c/source/source.h"
+#include "model/regimes/distances.h"
 #include "random_nest.h"
 #include "size_sweep.h"
-#include "source/source.h"
 #include "support/budget.h"
 
 #include <setjmp.h>

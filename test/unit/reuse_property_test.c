@@ -1,11 +1,11 @@
 /* Every formula of the reuse stage against the trace of seeded random nests. */
+#include "c/source/source.h"
 #include "formula_text.h"
+#include "model/reuse/analysis.h"
+#include "model/reuse/sizes.h"
 #include "random_nest.h"
 #include "region/bind.h"
-#include "reuse/analysis.h"
-#include "reuse/sizes.h"
 #include "simulate/trace.h"
-#include "source/source.h"
 #include "support/budget.h"
 #include "support/text.h"
 

@@ -1,10 +1,10 @@
 /* The distance and span of each row of the reuse table against a trace. */
-#include "distance/distances.h"
+#include "c/source/source.h"
+#include "model/regimes/distances.h"
 #include "random_nest.h"
 #include "region/bind.h"
 #include "region/layout.h"
 #include "simulate/trace.h"
-#include "source/source.h"
 #include "support/budget.h"
 #include "support/text.h"
 

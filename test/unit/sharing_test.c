@@ -1,14 +1,14 @@
 /* Sectors and co-runs: the simulators against the plain one, the model against the simulators, and
  * the searches against enumeration. */
+#include "c/source/source.h"
+#include "model/sharing/pairing.h"
+#include "model/sharing/sectors.h"
+#include "model/sharing/ways.h"
 #include "random_nest.h"
 #include "region/bind.h"
-#include "sharing/pairing.h"
-#include "sharing/sectors.h"
-#include "sharing/ways.h"
 #include "simulate/interleave.h"
 #include "simulate/sectors.h"
 #include "simulate/simulate.h"
-#include "source/source.h"
 #include "support/budget.h"
 #include "support/text.h"
 

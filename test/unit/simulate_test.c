@@ -1,10 +1,10 @@
 /* The trace against loops written out in C, and the caches against a naive LRU stack. */
+#include "c/source/source.h"
 #include "random_nest.h"
 #include "region/bind.h"
 #include "region/layout.h"
 #include "simulate/simulate.h"
 #include "simulate/trace.h"
-#include "source/source.h"
 #include "support/budget.h"
 
 #include <setjmp.h>

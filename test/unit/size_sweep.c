@@ -1,9 +1,9 @@
 #include "size_sweep.h"
 
-#include "distance/cliffs.h"
-#include "distance/distances.h"
+#include "model/regimes/cliffs.h"
+#include "model/regimes/distances.h"
+#include "model/reuse/sizes.h"
 #include "region/bind.h"
-#include "reuse/sizes.h"
 #include "simulate/simulate.h"
 
 #include <math.h>

@@ -1,5 +1,5 @@
 /* What the C front end says of a function: its sizes, references, regions and errors. */
-#include "source/source.h"
+#include "c/source/source.h"
 #include "support/budget.h"
 #include "support/text.h"
 

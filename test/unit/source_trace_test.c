@@ -1,10 +1,10 @@
 /* Each kernel here is both compiled and parsed. The elements that it touches when it runs must be
  * those of its model, in the same order, for every size that the model's context admits. */
+#include "c/source/source.h"
 #include "random_nest.h"
 #include "region/bind.h"
 #include "region/layout.h"
 #include "simulate/trace.h"
-#include "source/source.h"
 #include "support/budget.h"
 
 #include <setjmp.h>

@@ -4,7 +4,7 @@
 #include "machine/file.h"
 #include "machine/presets.h"
 #include "machine/speeds.h"
-#include "time/traffic.h"
+#include "model/time/traffic.h"
 
 #include <setjmp.h>
 #include <stdarg.h>

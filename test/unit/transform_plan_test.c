@@ -1,12 +1,12 @@
 /* Plans against brute force. Both orders are run on hashes in place of numbers, so the final
  * memories agree only if every instance read what it reads in the source. */
+#include "c/source/source.h"
+#include "optimize/loops/plan.h"
+#include "optimize/loops/verify.h"
 #include "random_nest.h"
 #include "random_stencil.h"
 #include "region/relations.h"
-#include "source/source.h"
 #include "support/budget.h"
-#include "transform/plan.h"
-#include "transform/verify.h"
 
 #include <isl/id.h>
 #include <isl/point.h>

@@ -1,6 +1,6 @@
 /* Becomes Clang, with the instrumentation's flags in front of the user's. */
 #include "arguments.h"
-#include "runtime/records.h"
+#include "runtime/profile/records.h"
 
 #include <errno.h>
 #include <libgen.h>

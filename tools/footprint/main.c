@@ -3,7 +3,7 @@
 #include "arguments.h"
 #include "colour.h"
 #include "output.h"
-#include "profile/file.h"
+#include "profile/file/file.h"
 #include "project.h"
 #include "support/text.h"
 

@@ -1,8 +1,8 @@
 #include "arguments.h"
 #include "output.h"
-#include "profile/address_trace.h"
-#include "profile/file.h"
-#include "profile/store.h"
+#include "profile/file/file.h"
+#include "profile/measure/address_trace.h"
+#include "profile/measure/store.h"
 #include "program.h"
 #include "support/number.h"
 

@@ -1,6 +1,6 @@
 #include "program.h"
 
-#include "profile/collector.h"
+#include "profile/measure/collector.h"
 
 #include <errno.h>
 #include <signal.h>

@@ -2,7 +2,7 @@
 #ifndef FP_TOOL_PROGRAM_H
 #define FP_TOOL_PROGRAM_H
 
-#include "profile/profiler.h"
+#include "profile/measure/profiler.h"
 
 /* NULL ends "words". "status" is as waitpid gives it. */
 bool run_program(const char *const *words, fp_profiler *profiler, int *status, fp_error *error);

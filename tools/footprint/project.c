@@ -5,11 +5,11 @@
 #include "flags.h"
 #include "machine/machine.h"
 #include "machine/target.h"
-#include "profile/file.h"
+#include "model/time/predict.h"
+#include "profile/file/file.h"
 #include "progress.h"
 #include "report/json.h"
 #include "support/stage.h"
-#include "time/predict.h"
 #include "workers.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* Runs two builds of packed.c in threads, in a signal handler on a small stack, and with no slot
  * free. Each product must be right, and each slot given back. */
-#include "transform/buffer_pool.h"
+#include "optimize/loops/buffer_pool.h"
 
 #include <pthread.h>
 #include <signal.h>

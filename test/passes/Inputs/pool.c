@@ -1,5 +1,5 @@
 // Runs "product" with slots taken, then in threads on small stacks that a signal interrupts.
-#include "transform/buffer_pool.h"
+#include "optimize/loops/buffer_pool.h"
 
 #include <assert.h>
 #include <pthread.h>

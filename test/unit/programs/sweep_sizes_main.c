@@ -1,6 +1,6 @@
 /* Holds the cliffs and regimes of one C file against simulation, for "bench cliffs". */
 #include "../size_sweep.h"
-#include "source/source.h"
+#include "c/source/source.h"
 #include "support/budget.h"
 
 #include <stdio.h>

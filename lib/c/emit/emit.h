@@ -1,0 +1,77 @@
+/* The C back end: a file's text, with nests rewritten or commented on. */
+#ifndef FP_C_EMIT_EMIT_H
+#define FP_C_EMIT_EMIT_H
+
+#include "c/source/line_numbers.h"
+#include "c/source/source.h"
+#include "machine/machine.h"
+#include "support/text.h"
+
+/* The comment that "footprint annotate" writes starts with this, and a line break. */
+#define FP_ANNOTATION_MARK "/* Analysed by footprint:"
+
+/* Put "text" in place of the bytes from "begin" up to "end". */
+typedef struct {
+  size_t begin, end;
+  const char *text;
+} fp_edit;
+
+typedef FP_LIST(fp_edit) fp_edit_list;
+
+/* Return the bytes from "begin" up to "end", with the "count" edits that lie among them. */
+char *fp_apply_edits(const char *text, size_t begin, size_t end, const fp_edit *edits,
+                     size_t count);
+
+typedef struct {
+  double misses, error; /* the error is 0 if the count is exact */
+} fp_predicted;
+
+/* One thing that the summary says about a nest. */
+typedef struct {
+  fp_position position;
+  const char *text;
+  const fp_predicted *before, *after; /* for each cache; NULL unless both are predicted */
+  const char *note;                   /* the memory traffic, or why they are not; or NULL */
+} fp_finding;
+
+/* Start it zeroed. */
+typedef struct {
+  fp_arena arena;
+  fp_machine machine;
+  const char *path;
+  const char *text;   /* as it is on disk */
+  const char *parsed; /* what the front end reads: for comments, without the earlier ones */
+  fp_edit_list removals, edits; /* to "text" and to "parsed"; in order */
+  fp_line_numbers line_numbers; /* of "parsed" */
+  fp_text summary;
+  FP_LIST(fp_finding) findings;
+  bool found_rewritten;
+} fp_edit_job;
+
+bool fp_edit_job_open(fp_edit_job *job, const char *path, fp_purpose purpose, fp_error *error);
+/* Return the edited text, or a unified patch, for the caller to free. */
+char *fp_edit_job_result(fp_edit_job *job, bool as_patch);
+void fp_edit_job_clear(fp_edit_job *job);
+
+/* Return "edits" with the directives that keep the values of __LINE__. */
+fp_edit_list fp_keeping_line_numbers(fp_edit_job *job, fp_edit_list edits);
+unsigned fp_count_line_breaks(const char *text, size_t length);
+
+/* For fp_source.use, with an fp_edit_job. */
+bool fp_rewrite_nests(struct fp_file *file, const fp_unit *unit, void *data, fp_error *error);
+bool fp_annotate_nests(struct fp_file *file, const fp_unit *unit, void *data, fp_error *error);
+
+/* Add the edits that regroup and pad arrays to those of the nests. "source" has the path and flags.
+ */
+bool fp_change_layouts(fp_edit_job *job, fp_source source, const fp_options *options,
+                       fp_error *error);
+
+/* How the line that holds "offset" is indented, and how it ends. */
+const char *fp_indentation_at(fp_arena *arena, const char *text, size_t offset);
+const char *fp_line_ending_at(const char *text, size_t offset);
+/* Does its line hold more than white space before "offset"? */
+bool fp_follows_code(const char *text, size_t offset);
+/* Return "text" so that it can neither end a comment nor start one. */
+const char *fp_comment_text(fp_arena *arena, const char *text);
+
+#endif

@@ -1,0 +1,291 @@
+/* Keeping the bits where an operand may become a constant.
+ *
+ * Compilers round a product of constants by itself where they would have fused it, and work out
+ * calls to the maths library more exactly than it does. Unrolling, peeling and fusion make such
+ * constants: ours in the new loops, and the compiler's in both.
+ *
+ * - An iterator with many values is no constant in the original. So where it would be folded, the
+ *   new loops add a zero to it that no compiler can see through.
+ * - With few values, the original's own bits depend on what the compiler unrolls, and no new loops
+ *   can match them. The nest is left alone. */
+#include "c/emit/products.h"
+
+#include "c/source/linkage.h"
+
+#include <isl/ilp.h>
+#include <isl/space.h>
+#include <isl/val.h>
+#include <math.h>
+#include <stdlib.h>
+
+/* The most iterations that compilers unroll whole. They vectorise an innermost loop first. */
+enum { UNROLLED_OUTER_TRIPS = 32, UNROLLED_INNER_TRIPS = 256 };
+
+/* An operation is of the latest kind among its operands. */
+typedef enum {
+  INVARIANT,  /* if it is a constant, it is one in all iterations */
+  SHORT_LOOP, /* it may be one in some iterations of the original */
+  LONG_LOOP,  /* it may be one only in the new loops */
+  DATA,
+} constancy;
+
+typedef struct {
+  const fp_array *array;
+  constancy answer;
+  bool is_known;
+} contents;
+
+typedef struct {
+  fp_printer *printer;
+  fp_symbol_list iterators; /* those that made an answer LONG_LOOP */
+  FP_LIST(contents) followed;
+  size_t open_array; /* the place there of the last array that is still being followed */
+  bool is_argument;  /* of a call, which compilers rewrite at any constant */
+} query;
+
+static constancy constancy_of(query *q, const fp_statement *statement, const fp_syntax *node);
+
+static constancy earlier(constancy a, constancy b)
+{
+  return a < b ? a : b;
+}
+
+static constancy later(constancy a, constancy b)
+{
+  return a > b ? a : b;
+}
+
+/* Multiplying by it rounds nothing. */
+static bool is_exact_factor(const fp_syntax *node)
+{
+  int exponent = 0;
+  double value = fp_constant_value(node);
+  return value == 0 || fabs(frexp(value, &exponent)) == 0.5;
+}
+
+/* Where the iterators stand. */
+
+static bool has_few_values(const fp_region *region, const fp_statement *statement, unsigned depth)
+{
+  isl_set *domain = isl_set_copy(statement->domain);
+  for (size_t i = 0; i < region->parameters.count; i++) {
+    fp_parameter size = region->parameters.items[i];
+    int position = isl_set_find_dim_by_name(domain, isl_dim_param, size.name);
+    if (position >= 0 && size.origin != FP_VALUE_UNKNOWN && size.origin != FP_VALUE_EXTENT)
+      domain = isl_set_fix_val(domain, isl_dim_param, position,
+                               isl_val_int_from_si(region->isl, size.value));
+  }
+  /* { S[i] -> S[i'] } within one pass of the loop */
+  isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(domain), domain);
+  for (int d = 0; d < (int)depth; d++)
+    pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
+  isl_val *most = isl_set_dim_max_val(isl_map_deltas(pairs), (int)depth);
+  long trips = depth + 1 == statement->depth ? UNROLLED_INNER_TRIPS : UNROLLED_OUTER_TRIPS;
+  bool is_few = isl_val_is_int(most) == isl_bool_true &&
+                isl_val_cmp_si(most, trips * labs(fp_statement_loop(statement, depth)->step)) < 0;
+  isl_val_free(most);
+  return is_few;
+}
+
+/* Variables and arrays. */
+
+/* A value from before the nest is a constant only if this file can give it one. */
+static constancy on_entry(const fp_symbol *variable, bool is_array)
+{
+  if (variable->owner)
+    return variable->is_indirect ? DATA : on_entry(variable->owner, is_array);
+  if (is_array) {
+    CXCursor values = clang_Cursor_getVarDeclInitializer(fp_symbol_declaration(variable));
+    bool is_table =
+        !clang_Cursor_isNull(values) && !variable->is_shared && !fp_is_pointer(variable);
+    return is_table ? INVARIANT : DATA;
+  }
+  if (variable->function)
+    return variable->function->calls.count || variable->writes.count ? INVARIANT : DATA;
+  return variable->is_shared ? DATA : INVARIANT;
+}
+
+/* Zero and its like are harmless by themselves, but a scalar's recurrence may start from them. */
+static constancy of_writes(query *q, const fp_array *array)
+{
+  const fp_region *region = q->printer->region;
+  fp_reference_list all = array->rank ? region->references : region->scalar_references;
+  constancy answer = DATA;
+  bool is_written = false, is_filled = true, is_only_updated = true;
+  for (size_t r = 0; r < all.count; r++) {
+    const fp_reference *write = all.items[r];
+    if (write->array != array || write->kind != FP_WRITE)
+      continue;
+    is_written = true;
+    const fp_syntax *value = fp_written_value(write);
+    is_only_updated &= value && value->kind == CXCursor_CompoundAssignOperator;
+    if (value && fp_is_assignment(value))
+      value = value->children.items[1];
+    is_filled &= value && is_exact_factor(value);
+    if (value && !is_exact_factor(value))
+      answer = earlier(answer, later(SHORT_LOOP, constancy_of(q, write->statement, value)));
+  }
+  if (is_written && is_only_updated && array->rank)
+    return later(answer, on_entry(array->origin, true));
+  if (is_written && is_filled && q->is_argument && array->rank)
+    return SHORT_LOOP;
+  return is_written ? answer : on_entry(array->origin, array->rank > 0);
+}
+
+static constancy of_contents(query *q, const fp_array *array)
+{
+  /* A recurrence of scalars may be constant throughout. One that passes through an array is not. */
+  for (size_t i = 0; i < q->followed.count; i++)
+    if (q->followed.items[i].array == array)
+      return q->followed.items[i].is_known || i >= q->open_array ? q->followed.items[i].answer
+                                                                 : DATA;
+  size_t own = q->followed.count, outer = q->open_array;
+  if (!FP_PUSH(&q->printer->arena, q->followed,
+               (contents){array, array->rank ? DATA : INVARIANT, false}))
+    return DATA;
+  q->open_array = array->rank ? own : outer;
+  constancy answer = of_writes(q, array);
+  q->open_array = outer;
+  q->followed.items[own] = (contents){array, answer, true};
+  return answer;
+}
+
+static constancy of_name(query *q, const fp_statement *statement, const fp_symbol *variable)
+{
+  fp_printer *p = q->printer;
+  if (fp_is_induction_variable(p, variable))
+    return SHORT_LOOP;
+  for (unsigned d = 0; d < statement->depth; d++) {
+    fp_symbol *iterator = fp_statement_loop(statement, d)->origin;
+    if (iterator != variable)
+      continue;
+    if (has_few_values(p->region, statement, d))
+      return SHORT_LOOP;
+    fp_add_symbol(&p->arena, &q->iterators, iterator);
+    return LONG_LOOP;
+  }
+  return fp_has_symbol(&p->nest->origin->temporaries, variable)
+             ? constancy_of(q, statement, variable->definition)
+             : on_entry(variable, false);
+}
+
+/* Expressions. */
+
+static constancy of_operands(query *q, const fp_statement *statement, const fp_syntax *node)
+{
+  constancy first = DATA, last = INVARIANT;
+  for (size_t i = 0; i < node->children.count && last != DATA; i++) {
+    constancy own = constancy_of(q, statement, node->children.items[i]);
+    first = own == INVARIANT ? first : earlier(first, own);
+    last = later(last, own);
+  }
+  /* "k - i" in a window around i. */
+  bool may_cancel = node->binary == CXBinaryOperator_Sub && node->type.kind == FP_TYPE_INTEGER;
+  return may_cancel && last == LONG_LOOP ? first : last;
+}
+
+static constancy constancy_of(query *q, const fp_statement *statement, const fp_syntax *node)
+{
+  for (size_t i = 0; i < fp_reference_count(statement); i++) {
+    const fp_reference *reference = fp_reference_at(statement, i);
+    if (reference->origin != node)
+      continue;
+    /* An element may be loaded by the new counters, so no zero can hide a table's. */
+    constancy held = of_contents(q, reference->array);
+    return reference->array->rank ? later(SHORT_LOOP, held) : held;
+  }
+  if (fp_named_variable(node))
+    return of_name(q, statement, fp_named_variable(node));
+  if (node->kind != CXCursor_ConditionalOperator)
+    return of_operands(q, statement, node);
+  fp_syntax *const *parts = node->children.items;
+  constancy choice = constancy_of(q, statement, parts[0]);
+  return later(choice,
+               earlier(constancy_of(q, statement, parts[1]), constancy_of(q, statement, parts[2])));
+}
+
+/* Hide the iterators that could make it a constant. Return false if that is not enough. */
+static bool keep_variable(fp_printer *p, const fp_statement *statement, const fp_syntax *node,
+                          bool is_argument)
+{
+  query q = {.printer = p, .is_argument = is_argument};
+  constancy answer = constancy_of(&q, statement, node);
+  for (size_t i = 0; answer == LONG_LOOP && i < q.iterators.count; i++)
+    fp_add_symbol(&p->arena, &p->opaque_iterators, q.iterators.items[i]);
+  return answer != SHORT_LOOP;
+}
+
+static void check_call(fp_printer *p, const fp_statement *statement, const fp_syntax *call)
+{
+  const fp_symbol *callee = call->symbol;
+  bool is_exact = callee->definition ? !callee->flops : fp_rounds_correctly(callee);
+  for (size_t i = 0; !is_exact && i < call->children.count; i++)
+    if (!keep_variable(p, statement, call->children.items[i], true))
+      fp_give_up(
+          p, FP_TEXT(p, "how '%s' rounds a constant depends on which loops the compiler unrolls",
+                     callee->name));
+}
+
+/* Clang rounds a product of two constants by itself, but fuses it if the addend is one as well. */
+static const fp_syntax *folded_with(fp_printer *p, const fp_statement *statement,
+                                    const fp_syntax *product)
+{
+  bool is_late_constant = isnan(fp_constant_value(product)) &&
+                          constancy_of(&(query){.printer = p}, statement, product) == INVARIANT;
+  return is_late_constant && fp_value_use_of(statement, product) == FP_ADDED
+             ? fp_parent_of(statement->origin, product)
+             : product;
+}
+
+static void check_product(fp_printer *p, const fp_statement *statement, const fp_syntax *product)
+{
+  fp_syntax *const *factors = product->children.items;
+  fp_value_use use = fp_value_use_of(statement, product);
+  /* GCC drops a factor of 1, and may then fuse another product. */
+  bool has_rival = p->products[statement->index].products.count > 1;
+  for (size_t i = 0; use != FP_OTHER_USE && has_rival && i < 2; i++) {
+    constancy factor = constancy_of(&(query){.printer = p}, statement, factors[i]);
+    p->changes_contraction |= factor == SHORT_LOOP || factor == LONG_LOOP;
+  }
+  /* An exact product matters too if Clang, seeing a constant, would fuse its rival. */
+  bool is_exact = is_exact_factor(factors[0]) || is_exact_factor(factors[1]);
+  if (product->binary != CXBinaryOperator_Mul || use == FP_OTHER_USE || use == FP_STORED ||
+      (is_exact && !has_rival) ||
+      keep_variable(p, statement, folded_with(p, statement, product), false))
+    return;
+  if (use == FP_ADDED)
+    fp_give_up(p, "how a product of constants and a sum are rounded depends on which loops the "
+                  "compiler unrolls; give -ffp-contract=off both here and to the compiler");
+  p->changes_contraction = true;
+}
+
+static void check_operations(fp_printer *p, const fp_statement *statement, const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    check_operations(p, statement, node->children.items[i]);
+  if (node->kind == CXCursor_CallExpr && node->symbol)
+    check_call(p, statement, node);
+  else if ((node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_Div) &&
+           node->type.kind == FP_TYPE_FLOATING && fp_may_contract(p))
+    check_product(p, statement, node);
+}
+
+void fp_check_folding(fp_printer *p)
+{
+  const fp_region *region = p->region;
+  for (size_t s = 0; p->products && s < region->statements.count; s++)
+    check_operations(p, region->statements.items[s], region->statements.items[s]->origin);
+  if (p->opaque_iterators.count)
+    p->opaque_zero = fp_new_name(p, "opaque_zero");
+}
+
+void fp_declare_opaque_zero(fp_printer *p)
+{
+  if (!p->opaque_zero)
+    return;
+  const char *source = fp_new_name(p, "zero_in_memory");
+  fp_line(p,
+          "/* Added to an iterator, it keeps the compiler from rounding a constant otherwise. */");
+  fp_line(p, "volatile int %s = 0;", source);
+  fp_line(p, "__attribute__((__unused__)) const int %s = %s;", p->opaque_zero, source);
+}

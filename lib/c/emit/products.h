@@ -1,0 +1,45 @@
+/* The floating-point products of the original nest, and which of them a compiler may fuse. */
+#ifndef FP_C_EMIT_PRODUCTS_H
+#define FP_C_EMIT_PRODUCTS_H
+
+#include "c/emit/printer.h"
+
+/* What is done with a value. */
+typedef enum { FP_OTHER_USE, FP_ADDED, FP_COPIED, FP_STORED } fp_value_use;
+
+typedef struct {
+  const fp_syntax *node;
+  size_t hash; /* equal for products that may be common subexpressions */
+  bool is_added;
+} fp_float_product;
+
+/* A write of a product that an addition may read. */
+typedef struct {
+  size_t index;                          /* among its statement's references */
+  bool is_fusible;                       /* in the original */
+  bool is_copied;                        /* so that any statement may add it */
+  FP_LIST(const fp_statement *) readers; /* those that may add it */
+} fp_product_write;
+
+struct fp_products {
+  FP_LIST(fp_float_product) products;
+  FP_LIST(fp_product_write) writes;
+  bool adds_two; /* of which only one can be fused */
+};
+
+/* Fill in the printer's products. */
+void fp_find_products(fp_printer *p);
+const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
+/* Does a node in the tree, or in a function that it calls, match? */
+bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
+/* Is it an addition or a subtraction, perhaps with an assignment? */
+bool fp_is_sum(const fp_syntax *node);
+/* Return the value of a constant, or NaN. */
+double fp_constant_value(const fp_syntax *node);
+/* Return the initialiser or the assignment that makes the write, or NULL. */
+const fp_syntax *fp_written_value(const fp_reference *write);
+fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node);
+/* Return the region's list that holds the reference. */
+fp_reference_list fp_references_like(const fp_region *region, const fp_reference *reference);
+
+#endif

@@ -1,0 +1,224 @@
+/* libclang does not expose most attributes, so they are read from the printed declaration. */
+#include "c/source/linkage.h"
+
+#include "c/source/occurrences.h"
+#include "c/source/preprocessor.h"
+
+#include <limits.h>
+#include <string.h>
+
+/* Is the last of these two flags the first? */
+static bool has_flag(const fp_file *file, const char *flag, const char *opposite)
+{
+  for (int i = file->source->flag_count; i-- > 0;)
+    if (strcmp(file->source->flags[i], flag) == 0 || strcmp(file->source->flags[i], opposite) == 0)
+      return strcmp(file->source->flags[i], flag) == 0;
+  return false;
+}
+
+static bool is_system(CXCursor cursor)
+{
+  return clang_Location_isInSystemHeader(clang_getCursorLocation(cursor));
+}
+
+static const char *printed(fp_file *file, CXCursor declaration)
+{
+  CXPrintingPolicy policy = clang_getCursorPrintingPolicy(declaration);
+  clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_TerseOutput, 1);
+  clang_PrintingPolicy_setProperty(policy, CXPrintingPolicy_SuppressInitializers, 1);
+  const char *text = fp_file_string(file, clang_getCursorPrettyPrinted(declaration, policy));
+  clang_PrintingPolicy_dispose(policy);
+  return text;
+}
+
+/* Return what follows the start of an attribute's name, in either syntax; or NULL. */
+static const char *attribute(const char *text, const char *name)
+{
+  for (const char *at = strstr(text, name); at; at = strstr(at + 1, name))
+    if (at - text >= 2 && (strncmp(at - 2, "((", 2) == 0 || strncmp(at - 2, "::", 2) == 0))
+      return at + strlen(name);
+  return NULL;
+}
+
+bool fp_is_kept_small(fp_file *file, const fp_symbol *function)
+{
+  const CXCursor declarations[] = {function->cursor, clang_getCursorDefinition(function->cursor)};
+  for (size_t i = 0; i < FP_LENGTH(declarations); i++) {
+    const char *text = printed(file, declarations[i]);
+    if (attribute(text, "cold") || attribute(text, "minsize") || attribute(text, "optnone"))
+      return true;
+  }
+  return false;
+}
+
+static void add_name(fp_file *file, const char *name, size_t length)
+{
+  FP_PUSH(&file->arena, file->linked_names,
+          fp_arena_printf(&file->arena, "%.*s", (int)length, name));
+}
+
+static bool is_linked_name(const fp_file *file, const char *name)
+{
+  for (size_t i = 0; i < file->linked_names.count; i++)
+    if (strcmp(file->linked_names.items[i], name) == 0)
+      return true;
+  return false;
+}
+
+/* An inline definition may stand in for one in another file, unless a declaration says otherwise.
+ * GNU C89 gives "extern" the opposite meaning. */
+static void read_inline(const fp_file *file, fp_symbol *function, CXCursor declaration,
+                        const char *text)
+{
+  bool is_gnu = attribute(text, "gnu_inline") || has_flag(file, "-std=gnu89", "") ||
+                has_flag(file, "-std=gnu90", "") || has_flag(file, "-fgnu89-inline", "");
+  bool is_extern = clang_Cursor_getStorageClass(declaration) == CX_SC_Extern;
+  function->is_final |= !clang_Cursor_isFunctionInlined(declaration) || is_extern != is_gnu ||
+                        attribute(text, "always_inline");
+}
+
+void fp_read_linkage(fp_file *file, CXCursor declaration)
+{
+  if (clang_getCursorLinkage(declaration) <= CXLinkage_NoLinkage &&
+      clang_Cursor_hasVarDeclGlobalStorage(declaration) != 1)
+    return;
+  if (is_system(declaration))
+    return;
+  const char *text = clang_Cursor_hasAttrs(declaration) ? printed(file, declaration) : "";
+  fp_symbol *function =
+      declaration.kind == CXCursor_FunctionDecl ? fp_symbol_of(file, declaration) : NULL;
+  if (function) {
+    read_inline(file, function, declaration, text);
+    function->is_retyped |=
+        !clang_equalTypes(clang_getCanonicalType(clang_getCursorType(declaration)),
+                          clang_getCanonicalType(clang_getCursorType(function->cursor)));
+  }
+  const char *label = strstr(text, " asm(\"");
+  if (!label && !attribute(text, "weak") && !attribute(text, "alias") &&
+      !attribute(text, "ifunc") && !attribute(text, "common"))
+    return;
+  const char *name = fp_file_string(file, clang_getCursorSpelling(declaration));
+  add_name(file, name, strlen(name));
+}
+
+/* Read 'weak b = a' in a _Pragma, wherever that is expanded. */
+static void read_operator(fp_file *file, const char *literal)
+{
+  static const char separators[] = "\" =";
+  literal += strspn(literal, separators);
+  if (strncmp(literal, "weak ", strlen("weak ")) != 0 &&
+      strncmp(literal, "redefine_extname ", strlen("redefine_extname ")) != 0)
+    return;
+  for (literal += strcspn(literal, separators); *literal; literal += strcspn(literal, separators)) {
+    literal += strspn(literal, separators);
+    add_name(file, literal, strcspn(literal, separators));
+  }
+}
+
+/* A macro may also make the pragma from its argument, as in 'PRAGMA(weak b = a)'. */
+static void read_pragmas(fp_file *file, const fp_inclusion *in)
+{
+  for (const fp_token *token = in->tokens.items; *token->text; token++) {
+    if (!fp_is_taken(fp_context_of(in, token).branch))
+      continue;
+    if (fp_token_is(token, "_Pragma") && fp_token_is(token + 1, "("))
+      read_operator(file, token[2].text);
+    bool opens =
+        fp_token_is(token, "(") || (token->is_in_directive && fp_token_is(token, "pragma"));
+    if (!opens || !fp_is_renaming_word(token + 1) || token[2].kind != CXToken_Identifier ||
+        !*token[2].text)
+      continue;
+    add_name(file, token[2].text, strlen(token[2].text));
+    const fp_token *other = token + 3 + fp_token_is(token + 3, "=");
+    if (other->is_in_directive == token->is_in_directive)
+      add_name(file, other->text, strlen(other->text));
+  }
+}
+
+/* Another file then defines it, and may do so under two names. */
+static bool may_be_defined_elsewhere(const fp_file *file, const fp_symbol *variable)
+{
+  CXCursor declaration = fp_symbol_declaration(variable);
+  return clang_getCursorLinkage(declaration) == CXLinkage_External &&
+         clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)) &&
+         (!variable->is_final || has_flag(file, "-fcommon", "-fno-common"));
+}
+
+static bool is_in_symbol_string(const fp_occurrences *index, const char *name)
+{
+  const fp_occurrence *end = NULL;
+  return index->count &&
+         fp_find_occurrences(index, name, FP_IN_SYMBOL, (fp_text_range){0, UINT_MAX}, &end) < end;
+}
+
+void fp_mark_aliases(const fp_listing *listing)
+{
+  fp_file *file = listing->file;
+  fp_occurrences index = fp_index_occurrences(listing, &file->arena);
+  const fp_preprocessed *all = fp_preprocessed_read(file);
+  for (size_t i = 0; all && i < all->inclusions.count; i++)
+    read_pragmas(file, all->inclusions.items[i]);
+  for (size_t i = 0; i < FP_SYMBOL_BUCKETS; i++)
+    for (fp_symbol *symbol = file->buckets[i]; symbol; symbol = symbol->next) {
+      if (symbol->kind != FP_VARIABLE || !symbol->is_static)
+        continue;
+      symbol->is_foreign = may_be_defined_elsewhere(file, symbol);
+      symbol->is_aliased =
+          is_linked_name(file, symbol->name) || is_in_symbol_string(&index, symbol->name);
+      symbol->is_shared |= symbol->is_aliased;
+    }
+}
+
+/* GCC lets another shared object override what position-independent code exports. */
+static bool may_be_interposed(const fp_file *file, CXCursor definition)
+{
+  bool is_shared = has_flag(file, "-fPIC", "-fno-PIC") || has_flag(file, "-fpic", "-fno-pic");
+  return is_shared && !has_flag(file, "-fno-semantic-interposition", "-fsemantic-interposition") &&
+         !clang_Cursor_isFunctionInlined(definition) &&
+         clang_getCursorVisibility(definition) == CXVisibility_Default;
+}
+
+bool fp_is_replaceable_function(const fp_file *file, const fp_symbol *function)
+{
+  if (file->reading_for != FP_FOR_REWRITING)
+    return false;
+  CXCursor definition = clang_getCursorDefinition(function->cursor);
+  if (is_linked_name(file, function->name))
+    return true;
+  return !clang_Cursor_isNull(definition) && !is_system(definition) &&
+         clang_getCursorLinkage(definition) == CXLinkage_External &&
+         (!function->is_final || may_be_interposed(file, definition));
+}
+
+static enum CXChildVisitResult find_attribute(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+  (void)parent;
+  *(unsigned *)data += clang_isAttribute(cursor.kind);
+  return CXChildVisit_Continue;
+}
+
+/* Before a library function's first declaration Clang makes one of its own, with the standard type
+ * and with attributes that it does not show. */
+static bool is_recognised(CXCursor declaration)
+{
+  unsigned written = 0;
+  clang_visitChildren(declaration, find_attribute, &written);
+  return clang_Cursor_hasAttrs(declaration) && !written &&
+         clang_getCursorLinkage(declaration) == CXLinkage_External;
+}
+
+bool fp_is_from_library(const fp_file *file, const fp_symbol *function)
+{
+  if (strncmp(function->name, "__builtin_", strlen("__builtin_")) == 0)
+    return true;
+  bool is_off =
+      has_flag(file, "-fno-builtin", "-fbuiltin") || has_flag(file, "-ffreestanding", "-fhosted");
+  for (int i = 0; i < file->source->flag_count; i++) {
+    const char *flag = file->source->flags[i];
+    is_off |= strncmp(flag, "-fno-builtin-", strlen("-fno-builtin-")) == 0 &&
+              strcmp(flag + strlen("-fno-builtin-"), function->name) == 0;
+  }
+  if (is_off)
+    return file->reading_for != FP_FOR_REWRITING;
+  return is_system(function->cursor) || (is_recognised(function->cursor) && !function->is_retyped);
+}

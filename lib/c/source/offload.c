@@ -1,0 +1,74 @@
+/* A search of the main file, the macros that it uses and the user's headers' pragmas for any sign
+ * of offloading. Inactive branches count too. */
+#include "c/source/offload.h"
+
+#include "c/source/preprocessor.h"
+
+#include <fnmatch.h>
+
+static bool offloads(const fp_token *token)
+{
+  if (token->kind == CXToken_Literal)
+    return fnmatch("\"*( )@(omp+( )?(begin+( ))?(declare+( ))target|acc )*", token->text,
+                   FNM_EXTMATCH) == 0;
+  if (fp_token_is(token, "acc"))
+    return fp_is_one_of(token + 1,
+                        "parallel kernels serial data declare routine loop enter update");
+  if (fp_token_is(token, "pragma"))
+    return fp_token_is(token + 1, "offload");
+  if (!fp_token_is(token, "omp"))
+    return fp_is_one_of(token, "__global__ __device__ __shared__ __constant__ __managed__");
+  while (fp_is_one_of(token + 1, "begin declare"))
+    token++;
+  return fp_token_is(token + 1, "target");
+}
+
+/* Is it a macro of the user's that offloads? */
+static bool is_offloading_macro(fp_file *file, const fp_definition *macro)
+{
+  if (clang_Location_isInSystemHeader(clang_getCursorLocation(macro->cursor)))
+    return false;
+  fp_token_list body = fp_tokens_in(file, clang_getCursorExtent(macro->cursor));
+  for (size_t t = 1; t < body.count; t++)
+    if (offloads(&body.items[t]))
+      return true;
+  return false;
+}
+
+static const fp_token *first_sign(const fp_listing *listing)
+{
+  bool *is_checked = FP_NEW_ARRAY(&listing->file->arena, bool, listing->macros.count + 1);
+  for (const fp_token *token = listing->tokens.items; is_checked && *token->text; token++) {
+    if (token->kind == CXToken_Punctuation)
+      continue;
+    if (offloads(token))
+      return token;
+    size_t count = 0;
+    const fp_definition *macro = fp_definitions_of(listing, token->text, &count);
+    for (; count > 0 && !is_checked[macro - listing->macros.items]; count--, macro++) {
+      is_checked[macro - listing->macros.items] = true;
+      if (is_offloading_macro(listing->file, macro))
+        return token;
+    }
+  }
+  return NULL;
+}
+
+const fp_offloading *fp_find_offloading(const fp_listing *listing)
+{
+  static const fp_offloading unknown = {.is_present = true};
+  fp_file *file = listing->file;
+  if (file->offloading)
+    return file->offloading;
+  const fp_preprocessed *all = fp_preprocessed_read(file);
+  fp_offloading *found = FP_NEW(&file->arena, fp_offloading);
+  if (!all || !found)
+    return &unknown;
+  found->sign = first_sign(listing);
+  found->is_present = found->sign != NULL;
+  for (size_t i = 0; i < all->pragmas.count; i++) {
+    const fp_token *hash = all->pragmas.items[i].hash;
+    found->is_present |= offloads(hash + 1) || offloads(hash + 2);
+  }
+  return file->offloading = found;
+}

@@ -1,0 +1,210 @@
+#include "optimize/loops/arrange.h"
+
+#include "optimize/loops/block.h"
+#include "optimize/loops/estimate.h"
+#include "optimize/loops/search.h"
+
+#include <math.h>
+
+/* Below this, the checks and the extra code cost as much as they could save. */
+static const double SMALL_NEST_CYCLES = 100e3;
+/* Parts of a nest that take less of its time than this keep their order. */
+static const double NEGLIGIBLE_SHARE = 0.002;
+/* What a band must gain over its source order, and one candidate over a simpler one. */
+static const double BAND_GAIN = 1.25, CANDIDATE_GAIN = 1.1;
+static const double SKEWING_GAIN = 1.3;
+/* Candidates multiply with depth. Past this many, loops stay as they are. */
+enum { CANDIDATE_LIMIT = 400, BLOCKING_LIMIT = 12 };
+/* Blocking takes long to plan and to generate, so it must gain this much on the loop as it is. */
+static const double BLOCKING_GAIN = 1.4;
+
+typedef struct {
+  fp_planned_nest *nest;
+  unsigned candidates_left, blockings_left;
+  bool may_skew; /* not within a block */
+  fp_arrangement result;
+} arranger;
+
+static fp_step arrange_loop(arranger *self, fp_group group, unsigned depth, bool may_distribute);
+
+static void add_child(arranger *self, fp_step *parent, fp_step child)
+{
+  FP_PUSH(&self->nest->arena, parent->children, child);
+}
+
+static fp_step priced(fp_step step, unsigned depth)
+{
+  step.cycles = step.nest->arena.failed ? INFINITY : fp_estimate_step(&step, depth).cost.cycles;
+  return step;
+}
+
+static bool has_one_parent(fp_group group)
+{
+  for (size_t i = 1; i < group.count; i++)
+    if (group.items[i]->parent != group.items[0]->parent)
+      return false;
+  return true;
+}
+
+/* Keep the loop at "depth", and arrange what is in it. */
+static fp_step keep_loop(arranger *self, fp_group group, unsigned depth)
+{
+  fp_step step = {FP_STEP_LOOP, self->nest, .loop = fp_statement_loop(group.items[0], depth)};
+  for (fp_group part = {0}; fp_next_node(group, depth + 1, &part);)
+    add_child(self, &step,
+              part.items[0]->parent == step.loop ? fp_source_step(self->nest, part, depth + 1)
+                                                 : arrange_loop(self, part, depth + 1, true));
+  return priced(step, depth);
+}
+
+static void note_obstacle(arranger *self, const fp_dependence *obstacle, const fp_loop *loop)
+{
+  if (self->result.blocked && self->result.blocked->depth >= loop->depth)
+    return;
+  self->result.obstacle = obstacle;
+  self->result.blocked = loop;
+}
+
+static void try_band(arranger *self, fp_group group, unsigned depth, fp_step *best)
+{
+  const fp_band *band = fp_band_new(self->nest, group, depth);
+  fp_variant *variant = FP_NEW(&self->nest->arena, fp_variant);
+  if (!band || !variant)
+    return;
+  const fp_dependence *obstacle = fp_band_obstacle(band);
+  if (obstacle)
+    note_obstacle(self, obstacle, fp_band_loop(band, obstacle->level));
+  *variant = fp_best_variant(band, self->nest->buffer_bytes);
+  fp_variant source = fp_variant_original(band);
+  if (variant->cycles * BAND_GAIN < fp_estimate_variant(band, &source).cost.cycles &&
+      variant->cycles * CANDIDATE_GAIN < best->cycles)
+    *best = (fp_step){FP_STEP_BAND, self->nest, .band = band, .variant = variant,
+                      .cycles = variant->cycles};
+}
+
+/* Join neighbouring parts that share their innermost loop and are still in source order. */
+static fp_groups join_siblings(fp_groups parts, fp_arena *arena)
+{
+  fp_groups joined = {0};
+  for (size_t i = 0; i < parts.count && !arena->failed; i++) {
+    fp_group part = parts.items[i];
+    fp_group *last = joined.count ? &joined.items[joined.count - 1] : NULL;
+    if (!last || !has_one_parent(*last) || !has_one_parent(part) ||
+        last->items[0]->parent != part.items[0]->parent ||
+        last->items[last->count - 1]->index > part.items[0]->index) {
+      if (!FP_PUSH(arena, joined, (fp_group){0}))
+        break;
+      last = &joined.items[joined.count - 1];
+    }
+    for (size_t s = 0; s < part.count; s++)
+      FP_PUSH(arena, *last, part.items[s]);
+  }
+  return joined;
+}
+
+static void try_parts(arranger *self, fp_groups parts, unsigned depth, fp_step *best)
+{
+  if (parts.count < 2 || self->nest->arena.failed)
+    return;
+  fp_step step = {FP_STEP_DISTRIBUTED, self->nest,
+                  .loop = fp_statement_loop(parts.items[0].items[0], depth)};
+  for (size_t i = 0; i < parts.count; i++)
+    add_child(self, &step, arrange_loop(self, parts.items[i], depth, false));
+  step = priced(step, depth);
+  if (step.cycles * CANDIDATE_GAIN < best->cycles)
+    *best = step;
+}
+
+static void try_distribution(arranger *self, fp_group group, unsigned depth, fp_step *best)
+{
+  fp_arena *arena = &self->nest->arena;
+  fp_dependences within = fp_dependences_within(self->nest->dependences, group, depth, arena);
+  fp_groups parts = fp_dependence_components(within, group, arena);
+  for (size_t i = 0; parts.count == 1 && i < within.count; i++)
+    if (within.items[i].level == depth &&
+        within.items[i].source->index > within.items[i].sink->index)
+      note_obstacle(self, &within.items[i], fp_statement_loop(group.items[0], depth));
+  fp_groups joined = join_siblings(parts, arena);
+  try_parts(self, joined, depth, best);
+  if (joined.count < parts.count)
+    try_parts(self, parts, depth, best);
+}
+
+static bool try_blocking(arranger *self, fp_group group, unsigned depth, unsigned count,
+                         bool is_narrow, double kept_cycles, fp_step *best)
+{
+  fp_blocking *blocking =
+      self->blockings_left ? fp_try_blocking(self->nest, group, depth, count, is_narrow) : NULL;
+  if (!blocking)
+    return false;
+  self->blockings_left--;
+  arranger within = {.nest = &blocking->nest, .candidates_left = CANDIDATE_LIMIT};
+  within.result.source.cycles = best->cycles;
+  fp_step step = {FP_STEP_BLOCKED, self->nest, .blocking = blocking};
+  add_child(self, &step, arrange_loop(&within, blocking->nest.statements, depth, true));
+  /* Blocks that run in source order gain nothing, whatever the model makes of their lengths. */
+  if (!step.children.count || !fp_any_step(&step.children.items[0], fp_step_rearranges))
+    return true;
+  step = priced(step, depth);
+  if (step.cycles * BLOCKING_GAIN < kept_cycles && step.cycles * CANDIDATE_GAIN < best->cycles)
+    *best = step;
+  return true;
+}
+
+static void try_blockings(arranger *self, fp_group group, unsigned depth, double kept_cycles,
+                          fp_step *best)
+{
+  if (!try_blocking(self, group, depth, 2, false, kept_cycles, best) &&
+      try_blocking(self, group, depth, 1, true, kept_cycles, best))
+    try_blocking(self, group, depth, 1, false, kept_cycles, best);
+}
+
+/* A wavefront frees a chain as an interchange does, but stores along rows. So it is preferred to
+ * one that stores across them, whose speed turns on where the rows fall in the cache. */
+static void try_skewing(arranger *self, fp_group group, unsigned depth, fp_step *best)
+{
+  bool scatters = best->kind == FP_STEP_BAND && fp_variant_scatters(best->band, best->variant);
+  double rival =
+      scatters ? priced(fp_source_step(self->nest, group, depth), depth).cycles : best->cycles;
+  fp_skewing found = fp_find_wavefront(self->nest, group, depth, rival / SKEWING_GAIN);
+  if (!found.wavefront)
+    found = fp_find_time_tiling(self->nest, group, depth, best->cycles / SKEWING_GAIN);
+  if (found.wavefront || found.tiling)
+    *best = (fp_step){FP_STEP_SKEWED, self->nest, .skewing = found, .cycles = found.cycles};
+}
+
+static fp_step arrange_loop(arranger *self, fp_group group, unsigned depth, bool may_distribute)
+{
+  fp_step best = keep_loop(self, group, depth);
+  if (!self->candidates_left || best.cycles < NEGLIGIBLE_SHARE * self->result.source.cycles)
+    return best;
+  self->candidates_left--;
+  double kept_cycles = best.cycles;
+  if (has_one_parent(group) && group.items[0]->depth >= depth + 2)
+    try_band(self, group, depth, &best);
+  if (may_distribute && group.count > 1)
+    try_distribution(self, group, depth, &best);
+  if (may_distribute && group.count > 1)
+    try_blockings(self, group, depth, kept_cycles, &best);
+  if (self->may_skew)
+    try_skewing(self, group, depth, &best);
+  return best;
+}
+
+fp_arrangement fp_leave_unarranged(fp_planned_nest *nest)
+{
+  fp_step source = priced(fp_source_step(nest, nest->statements, 0), 0);
+  return (fp_arrangement){source, source, .is_small = source.cycles < SMALL_NEST_CYCLES};
+}
+
+fp_arrangement fp_arrange(fp_planned_nest *nest)
+{
+  arranger self = {.nest = nest, .result = fp_leave_unarranged(nest)};
+  if (!self.result.is_small) {
+    self.candidates_left = CANDIDATE_LIMIT;
+    self.blockings_left = BLOCKING_LIMIT;
+    self.may_skew = true;
+    self.result.root = arrange_loop(&self, nest->statements, 0, true);
+  }
+  return self.result;
+}

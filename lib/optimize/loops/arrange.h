@@ -1,0 +1,20 @@
+/* The search over a whole nest: which loops to keep, which to distribute, and which to hand to the
+ * search over a band. */
+#ifndef FP_OPTIMIZE_LOOPS_ARRANGE_H
+#define FP_OPTIMIZE_LOOPS_ARRANGE_H
+
+#include "optimize/loops/step.h"
+
+typedef struct {
+  fp_step source, root;
+  bool is_small; /* too little work to be worth a search */
+  /* A dependence that ruled candidates out, and the loop that it kept in place; or NULL. */
+  const fp_dependence *obstacle;
+  const fp_loop *blocked;
+} fp_arrangement;
+
+/* The nest as it is written, as both "source" and "root". */
+fp_arrangement fp_leave_unarranged(fp_planned_nest *nest);
+fp_arrangement fp_arrange(fp_planned_nest *nest);
+
+#endif

@@ -1,0 +1,388 @@
+#include "optimize/loops/block.h"
+
+#include "optimize/loops/expand.h"
+#include "optimize/loops/privatise.h"
+#include "support/budget.h"
+
+#include <isl/id.h>
+#include <isl/local_space.h>
+#include <isl/space.h>
+#include <isl/union_map.h>
+#include <isl/val.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { BLOCKING_BUDGET = 2000000, NARROW_BLOCK = 16 };
+
+typedef enum { WHOLE, EARLY, LATE } part;
+
+static isl_aff *iterator(isl_space *space, unsigned depth, int64_t step)
+{
+  isl_aff *value = isl_aff_var_on_domain(isl_local_space_from_space(space), isl_dim_set, depth);
+  return step < 0 ? isl_aff_neg(value) : value;
+}
+
+/* A statement outside the second loop goes on the diagonal, as the pivot of a factorisation. */
+isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which, isl_space *space)
+{
+  if (isl_space_dim(space, isl_dim_set) <= (isl_size)(blocking->first + which))
+    which = 0;
+  return iterator(space, blocking->first + which, blocking->loops[which]->step);
+}
+
+isl_aff *fp_block_start(const fp_blocking *blocking, unsigned which, isl_space *space)
+{
+  isl_val *size = isl_val_int_from_si(blocking->whole->region->isl, blocking->size);
+  isl_aff *position = fp_block_position(blocking, which, space);
+  position = isl_aff_floor(isl_aff_scale_down_val(position, isl_val_copy(size)));
+  return isl_aff_scale_val(position, size);
+}
+
+/* The start of any one block, by a parameter for its number: isl is quicker without divisions. */
+static isl_aff *some_start(const fp_blocking *blocking, unsigned which, isl_space *space)
+{
+  isl_ctx *isl = blocking->whole->region->isl;
+  isl_id *number = isl_id_alloc(isl, which ? "second block" : "first block", NULL);
+  space = isl_space_add_param_id(space, isl_id_copy(number));
+  return isl_aff_scale_val(isl_aff_param_on_domain_space_id(space, number),
+                           isl_val_int_from_si(isl, blocking->size));
+}
+
+typedef isl_aff *start_function(const fp_blocking *, unsigned, isl_space *);
+
+static isl_set *below(isl_aff *low, isl_aff *high, int64_t margin)
+{
+  return isl_pw_aff_lt_set(isl_pw_aff_from_aff(low),
+                           isl_pw_aff_from_aff(isl_aff_add_constant_si(high, (int)margin)));
+}
+
+static isl_set *in_some_block(const fp_blocking *blocking, isl_set *instances)
+{
+  for (unsigned b = 0; b < blocking->count; b++) {
+    isl_aff *position = fp_block_position(blocking, b, isl_set_get_space(instances));
+    isl_aff *start = some_start(blocking, b, isl_set_get_space(instances));
+    instances = isl_set_intersect(instances, below(isl_aff_copy(start), isl_aff_copy(position), 1));
+    instances = isl_set_intersect(instances, below(position, start, blocking->size));
+  }
+  return instances;
+}
+
+static const fp_shape *whole_shape(const fp_blocking *blocking, const fp_statement *statement)
+{
+  return fp_shape_of(blocking->whole, statement);
+}
+
+/* Return the blocked loop that the innermost loop of "statement" runs up to, or -1. */
+static int bounding_loop(const fp_blocking *blocking, const fp_statement *statement)
+{
+  unsigned inner = blocking->first + blocking->count;
+  for (unsigned b = blocking->count; statement->depth == inner + 1 && b-- > 0;) {
+    if (!(whole_shape(blocking, statement)->loops[inner].coupled >> (blocking->first + b) & 1) ||
+        statement->parent->step != blocking->loops[b]->step)
+      continue;
+    isl_set *before =
+        below(iterator(isl_set_get_space(statement->domain), inner, statement->parent->step),
+              fp_block_position(blocking, b, isl_set_get_space(statement->domain)), 1);
+    bool is_bounded = isl_set_is_subset(statement->domain, before) == isl_bool_true;
+    isl_set_free(before);
+    if (is_bounded)
+      return (int)b;
+  }
+  return -1;
+}
+
+static isl_set *part_of(const fp_blocking *blocking, const fp_statement *statement, part which,
+                        start_function *start)
+{
+  isl_set *domain = isl_set_copy(statement->domain);
+  int bound = which == WHOLE ? -1 : bounding_loop(blocking, statement);
+  if (bound < 0)
+    return domain;
+  isl_aff *own = iterator(isl_set_get_space(domain), statement->depth - 1, statement->parent->step);
+  isl_aff *cut = start(blocking, (unsigned)bound, isl_set_get_space(domain));
+  return isl_set_intersect(domain, which == EARLY ? below(own, cut, 0) : below(cut, own, 1));
+}
+
+static void add_references(fp_blocking *blocking, fp_statement *stand_in, fp_reference_list list)
+{
+  fp_arena *arena = &blocking->nest.arena;
+  for (size_t i = 0; i < list.count; i++) {
+    fp_reference *own = FP_NEW(arena, fp_reference);
+    if (!own)
+      return;
+    *own = *list.items[i];
+    own->origin = list.items[i];
+    own->statement = stand_in;
+    fp_array *expanded = fp_expanded_array(blocking, own->array);
+    own->array = expanded ? expanded : own->array;
+    own->is_conditional |= expanded != NULL; /* which keeps a buffer from being copied again */
+    fp_reference_list *into = own->array->rank ? &stand_in->references : &stand_in->scalars;
+    if (FP_PUSH(arena, *into, own))
+      own->access = expanded ? fp_expanded_access(blocking, list.items[i], expanded->name, false)
+                             : isl_map_copy(own->access);
+  }
+}
+
+static void add_stand_in(fp_blocking *blocking, const fp_statement *source, part which)
+{
+  fp_arena *arena = &blocking->nest.arena;
+  fp_statement *own = FP_NEW(arena, fp_statement);
+  if (!own || !FP_PUSH(arena, blocking->stand_ins, own))
+    return;
+  *own = *source;
+  own->index = source->index * (LATE + 1) + which;
+  own->domain = isl_set_copy(source->domain);
+  own->references = own->scalars = (fp_reference_list){0};
+  add_references(blocking, own, source->references);
+  add_references(blocking, own, source->scalars);
+  FP_PUSH(arena, blocking->nest.statements, own);
+}
+
+static part part_in(const fp_statement *stand_in)
+{
+  return (part)(stand_in->index % (LATE + 1));
+}
+
+static const fp_statement *source_of(const fp_blocking *blocking, const fp_statement *stand_in)
+{
+  return blocking->whole->region->statements.items[stand_in->index / (LATE + 1)];
+}
+
+/* Whether no dependence goes back along the second loop, so that its blocks can move outwards. */
+static bool can_interleave(fp_blocking *blocking)
+{
+  if (blocking->count == 1)
+    return true;
+  isl_union_pw_aff *position =
+      isl_union_pw_aff_empty(fp_region_parameter_space(blocking->whole->region));
+  for (size_t i = 0; i < blocking->statements.count; i++) {
+    isl_space *space = isl_set_get_space(blocking->statements.items[i]->domain);
+    position = isl_union_pw_aff_add_pw_aff(
+        position, isl_pw_aff_from_aff(fp_block_position(blocking, 1, space)));
+  }
+  fp_group once = {0};
+  for (size_t i = 0; i < blocking->stand_ins.count; i++)
+    if (part_in(blocking->stand_ins.items[i]) != LATE)
+      FP_PUSH(&blocking->nest.arena, once, blocking->stand_ins.items[i]);
+  isl_union_map *backward = isl_union_map_lex_gt_at_multi_union_pw_aff(
+      fp_dependent_pairs(blocking->whole->region, once, blocking->first, &blocking->nest.arena),
+      isl_multi_union_pw_aff_from_union_pw_aff(position));
+  bool is_legal = isl_union_map_is_empty(backward) == isl_bool_true;
+  isl_union_map_free(backward);
+  return is_legal;
+}
+
+static void shorten(fp_loop_shape *loop, double most)
+{
+  loop->trips = fmin(loop->trips, most);
+  loop->span = fmin(loop->span, most);
+}
+
+static void fit_to_block(const fp_blocking *blocking, fp_shape *shape)
+{
+  double size = (double)blocking->size;
+  for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++) {
+    shorten(&shape->loops[d], size);
+    shape->loops[d].extent = size;
+  }
+  const fp_statement *stand_in = shape->statement;
+  if (part_in(stand_in) == WHOLE)
+    return;
+  fp_loop_shape *inner = &shape->loops[stand_in->depth - 1];
+  double late_share = fmin(1, size / 2 / inner->trips);
+  shape->instances *= part_in(stand_in) == LATE ? late_share : 1 - late_share;
+  if (part_in(stand_in) == LATE)
+    shorten(inner, size / 2);
+}
+
+void fp_blocking_resize(const fp_blocking *blocking, const double *sizes)
+{
+  fp_nest_resize(&blocking->nest, sizes);
+  for (size_t i = 0; i < blocking->nest.statements.count; i++)
+    fit_to_block(blocking, &blocking->nest.shapes[i]);
+}
+
+static void classify_in_block(const fp_blocking *blocking, fp_shape *shape)
+{
+  fp_shape_classify(shape, blocking->whole->region, blocking->whole->sizes);
+  for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++) {
+    shape->loops[d].is_constant = true;
+    shape->loops[d].origin = 0;
+    shape->loops[d].block = blocking->size;
+  }
+  for (size_t r = 0; r < shape->statement->references.count; r++) {
+    const fp_reference *own = shape->accesses[r].reference;
+    shape->accesses[r].is_in_buffer = own->array != ((const fp_reference *)own->origin)->array;
+  }
+  if (part_in(shape->statement) != WHOLE)
+    fp_measure_couplings(shape->statement->domain, shape->loops);
+  fit_to_block(blocking, shape);
+}
+
+/* Find the shapes and dependences within one block, then give the parts their true domains. */
+static void analyse_block(fp_blocking *blocking)
+{
+  fp_planned_nest *nest = &blocking->nest;
+  nest->shapes = fp_compile_shapes(nest->statements, &nest->arena);
+  for (size_t i = 0; nest->shapes && i < blocking->stand_ins.count; i++) {
+    fp_statement *own = blocking->stand_ins.items[i];
+    if (blocking->split) {
+      isl_set_free(own->domain);
+      own->domain = isl_set_remove_redundancies(in_some_block(
+          blocking, part_of(blocking, source_of(blocking, own), part_in(own), some_start)));
+    }
+    classify_in_block(blocking, &nest->shapes[i]);
+  }
+  nest->dependences = fp_find_dependences(nest->statements, &nest->arena);
+  for (size_t i = 0; blocking->split && i < blocking->stand_ins.count; i++) {
+    fp_statement *own = blocking->stand_ins.items[i];
+    isl_set_free(own->domain);
+    own->domain = part_of(blocking, source_of(blocking, own), part_in(own), fp_block_start);
+  }
+}
+
+/* The blocked loops must go by single steps, the same way for all statements, around another. */
+static bool find_loops(fp_blocking *blocking)
+{
+  const fp_statement *deepest = blocking->statements.items[0];
+  for (size_t i = 0; i < blocking->statements.count; i++)
+    if (blocking->statements.items[i]->depth > deepest->depth)
+      deepest = blocking->statements.items[i];
+  if (deepest->depth <= blocking->first + blocking->count)
+    return false;
+  for (unsigned b = 0; b < blocking->count; b++) {
+    const fp_loop *loop = blocking->loops[b] = fp_statement_loop(deepest, blocking->first + b);
+    for (size_t i = 0; i < blocking->statements.count; i++) {
+      const fp_statement *other = blocking->statements.items[i];
+      if (llabs(loop->step) != 1 ||
+          (other->depth > loop->depth && fp_statement_loop(other, loop->depth)->step != loop->step))
+        return false;
+    }
+  }
+  return true;
+}
+
+/* Splitting pays only where the blocked loops carry a dependence through an array. */
+static bool is_recurrent(const fp_blocking *blocking)
+{
+  const fp_dependences all = blocking->whole->dependences;
+  fp_group group = blocking->statements;
+  for (size_t i = 0; i < all.count; i++)
+    if (all.items[i].array->rank && all.items[i].level == blocking->first + blocking->count - 1 &&
+        all.items[i].source->index > all.items[i].sink->index &&
+        fp_group_find(group, all.items[i].source) < group.count &&
+        fp_group_find(group, all.items[i].sink) < group.count)
+      return true;
+  return false;
+}
+
+/* A square of doubles fills the first cache where loops are split, as the late parts grow with it.
+ * Otherwise it takes a quarter of the second. A row takes an eighth of the first. */
+static void choose_size(fp_blocking *blocking, bool is_narrow)
+{
+  const fp_machine *machine = blocking->whole->machine;
+  double near = (double)machine->caches[0].bytes / sizeof(double);
+  double far = (double)machine->caches[machine->cache_count > 1].bytes / sizeof(double);
+  double most = blocking->count == 1 ? near / 8 : sqrt(blocking->split ? near : far / 4);
+  blocking->size = FP_SMALLEST_BLOCK;
+  while (2 * (double)blocking->size <= (is_narrow ? fmin(most, NARROW_BLOCK) : most))
+    blocking->size *= 2;
+  while (blocking->size > FP_SMALLEST_BLOCK &&
+         fp_expansion_bytes(blocking) > fp_expansion_limit(blocking))
+    blocking->size /= 2;
+  fp_stretch_private_arrays(blocking);
+}
+
+/* Distributed within a narrow block, loops that follow each other still share their rows. */
+static bool has_inner_siblings(const fp_blocking *blocking)
+{
+  const fp_loop *seen = NULL;
+  for (size_t i = 0; i < blocking->statements.count; i++) {
+    const fp_statement *statement = blocking->statements.items[i];
+    if (statement->depth > blocking->first + 2)
+      return false;
+    if (statement->depth < blocking->first + 2)
+      continue;
+    if (seen && statement->parent != seen)
+      return true;
+    seen = statement->parent;
+  }
+  return false;
+}
+
+static bool build(fp_blocking *blocking, bool is_narrow)
+{
+  fp_group group = blocking->statements;
+  bool may_split = is_recurrent(blocking);
+  for (size_t i = 0; may_split && i < group.count; i++)
+    if (bounding_loop(blocking, group.items[i]) >= 0)
+      blocking->split = group.items[i]->parent;
+  fp_find_expansions(blocking);
+  fp_find_private_arrays(blocking);
+  choose_size(blocking, is_narrow);
+  int64_t room = blocking->whole->buffer_bytes - fp_expansion_bytes(blocking);
+  if (room < 0 || (!blocking->split && !blocking->expansions.count &&
+                   !(is_narrow && has_inner_siblings(blocking))))
+    return false;
+  /* A reference goes to a copy in all its instances or none, so a part cannot use one. */
+  blocking->nest.buffer_bytes = blocking->split ? 0 : room;
+  fp_shape_expansions(blocking);
+  for (size_t i = 0; i < group.count; i++) {
+    bool is_split = may_split && bounding_loop(blocking, group.items[i]) >= 0;
+    add_stand_in(blocking, group.items[i], is_split ? EARLY : WHOLE);
+    if (is_split)
+      add_stand_in(blocking, group.items[i], LATE);
+  }
+  if (blocking->nest.arena.failed || !can_interleave(blocking))
+    return false;
+  analyse_block(blocking);
+  return blocking->nest.shapes && !blocking->nest.arena.failed;
+}
+
+fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigned first,
+                             unsigned count, bool is_narrow)
+{
+  fp_blocking *blocking = FP_NEW(&nest->arena, fp_blocking);
+  if (!blocking || !FP_PUSH(&nest->arena, nest->blockings, blocking))
+    return NULL;
+  *blocking = (fp_blocking){.whole = nest,
+                            .statements = statements,
+                            .first = first,
+                            .count = count,
+                            .nest = {.region = nest->region,
+                                     .machine = nest->machine,
+                                     .model = nest->model,
+                                     .back_end = nest->back_end,
+                                     .blocking = blocking}};
+  if (!find_loops(blocking))
+    return NULL;
+  fp_budget budget = fp_budget_begin(nest->region->isl, BLOCKING_BUDGET);
+  bool is_built = build(blocking, is_narrow);
+  return fp_budget_end(budget) && is_built ? blocking : NULL;
+}
+
+static void free_accesses(fp_reference_list references)
+{
+  for (size_t i = 0; i < references.count; i++)
+    isl_map_free(references.items[i]->access);
+}
+
+void fp_free_blockings(fp_planned_nest *nest)
+{
+  for (size_t b = 0; b < nest->blockings.count; b++) {
+    fp_blocking *blocking = nest->blockings.items[b];
+    for (size_t i = 0; i < blocking->stand_ins.count; i++) {
+      isl_set_free(blocking->stand_ins.items[i]->domain);
+      free_accesses(blocking->stand_ins.items[i]->references);
+      free_accesses(blocking->stand_ins.items[i]->scalars);
+    }
+    for (size_t i = 0; i < blocking->expansions.count; i++) {
+      const fp_array *expanded = blocking->expansions.items[i].expanded;
+      for (unsigned r = 0; expanded && r < expanded->rank; r++)
+        isl_pw_aff_free(expanded->extents[r]);
+    }
+    nest->arena.failed |= blocking->nest.arena.failed;
+    fp_arena_clear(&blocking->nest.arena);
+  }
+  nest->blockings.count = 0;
+}

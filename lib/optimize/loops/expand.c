@@ -1,0 +1,234 @@
+#include "optimize/loops/expand.h"
+
+#include "optimize/loops/flow.h"
+#include "optimize/loops/pack.h"
+#include "optimize/loops/privatise.h"
+
+#include <isl/id.h>
+#include <isl/space.h>
+#include <isl/val.h>
+
+static bool is_blocked(const fp_blocking *blocking, const fp_statement *statement)
+{
+  return fp_group_find(blocking->statements, statement) < blocking->statements.count;
+}
+
+/* Whether the blocked statements use "scalar", only within all the blocked loops, and always make
+ * the writes that they might. */
+static bool is_candidate(const fp_blocking *blocking, const fp_array *scalar)
+{
+  const fp_reference_list references = blocking->whole->region->scalar_references;
+  bool is_used = false;
+  for (size_t i = 0; i < references.count; i++) {
+    const fp_reference *reference = references.items[i];
+    if (reference->array != scalar)
+      continue;
+    if (reference->is_conditional && reference->kind == FP_WRITE)
+      return false;
+    if (!is_blocked(blocking, reference->statement))
+      continue;
+    if (reference->statement->depth < blocking->first + blocking->count)
+      return false;
+    is_used = true;
+  }
+  return is_used && (scalar->is_temporary || blocking->whole->back_end->sets_final_values);
+}
+
+isl_map *fp_blocked_iteration(const fp_blocking *blocking, const fp_statement *statement)
+{
+  unsigned kept = blocking->first + blocking->count;
+  isl_map *same = isl_set_identity(isl_set_copy(statement->domain));
+  return isl_map_reset_tuple_id(
+      isl_map_project_out(same, isl_dim_out, kept, statement->depth - kept), isl_dim_out);
+}
+
+/* Whether every value that the blocked statements read or write stays within one iteration. */
+static bool is_private(const fp_blocking *blocking, const fp_array *scalar)
+{
+  const fp_region *region = blocking->whole->region;
+  isl_union_map *iterations = isl_union_map_empty(fp_region_parameter_space(region));
+  isl_union_set *readers = isl_union_set_empty(fp_region_parameter_space(region));
+  for (size_t i = 0; i < region->scalar_references.count; i++) {
+    const fp_reference *reference = region->scalar_references.items[i];
+    if (reference->array != scalar || !is_blocked(blocking, reference->statement))
+      continue;
+    iterations =
+        isl_union_map_add_map(iterations, fp_blocked_iteration(blocking, reference->statement));
+    if (reference->kind == FP_READ)
+      readers = isl_union_set_add_set(readers, isl_set_copy(reference->statement->domain));
+  }
+  isl_union_map *flow = isl_union_map_intersect_domain(
+      fp_scalar_flow(region, scalar), isl_union_map_domain(isl_union_map_copy(iterations)));
+  isl_union_map *together = isl_union_map_reverse(isl_union_map_copy(iterations));
+  together = isl_union_map_apply_range(iterations, together);
+  bool stays = isl_union_map_is_subset(flow, together) == isl_bool_true;
+  isl_union_set *served = isl_union_map_range(flow);
+  stays = stays && isl_union_set_is_subset(readers, served) == isl_bool_true;
+  isl_union_map_free(together);
+  isl_union_set_free(served);
+  isl_union_set_free(readers);
+  return stays;
+}
+
+void fp_find_expansions(fp_blocking *blocking)
+{
+  const fp_region *region = blocking->whole->region;
+  for (size_t i = 0; blocking->whole->back_end->expands_scalars && i < region->scalars.count; i++) {
+    const fp_array *scalar = region->scalars.items[i];
+    if (is_candidate(blocking, scalar) && is_private(blocking, scalar))
+      FP_PUSH(&blocking->nest.arena, blocking->expansions, (fp_expansion){.source = scalar});
+  }
+}
+
+/* An odd number of lines a row spreads a column over the cache's sets. */
+static fp_buffer buffer_for(const fp_blocking *blocking, const fp_expansion *expansion)
+{
+  const fp_array *source = expansion->source;
+  fp_buffer buffer = {.like = source, .rank = blocking->count + source->rank, .is_expansion = true};
+  for (unsigned r = 0; r < buffer.rank; r++)
+    buffer.extents[r] = blocking->size;
+  for (unsigned r = 0; r < source->rank; r++)
+    buffer.extents[r + !expansion->is_interleaved] = expansion->lengths[r];
+  int64_t line = blocking->whole->machine->caches[0].line / source->element_bytes;
+  int64_t *row = &buffer.extents[source->rank];
+  if (blocking->count > 1)
+    buffer.extents[1] += line;
+  else if (source->rank && line > 0 && *row > 2 * line)
+    *row = ((*row + line - 1) / line | 1) * line;
+  return buffer;
+}
+
+int64_t fp_expansion_bytes(const fp_blocking *blocking)
+{
+  int64_t total = 0;
+  for (size_t i = 0; i < blocking->expansions.count; i++) {
+    fp_buffer buffer = buffer_for(blocking, &blocking->expansions.items[i]);
+    total += fp_buffer_bytes(&buffer);
+  }
+  return total;
+}
+
+/* Arrays would take all there is, so they leave a quarter for packing. */
+int64_t fp_expansion_limit(const fp_blocking *blocking)
+{
+  for (size_t i = 0; i < blocking->expansions.count; i++)
+    if (blocking->expansions.items[i].source->rank)
+      return blocking->whole->buffer_bytes / 4 * 3;
+  return blocking->whole->buffer_bytes;
+}
+
+void fp_shape_expansions(fp_blocking *blocking)
+{
+  const fp_region *region = blocking->whole->region;
+  for (size_t i = 0; i < blocking->expansions.count; i++) {
+    fp_expansion *expansion = &blocking->expansions.items[i];
+    fp_buffer buffer = buffer_for(blocking, expansion);
+    expansion->expanded = FP_NEW(&blocking->nest.arena, fp_array);
+    if (!expansion->expanded)
+      return;
+    *expansion->expanded = *expansion->source;
+    expansion->expanded->rank = buffer.rank;
+    for (unsigned r = 0; r < buffer.rank; r++)
+      expansion->expanded->extents[r] =
+          isl_pw_aff_val_on_domain(isl_set_universe(fp_region_parameter_space(region)),
+                                   isl_val_int_from_si(region->isl, buffer.extents[r]));
+  }
+}
+
+static const fp_expansion *expansion_of(const fp_blocking *blocking, const fp_array *source)
+{
+  for (size_t i = 0; i < blocking->expansions.count; i++)
+    if (blocking->expansions.items[i].source == source)
+      return &blocking->expansions.items[i];
+  return NULL;
+}
+
+fp_array *fp_expanded_array(const fp_blocking *blocking, const fp_array *source)
+{
+  const fp_expansion *expansion = expansion_of(blocking, source);
+  return expansion ? expansion->expanded : NULL;
+}
+
+/* { S[i] -> [the element's place in the box] } */
+static isl_map *place_in_box(const fp_expansion *expansion, const fp_reference *reference)
+{
+  isl_multi_aff *shift =
+      isl_multi_aff_identity_on_domain_space(isl_space_range(isl_map_get_space(reference->access)));
+  for (int r = 0; r < (int)expansion->source->rank; r++)
+    shift = isl_multi_aff_set_at(
+        shift, r, isl_aff_add_constant_si(isl_multi_aff_get_at(shift, r), (int)-expansion->low[r]));
+  return isl_map_apply_range(isl_map_copy(reference->access), isl_map_from_multi_aff(shift));
+}
+
+isl_map *fp_expanded_access(const fp_blocking *blocking, const fp_reference *reference,
+                            const char *name, bool is_folded)
+{
+  isl_ctx *isl = blocking->whole->region->isl;
+  isl_set *domain = reference->statement->domain;
+  isl_multi_aff *positions = isl_multi_aff_zero(
+      isl_space_add_unnamed_tuple_ui(isl_set_get_space(domain), blocking->count));
+  for (unsigned b = 0; b < blocking->count; b++) {
+    isl_aff *position = fp_block_position(blocking, b, isl_set_get_space(domain));
+    if (is_folded)
+      position = isl_aff_mod_val(position, isl_val_int_from_si(isl, blocking->size));
+    positions = isl_multi_aff_set_aff(positions, (int)b, position);
+  }
+  isl_map *access = isl_map_from_multi_aff(positions);
+  const fp_expansion *expansion = expansion_of(blocking, reference->array);
+  if (expansion && reference->array->rank) {
+    isl_map *place = place_in_box(expansion, reference);
+    access = expansion->is_interleaved ? isl_map_flat_range_product(place, access)
+                                       : isl_map_flat_range_product(access, place);
+  }
+  return isl_map_set_tuple_name(access, isl_dim_out, name);
+}
+
+/* "slots" (taken) is { S[i] -> Buffer[e] }. */
+static void add_final_value(const fp_region *region, const fp_buffer *buffer, isl_union_map *slots,
+                            fp_plan *plan)
+{
+  isl_union_set *last = isl_union_set_apply(fp_scalar_last_write(region, buffer->like), slots);
+  if (isl_union_set_is_empty(last) != isl_bool_false) {
+    isl_union_set_free(last);
+    return;
+  }
+  isl_set *element = isl_set_coalesce(isl_set_from_union_set(last));
+  if (!FP_PUSH(&plan->arena, plan->final_values, (fp_final_value){buffer->like, buffer, element}))
+    isl_set_free(element);
+}
+
+static void plan_expansion(const fp_blocking *blocking, const fp_expansion *expansion,
+                           fp_plan *plan)
+{
+  const fp_region *region = blocking->whole->region;
+  const fp_array *source = expansion->source;
+  fp_buffer *buffer = FP_NEW(&plan->arena, fp_buffer);
+  if (!buffer)
+    return;
+  *buffer = buffer_for(blocking, expansion);
+  buffer->name = fp_buffer_name(region, source, "tile", plan);
+  FP_PUSH(&plan->arena, plan->buffers, buffer);
+  isl_union_map *slots = isl_union_map_empty(fp_region_parameter_space(region));
+  const fp_reference_list references =
+      source->rank ? region->references : region->scalar_references;
+  for (size_t i = 0; i < references.count; i++) {
+    const fp_reference *reference = references.items[i];
+    if (reference->array != source || !is_blocked(blocking, reference->statement))
+      continue;
+    isl_map *access = fp_expanded_access(blocking, reference, buffer->name, true);
+    slots = isl_union_map_add_map(slots, isl_map_copy(access));
+    fp_plan_redirect(plan, (fp_redirection){reference, buffer, access, NULL});
+  }
+  if (source->rank)
+    fp_plan_copy_back(blocking, buffer, plan);
+  if (source->rank || source->is_temporary)
+    isl_union_map_free(slots);
+  else
+    add_final_value(region, buffer, slots, plan);
+}
+
+void fp_plan_expansions(const fp_blocking *blocking, fp_plan *plan)
+{
+  for (size_t i = 0; i < blocking->expansions.count; i++)
+    plan_expansion(blocking, &blocking->expansions.items[i], plan);
+}

@@ -1,0 +1,216 @@
+/* A guard is a few corners: least sizes from which the new order gains, however they then grow. The
+ * first is found by shrinking all sizes together. Each further one shrinks a single size first, for
+ * long and thin data. */
+#include "optimize/loops/guard.h"
+
+#include "optimize/loops/block.h"
+#include "optimize/loops/estimate.h"
+
+#include <isl/space.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_VARIED = 8, MOST_CORNERS = 3 };
+/* For the tests of sizes and overlap, a buffer, and code that the processor does not know. */
+static const double SETUP_CYCLES = 600;
+/* What must be left of the gain, as the model is least sure of short loops. */
+static const double GUARD_GAIN = 1.4, LEAST_GAIN = 1.05;
+/* A size is found to within this factor, and a further corner must lower one by the second. */
+static const double PRECISION = 1.15, WORTH_A_CORNER = 2;
+/* Thin data are this many times longer than what was planned for. */
+static const double THIN_LENGTH = 8;
+static const double MOST_WORK = 400e3;
+
+typedef struct {
+  double at[MOST_VARIED];
+} point;
+
+typedef struct {
+  fp_planned_nest *const *nests;
+  size_t nest_count;
+  const fp_step *source, *root;
+  const fp_shape *main;
+  size_t varied[MOST_VARIED]; /* the parameters that lengthen its loops */
+  unsigned count;
+  point planned;
+  double needed_gain, work;
+} solver;
+
+static void resize_blocks(const fp_step *step)
+{
+  if (step->kind == FP_STEP_BLOCKED)
+    fp_blocking_resize(step->blocking, step->nest->sizes);
+  for (size_t i = 0; i < step->children.count; i++)
+    resize_blocks(&step->children.items[i]);
+}
+
+static void move_to(const solver *self, const point *sizes)
+{
+  for (size_t n = 0; n < self->nest_count; n++) {
+    for (unsigned i = 0; i < self->count; i++)
+      self->nests[n]->sizes[self->varied[i]] = sizes->at[i];
+    fp_nest_resize(self->nests[n], self->nests[n]->sizes);
+  }
+  resize_blocks(self->root);
+}
+
+/* The model credits a single step with fusing its sweeps, which the tiles' bounds then cost. */
+static bool tiles_one_step(const fp_step *step)
+{
+  const fp_time_tiling *tiling = step->skewing.tiling;
+  return tiling && fp_step_main(step)->loops[tiling->depth].trips < 2;
+}
+
+static double gain_at(solver *self, const point *sizes)
+{
+  move_to(self, sizes);
+  fp_estimate before = fp_estimate_step(self->source, 0), after = fp_estimate_step(self->root, 0);
+  self->work += before.work + after.work;
+  return before.cost.cycles / (after.cost.cycles + SETUP_CYCLES);
+}
+
+/* Whether it pays when the sizes in "which", a bit each, are "factor" times those of "corner". */
+static bool pays_beyond(solver *self, point corner, unsigned which, double factor)
+{
+  bool has_moved = factor == 1;
+  for (unsigned i = 0; i < self->count; i++) {
+    double size = fmin(fmax(self->planned.at[i], corner.at[i]),
+                       ceil(corner.at[i] * (which >> i & 1 ? factor : 1)));
+    has_moved |= size > corner.at[i];
+    corner.at[i] = size;
+  }
+  return !has_moved ||
+         (gain_at(self, &corner) >= self->needed_gain && !fp_any_step(self->root, tiles_one_step));
+}
+
+/* Try the edges and the diagonal of all that lies beyond the corner. */
+static bool pays_from(solver *self, const point *corner)
+{
+  static const double along_diagonal[] = {1, 1.1, 2, 4, 16};
+  unsigned all = (1U << self->count) - 1;
+  for (size_t f = 0; f < FP_LENGTH(along_diagonal); f++)
+    if (self->work > MOST_WORK || !pays_beyond(self, *corner, all, along_diagonal[f]))
+      return false;
+  for (unsigned i = 0; self->count > 1 && i < self->count; i++)
+    if (!pays_beyond(self, *corner, 1U << i, INFINITY) ||
+        (self->count > 2 && !pays_beyond(self, *corner, all & ~(1U << i), INFINITY)))
+      return false;
+  return true;
+}
+
+/* Lower the sizes in "which" to a common bound, as far as that pays. */
+static void lower(solver *self, point *corner, unsigned which)
+{
+  double low = 0.9, high = 0;
+  for (unsigned i = 0; i < self->count; i++)
+    high = which >> i & 1 ? fmax(high, corner->at[i]) : high;
+  /* Often the size is as low as it can be already. */
+  for (double middle = high / WORTH_A_CORNER; high > PRECISION * low && high > floor(low) + 1;
+       middle = sqrt(low * high)) {
+    point trial = *corner;
+    for (unsigned i = 0; i < self->count; i++)
+      trial.at[i] =
+          which >> i & 1 ? fmin(trial.at[i], fmax(round(middle), floor(low) + 1)) : trial.at[i];
+    bool pays = pays_from(self, &trial);
+    *corner = pays ? trial : *corner;
+    *(pays ? &high : &low) = fmin(high - !pays, fmax(round(middle), floor(low) + 1));
+  }
+}
+
+/* Lower the sizes in "first", then the others together, then each by itself. */
+static point find_corner(solver *self, point corner, unsigned first)
+{
+  unsigned all = (1U << self->count) - 1;
+  lower(self, &corner, all & ~first);
+  for (unsigned i = 0; self->count > 1 + (first != 0) && i < self->count; i++)
+    if (!(first >> i & 1))
+      lower(self, &corner, 1U << i);
+  return corner;
+}
+
+/* Return the parameters at which the iterator at "depth" covers "distance". */
+static isl_set *loop_covers(const fp_statement *statement, unsigned depth, double distance)
+{
+  isl_set *values = isl_set_project_out(isl_set_copy(statement->domain), isl_dim_set, depth + 1,
+                                        statement->depth - depth - 1);
+  values = isl_set_remove_divs(isl_set_project_out(values, isl_dim_set, 0, depth));
+  isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(values), values);
+  isl_set *far =
+      isl_set_lower_bound_si(isl_map_deltas(pairs), isl_dim_set, 0, (int)fmin(distance, 0x1p30));
+  return isl_set_remove_divs(isl_set_params(far));
+}
+
+/* Lengths of loops are tested, and not sizes, as a loop may start at one. */
+static isl_set *beyond(const solver *self, const point *corner)
+{
+  const fp_statement *statement = self->main->statement;
+  isl_set *sizes = isl_set_universe(fp_region_parameter_space(self->nests[0]->region));
+  move_to(self, corner);
+  for (const fp_loop *loop = statement->parent; loop; loop = loop->parent) {
+    double distance = (self->main->loops[loop->depth].extent - 1) * (double)llabs(loop->step);
+    sizes = isl_set_intersect(sizes, loop_covers(statement, loop->depth, distance));
+  }
+  return isl_set_from_basic_set(isl_set_simple_hull(sizes));
+}
+
+static void find_varied(solver *self, const fp_planned_nest *nest)
+{
+  fp_shape trial = *self->main;
+  trial.statement = &(fp_statement){.parent = trial.statement->parent};
+  for (size_t p = 0; p < nest->region->parameters.count && self->count < MOST_VARIED; p++) {
+    double size = nest->sizes[p];
+    nest->sizes[p] = floor(size / 2);
+    fp_shape_resize(&trial, nest->sizes);
+    nest->sizes[p] = size;
+    if (size > 1 && trial.instances < self->main->instances) {
+      self->planned.at[self->count] = size;
+      self->varied[self->count++] = p;
+    }
+  }
+}
+
+static void use_model(const solver *self, const fp_cost_model *model)
+{
+  for (size_t n = 0; n < self->nest_count; n++)
+    self->nests[n]->model = model;
+}
+
+static bool lowers_much(const point *corner, unsigned size, const point *others, unsigned count)
+{
+  for (unsigned i = 0; i < count; i++)
+    if (corner->at[size] * WORTH_A_CORNER > others[i].at[size])
+      return false;
+  return true;
+}
+
+isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_step *source,
+                        const fp_step *root)
+{
+  solver self = {nests, count, source, root, .main = fp_step_main(source)};
+  for (size_t n = 0; n < count; n++)
+    if (fp_group_find(nests[n]->statements, self.main->statement) < nests[n]->statements.count)
+      find_varied(&self, nests[n]);
+  /* The original runs best where it has the caches to itself. */
+  const fp_cost_model *model = nests[0]->model;
+  fp_cost_model alone = *model;
+  alone.speeds.outer_share = 1;
+  use_model(&self, &alone);
+  self.needed_gain = fmin(GUARD_GAIN, fmax(LEAST_GAIN, pow(gain_at(&self, &self.planned), 0.6)));
+  point corners[MOST_CORNERS] = {find_corner(&self, self.planned, 0)};
+  unsigned found = 1;
+  for (unsigned i = self.count; self.count > 1 && found < MOST_CORNERS && i-- > 0;) {
+    point thin = self.planned;
+    for (unsigned other = 0; other < self.count; other++)
+      thin.at[other] = other == i ? corners[0].at[i] : THIN_LENGTH * thin.at[other];
+    lower(&self, &thin, 1U << i);
+    if (lowers_much(&thin, i, corners, found))
+      corners[found++] = find_corner(&self, thin, 1U << i);
+  }
+  isl_set *guard = beyond(&self, &corners[0]);
+  for (unsigned i = 1; i < found; i++)
+    guard = isl_set_union(guard, beyond(&self, &corners[i]));
+  move_to(&self, &self.planned);
+  use_model(&self, model);
+  return guard;
+}

@@ -1,0 +1,495 @@
+#include "passes/polly/Export.h"
+
+#include "passes/polly/Alignment.h"
+#include "passes/polly/Buffers.h"
+#include "passes/polly/MaskedLoads.h"
+#include "passes/polly/Overflow.h"
+#include "passes/polly/PollyPhases.h"
+#include "passes/polly/Scops.h"
+#include "passes/rounding/Rounding.h"
+#include "passes/support/Expose.h"
+#include "passes/support/LoopProperties.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/LICM.h>
+#include <llvm/Transforms/Scalar/LoopPassManager.h>
+#include <llvm/Transforms/Scalar/LoopRotation.h>
+#include <llvm/Transforms/Scalar/LoopUnrollPass.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <polly/CodeGen/CodeGeneration.h>
+#include <polly/CodeGen/IslAst.h>
+
+using namespace llvm;
+
+namespace footprint
+{
+
+/// On the loops that a plan marks for vectorising, until markParallel replaces it.
+static constexpr StringLiteral VectorLoop = "footprint.vector";
+/// The vectoriser overrates gathers and scatters, and skips a loop that says it is done.
+static constexpr StringLiteral ScalarLoop = "llvm.loop.isvectorized";
+static constexpr StringLiteral UnrolledLoop = "llvm.loop.unroll.full";
+
+namespace
+{
+
+/// Restates a plan's schedule over Polly's statements and parameters. isl cannot rename the
+/// parameters of a schedule tree, so the tree is built again.
+class Translator
+{
+public:
+  explicit Translator(const ImportedScop &Imported);
+
+  /// Give "S" the plan's buffers, copies and redirections. Call it before "schedule".
+  bool addBuffers(polly::Scop &S, const fp_plan &Plan);
+  isl::schedule schedule(const polly::Scop &S, const isl::schedule &Planned) const;
+  isl::set guard(const fp_plan &Plan) const;
+
+private:
+  isl::map withPollyParameters(isl_map *Keep) const;
+  isl_schedule_node *insertMark(isl_schedule_node *Node, StringRef Property) const;
+  isl_id *parameter(isl_id *Take) const;
+  isl::union_set withPollyParameters(const isl::union_set &Sets) const;
+  isl::union_pw_aff order(const isl::union_pw_aff &Planned) const;
+  isl_schedule_node *copyBand(isl_schedule_node *From, isl_schedule_node *Leaf) const;
+  isl_schedule_node *copyBranches(const isl::schedule_node &From, isl_schedule_node *Leaf) const;
+  isl_schedule_node *copyTree(const isl::schedule_node &From, isl_schedule_node *Leaf) const;
+
+  const ImportedScop &Imported;
+  isl::union_pw_multi_aff Iterators; ///< { Stmt[counters] -> S[iterators] }
+};
+
+} // namespace
+
+Translator::Translator(const ImportedScop &Imported)
+    : Imported(Imported), Iterators(isl::union_pw_multi_aff::empty(isl::ctx(Imported.Region->isl)))
+{
+  for (const isl::pw_multi_aff &Own : Imported.Iterators)
+    Iterators = Iterators.add_pw_multi_aff(Own);
+}
+
+isl_id *Translator::parameter(isl_id *Take) const
+{
+  isl::id Name = isl::manage(Take);
+  const fp_region *Region = Imported.Region.get();
+  const fp_parameter *Found =
+      Take ? fp_region_find_parameter(Region, isl_id_get_name(Take)) : nullptr;
+  return Found ? Imported.Parameters[Found - Region->parameters.items].copy() : nullptr;
+}
+
+isl::union_set Translator::withPollyParameters(const isl::union_set &Sets) const
+{
+  isl::union_set Result = isl::union_set::empty(Iterators.ctx());
+  Sets.foreach_set([&](isl::set Set) {
+    isl_set *Own = isl_set_drop_unused_params(Set.release());
+    for (isl_size P = 0; P < isl_set_dim(Own, isl_dim_param); P++)
+      Own = isl_set_set_dim_id(Own, isl_dim_param, P,
+                               parameter(isl_set_get_dim_id(Own, isl_dim_param, P)));
+    Result = Result.unite(isl::manage(isl_union_set_from_set(Own)));
+    return isl::stat::ok();
+  });
+  return Result;
+}
+
+isl::map Translator::withPollyParameters(isl_map *Keep) const
+{
+  isl_map *Own = isl_map_drop_unused_params(isl_map_copy(Keep));
+  for (isl_size P = 0; P < isl_map_dim(Own, isl_dim_param); P++)
+    Own = isl_map_set_dim_id(Own, isl_dim_param, P,
+                             parameter(isl_map_get_dim_id(Own, isl_dim_param, P)));
+  return isl::manage(Own);
+}
+
+isl::set Translator::guard(const fp_plan &Plan) const
+{
+  isl::map Sizes = isl::map::from_range(isl::manage(isl_set_from_params(isl_set_copy(Plan.guard))));
+  return withPollyParameters(Sizes.get()).range().params();
+}
+
+static const polly::ScopArrayInfo *originOf(const fp_array &Array)
+{
+  return static_cast<const polly::ScopArrayInfo *>(Array.origin);
+}
+
+/// Restate elements of "Array" as Polly has them, which is flat if the import found the rows.
+static isl::map inPollyShape(isl::map Elements, const fp_array &Array)
+{
+  if (Elements.is_null())
+    return {};
+  if (originOf(Array)->getNumberOfDimensions() != Array.rank) {
+    isl::local_space Space(Elements.get_space().range());
+    isl::aff Offset = isl::aff::var_on_domain(Space, isl::dim::set, 0);
+    for (unsigned D = 1; D < Array.rank; D++) {
+      isl::val Length = isl::manage(
+          isl_pw_aff_eval(isl_pw_aff_copy(Array.extents[D]),
+                          isl_point_zero(isl_pw_aff_get_domain_space(Array.extents[D]))));
+      Offset = Offset.scale(Length).add(isl::aff::var_on_domain(Space, isl::dim::set, D));
+    }
+    Elements = Elements.apply_range(isl::map::from_aff(Offset));
+  }
+  return Elements.set_tuple_id(isl::dim::out, originOf(Array)->getBasePtrId());
+}
+
+/// Polly makes no new scalars, so one element stands for each.
+static std::vector<unsigned> extentsOf(const fp_buffer &Buffer)
+{
+  return Buffer.rank ? std::vector<unsigned>(Buffer.extents, Buffer.extents + Buffer.rank)
+                     : std::vector<unsigned>{1};
+}
+
+/// "Elements" in Polly's terms. Those of a buffer that is not in place go to the array "New".
+static isl::map inBuffer(const isl::map &Elements, const fp_buffer &Buffer, const isl::id &New)
+{
+  if (Buffer.is_in_place)
+    return inPollyShape(Elements, *Buffer.like);
+  isl::map Own =
+      Buffer.rank ? Elements : Elements.add_dims(isl::dim::out, 1).fix_si(isl::dim::out, 0, 0);
+  return Own.set_tuple_id(isl::dim::out, New);
+}
+
+using TypeField = Type *polly::ScopArrayInfo::*;
+TypeField memberOf(TypeField); // NOLINT(misc-use-internal-linkage)
+template struct Expose<TypeField, &polly::ScopArrayInfo::ElementType>;
+
+/// Copies move an array's element type, which is that of its first access. Others of the same size
+/// may have more bits, as __int128 has beside long double, and the x87 alters some integers' bits.
+static void widenElementTypes(polly::Scop &S)
+{
+  const DataLayout &Layout = S.getFunction().getDataLayout();
+  auto Capacity = [&](Type *Each) {
+    return std::pair(Layout.getTypeSizeInBits(Each).getKnownMinValue(), !Each->isFloatingPointTy());
+  };
+  for (const polly::ScopStmt &Statement : S)
+    for (const polly::MemoryAccess *Access : Statement) {
+      auto *Array = const_cast<polly::ScopArrayInfo *>(Access->getLatestScopArrayInfo());
+      Type *&Element = Array->*memberOf(TypeField());
+      Type *Own = Access->getElementType();
+      if (Layout.getTypeAllocSize(Own) == Layout.getTypeAllocSize(Element) &&
+          Capacity(Own) > Capacity(Element))
+        Element = Own;
+    }
+}
+
+bool Translator::addBuffers(polly::Scop &S, const fp_plan &Plan)
+{
+  widenElementTypes(S);
+  DenseMap<const fp_buffer *, isl::id> Buffers;
+  for (const fp_buffer *Buffer : ArrayRef(Plan.buffers.items, Plan.buffers.count))
+    Buffers[Buffer] = S.createScopArrayInfo(originOf(*Buffer->like)->getElementType(), Buffer->name,
+                                            extentsOf(*Buffer))
+                          ->getBasePtrId();
+
+  for (const fp_copy &Copy : ArrayRef(Plan.copies.items, Plan.copies.count)) {
+    isl::map From = inPollyShape(withPollyParameters(Copy.from), *Copy.array);
+    isl::map To = withPollyParameters(Copy.to).set_tuple_id(isl::dim::out, Buffers[Copy.buffer]);
+    isl::set Domain = isl::manage_copy(Copy.domain);
+    Domain = withPollyParameters(isl::map::from_range(Domain).get()).range();
+    if (From.is_null() || To.is_null() || Domain.is_null())
+      return false;
+    if (Copy.buffer->is_expansion)
+      std::swap(From, To);
+    const polly::ScopStmt *Added = S.addScopStmt(From, To, Domain);
+    isl_pw_multi_aff *Same =
+        isl_pw_multi_aff_identity_on_domain_space(Domain.get_space().release());
+    Iterators = Iterators.add_pw_multi_aff(isl::manage(
+        isl_pw_multi_aff_set_tuple_id(Same, isl_dim_in, Added->getDomainId().release())));
+  }
+
+  for (const fp_redirection &Each : ArrayRef(Plan.redirections.items, Plan.redirections.count)) {
+    isl::map Access = inBuffer(withPollyParameters(Each.access), *Each.buffer, Buffers[Each.buffer])
+                          .preimage_domain(Imported.Iterators[Each.reference->statement->index]);
+    if (Access.is_null())
+      return false;
+    static_cast<polly::MemoryAccess *>(Each.reference->origin)->setNewAccessRelation(Access);
+  }
+  return true;
+}
+
+/// Polly puts a mark's metadata on the loops just below it.
+isl_schedule_node *Translator::insertMark(isl_schedule_node *Node, StringRef Property) const
+{
+  const auto *Any = static_cast<const Loop *>(Imported.Region->loops.items[0]->origin);
+  LLVMContext &Context = Any->getHeader()->getContext();
+  MDNode *Properties = makePostTransformationMetadata(
+      Context, nullptr, {}, {MDNode::get(Context, MDString::get(Context, Property))});
+  auto Attribute = std::make_unique<polly::BandAttr>(polly::BandAttr{Properties});
+  isl::id Mark = polly::getIslLoopAttr(Iterators.ctx(), Attribute.release());
+  return isl_schedule_node_insert_mark(Node, Mark.release());
+}
+
+isl::union_pw_aff Translator::order(const isl::union_pw_aff &Planned) const
+{
+  isl::union_pw_aff Result = isl::manage(isl_union_pw_aff_empty_ctx(Iterators.ctx().get()));
+  Planned.foreach_pw_aff([&](isl::pw_aff Function) {
+    isl_pw_aff *Own = isl_pw_aff_drop_unused_params(Function.release());
+    for (isl_size P = 0; P < isl_pw_aff_dim(Own, isl_dim_param); P++)
+      Own = isl_pw_aff_set_dim_id(Own, isl_dim_param, P,
+                                  parameter(isl_pw_aff_get_dim_id(Own, isl_dim_param, P)));
+    Result = isl::manage(isl_union_pw_aff_add_pw_aff(Result.release(), Own));
+    return isl::stat::ok();
+  });
+  return Result.pullback(Iterators);
+}
+
+isl_schedule_node *Translator::copyBand(isl_schedule_node *From, isl_schedule_node *Leaf) const
+{
+  isl::multi_union_pw_aff Planned = isl::manage(isl_schedule_node_band_get_partial_schedule(From));
+  isl_size Members = isl_schedule_node_band_n_member(From);
+  isl::multi_union_pw_aff Order(order(Planned.at(0)));
+  for (isl_size M = 1; M < Members; M++)
+    Order = Order.flat_range_product(isl::multi_union_pw_aff(order(Planned.at(M))));
+  isl_schedule_node *Band = isl_schedule_node_insert_partial_schedule(Leaf, Order.release());
+  // The options include the members' loop types.
+  isl::union_set Options = isl::manage(isl_schedule_node_band_get_ast_build_options(From));
+  return isl_schedule_node_band_set_ast_build_options(Band, withPollyParameters(Options).release());
+}
+
+isl_schedule_node *Translator::copyBranches(const isl::schedule_node &From,
+                                            isl_schedule_node *Leaf) const
+{
+  isl_size Count = isl_schedule_node_n_children(From.get());
+  isl::union_set_list Filters(From.ctx(), Count);
+  for (isl_size C = 0; C < Count; C++) {
+    isl::union_set Filter = isl::manage(isl_schedule_node_filter_get_filter(From.child(C).get()));
+    Filters = Filters.add(withPollyParameters(Filter).preimage(Iterators));
+  }
+  isl_schedule_node *Node = isl_schedule_node_insert_sequence(Leaf, Filters.release());
+  // Last first: isl merges a sequence into a sequence just above it, which moves later children.
+  for (isl_size C = Count; C-- > 0;) {
+    isl_size Depth = isl_schedule_node_get_tree_depth(Node);
+    Node = copyTree(From.child(C).child(0), isl_schedule_node_grandchild(Node, C, 0));
+    Node = isl_schedule_node_ancestor(Node, isl_schedule_node_get_tree_depth(Node) - Depth);
+  }
+  return Node;
+}
+
+/// Put the tree at "From" in place of "Leaf", and return the node in that place.
+isl_schedule_node *Translator::copyTree(const isl::schedule_node &From,
+                                        isl_schedule_node *Leaf) const
+{
+  switch (isl_schedule_node_get_type(From.get())) {
+  case isl_schedule_node_leaf:
+    return Leaf;
+  case isl_schedule_node_band:
+    if (isl_schedule_node_band_n_member(From.get()) == 0)
+      return copyTree(From.child(0), Leaf);
+    Leaf = copyBand(From.get(), Leaf);
+    Leaf = isl_schedule_node_parent(copyTree(From.child(0), isl_schedule_node_child(Leaf, 0)));
+    if (isl_schedule_node_band_member_get_ast_loop_type(Leaf, 0) != isl_ast_loop_unroll)
+      return Leaf;
+    // LLVM unrolls far faster than isl does.
+    return insertMark(isl_schedule_node_band_member_set_ast_loop_type(Leaf, 0, isl_ast_loop_atomic),
+                      UnrolledLoop);
+  case isl_schedule_node_sequence:
+  case isl_schedule_node_set:
+    return copyBranches(From, Leaf);
+  case isl_schedule_node_mark:
+    Leaf = insertMark(Leaf, isl::manage(isl_schedule_node_mark_get_id(From.get())).get_name() ==
+                                    FP_MARK_VECTORIZE
+                                ? VectorLoop
+                                : ScalarLoop);
+    return isl_schedule_node_parent(copyTree(From.child(0), isl_schedule_node_child(Leaf, 0)));
+  default:
+    return isl_schedule_node_free(Leaf);
+  }
+}
+
+isl::schedule Translator::schedule(const polly::Scop &S, const isl::schedule &Planned) const
+{
+  isl::schedule_node Leaf = isl::schedule::from_domain(S.getDomains()).get_root().child(0);
+  return isl::manage(copyTree(Planned.get_root().child(0), Leaf.release())).get_schedule();
+}
+
+/// Polly's no-alias scopes hold within one run of the new code. Declare that, or an enclosing loop
+/// that swaps two pointers could be unrolled with the scopes applied across its iterations.
+static void declareAliasScopes(ArrayRef<BasicBlock *> NewBlocks)
+{
+  SetVector<Metadata *> Scopes;
+  for (BasicBlock *Block : NewBlocks)
+    for (const Instruction &I : *Block)
+      if (const MDNode *List = I.getMetadata(LLVMContext::MD_alias_scope))
+        Scopes.insert(List->op_begin(), List->op_end());
+  BasicBlock *Start = NewBlocks.front();
+  IRBuilder<> Builder(Start, Start->getFirstInsertionPt());
+  for (Metadata *Scope : Scopes)
+    Builder.CreateNoAliasScopeDeclaration(MDNode::get(Start->getContext(), Scope));
+}
+
+/// Tell the vectoriser that "L" carries no dependence: it cannot tell rows of unknown length apart.
+static void markParallel(const Loop &L)
+{
+  MDNode *Group = MDNode::getDistinct(L.getHeader()->getContext(), {});
+  for (BasicBlock *Block : L.blocks())
+    for (Instruction &I : *Block)
+      if (isa<LoadInst, StoreInst>(I))
+        I.setMetadata(LLVMContext::MD_access_group, Group);
+  removeProperty(L, VectorLoop);
+  setProperty(L, "llvm.loop.parallel_accesses", {Group});
+  // The plan has filled the registers, and a loop unrolled whole would not be vectorised.
+  setProperty(L, "llvm.loop.unroll.disable");
+}
+
+/// The block before the region branches on the run-time check, to the new code if it holds.
+static NewCode findNewCode(const polly::Scop &S)
+{
+  const DominatorTree &Dominators = *S.getDT();
+  const DomTreeNode *Fork = Dominators.getNode(S.getEntry())->getIDom();
+  while (Fork->getBlock()->getSingleSuccessor())
+    Fork = Fork->getIDom();
+  NewCode Code = {cast<BranchInst>(Fork->getBlock()->getTerminator()), {}, nullptr};
+  Dominators.getDescendants(Code.Fork->getSuccessor(0), Code.Blocks);
+  SmallPtrSet<BasicBlock *, 32> New(from_range, Code.Blocks);
+  for (BasicBlock *Block : Code.Blocks)
+    if (any_of(successors(Block), [&](BasicBlock *Next) { return !New.contains(Next); }))
+      Code.Exiting = Block;
+  return Code;
+}
+
+/// Polly removes the region's lifetime markers. If a variable kept others, as in another version of
+/// the nest, it would be dead in the new code and could share its stack slot.
+static void removeOtherLifetimeMarkers(const polly::Scop &S)
+{
+  SetVector<Instruction *> Outside;
+  for (const BasicBlock *Block : S.blocks())
+    for (const Instruction &I : *Block)
+      if (isa<LifetimeIntrinsic>(I) && isa<AllocaInst>(I.getOperand(0)))
+        for (User *Each : I.getOperand(0)->users())
+          if (auto *Marker = dyn_cast<LifetimeIntrinsic>(Each); Marker && !S.contains(Marker))
+            Outside.insert(Marker);
+  for (Instruction *Marker : Outside)
+    Marker->eraseFromParent();
+}
+
+static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo &Ast)
+{
+  LoopInfo &Loops = *S.getLI();
+  DenseMap<const Loop *, MDNode *> OldLoops;
+  SmallVector<const Loop *> Fallback;
+  for (const Loop *L : Loops.getLoopsInPreorder()) {
+    OldLoops[L] = L->getLoopID();
+    if (S.contains(L))
+      Fallback.push_back(L);
+  }
+  // Only the plan's buffers have no address yet.
+  auto Unplaced = to_vector(make_filter_range(
+      S.arrays(), [](const polly::ScopArrayInfo *Array) { return !Array->getBasePtr(); }));
+  removeOtherLifetimeMarkers(S);
+  Align Sure = sureAlignment(S);
+  limitPreloadAlignment(S, Sure);
+  if (!polly::runCodeGeneration(S, Regions, Ast))
+    return false;
+
+  // Polly forbids vectorising the original loops, but overlapping arrays should lose nothing.
+  for (const Loop *L : Fallback) {
+    L->setLoopID(OldLoops[L]);
+    markFinished(*L);
+    setProperty(*L, FallbackLoop);
+  }
+  for (const Loop *L : Loops.getLoopsInPreorder()) {
+    if (OldLoops.contains(L))
+      continue;
+    markGenerated(*L);
+    if (findOptionMDForLoop(L, VectorLoop))
+      markParallel(*L);
+    else if (findOptionMDForLoop(L, ScalarLoop))
+      setProperty(*L, ScalarLoop,
+                  {ConstantAsMetadata::get(
+                      ConstantInt::get(Type::getInt32Ty(S.getFunction().getContext()), 1))});
+  }
+
+  NewCode Code = findNewCode(S);
+  if (!Code.Exiting)
+    return true;
+  limitAlignment(Code.Blocks, Sure);
+  pinRounding(Code.Blocks);
+  SmallVector<AllocaInst *> Buffers;
+  for (const polly::ScopArrayInfo *Array : Unplaced)
+    if (auto *Buffer = dyn_cast_or_null<AllocaInst>(Array->getBasePtr());
+        Buffer && Buffer->getAllocatedType() != ArrayType::get(Array->getElementType(), 1))
+      Buffers.push_back(Buffer);
+  addBufferScopes(Buffers, Code);
+  declareAliasScopes(Code.Blocks);
+  placeBuffers(Buffers, Code, S, Regions);
+  return true;
+}
+
+/// Polly insists on having dependences, but uses them only to find parallel loops, and they would
+/// not know the plan's buffers. With no budget it gives up at once, and takes no loop as parallel.
+static polly::DependenceAnalysis::Result unknownDependences(polly::Scop &S)
+{
+  polly::DependenceAnalysis::Result Dependences = polly::runDependenceAnalysis(S);
+  int Budget = exchangeLimit("polly-dependences-computeout", 1);
+  Dependences.getDependences(polly::Dependences::AL_Statement);
+  exchangeLimit("polly-dependences-computeout", Budget);
+  return Dependences;
+}
+
+static std::unique_ptr<polly::IslAstInfo> buildAst(polly::Scop &S, const ImportedScop &Imported,
+                                                   const fp_plan &Plan,
+                                                   polly::DependenceAnalysis::Result &Dependences)
+{
+  std::unique_ptr<polly::IslAstInfo> Ast;
+  runPollyPhase(S.getIslCtx().get(), [&] {
+    Translator ToPolly(Imported);
+    if (!ToPolly.addBuffers(S, Plan))
+      return;
+    isl::schedule Schedule = ToPolly.schedule(S, isl::manage_copy(Plan.schedule));
+    isl::set Guard = Plan.guard ? ToPolly.guard(Plan) : isl::set();
+    if (Schedule.is_null() || (Plan.guard && Guard.is_null()))
+      return;
+    S.addAssumption(polly::INBOUNDS, Imported.Assumed, DebugLoc(), polly::AS_ASSUMPTION, nullptr);
+    if (Plan.guard)
+      S.addAssumption(polly::INBOUNDS, Guard, DebugLoc(), polly::AS_ASSUMPTION, nullptr);
+    S.setScheduleTree(Schedule);
+    S.markAsOptimized();
+    // The limits of the parameters' types simplify nothing, and double isl's work.
+    // They stay out for the code generator too, which crashes on an access that only they rule out.
+    S.setContext(isl::set::universe(S.getContext().get_space()));
+    Ast = polly::runIslAstGen(S, Dependences);
+  });
+  return Ast;
+}
+
+std::optional<Rejection> exportPlan(polly::Scop &S, RegionInfo &Regions,
+                                    const ImportedScop &Imported, const fp_plan &Plan,
+                                    const fp_options &Given)
+{
+  const Rejection TooComplex = {"the code for its plan is too complex to generate", ""};
+  polly::DependenceAnalysis::Result Dependences = unknownDependences(S);
+  std::unique_ptr<polly::IslAstInfo> Ast;
+  if (std::optional<Rejection> Refusal = runStage(S, Given, /*Share=*/1, [&] {
+        Ast = buildAst(S, Imported, Plan, Dependences);
+        return Ast ? guardAgainstOverflow(S, *Ast) : std::optional(TooComplex);
+      }))
+    return Refusal;
+  return generateCode(S, Regions, *Ast) ? std::nullopt : std::optional(TooComplex);
+}
+
+void cleanUp(Function &F, FunctionAnalysisManager &FAM)
+{
+  forgetRounding(F);
+  FunctionPassManager Passes;
+  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(SimplifyCFGPass());
+  LoopPassManager LoopPasses;
+  LoopPasses.addPass(LoopRotatePass());
+  // Before LICM, whose new loads and stores would not say that their loop is parallel.
+  LoopPasses.addPass(LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true));
+  Passes.addPass(createFunctionToLoopPassAdaptor(std::move(LoopPasses)));
+  Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
+  Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
+  Passes.addPass(InstCombinePass());
+  Passes.addPass(SimplifyCFGPass());
+  Passes.run(F, FAM);
+  // A request that is left over would be reported to the user as a failed pragma.
+  removeFromGenerated(F, UnrolledLoop);
+}
+
+} // namespace footprint

@@ -1,0 +1,132 @@
+#include "passes/prepare/Canonicalize.h"
+
+#include "passes/prepare/Addresses.h"
+#include "passes/prepare/Choices.h"
+#include "passes/support/LoopProperties.h"
+
+#include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/InstCombine/InstCombine.h>
+#include <llvm/Transforms/Scalar/DCE.h>
+#include <llvm/Transforms/Scalar/EarlyCSE.h>
+#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
+#include <llvm/Transforms/Scalar/LoopPassManager.h>
+#include <llvm/Transforms/Scalar/LoopRotation.h>
+#include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
+#include <llvm/Transforms/Scalar/SROA.h>
+#include <llvm/Transforms/Scalar/SimplifyCFG.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace footprint
+{
+
+/// Polly takes "and" and "or" in a condition, but not the selects that && and || become. The two
+/// differ only if the right side is poison when the left decides, which a report can ignore.
+static void flattenConditions(Function &F)
+{
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    Value *Left = nullptr;
+    Value *Right = nullptr;
+    if (!isa<SelectInst>(I))
+      continue;
+    IRBuilder<> Builder(&I);
+    if (match(&I, m_LogicalAnd(m_Value(Left), m_Value(Right))))
+      I.replaceAllUsesWith(Builder.CreateAnd(Left, Right));
+    else if (match(&I, m_LogicalOr(m_Value(Left), m_Value(Right))))
+      I.replaceAllUsesWith(Builder.CreateOr(Left, Right));
+  }
+}
+
+/// Turn the exit test "++i < n" into "++i != n" if a guard allows it. LLVM does that later, but its
+/// search for the guard stops where two versions of an earlier nest join. It would then count
+/// max(n, 1) iterations, and could fail to vectorise the loop as a pragma asks.
+static void useGuardInExitTest(const Loop &L, ScalarEvolution &SE)
+{
+  ICmpInst *Test = L.getLatchCmpInst();
+  if (!Test || !Test->hasOneUse() || !Test->getOperand(0)->getType()->isIntegerTy() ||
+      !ICmpInst::isLT(Test->getPredicate()) ||
+      L.getLoopLatch()->getTerminator()->getSuccessor(0) != L.getHeader() ||
+      !L.isLoopExiting(L.getLoopLatch()))
+    return;
+  const auto *Next = dyn_cast<SCEVAddRecExpr>(SE.getSCEV(Test->getOperand(0)));
+  const SCEV *End = SE.getSCEV(Test->getOperand(1));
+  if (Next && Next->getLoop() == &L && Next->getStepRecurrence(SE)->isOne() &&
+      SE.isAvailableAtLoopEntry(End, &L) &&
+      SE.isLoopEntryGuardedByCond(&L, Test->getPredicate(),
+                                  SE.getMinusSCEV(Next->getStart(), SE.getOne(End->getType())),
+                                  End))
+    Test->setPredicate(ICmpInst::ICMP_NE);
+}
+
+/// Polly walks an expression as a tree, without a budget, so a chain such as "x += x % 64" costs it
+/// time in a power of its length. A frozen value is a leaf.
+static void cutLongChains(Function &F)
+{
+  constexpr unsigned MostNodes = 256;
+  DenseMap<const Value *, unsigned> Nodes;
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      if (!I.getType()->isIntOrPtrTy() || I.mayReadOrWriteMemory() ||
+          !isa<BinaryOperator, CastInst, CmpInst, SelectInst, IntrinsicInst, GetElementPtrInst>(I))
+        continue;
+      unsigned Own = 1;
+      for (const Value *Operand : I.operands())
+        Own += Nodes.lookup(Operand);
+      // Scalar evolution spells abs and saturating sums with their operands twice.
+      Own *= isa<IntrinsicInst>(I) && !isa<MinMaxIntrinsic>(I) ? 2 : 1;
+      if (Own <= MostNodes || !isa<BinaryOperator, SelectInst, IntrinsicInst>(I)) {
+        Nodes[&I] = std::min(Own, MostNodes);
+        continue;
+      }
+      Value *Leaf = IRBuilder<>(I.getNextNode()).CreateFreeze(&I);
+      I.replaceUsesWithIf(Leaf, [&](const Use &Each) { return Each.getUser() != Leaf; });
+    }
+}
+
+static void addSimplification(FunctionPassManager &Passes, Purpose For)
+{
+  if (For == Purpose::Rewrite) {
+    Passes.addPass(EarlyCSEPass());
+    Passes.addPass(InstCombinePass());
+  } else {
+    Passes.addPass(InstSimplifyPass());
+  }
+  Passes.addPass(SimplifyCFGPass());
+}
+
+void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
+{
+  FunctionPassManager Passes;
+  Passes.addPass(LowerExpectIntrinsicPass());
+  Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  addSimplification(Passes, For);
+  Passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
+  addSimplification(Passes, For);
+  Passes.run(F, FAM);
+
+  cutLongChains(F);
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  for (BasicBlock &Block : F) {
+    // A loop with a directive is never rewritten, and LLVM widens its subscripts to suit itself.
+    const Loop *L = Loops.getLoopFor(&Block);
+    if (For == Purpose::Report || !L || !hasUserDirective(*L))
+      widenSubscripts(Block);
+    else if (L->getHeader() == &Block)
+      useGuardInExitTest(*L, FAM.getResult<ScalarEvolutionAnalysis>(F));
+  }
+  if (For == Purpose::Report)
+    flattenConditions(F);
+  else
+    branchOnConditions(F, Loops);
+  FAM.invalidate(F, PreservedAnalyses::none());
+  DCEPass().run(F, FAM);
+  FAM.invalidate(F, PreservedAnalyses::none());
+}
+
+} // namespace footprint

@@ -1,0 +1,153 @@
+#include "passes/prepare/Choices.h"
+
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace footprint
+{
+
+static constexpr unsigned MaxDepth = 8;
+
+/// Whether "V" is computed from what is loaded at a moving address, or from anything but integers.
+static bool dependsOnData(const Value *V, unsigned Depth = 0)
+{
+  const auto *I = dyn_cast<Instruction>(V);
+  if (!V->getType()->isIntOrPtrTy() || Depth == MaxDepth)
+    return true;
+  if (const auto *Load = dyn_cast<LoadInst>(V))
+    return isa<GetElementPtrInst>(Load->getPointerOperand()->stripInBoundsConstantOffsets());
+  return isa_and_nonnull<BinaryOperator, CastInst, CmpInst, SelectInst>(I) &&
+         any_of(I->operands(), [&](const Value *Each) { return dependsOnData(Each, Depth + 1); });
+}
+
+/// Find a choice that "V" is computed from. "Path" then leads from the choice to "V".
+static bool findChoice(Value *V, const SmallPtrSetImpl<const BasicBlock *> &Blocks,
+                       SmallVector<Instruction *> &Path, unsigned Depth = 0)
+{
+  auto *I = dyn_cast<Instruction>(V);
+  if (!I || !Blocks.contains(I->getParent()) || Depth == MaxDepth)
+    return false;
+  bool IsChoice =
+      isa<SelectInst, MinMaxIntrinsic>(I) || match(I, m_Intrinsic<Intrinsic::usub_sat>());
+  bool IsFound = IsChoice ? I->getType()->isIntOrPtrTy() && !dependsOnData(I->getOperand(0)) &&
+                                !dependsOnData(I->getOperand(1))
+                          : isa<GetElementPtrInst, CastInst, BinaryOperator>(I) &&
+                                any_of(I->operands(), [&](Value *Each) {
+                                  return findChoice(Each, Blocks, Path, Depth + 1);
+                                });
+  if (IsFound)
+    Path.push_back(I);
+  return IsFound;
+}
+
+/// Return the condition, the value if it holds, and the value if it does not.
+static std::array<Value *, 3> partsOf(Instruction &Choice, IRBuilder<> &Builder)
+{
+  Value *Left = Choice.getOperand(0);
+  Value *Right = Choice.getOperand(1);
+  if (isa<SelectInst>(Choice))
+    return {Left, Right, Choice.getOperand(2)};
+  if (const auto *Extreme = dyn_cast<MinMaxIntrinsic>(&Choice))
+    return {Builder.CreateICmp(Extreme->getPredicate(), Left, Right), Left, Right};
+  return {Builder.CreateICmpUGT(Left, Right), Builder.CreateSub(Left, Right),
+          Constant::getNullValue(Choice.getType())};
+}
+
+/// Compute "Path" again before "End", from "Chosen" in place of its first value.
+static Instruction *repeat(ArrayRef<Instruction *> Path, Value *Chosen, Instruction &End)
+{
+  for (size_t Step = 1; Step < Path.size(); Step++) {
+    Instruction *Copy = Path[Step]->clone();
+    Copy->insertBefore(End.getIterator());
+    Copy->replaceUsesOfWith(Path[Step - 1], Chosen);
+    Chosen = Copy;
+  }
+  return cast<Instruction>(Chosen);
+}
+
+void branchOnSubscripts(const Loop &Nest)
+{
+  constexpr unsigned MaxBranches = 16;
+  SmallPtrSet<const BasicBlock *, 16> Blocks(from_range, Nest.blocks());
+  SmallVector<Instruction *> Accesses;
+  for (BasicBlock *Block : Nest.blocks())
+    for (Instruction &I : *Block)
+      if (isa<LoadInst, StoreInst>(I))
+        Accesses.push_back(&I);
+  for (unsigned Branches = 0; Branches < MaxBranches && !Accesses.empty();) {
+    Instruction *Access = Accesses.pop_back_val();
+    SmallVector<Instruction *> Path;
+    if (!findChoice(getLoadStorePointerOperand(Access), Blocks, Path))
+      continue;
+    Branches++;
+    IRBuilder<> Builder(Access);
+    std::array<Value *, 3> Parts = partsOf(*Path.front(), Builder);
+    Path.push_back(Access);
+    std::array<Instruction *, 2> Ends{};
+    SplitBlockAndInsertIfThenElse(Parts[0], Access->getIterator(), &Ends[0], &Ends[1]);
+    Blocks.insert(Access->getParent());
+    Builder.SetInsertPoint(Access);
+    PHINode *Loaded = isa<LoadInst>(Access) ? Builder.CreatePHI(Access->getType(), 2) : nullptr;
+    for (auto [Arm, End] : enumerate(Ends)) {
+      Blocks.insert(End->getParent());
+      Accesses.push_back(repeat(Path, Parts[Arm + 1], *End));
+      if (Loaded)
+        Loaded->addIncoming(Accesses.back(), End->getParent());
+    }
+    if (Loaded)
+      Access->replaceAllUsesWith(Loaded);
+    Access->eraseFromParent();
+  }
+}
+
+static bool hasSelect(Value *Condition, unsigned Depth = 0)
+{
+  Value *Left = nullptr;
+  Value *Right = nullptr;
+  return Depth < MaxDepth && match(Condition, m_LogicalOp(m_Value(Left), m_Value(Right))) &&
+         (isa<SelectInst>(Condition) || hasSelect(Left, Depth + 1) || hasSelect(Right, Depth + 1));
+}
+
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): a block owns its new instructions
+static void splitCondition(BranchInst &Branch)
+{
+  Value *Left = nullptr;
+  Value *Right = nullptr;
+  Value *Condition = Branch.getCondition();
+  if (!hasSelect(Condition) || !match(Condition, m_LogicalOp(m_Value(Left), m_Value(Right))))
+    return;
+  BasicBlock *First = Branch.getParent();
+  BasicBlock *Second = First->splitBasicBlock(&Branch);
+  bool IsAnd = match(Condition, m_LogicalAnd());
+  BasicBlock *Decided = Branch.getSuccessor(IsAnd ? 1 : 0);
+  for (PHINode &Merged : Decided->phis())
+    Merged.addIncoming(Merged.getIncomingValueForBlock(Second), First);
+  auto *Early = BranchInst::Create(IsAnd ? Second : Decided, IsAnd ? Decided : Second, Left);
+  ReplaceInstWithInst(First->getTerminator(), Early);
+  Branch.setCondition(Right);
+  splitCondition(*Early);
+  splitCondition(Branch);
+}
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+
+void branchOnConditions(Function &F, const LoopInfo &Loops)
+{
+  SmallVector<BranchInst *> Branches;
+  for (BasicBlock &Block : F) {
+    const Loop *L = Loops.getLoopFor(&Block);
+    auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+    if (L && Branch && Branch->isConditional() && !L->isLoopExiting(&Block) &&
+        !L->isLoopLatch(&Block) && !dependsOnData(Branch->getCondition()) &&
+        Branch->getSuccessor(0) != Branch->getSuccessor(1))
+      Branches.push_back(Branch);
+  }
+  for (BranchInst *Branch : Branches)
+    splitCondition(*Branch);
+}
+
+} // namespace footprint

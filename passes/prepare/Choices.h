@@ -1,0 +1,20 @@
+// Polly models a choice between two affine things only if it is a branch.
+#ifndef FP_PASSES_PREPARE_CHOICES_H
+#define FP_PASSES_PREPARE_CHOICES_H
+
+#include <llvm/Analysis/LoopInfo.h>
+
+namespace footprint
+{
+
+/// Turn an access such as a[i ? i - 1 : n - 1] into a branch with an access in each arm.
+/// Analyses are not kept up to date.
+void branchOnSubscripts(const llvm::Loop &Nest);
+
+/// Turn the selects that && and || become back into branches, where they test iterators and sizes
+/// inside a loop. Analyses are not kept up to date.
+void branchOnConditions(llvm::Function &F, const llvm::LoopInfo &Loops);
+
+} // namespace footprint
+
+#endif

@@ -1,0 +1,305 @@
+// The special version assumes that each inner loop runs. Its sizes and pointers are then sure to be
+// loaded, so they can be loaded once, ahead of it. Addresses.cpp does the rest.
+#include "passes/prepare/Specialize.h"
+
+#include "passes/prepare/Addresses.h"
+#include "passes/prepare/Choices.h"
+#include "passes/support/LoopProperties.h"
+#include "passes/support/Pragmas.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Transforms/Scalar/ADCE.h>
+#include <llvm/Transforms/Scalar/InstSimplifyPass.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+#include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/Local.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace footprint
+{
+
+static bool isPlain(const Instruction &I)
+{
+  if (isa<LoadInst, StoreInst>(I))
+    return !I.isVolatile() && !I.isAtomic();
+  const auto *Hint = dyn_cast<IntrinsicInst>(&I);
+  return (Hint && Hint->isAssumeLikeIntrinsic()) ||
+         (!I.mayHaveSideEffects() && !I.mayReadFromMemory() && !isa<AllocaInst>(I));
+}
+
+bool canSpecialize(const Loop &Nest)
+{
+  return !Nest.isInnermost() && Nest.isSafeToClone() &&
+         all_of(Nest.getLoopsInPreorder(),
+                [](const Loop *L) {
+                  return L->getLoopLatch() && L->getExitingBlock() == L->getLoopLatch() &&
+                         L->getExitBlock() && !isFinished(*L) && !hasUserDirective(*L) &&
+                         !isTurnedOff(*L);
+                }) &&
+         all_of(Nest.blocks(), [](const BasicBlock *Block) { return all_of(*Block, isPlain); });
+}
+
+namespace
+{
+
+class Specializer
+{
+public:
+  Specializer(BasicBlock &Header, FunctionAnalysisManager &FAM)
+      : F(*Header.getParent()), FAM(FAM), Header(Header)
+  {
+  }
+
+  std::optional<Versions> run();
+
+private:
+  Loop &refresh();
+  void addGeneralVersion(Loop &Nest);
+  void require(Value &Condition);
+  void hoist(LoadInst &Load, const Loop &Nest);
+  BasicBlock *follow(BasicBlock &Block, const Loop &Nest);
+  void hoistLoads(const Loop &Nest);
+
+  Function &F;
+  FunctionAnalysisManager &FAM;
+  BasicBlock &Header;
+  BasicBlock *Preheader = nullptr;
+  BranchInst *Fork = nullptr;
+  BasicBlock *General = nullptr; ///< the general version's preheader
+  SmallVector<StoreInst *> Stores;
+  SmallVector<const Value *> Locals; ///< variables that live only within the nest
+  SmallVector<LoadInst *> Hoisted;
+  SmallVector<LoadInst *> Exposed; ///< hoisted, though a store may change them
+  bool HasStored = false;
+  bool MayBeStale = false; ///< an exposed value has been used in place of a load after a store
+};
+
+} // namespace
+
+/// Return the nest, in simple form and with new analyses.
+Loop &Specializer::refresh()
+{
+  FAM.invalidate(F, PreservedAnalyses::none());
+  FAM.invalidate(F, LoopSimplifyPass().run(F, FAM));
+  Loop &Nest = *FAM.getResult<LoopAnalysis>(F).getLoopFor(&Header);
+  Preheader = Nest.getLoopPreheader();
+  return Nest;
+}
+
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): a block owns its new instructions
+void Specializer::addGeneralVersion(Loop &Nest)
+{
+  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  DominatorTree &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  formLCSSARecursively(Nest, Dominators, &Loops, nullptr);
+  BasicBlock *Before = Preheader;
+  Preheader = SplitBlock(Before, Before->getTerminator(), &Dominators, &Loops);
+  ValueToValueMapTy Map;
+  SmallVector<BasicBlock *> Blocks;
+  cloneLoopWithPreheader(Preheader, Before, &Nest, Map, "", &Loops, &Dominators, Blocks);
+  remapInstructionsInBlocks(Blocks, Map);
+  for (PHINode &Result : Nest.getExitBlock()->phis()) {
+    Value *Own = Result.getIncomingValue(0);
+    Value *Copied = Map.lookup(Own);
+    Result.addIncoming(Copied ? Copied : Own, cast<BasicBlock>(Map[Nest.getLoopLatch()]));
+  }
+  General = Blocks.front();
+  // Until there is a real test, this one keeps the general version reachable.
+  Type *Bit = Type::getInt1Ty(F.getContext());
+  Fork = BranchInst::Create(
+      Preheader, General,
+      new FreezeInst(ConstantInt::getTrue(Bit), "", Before->getTerminator()->getIterator()));
+  ReplaceInstWithInst(Before->getTerminator(), Fork);
+}
+
+/// Go to the general version unless "Condition" holds.
+void Specializer::require(Value &Condition)
+{
+  DominatorTree &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  BasicBlock *Test = Preheader;
+  Preheader = SplitBlock(Test, Test->getTerminator(), &Dominators, &FAM.getResult<LoopAnalysis>(F));
+  ReplaceInstWithInst(Test->getTerminator(), BranchInst::Create(Preheader, General, &Condition));
+  Dominators.insertEdge(Test, General);
+}
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
+
+void Specializer::hoist(LoadInst &Load, const Loop &Nest)
+{
+  bool IsMoved = false;
+  if (!Load.getType()->isIntOrPtrTy() ||
+      !Nest.makeLoopInvariant(Load.getPointerOperand(), IsMoved, Preheader->getTerminator()))
+    return;
+  if (any_of(Locals, [&](const Value *Local) {
+        return !FAM.getResult<AAManager>(F).isNoAlias(Local, Load.getPointerOperand());
+      }))
+    return;
+  SmallVector<AliasResult> Answers;
+  for (const StoreInst *Store : Stores)
+    Answers.push_back(
+        FAM.getResult<AAManager>(F).alias(MemoryLocation::get(Store), MemoryLocation::get(&Load)));
+  // An accumulator, or an element of the very array that the nest writes, is data.
+  bool IsExposed = any_of(Answers, [](AliasResult Each) { return Each != AliasResult::NoAlias; });
+  if (IsExposed && (is_contained(Answers, AliasResult::MustAlias) || !steersNest(Load, Nest)))
+    return;
+  auto *Same = find_if(Hoisted, [&](const LoadInst *Earlier) {
+    return Earlier->getType() == Load.getType() &&
+           FAM.getResult<AAManager>(F).isMustAlias(Earlier->getPointerOperand(),
+                                                   Load.getPointerOperand());
+  });
+  // The program might never have come to this address.
+  if (Same == Hoisted.end() && MayBeStale)
+    return;
+  MayBeStale |= IsExposed && HasStored;
+  LoadInst *Kept = Same == Hoisted.end() ? &Load : *Same;
+  if (IsExposed) {
+    // What other types or scopes cannot change for one load, they may for the other.
+    Kept->dropUnknownNonDebugMetadata();
+    if (!is_contained(Exposed, Kept))
+      Exposed.push_back(Kept);
+  }
+  if (Kept != &Load) {
+    Load.replaceAllUsesWith(Kept);
+    Load.eraseFromParent();
+    return;
+  }
+  Load.moveBefore(Preheader->getTerminator()->getIterator());
+  Load.updateLocationAfterHoist();
+  Hoisted.push_back(&Load);
+}
+
+/// Flang tests that strides equal the element's size, to choose between two versions of a loop.
+static bool testsEquality(Value *Condition)
+{
+  Value *Left = nullptr;
+  Value *Right = nullptr;
+  if (match(Condition, m_LogicalAnd(m_Value(Left), m_Value(Right))))
+    return testsEquality(Left) && testsEquality(Right);
+  return match(Condition, m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(), m_ConstantInt()));
+}
+
+/// Return the block that is sure to run after "Block", or null. That may take a new requirement.
+BasicBlock *Specializer::follow(BasicBlock &Block, const Loop &Nest)
+{
+  auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
+  if (!Branch || &Block == Nest.getLoopLatch())
+    return nullptr;
+  if (Branch->isUnconditional())
+    return Branch->getSuccessor(0);
+  const Loop *Own = FAM.getResult<LoopAnalysis>(F).getLoopFor(&Block);
+  if (&Block == Own->getLoopLatch()) {
+    bool Ends = isMustProgress(Own) ||
+                FAM.getResult<ScalarEvolutionAnalysis>(F).hasLoopInvariantBackedgeTakenCount(Own);
+    return Ends ? Own->getExitBlock() : nullptr;
+  }
+  auto HasLoop = [&](unsigned Arm) {
+    return any_of(*Own, [&](const Loop *Inner) {
+      return FAM.getResult<DominatorTreeAnalysis>(F).dominates(
+          BasicBlockEdge(&Block, Branch->getSuccessor(Arm)), Inner->getHeader());
+    });
+  };
+  Value *Condition = Branch->getCondition();
+  bool Outcome = HasLoop(0);
+  bool IsMoved = false;
+  if (MayBeStale || (Outcome == HasLoop(1) && !(Outcome && testsEquality(Condition))) ||
+      !Nest.makeLoopInvariant(Condition, IsMoved, Preheader->getTerminator()))
+    return nullptr;
+  require(Outcome ? *Condition
+                  : *BinaryOperator::CreateNot(Condition, "",
+                                               Preheader->getTerminator()->getIterator()));
+  Branch->setCondition(ConstantInt::getBool(F.getContext(), Outcome));
+  return Branch->getSuccessor(!Outcome);
+}
+
+/// Walk through the nest's first iteration for as long as the way is certain.
+void Specializer::hoistLoads(const Loop &Nest)
+{
+  for (BasicBlock *Block : Nest.blocks())
+    for (Instruction &I : *Block)
+      if (auto *Store = dyn_cast<StoreInst>(&I))
+        Stores.push_back(Store);
+      else if (isa<LifetimeIntrinsic>(I))
+        Locals.push_back(I.getOperand(0));
+  for (BasicBlock *Block = &Header; Block; Block = follow(*Block, Nest))
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      HasStored |= isa<StoreInst>(I);
+      if (auto *Load = dyn_cast<LoadInst>(&I))
+        hoist(*Load, Nest);
+    }
+  for (BasicBlock *Block : Nest.blocks())
+    ConstantFoldTerminator(Block);
+  EliminateUnreachableBlocks(F);
+}
+
+std::optional<Versions> Specializer::run()
+{
+  addGeneralVersion(refresh());
+  hoistLoads(refresh());
+  // Values that were loaded again and again are now seen to be the same.
+  for (BasicBlock *Block : refresh().blocks())
+    for (PHINode &Merged : make_early_inc_range(Block->phis()))
+      if (Value *Only = Merged.hasConstantValue()) {
+        Merged.replaceAllUsesWith(Only);
+        Merged.eraseFromParent();
+      }
+  Loop &Nest = refresh();
+  Value *Condition = simplifyAddresses(Nest, Exposed, FAM);
+  require(Condition ? *Condition : *ConstantInt::getFalse(F.getContext()));
+  // Otherwise the special version goes, and the general one gets a reason.
+  if (!Condition)
+    return std::nullopt;
+  // Remarks need a position, and Flang's loops have one only on their branches.
+  if (!Header.getTerminator()->getDebugLoc())
+    Header.getTerminator()->setDebugLoc(Nest.getLoopLatch()->getTerminator()->getDebugLoc());
+  branchOnSubscripts(Nest);
+  refresh();
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  for (const Loop *L : Loops.getLoopFor(General->getSingleSuccessor())->getLoopsInPreorder()) {
+    markFinished(*L);
+    closePragma(*L);
+  }
+  return Versions{Fork, &Header, General->getSingleSuccessor()};
+}
+
+static void findNests(ArrayRef<Loop *> Loops, SmallVector<BasicBlock *> &Headers)
+{
+  for (const Loop *L : Loops)
+    if (canSpecialize(*L) && L->isLoopSimplifyForm())
+      Headers.push_back(L->getHeader());
+    else
+      findNests(L->getSubLoops(), Headers);
+}
+
+SmallVector<Versions> specializeNests(Function &F, FunctionAnalysisManager &FAM)
+{
+  FAM.invalidate(F, LoopSimplifyPass().run(F, FAM));
+  SmallVector<BasicBlock *> Headers;
+  findNests(FAM.getResult<LoopAnalysis>(F).getTopLevelLoops(), Headers);
+  SmallVector<Versions> Made;
+  for (BasicBlock *Header : Headers)
+    if (std::optional<Versions> Both = Specializer(*Header, FAM).run())
+      Made.push_back(*Both);
+  for (BasicBlock &Block : F)
+    ConstantFoldTerminator(&Block);
+  EliminateUnreachableBlocks(F);
+  FAM.invalidate(F, PreservedAnalyses::none());
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  for (BasicBlock &Block : F)
+    if (const Loop *L = Loops.getLoopFor(&Block); !L || !hasUserDirective(*L))
+      widenSubscripts(Block);
+  FunctionPassManager Passes;
+  Passes.addPass(InstSimplifyPass());
+  Passes.addPass(ADCEPass());
+  Passes.run(F, FAM);
+  erase_if(Made, [](const Versions &Each) { return !Each.Fork || !Each.Special || !Each.General; });
+  return Made;
+}
+
+} // namespace footprint

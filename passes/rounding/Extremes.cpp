@@ -1,0 +1,110 @@
+#include "passes/rounding/Extremes.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/Module.h>
+#include <llvm/IR/PatternMatch.h>
+#include <llvm/Support/KnownFPClass.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace footprint
+{
+
+static bool isMaximum(const Value &V)
+{
+  return match(&V, m_Intrinsic<Intrinsic::maxnum>());
+}
+
+bool choosesZeroByOrder(const Value &V)
+{
+  if (!isMaximum(V) && !match(&V, m_Intrinsic<Intrinsic::minnum>()))
+    return false;
+  const auto &Call = cast<Instruction>(V);
+  const Type *Number = V.getType()->getScalarType();
+  // AVX10.2 orders the zeros, as other processors do.
+  return Call.getModule()->getTargetTriple().isX86() && !Call.hasNoSignedZeros() &&
+         (Number->isFloatTy() || Number->isDoubleTy() || Number->isHalfTy()) &&
+         !Call.getFunction()
+              ->getFnAttribute("target-features")
+              .getValueAsString()
+              .contains("+avx10.2");
+}
+
+static bool mayBe(const Value &V, FPClassTest Class, const Instruction &User)
+{
+  return !computeKnownFPClass(&V, User.getDataLayout(), Class).isKnownNever(Class);
+}
+
+/// Return "Call" and what its result passes through unchanged in "L".
+static SmallSetVector<const Value *, 8> carriersOf(const Instruction &Call, const Loop &L)
+{
+  SmallSetVector<const Value *, 8> Carriers;
+  Carriers.insert(&Call);
+  for (size_t Next = 0; Next < Carriers.size(); Next++)
+    for (const User *Each : Carriers[Next]->users())
+      if (L.contains(cast<Instruction>(Each)) &&
+          (isa<PHINode, SelectInst, FPExtInst, FPTruncInst>(Each) || choosesZeroByOrder(*Each)))
+        Carriers.insert(Each);
+  return Carriers;
+}
+
+/// Return "Result" and what it may be an unchanged copy of.
+static SmallSetVector<Value *, 8> candidatesFor(Value &Result)
+{
+  SmallSetVector<Value *, 8> Candidates;
+  Candidates.insert(&Result);
+  for (size_t Next = 0; Next < Candidates.size(); Next++)
+    if (auto *Widened = dyn_cast<FPExtInst>(Candidates[Next]))
+      Candidates.insert(Widened->getOperand(0));
+    else if (choosesZeroByOrder(*Candidates[Next]))
+      Candidates.insert_range(cast<CallBase>(Candidates[Next])->args());
+  return Candidates;
+}
+
+bool isRunningExtreme(const Instruction &I, const Loop &L, function_ref<bool(Value &)> Stays)
+{
+  if (!choosesZeroByOrder(I))
+    return false;
+  SmallSetVector<const Value *, 8> Carriers = carriersOf(I, L);
+  auto IsLastResult = [&](Value *Operand) {
+    auto *Load = dyn_cast<LoadInst>(Operand);
+    if (!Load)
+      return Carriers.contains(Operand);
+    const Value *Object = getUnderlyingObject(Load->getPointerOperand());
+    return Stays(*Load->getPointerOperand()) && any_of(Carriers, [&](const Value *Carrier) {
+             return any_of(Carrier->users(), [&](const User *Each) {
+               return isa<StoreInst>(Each) && getUnderlyingObject(Each->getOperand(1)) == Object;
+             });
+           });
+  };
+  // If all new zeros have one sign, as those of fabs do, every lane makes the same choice.
+  return any_of(seq(2U), [&](unsigned Side) {
+    return any_of(candidatesFor(*I.getOperand(Side)), IsLastResult) &&
+           mayBe(*I.getOperand(1 - Side), fcNegZero, I);
+  });
+}
+
+bool keepsFirstZero(const Instruction &Call)
+{
+  // Comparisons would hide from a later call that this one gives a number.
+  return !Call.hasNoNaNs() && mayBe(*Call.getOperand(1), fcNan, Call) &&
+         (mayBe(*Call.getOperand(0), fcNan, Call) || none_of(Call.users(), [&](const User *Each) {
+            return choosesZeroByOrder(*Each) && Each->getOperand(1) == &Call;
+          }));
+}
+
+Value *spellOutExtreme(Instruction &Call)
+{
+  IRBuilder<> Builder(&Call);
+  Value *First = Call.getOperand(0);
+  Value *Second = Call.getOperand(1);
+  Value *Wins =
+      isMaximum(Call) ? Builder.CreateFCmpOGT(Second, First) : Builder.CreateFCmpOLT(Second, First);
+  Value *OfNumbers = Builder.CreateSelect(Wins, Second, First);
+  return Builder.CreateSelect(Builder.CreateFCmpUNO(First, First), Second, OfNumbers);
+}
+
+} // namespace footprint

@@ -1,0 +1,497 @@
+#include "passes/rounding/Rounding.h"
+
+#include "passes/prepare/Addresses.h"
+#include "passes/prepare/Roots.h"
+#include "passes/rounding/Contraction.h"
+#include "passes/rounding/Extremes.h"
+#include "passes/support/Attributes.h"
+#include "passes/support/Folding.h"
+#include "passes/support/LoopProperties.h"
+#include "passes/support/Lowering.h"
+
+#include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
+
+using namespace llvm;
+using namespace llvm::PatternMatch;
+
+namespace footprint
+{
+
+/// Its value is the operand of a sum that is fused with it, or one of these.
+static constexpr StringLiteral Note = "footprint.rounding";
+enum : uint8_t { FusedIntrinsic = 2, Separate, FirstZero };
+
+static void note(Instruction &I, unsigned Choice)
+{
+  Constant *Number = ConstantInt::get(Type::getInt8Ty(I.getContext()), Choice);
+  I.setMetadata(Note, MDNode::get(I.getContext(), ConstantAsMetadata::get(Number)));
+}
+
+static bool isMultiplyAdd(const Value &V)
+{
+  return match(&V, m_Intrinsic<Intrinsic::fmuladd>());
+}
+
+/// Whether "Call" is to a function of floating-point numbers that libraries may round differently.
+static bool isInexact(const CallBase &Call, const TargetLibraryInfo &Library)
+{
+  // A square root that may set errno has no intrinsic.
+  return Call.getType()->isFPOrFPVectorTy() && !Call.hasApproxFunc() &&
+         !isSquareRoot(Call, Library) &&
+         !is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::sqrt, Intrinsic::fabs,
+                        Intrinsic::copysign, Intrinsic::minnum, Intrinsic::maxnum,
+                        Intrinsic::minimum, Intrinsic::maximum, Intrinsic::floor, Intrinsic::ceil,
+                        Intrinsic::trunc, Intrinsic::round, Intrinsic::rint, Intrinsic::nearbyint,
+                        Intrinsic::arithmetic_fence},
+                       getIntrinsicForCallSite(Call, &Library));
+}
+
+static bool mayCallVectorLibrary(const Instruction &I, const TargetLibraryInfo &Library)
+{
+  const auto *Call = dyn_cast<CallBase>(&I);
+  return Call && Call->getCalledFunction() && isInexact(*Call, Library) &&
+         (Library.isFunctionVectorizable(Call->getCalledFunction()->getName()) ||
+          Call->hasFnAttr("vector-function-abi-variant"));
+}
+
+bool callsVectorLibrary(const Loop &L, const TargetLibraryInfo &Library)
+{
+  // It is asked of every access. All vector libraries have exp, so most builds need no search.
+  return L.isInnermost() &&
+         (Library.isFunctionVectorizable("expf") || Library.isFunctionVectorizable("exp")) &&
+         any_of(L.blocks(), [&](const BasicBlock *Block) {
+           return any_of(*Block,
+                         [&](const Instruction &I) { return mayCallVectorLibrary(I, Library); });
+         });
+}
+
+namespace
+{
+
+/// Predicts what LLVM would do to the original loops.
+class Recorder
+{
+public:
+  Recorder(const polly::Scop &S, FunctionAnalysisManager &FAM, const Function *Callee,
+           bool IsBeforeInlining)
+      : Loops(*S.getLI()), SE(*S.getSE()), Aliases(FAM.getResult<AAManager>(S.getFunction())),
+        Costs(FAM.getResult<TargetIRAnalysis>(S.getFunction())),
+        Target(FAM.getResult<LoweringAnalysis>(S.getFunction())), Folds(Loops, SE, Callee),
+        Sums(S.getFunction(), FAM, IsBeforeInlining),
+        Library(FAM.getResult<TargetLibraryAnalysis>(S.getFunction()))
+  {
+    for (const BasicBlock *Block : S.blocks())
+      for (const Instruction &I : *Block)
+        if (const auto *Store = dyn_cast<StoreInst>(&I))
+          Stores.push_back(Store);
+  }
+
+  std::optional<Rejection> record(BasicBlock &Block);
+  bool mayNeedInlining(const Instruction &I);
+
+private:
+  bool isUntouched(const Instruction &Access, const Loop &L, const Value *Except);
+  bool isHoisted(const Value &V, const Loop &L);
+  const char *doubt(const Instruction &I);
+  unsigned choose(const Instruction &I);
+  bool mayFold(const Instruction &I, unsigned Choice);
+  bool mayTurnConstant(const Value &V, unsigned Depth);
+  bool mayFoldCall(const CallBase &Call);
+  bool mayChooseOtherZero(const Instruction &I);
+  bool mayVectorizeExtreme(const Instruction &I);
+  bool hasOpenOperand(const Instruction &Call);
+  bool mayHandBackConstant(const Instruction &I);
+  const char *doubtOfCall(const Instruction &I);
+  bool isAccumulator(const Value &Addend, const Loop &L);
+  bool mayVectorizeInOrder(const Instruction &I, unsigned Choice);
+
+  const LoopInfo &Loops;
+  ScalarEvolution &SE;
+  AAResults &Aliases;
+  const TargetTransformInfo &Costs;
+  Lowering &Target;
+  Folding Folds;
+  Contractions Sums;
+  DenseMap<std::pair<const Value *, const Loop *>, bool> Hoisted;
+  const TargetLibraryInfo &Library;
+  SmallVector<const StoreInst *> Stores;
+};
+
+} // namespace
+
+/// Whether no store in "L" reaches what "Access" does, other than those to the address "Except".
+bool Recorder::isUntouched(const Instruction &Access, const Loop &L, const Value *Except)
+{
+  return all_of(L.blocks(), [&](const BasicBlock *Block) {
+    return all_of(*Block, [&](const Instruction &I) {
+      const auto *Store = dyn_cast<StoreInst>(&I);
+      return !Store || Store->getPointerOperand() == Except ||
+             Aliases.isNoAlias(MemoryLocation::get(Store), MemoryLocation::get(&Access));
+    });
+  });
+}
+
+bool Recorder::isHoisted(const Value &V, const Loop &L)
+{
+  const auto *I = dyn_cast<Instruction>(&V);
+  if (!I || !L.contains(I))
+    return true;
+  if (auto Found = Hoisted.find({I, &L}); Found != Hoisted.end())
+    return Found->second;
+  bool Answer = !isa<PHINode>(I) && !I->mayHaveSideEffects() &&
+                all_of(I->operands(), [&](const Value *Each) { return isHoisted(*Each, L); }) &&
+                (!isa<LoadInst>(I) || isUntouched(*I, L, nullptr));
+  return Hoisted[{I, &L}] = Answer;
+}
+
+/// A sum after the nest may use a product in it, and would get it through a phi.
+const char *Recorder::doubt(const Instruction &I)
+{
+  if (isProduct(I))
+    for (const User *Each : I.users())
+      if (const auto *Sum = cast<Instruction>(Each); Sum->getParent() != I.getParent())
+        if (const char *Doubt = Sums.doubt(*Sum))
+          return Doubt;
+  return Sums.doubt(I);
+}
+
+unsigned Recorder::choose(const Instruction &I)
+{
+  if (isMultiplyAdd(I))
+    return Target.contraction(*I.getType()).OfIntrinsic ? FusedIntrinsic : Separate;
+  return Sums.fusedOperand(I).value_or(Separate);
+}
+
+/// LLVM rounds a product of constants by itself, but folds an llvm.fmuladd of three as if fused.
+bool Recorder::mayFold(const Instruction &I, unsigned Choice)
+{
+  if (Choice == Separate && !(isMultiplyAdd(I) && Folds.mayBecomeConstant(*I.getOperand(2))))
+    return false;
+  const Instruction *Product = isMultiplyAdd(I) ? &I : productIn(I.getOperand(Choice));
+  return Product &&
+         all_of(seq(Product == &I || isa<BinaryOperator>(Product) ? 2U : 1U), [&](unsigned Side) {
+           return Folds.mayBecomeInexactFactor(*Product->getOperand(Side));
+         });
+}
+
+/// Whether "V" may be a constant in the old loops or the new, where fusion forwards what is stored.
+bool Recorder::mayTurnConstant(const Value &V, unsigned Depth)
+{
+  constexpr unsigned MaxDepth = 4;
+  const auto *I = dyn_cast<Instruction>(&V);
+  if (Folds.mayBecomeConstant(V))
+    return true;
+  if (!I || Depth == MaxDepth || isa<PHINode>(I))
+    return false;
+  const auto *Load = dyn_cast<LoadInst>(I);
+  if (!Load)
+    return all_of(I->operands(),
+                  [&](const Value *Each) { return mayTurnConstant(*Each, Depth + 1); });
+  // An element that starts at zero and then gathers a sum is no constant.
+  auto Own = make_filter_range(Stores, [&](const StoreInst *Store) {
+    return getUnderlyingObject(Store->getPointerOperand()) ==
+           getUnderlyingObject(Load->getPointerOperand());
+  });
+  auto Updates = [&](const StoreInst *Store) {
+    return any_of(Store->getPointerOperand()->users(), IsaPred<LoadInst>);
+  };
+  return none_of(Own, Updates) && any_of(Own, [&](const StoreInst *Store) {
+           return Folds.mayBecomeConstant(*Store->getValueOperand());
+         });
+}
+
+/// LLVM turns pow into other operations if either operand is a constant, and works out the other
+/// functions of the maths library by itself if all are. Both round otherwise than the library.
+bool Recorder::mayFoldCall(const CallBase &Call)
+{
+  Intrinsic::ID Which = getIntrinsicForCallSite(Call, &Library);
+  auto Turns = [&](const Value *Each) { return !isa<Constant>(Each) && mayTurnConstant(*Each, 0); };
+  return any_of(Call.args(), Turns) &&
+         (Which == Intrinsic::pow ||
+          all_of(Call.args(), [&](const Value *Each) { return mayTurnConstant(*Each, 0); }));
+}
+
+/// Of +0 and -0, x86's fmin and fmax give the first, but the second if it is known to be a number.
+/// Fusion may show that, by forwarding a constant or an integer that was stored.
+bool Recorder::mayChooseOtherZero(const Instruction &I)
+{
+  return choosesZeroByOrder(I) && !I.hasNoNaNs() &&
+         any_of(cast<CallBase>(I).args(), [&](const Value *Each) {
+           const auto *Load = dyn_cast<LoadInst>(Each);
+           return Load && any_of(Stores, [&](const StoreInst *Store) {
+                    const Value *Stored = Store->getValueOperand();
+                    const Loop *L = Loops.getLoopFor(Store->getParent());
+                    return (match(Stored, m_AnyZeroFP()) || isa<SIToFPInst, UIToFPInst>(Stored)) &&
+                           L && !L->contains(Load) &&
+                           getUnderlyingObject(Store->getPointerOperand()) ==
+                               getUnderlyingObject(Load->getPointerOperand()) &&
+                           none_of(Load->getPointerOperand()->users(), IsaPred<StoreInst>);
+                  });
+         });
+}
+
+/// Whether "I" is a running fmin or fmax of a loop that is innermost, or will be once unrolled.
+bool Recorder::mayVectorizeExtreme(const Instruction &I)
+{
+  for (const Loop *L = choosesZeroByOrder(I) ? Loops.getLoopFor(I.getParent()) : nullptr; L;
+       L = Folds.mayUnrollWhole(L) ? L->getParentLoop() : nullptr)
+    if (all_of(*L, [&](const Loop *Inner) { return Folds.mayUnrollWhole(Inner); }) &&
+        isRunningExtreme(
+            I, *L, [&](Value &Address) { return SE.isLoopInvariant(SE.getSCEV(&Address), L); }))
+      return true;
+  return false;
+}
+
+/// Whether an operand of "Call" that is no constant may become one throughout its loop.
+bool Recorder::hasOpenOperand(const Instruction &Call)
+{
+  const Loop *L = Loops.getLoopFor(Call.getParent());
+  return any_of(cast<CallBase>(Call).args(), [&](const Value *Each) {
+    const auto *Load = dyn_cast<LoadInst>(Each);
+    return !isa<Constant>(Each) && Folds.mayBecomeConstant(*Each) &&
+           (!L || isHoisted(Load ? *Load->getPointerOperand() : *Each, *L));
+  });
+}
+
+const char *Recorder::doubtOfCall(const Instruction &I)
+{
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (mayCallVectorLibrary(I, Library))
+    return "the vector maths library rounds differently, and new loops would give it other "
+           "elements";
+  if (Call && isInexact(*Call, Library) && mayFoldCall(*Call))
+    return "how a function of the maths library is rounded depends on whether its arguments "
+           "become constants";
+  if (mayVectorizeExtreme(I))
+    return "which of +0 and -0 a running fmin or fmax gives depends on how the compiler vectorises "
+           "it";
+  return mayChooseOtherZero(I) || (choosesZeroByOrder(I) && hasOpenOperand(I))
+             ? "which of +0 and -0 fmin and fmax give depends on what the "
+               "compiler knows of their arguments"
+             : nullptr;
+}
+
+/// Whether "I" may give a caller a constant, as the result or in memory. A caller could not follow
+/// what a long nest stores, and a zero rounds alike everywhere.
+bool Recorder::mayHandBackConstant(const Instruction &I)
+{
+  if (isa<ReturnInst>(I))
+    return I.getNumOperands() && !isa<Constant>(I.getOperand(0)) &&
+           Folds.mayBecomeOtherThanZero(*I.getOperand(0));
+  const auto *Call = dyn_cast<CallBase>(&I);
+  if (!isa<StoreInst, MemTransferInst>(I))
+    return Call && Call->getCalledFunction() && !Call->getCalledFunction()->isDeclaration() &&
+           !Call->onlyReadsMemory();
+  unsigned LongLoops = 0;
+  for (const Loop *L = Loops.getLoopFor(I.getParent()); L; L = L->getParentLoop())
+    LongLoops += !Folds.mayUnrollWhole(L);
+  return LongLoops < 2 && !isa<AllocaInst>(getUnderlyingObject(I.getOperand(Call ? 0 : 1))) &&
+         (Call || Folds.mayBecomeOtherThanZero(*I.getOperand(0)));
+}
+
+/// Whether some result may round differently if the function of "I" is not inlined: that of "I"
+/// itself, or one that a caller computes from what "I" hands back.
+bool Recorder::mayNeedInlining(const Instruction &I)
+{
+  if (mayHandBackConstant(I))
+    return true;
+  if (isMultiplyAdd(I))
+    return !I.hasAllowReassoc() && Target.isKnown() && mayFold(I, choose(I));
+  const auto *Call = dyn_cast<CallBase>(&I);
+  LibFunc Which = NotLibFunc;
+  return Call && (isa<IntrinsicInst>(I) || Library.getLibFunc(*Call, Which)) && doubtOfCall(I);
+}
+
+/// Whether "Addend" is a sum that "L" carries in a register, or will once LICM has run.
+bool Recorder::isAccumulator(const Value &Addend, const Loop &L)
+{
+  const auto *I = dyn_cast<Instruction>(&Addend);
+  if (!I || !L.contains(I))
+    return false;
+  if (isMultiplyAdd(*I))
+    return isAccumulator(*I->getOperand(2), L);
+  if (const auto *Load = dyn_cast<LoadInst>(I))
+    return isHoisted(*Load->getPointerOperand(), L) && !isHoisted(*Load, L) &&
+           isUntouched(*Load, L, Load->getPointerOperand());
+  return isa<PHINode>(I) && I->getParent() == L.getHeader();
+}
+
+/// On some targets the vectoriser multiplies in vectors and adds lane by lane, which rounds twice
+/// in all but the last few iterations. Without gathers, that pays only for contiguous operands.
+bool Recorder::mayVectorizeInOrder(const Instruction &I, unsigned Choice)
+{
+  const Loop *L = Loops.getLoopFor(I.getParent());
+  return Choice != Separate && L && L->isInnermost() && Costs.enableOrderedReductions() &&
+         isAccumulator(*I.getOperand(Choice == FusedIntrinsic ? 2 : 1 - Choice), *L) &&
+         (Costs.supportsScalableVectors() || !hasStridedAccess(*L, SE));
+}
+
+std::optional<Rejection> Recorder::record(BasicBlock &Block)
+{
+  for (Instruction &I : Block) {
+    if (const char *Doubt = doubtOfCall(I))
+      return Rejection{Doubt, ""};
+    if (choosesZeroByOrder(I) && keepsFirstZero(I) && !isa<Constant>(I.getOperand(0)))
+      note(I, FirstZero);
+    // Flags that allow any order leave no bits to keep.
+    if (!I.getType()->isFPOrFPVectorTy() ||
+        !(isa<BinaryOperator>(I) || isMultiplyAdd(I) || isPower(I)) || I.hasAllowReassoc() ||
+        !Target.isKnown())
+      continue;
+    if (Target.hasExcessPrecision(*I.getType()))
+      return Rejection{"the x87 rounds a value only when it is stored, and new loops store others",
+                       "compile with -msse2"};
+    if (const char *Doubt = doubt(I))
+      return Rejection{std::string("whether a product is fused with a sum depends on ") + Doubt,
+                       "compile with -ffp-contract=off"};
+    unsigned Choice = choose(I);
+    if (mayFold(I, Choice))
+      return Rejection{"how a product of constants and a sum are rounded depends on which loops "
+                       "the compiler unrolls or peels",
+                       "compile with -ffp-contract=off"};
+    if (mayVectorizeInOrder(I, Choice))
+      return Rejection{"how a sum of products is rounded on this target depends on whether the "
+                       "compiler vectorises it",
+                       "compile with -ffp-contract=off"};
+    note(I, Choice);
+  }
+  return std::nullopt;
+}
+
+/// Whether "F" may be inlined into a function for another processor, as with target("fma").
+static bool mayChangeTarget(const Function &F)
+{
+  return mayBeSpecialized(F) && anyCaller(F, /*IfTooMany=*/true, [&](const Function &Caller) {
+           return Caller.getFnAttribute("target-features") != F.getFnAttribute("target-features");
+         });
+}
+
+/// Whether LLVM would inline the original "F" at its only call, and no further.
+static bool isInlinedOnce(const Function &F)
+{
+  // Well within the bonus that the last call of a static function gets.
+  constexpr unsigned MaxInstructions = 2000;
+  const auto *Call = F.hasOneUse() ? dyn_cast<CallBase>(F.user_back()) : nullptr;
+  return Call && Call->getCalledFunction() == &F && F.hasLocalLinkage() && !Call->isNoInline() &&
+         !Call->getFunction()->hasOptNone() && !mayBeSpecialized(*Call->getFunction()) &&
+         F.getInstructionCount() <= MaxInstructions &&
+         AttributeFuncs::areInlineCompatible(*Call->getFunction(), F);
+}
+
+std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisManager &FAM,
+                                        const Function &Original, bool IsBeforeInlining)
+{
+  if (IsBeforeInlining) {
+    const auto &Early = FAM.getResult<EarlyContractionAnalysis>(S.getFunction());
+    if (!Early.IsCertain || (!Early.IsCertainIfInlined && mayBeSpecialized(Original)) ||
+        mayChangeTarget(Original))
+      return Rejection{"which products are fused with sums is settled only after inlining",
+                       "compile with -ffp-contract=off"};
+  }
+  bool MayInline = IsBeforeInlining || isLinkedAsBitcode(*Original.getParent());
+  Recorder Notes(S, FAM, MayInline ? &Original : nullptr, IsBeforeInlining);
+  // A rewritten function is too large to inline, unless it says that it must be.
+  if (MayInline && mayBeSpecialized(Original) &&
+      any_of(instructions(S.getFunction()),
+             [&](const Instruction &I) { return Notes.mayNeedInlining(I); }) &&
+      mayRoundConstants(*Original.getParent())) {
+    if (!IsBeforeInlining)
+      return Rejection{"which operands are constants is settled only when the program is linked",
+                       "compile this file without -flto"};
+    if (!isInlinedOnce(Original))
+      return Rejection{"which operands are constants is settled only after inlining", ""};
+    S.getFunction().addFnAttr(Attribute::AlwaysInline);
+  }
+  for (BasicBlock *Block : S.blocks())
+    if (std::optional<Rejection> Obstacle = Notes.record(*Block))
+      return Obstacle;
+  return std::nullopt;
+}
+
+/// The code generator multiplies the squares that make up a power from the lowest to the highest.
+static std::pair<Value *, Value *> lastFactors(const Instruction &Product, IRBuilder<> &Builder)
+{
+  Value *Base = Product.getOperand(0);
+  const auto *Exponent = dyn_cast<ConstantInt>(Product.getOperand(1));
+  if (!Exponent)
+    return {Base, Product.getOperand(1)};
+  auto Power = [&](uint64_t N) {
+    return Builder.CreateIntrinsic(Intrinsic::powi, {Base->getType(), Exponent->getType()},
+                                   {Base, ConstantInt::get(Exponent->getType(), N)});
+  };
+  uint64_t Highest = llvm::bit_floor(Exponent->getZExtValue() - 1);
+  return {Power(Exponent->getZExtValue() - Highest), Power(Highest)};
+}
+
+/// Return what replaces "I", or null if it stays.
+static Value *spellOut(Instruction &I, unsigned Choice)
+{
+  if (Choice == FirstZero)
+    return spellOutExtreme(I);
+  IRBuilder<> Builder(&I);
+  Builder.setFastMathFlags(I.getFastMathFlags());
+  if (Choice == FusedIntrinsic)
+    return Builder.CreateFMA(I.getOperand(0), I.getOperand(1), I.getOperand(2));
+  if (isMultiplyAdd(I))
+    return Builder.CreateFAdd(Builder.CreateFMul(I.getOperand(0), I.getOperand(1)),
+                              I.getOperand(2));
+  const Instruction *Product = Choice == Separate ? nullptr : productIn(I.getOperand(Choice));
+  if (!Product)
+    return nullptr;
+  bool Subtracts = I.getOpcode() == Instruction::FSub;
+  auto [Factor, Other] = lastFactors(*Product, Builder);
+  Value *Addend = I.getOperand(1 - Choice);
+  if ((Product != I.getOperand(Choice)) != (Subtracts && Choice == 1))
+    Factor = Builder.CreateFNeg(Factor);
+  if (Subtracts && Choice == 0)
+    Addend = Builder.CreateFNeg(Addend);
+  return Builder.CreateFMA(Factor, Other, Addend);
+}
+
+void pinRounding(ArrayRef<BasicBlock *> NewBlocks)
+{
+  for (BasicBlock *Block : NewBlocks)
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      const MDNode *Choice = I.hasMetadataOtherThanDebugLoc() ? I.getMetadata(Note) : nullptr;
+      if (!Choice)
+        continue;
+      I.setHasAllowContract(false);
+      if (Value *Exact =
+              spellOut(I, mdconst::extract<ConstantInt>(Choice->getOperand(0))->getZExtValue())) {
+        I.replaceAllUsesWith(Exact);
+        I.eraseFromParent();
+      }
+    }
+}
+
+void forgetRounding(Function &F)
+{
+  unsigned Kind = F.getContext().getMDKindID(Note);
+  for (Instruction &I : instructions(F))
+    I.setMetadata(Kind, nullptr);
+}
+
+PreservedAnalyses FenceProductsPass::run(Function &F, FunctionAnalysisManager &FAM)
+{
+  if (!hasGeneratedLoop(F))
+    return PreservedAnalyses::all();
+  Lowering &Target = FAM.getResult<LoweringAnalysis>(F);
+  PreservedAnalyses Preserved = PreservedAnalyses::all();
+  for (Instruction &I : make_early_inc_range(instructions(F))) {
+    if (!isProduct(I) || I.hasAllowContract() || !Target.contraction(*I.getType()).Always)
+      continue;
+    Value *Fence = IRBuilder<>(I.getNextNode()).CreateArithmeticFence(&I, I.getType());
+    I.replaceUsesWithIf(Fence, [&](const Use &Each) { return Each.getUser() != Fence; });
+    Preserved = PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+  return Preserved;
+}
+
+} // namespace footprint
