@@ -18,6 +18,8 @@ static const double SETUP_CYCLES = 600;
 static const double GUARD_GAIN = 1.4, LEAST_GAIN = 1.05;
 /* A size is found to within this factor, and a further corner must lower one by the second. */
 static const double PRECISION = 1.15, WORTH_A_CORNER = 2;
+/* Of an outer cache, what a program keeps when no other competes for it. */
+static const double IDLE_SHARE = 0.8;
 /* Thin data are this many times longer than what was planned for. */
 static const double THIN_LENGTH = 8;
 static const double MOST_WORK = 400e3;
@@ -194,7 +196,7 @@ isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_st
   /* The original runs best where it has the caches to itself. */
   const fp_cost_model *model = nests[0]->model;
   fp_cost_model alone = *model;
-  alone.speeds.outer_share = 1;
+  alone.speeds.outer_share = IDLE_SHARE;
   use_model(&self, &alone);
   self.needed_gain = fmin(GUARD_GAIN, fmax(LEAST_GAIN, pow(gain_at(&self, &self.planned), 0.6)));
   point corners[MOST_CORNERS] = {find_corner(&self, self.planned, 0)};
