@@ -169,7 +169,7 @@ const char *fp_attempt_carry_out(fp_attempt *self, fp_attempts members, const fp
   fp_step each[FP_MAX_SWEEPS];
   for (size_t i = 0; i < members.count; i++)
     each[i] = members.items[i].arrangement.source;
-  const fp_step source = {FP_STEP_DISTRIBUTED, .children = {each, members.count, 0}};
+  const fp_step source = {FP_STEP_DISTRIBUTED, &self->nest, .children = {each, members.count, 0}};
   fp_text text = {0};
   explain(&self->nest, root, &text);
   fp_explain_defence(&text, self->nest.machine, &self->nest.arena);

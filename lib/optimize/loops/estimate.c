@@ -450,7 +450,7 @@ static fp_estimate estimate_of(const fp_step *step, unsigned depth, double margi
 {
   fp_arena arena = {0};
   double moves[FP_MAX_TREE_DEPTH][FP_MAX_DEPTH];
-  const fp_planned_nest *nest = step->nest ? step->nest : step->children.items->nest;
+  const fp_planned_nest *nest = step->nest;
   builder b = {.tree = {.model = nest->model, .arena = &arena, .margin = margin},
                .moves = moves,
                .expects_conflicts = expects_conflicts};

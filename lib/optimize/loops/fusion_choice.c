@@ -71,7 +71,8 @@ static fp_estimate estimate_apart(const fp_sweep *sweeps, size_t count, unsigned
   fp_step each[FP_MAX_SWEEPS];
   for (size_t i = 0; i < count; i++)
     each[i] = *sweeps[i].step;
-  return fp_estimate_step(&(fp_step){FP_STEP_DISTRIBUTED, .children = {each, count, 0}}, depth);
+  return fp_estimate_step(
+      &(fp_step){FP_STEP_DISTRIBUTED, sweeps->nest, .children = {each, count, 0}}, depth);
 }
 
 static double bytes_moved(const fp_fusion *self, const fp_estimate *estimate, unsigned level)

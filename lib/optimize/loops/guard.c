@@ -108,25 +108,29 @@ static void lower(solver *self, point *corner, unsigned which)
   for (unsigned i = 0; i < self->count; i++)
     high = which >> i & 1 ? fmax(high, corner->at[i]) : high;
   /* Often the size is as low as it can be already. */
-  for (double middle = high / WORTH_A_CORNER; high > PRECISION * low && high > floor(low) + 1;
-       middle = sqrt(low * high)) {
+  double middle = high / WORTH_A_CORNER;
+  while (high > PRECISION * low && high > floor(low) + 1) {
+    double bound = fmax(round(middle), floor(low) + 1);
     point trial = *corner;
     for (unsigned i = 0; i < self->count; i++)
-      trial.at[i] =
-          which >> i & 1 ? fmin(trial.at[i], fmax(round(middle), floor(low) + 1)) : trial.at[i];
-    bool pays = pays_from(self, &trial);
-    *corner = pays ? trial : *corner;
-    *(pays ? &high : &low) = fmin(high - !pays, fmax(round(middle), floor(low) + 1));
+      trial.at[i] = which >> i & 1 ? fmin(trial.at[i], bound) : trial.at[i];
+    if (pays_from(self, &trial)) {
+      *corner = trial;
+      high = bound;
+    } else {
+      low = fmin(high - 1, bound);
+    }
+    middle = sqrt(low * high);
   }
 }
 
-/* Lower the sizes in "first", then the others together, then each by itself. */
-static point find_corner(solver *self, point corner, unsigned first)
+/* Lower all sizes but those in "thin" together, and then each by itself. */
+static point find_corner(solver *self, point corner, unsigned thin)
 {
   unsigned all = (1U << self->count) - 1;
-  lower(self, &corner, all & ~first);
-  for (unsigned i = 0; self->count > 1 + (first != 0) && i < self->count; i++)
-    if (!(first >> i & 1))
+  lower(self, &corner, all & ~thin);
+  for (unsigned i = 0; self->count > 1 + (thin != 0) && i < self->count; i++)
+    if (!(thin >> i & 1))
       lower(self, &corner, 1U << i);
   return corner;
 }

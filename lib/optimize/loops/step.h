@@ -17,7 +17,7 @@ typedef enum {
 /* A node of the chosen loop tree. */
 typedef struct fp_step {
   fp_step_kind kind;
-  fp_planned_nest *nest; /* whose statements it runs; NULL where its children have their own */
+  fp_planned_nest *nest; /* whose statements it runs, or one of those */
   const fp_statement *statement;
   const fp_loop *loop; /* kept around the children, or distributed over them */
   int64_t tile_size;   /* if set, the loop is over tiles, whose origin "band" gives */
