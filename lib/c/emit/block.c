@@ -356,7 +356,8 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   fp_budget budget = fp_budget_begin(p.region->isl, ULONG_MAX);
   fp_find_products(&p);
   fp_check_folding(&p);
-  p.sizes = fp_suitable_sizes(&p);
+  p.admitted = fp_suitable_sizes(&p, true);
+  p.sizes = fp_suitable_sizes(&p, false);
   p.outside = isl_ast_build_from_context(
       isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(p.sizes))));
   parts all = p.arena.failed ? (parts){0} : print_parts(&p);
@@ -380,6 +381,7 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   fp_free_instances(&p);
   isl_ast_build_free(p.outside);
   isl_set_free(p.sizes);
+  isl_set_free(p.admitted);
   fp_arena_clear(&p.arena);
   return block;
 }

@@ -33,7 +33,7 @@ static isl_set *within_types(const fp_printer *p)
   return box;
 }
 
-isl_set *fp_suitable_sizes(const fp_printer *p)
+isl_set *fp_suitable_sizes(const fp_printer *p, bool is_exact)
 {
   isl_set *runs = isl_set_empty(fp_region_parameter_space(p->region));
   for (size_t i = 0; i < p->region->statements.count; i++)
@@ -41,8 +41,10 @@ isl_set *fp_suitable_sizes(const fp_printer *p)
         isl_set_union(runs, isl_set_params(isl_set_copy(p->region->statements.items[i]->domain)));
   runs = isl_set_from_basic_set(isl_set_simple_hull(isl_set_remove_divs(runs)));
   isl_set *sizes = isl_set_intersect(runs, isl_set_copy(p->region->context));
-  if (p->plan->guard)
-    sizes = isl_set_intersect(sizes, isl_set_copy(p->plan->guard));
+  isl_set *guard = isl_set_copy(p->plan->guard);
+  if (guard)
+    sizes = isl_set_intersect(sizes, is_exact ? guard
+                                              : isl_set_from_basic_set(isl_set_simple_hull(guard)));
   sizes = isl_set_coalesce(isl_set_gist(sizes, within_types(p)));
   return isl_set_align_params(sizes, fp_region_parameter_space(p->region));
 }
@@ -136,7 +138,7 @@ static void test_followed(tester *t, const fp_followed *followed)
   fp_printer *p = t->printer;
   isl_set *sizes = isl_set_align_params(isl_set_copy(p->region->origin_sets.items[followed->sizes]),
                                         fp_region_parameter_space(p->region));
-  bool is_testable = isl_set_is_disjoint(sizes, p->sizes) == isl_bool_false;
+  bool is_testable = isl_set_is_disjoint(sizes, p->admitted) == isl_bool_false;
   for (size_t i = 0; i < p->region->parameters.count; i++)
     is_testable &= fp_has_symbol(&t->tested, p->nest->origin->parameters.items[i]) ||
                    isl_set_involves_dims(sizes, isl_dim_param, i, 1) == isl_bool_false;
@@ -166,7 +168,7 @@ fp_names fp_size_conditions(fp_printer *p)
   size_t count = p->region->parameters.count;
   int *ranges = FP_NEW_ARRAY(&p->arena, int, (2 * count) + 1);
   isl_set *box = within_types(p);
-  isl_set *sizes = isl_set_intersect(isl_set_copy(p->sizes), isl_set_copy(box));
+  isl_set *sizes = isl_set_intersect(isl_set_copy(p->admitted), isl_set_copy(box));
   if (isl_set_is_empty(sizes) == isl_bool_true)
     fp_give_up(p, "no sizes that fit an int would suit its new loops");
   for (size_t i = 0; ranges && i < count; i++) {
@@ -176,7 +178,7 @@ fp_names fp_size_conditions(fp_printer *p)
     box = isl_set_upper_bound_si(box, isl_dim_param, i, ranges[(2 * i) + 1]);
   }
   isl_set_free(sizes);
-  fp_names rest = relations(p, isl_set_copy(p->sizes), box);
+  fp_names rest = relations(p, isl_set_copy(p->admitted), box);
   fp_add_wrap_tests(p, &rest);
   if (p->size_limit < 1)
     fp_give_up(p, "its new loop bounds could overflow an int");

@@ -114,7 +114,15 @@ static isl_set *subscripts_of(const fp_printer *p, const fp_array *array, unsign
 /* Return the least subscript, or the one after the greatest: 0 at sizes where there is none. */
 static const char *limit_of(fp_printer *p, const fp_array *array, unsigned d, bool is_end)
 {
+  /* isl finds the extreme by cases, whose number doubles with each range. */
+  enum { MOST_RANGES = 10 };
   isl_set *all = subscripts_of(p, array, d);
+  if (isl_set_n_basic_set(all) > MOST_RANGES) {
+    isl_set_free(all);
+    fp_give_up(p,
+               FP_TEXT(p, "'%s' is used in too many ranges to check it for overlap", array->name));
+    return "0";
+  }
   isl_pw_aff *row =
       is_end ? isl_pw_aff_add_constant_val(isl_set_dim_max(all, 0), isl_val_one(p->region->isl))
              : isl_set_dim_min(all, 0);

@@ -92,7 +92,8 @@ typedef struct {
   const fp_plan *plan;
   const char *obstacle; /* the first reason why it cannot be written */
 
-  isl_set *sizes;         /* for which the new loops run */
+  isl_set *admitted;      /* the sizes at which the new loops run */
+  isl_set *sizes;         /* those and some more, in fewer pieces */
   isl_ast_build *outside; /* for expressions in those sizes */
   fp_instance_list instances;
   bool may_overlap; /* as far as the compiler can tell */
@@ -347,7 +348,7 @@ void fp_declare_opaque_zero(fp_printer *p);
 
 /* guard.c, overlap.c */
 
-__isl_give isl_set *fp_suitable_sizes(const fp_printer *p);
+__isl_give isl_set *fp_suitable_sizes(const fp_printer *p, bool is_exact);
 /* Return the conditions on sizes. Call it once all other expressions are printed. */
 fp_names fp_size_conditions(fp_printer *p);
 /* Give the iterators and the expanded scalars the values that the original leaves in them. */

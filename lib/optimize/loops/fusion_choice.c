@@ -147,7 +147,7 @@ static void choose_tile(fp_fusion *self)
     shared->why_whole = shared->rows ? "each tile needs all the rows" : shared->why_whole;
     shared->rows = 0;
   }
-  double columns = fp_sweep_places_count(fp_fusion_lead(self), 1);
+  double columns = fmin(0x1p30, fp_sweep_places_count(fp_fusion_lead(self), 1));
   double least = self->fused.cost.cycles / WORTH_TILES;
   for (tiled.tile = NARROWEST_TILE; tiled.arrays.items && 2 * (double)tiled.tile <= columns;
        tiled.tile *= 2) {

@@ -2,6 +2,8 @@
  * edge of a cache. The first steps are long enough to cross from one level to the next. */
 #include "optimize/loops/tile_sizes.h"
 
+#include "support/number.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -89,8 +91,9 @@ void fp_explain_fit(fp_text *text, const fp_machine *machine, double bytes)
   const fp_cache *cache = machine->caches;
   while (cache + 1 < machine->caches + machine->cache_count && bytes > (double)cache->bytes)
     cache++;
-  bool is_large = cache->bytes >= 1 << 20;
-  fp_text_printf(text, " bytes, which %s %s (%g %s)",
+  fp_arena arena = {0};
+  fp_text_printf(text, " bytes, which %s %s (%s)",
                  bytes > (double)cache->bytes ? "exceeds" : "fits", cache->name,
-                 (double)cache->bytes / (is_large ? 1 << 20 : 1 << 10), is_large ? "MiB" : "KiB");
+                 fp_bytes_text(&arena, (double)cache->bytes));
+  fp_arena_clear(&arena);
 }
