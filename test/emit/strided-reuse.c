@@ -18,7 +18,7 @@ void odd_half(int n, row *pairs, row *marks, row *sums, double *fill)
 {
   for (int j = 0; j < n / 2; j++)
     for (int i = 0; i < n; i++) {
-      sums[i][j] = pairs[i][2 * j];
+      sums[i][j] = pairs[i][2 * j] / fill[j] / 3 / 5 / 7;
       pairs[i][2 * j + 1] = fill[j];
       marks[i][j] = 1;
       sums[i][j] += pairs[i][2 * j + 1];
@@ -31,7 +31,7 @@ void short_rows(int n, double (*pairs)[N][2], row *marks, row *sums, double *fil
 {
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) {
-      sums[i][j] = pairs[i][j][0];
+      sums[i][j] = pairs[i][j][0] / fill[j] / 3 / 5 / 7;
       pairs[i][j][1] = fill[j];
       marks[i][j] = 2;
       sums[i][j] += pairs[i][j][1];
@@ -59,7 +59,7 @@ void only_read_first(int n, row *pairs, row *marks, row *sums, double *fill)
 {
   for (int j = 0; j < n / 2; j++)
     for (int i = 0; i < n; i++) {
-      sums[i][j] = pairs[i][2 * j];
+      sums[i][j] = pairs[i][2 * j] / fill[j] / 3 / 5 / 7;
       marks[i][j] = 4;
       sums[i][j] += pairs[i][2 * j + 1];
       pairs[i][2 * j + 1] = fill[j];

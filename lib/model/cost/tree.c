@@ -292,13 +292,13 @@ static void add_inclusion_victims(fp_loop_tree *tree, const closing *c)
   double trips = c->loop->trips, line = (double)machine->caches[0].line;
   for (unsigned level = 1; level < machine->cache_count && trips > 1; level++) {
     const fp_cache *outer = &machine->caches[level];
-    if (outer->sharers < 2 || !outer->is_inclusive ||
-        c->trip.lines * line > (double)outer[-1].bytes)
+    if (outer->sharers < 2 || !outer->is_inclusive)
       continue;
     double streamed = (1 - (1 / fmax(1, machine->defensiveness))) *
                       (tree->core_cycles - c->loop->earlier_cycles) / c->loop->runs /
                       tree->model->speeds.misses[machine->cache_count - 1].line;
-    double held = ((trips * c->trip.lines) - c->whole.lines) / (trips - 1);
+    double held = hit_share(tree, c->trip.lines * line / (double)outer[-1].bytes, level - 1) *
+                  ((trips * c->trip.lines) - c->whole.lines) / (trips - 1);
     double losses = fmin(trips - 1, fmax(c->whole.lines, streamed) * line / (double)outer->bytes);
     tree->inclusion_victims = fmax(tree->inclusion_victims, held * losses * c->loop->runs);
   }

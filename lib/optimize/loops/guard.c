@@ -20,8 +20,9 @@ static const double GUARD_GAIN = 1.4, LEAST_GAIN = 1.05;
 static const double PRECISION = 1.15, WORTH_A_CORNER = 2;
 /* Of an outer cache, what a program keeps when no other competes for it. */
 static const double IDLE_SHARE = 0.8;
-/* Thin data are this many times longer than what was planned for. */
-static const double THIN_LENGTH = 8;
+/* Thin data are this many times longer than what was planned for. Sizes that were planned shorter
+ * than the second, as windows are, stay short. */
+static const double THIN_LENGTH = 8, SHORTEST_LENGTH = 32;
 static const double MOST_WORK = 400e3;
 
 typedef struct {
@@ -208,7 +209,9 @@ isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_st
   for (unsigned i = self.count; self.count > 1 && found < MOST_CORNERS && i-- > 0;) {
     point thin = self.planned;
     for (unsigned other = 0; other < self.count; other++)
-      thin.at[other] = other == i ? corners[0].at[i] : THIN_LENGTH * thin.at[other];
+      thin.at[other] = other == i || thin.at[other] < SHORTEST_LENGTH
+                           ? corners[0].at[other]
+                           : THIN_LENGTH * thin.at[other];
     lower(&self, &thin, 1U << i);
     if (lowers_much(&thin, i, corners, found))
       corners[found++] = find_corner(&self, thin, 1U << i);
