@@ -1,8 +1,8 @@
 #include "passes/polly/Assumptions.h"
 
 #include "passes/polly/Iterators.h"
+#include "passes/support/Core.h"
 
-#include <isl/constraint.h>
 #include <llvm/IR/Dominators.h>
 
 using namespace llvm;
@@ -59,38 +59,10 @@ void assumeInDomains(polly::Scop &S, const isl::set &Condition)
     Statement.restrictDomain(Statement.getDomain().intersect_params(Condition).coalesce());
 }
 
-/// Drop the constraints that only say that a parameter fits its type, or that nothing overflows.
-static isl::set withoutTypeLimits(const isl::basic_set &Set)
-{
-  constexpr long Huge = 1L << 28;
-  isl_basic_set *Kept = isl_basic_set_universe(Set.get_space().release());
-  isl_constraint_list *Constraints = isl_basic_set_get_constraint_list(Set.get());
-  for (isl_size I = 0; I < isl_constraint_list_size(Constraints); I++) {
-    isl_constraint *Constraint = isl_constraint_list_get_at(Constraints, I);
-    if (isl::manage(isl_constraint_get_constant_val(Constraint)).abs().lt(Huge).is_true())
-      Kept = isl_basic_set_add_constraint(Kept, isl_constraint_copy(Constraint));
-    isl_constraint_free(Constraint);
-  }
-  isl_constraint_list_free(Constraints);
-  return isl::manage(isl_set_from_basic_set(Kept));
-}
-
 isl::set knownParameters(const polly::Scop &S)
 {
   isl::set Valid = S.getContext().intersect_params(S.getAssumedContext());
-  Valid = Valid.subtract(S.getInvalidContext()).remove_divs();
-  return withoutTypeLimits(Valid.simple_hull());
-}
-
-isl::set parametersWithin(const polly::Scop &S, int Bits)
-{
-  isl_set *Box = isl_set_universe(S.getParamSpace().release());
-  for (isl_size P = 0; P < isl_set_dim(Box, isl_dim_param); P++) {
-    isl::val Limit(S.getIslCtx(), 1L << Bits);
-    Box = isl_set_lower_bound_val(Box, isl_dim_param, P, Limit.neg().release());
-    Box = isl_set_upper_bound_val(Box, isl_dim_param, P, Limit.release());
-  }
-  return isl::manage(Box);
+  return isl::manage(fp_hull_without_type_limits(Valid.subtract(S.getInvalidContext()).release()));
 }
 
 isl::set avoiding(const polly::Scop &S, const isl::set &Bad)
@@ -98,17 +70,7 @@ isl::set avoiding(const polly::Scop &S, const isl::set &Bad)
   isl::set AllRun = S.getContext();
   for (const polly::ScopStmt &Statement : S)
     AllRun = AllRun.intersect_params(Statement.getDomain().params());
-  isl::set Hull = AllRun.simple_hull();
-  // Piece by piece, because the complement of the whole has a power of their number.
-  isl::set Good = isl::set::universe(Bad.get_space());
-  Bad.foreach_basic_set([&](const isl::basic_set &Piece) {
-    isl::set Exact = isl::set(Piece).complement();
-    isl::set Simpler = Exact.gist_params(Hull).coalesce();
-    bool IsStronger = Simpler.intersect_params(S.getContext()).is_disjoint(Piece).is_true();
-    Good = Good.intersect(IsStronger ? Simpler : Exact).coalesce();
-    return isl::stat::ok();
-  });
-  return AllRun.intersect_params(Good).is_empty().is_false() ? Good : Bad.complement().coalesce();
+  return isl::manage(fp_sizes_avoiding(Bad.get(), S.getContext().get(), AllRun.get()));
 }
 
 } // namespace footprint

@@ -21,9 +21,6 @@ isl::set knownParameters(const polly::Scop &S);
 /// turns "m <= 1000 or n <= 0" into "m <= 1000".
 isl::set avoiding(const polly::Scop &S, const isl::set &Bad);
 
-/// Return the values at which no parameter is beyond 2^Bits, on either side of zero.
-isl::set parametersWithin(const polly::Scop &S, int Bits);
-
 } // namespace footprint
 
 #endif

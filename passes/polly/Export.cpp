@@ -38,8 +38,7 @@ static constexpr StringLiteral UnrolledLoop = "llvm.loop.unroll.full";
 namespace
 {
 
-/// Restates a plan's schedule over Polly's statements and parameters. isl cannot rename the
-/// parameters of a schedule tree, so the tree is built again.
+/// Restates a plan over Polly's statements and parameters.
 class Translator
 {
 public:
@@ -47,34 +46,22 @@ public:
 
   /// Give "S" the plan's buffers, copies and redirections. Call it before "schedule".
   bool addBuffers(polly::Scop &S, const fp_plan &Plan);
-  isl::schedule schedule(const polly::Scop &S, const isl::schedule &Planned) const;
+  isl::schedule schedule(const polly::Scop &S, const fp_plan &Plan) const;
   isl::set guard(const fp_plan &Plan) const;
 
 private:
   isl::map withPollyParameters(isl_map *Keep) const;
-  isl_schedule_node *insertMark(isl_schedule_node *Node, StringRef Property) const;
-  isl_id *parameter(isl_id *Take) const;
-  isl::union_set withPollyParameters(const isl::union_set &Sets) const;
-  isl::union_pw_aff order(const isl::union_pw_aff &Planned) const;
-  isl_schedule_node *copyBand(isl_schedule_node *From, isl_schedule_node *Leaf) const;
-  isl_schedule_node *copyBranches(const isl::schedule_node &From, isl_schedule_node *Leaf) const;
-  isl_schedule_node *copyTree(const isl::schedule_node &From, isl_schedule_node *Leaf) const;
 
   const ImportedScop &Imported;
+  fp_renaming Parameters;
   isl::union_pw_multi_aff Iterators; ///< { Stmt[counters] -> S[iterators] }
 };
 
 } // namespace
 
-Translator::Translator(const ImportedScop &Imported)
-    : Imported(Imported), Iterators(isl::union_pw_multi_aff::empty(isl::ctx(Imported.Region->isl)))
+static isl_id *pollyParameter(isl_id *Take, void *User)
 {
-  for (const isl::pw_multi_aff &Own : Imported.Iterators)
-    Iterators = Iterators.add_pw_multi_aff(Own);
-}
-
-isl_id *Translator::parameter(isl_id *Take) const
-{
+  const ImportedScop &Imported = *static_cast<const ImportedScop *>(User);
   isl::id Name = isl::manage(Take);
   const fp_region *Region = Imported.Region.get();
   const fp_parameter *Found =
@@ -82,27 +69,17 @@ isl_id *Translator::parameter(isl_id *Take) const
   return Found ? Imported.Parameters[Found - Region->parameters.items].copy() : nullptr;
 }
 
-isl::union_set Translator::withPollyParameters(const isl::union_set &Sets) const
+Translator::Translator(const ImportedScop &Imported)
+    : Imported(Imported), Parameters{pollyParameter, const_cast<ImportedScop *>(&Imported)},
+      Iterators(isl::union_pw_multi_aff::empty(isl::ctx(Imported.Region->isl)))
 {
-  isl::union_set Result = isl::union_set::empty(Iterators.ctx());
-  Sets.foreach_set([&](isl::set Set) {
-    isl_set *Own = isl_set_drop_unused_params(Set.release());
-    for (isl_size P = 0; P < isl_set_dim(Own, isl_dim_param); P++)
-      Own = isl_set_set_dim_id(Own, isl_dim_param, P,
-                               parameter(isl_set_get_dim_id(Own, isl_dim_param, P)));
-    Result = Result.unite(isl::manage(isl_union_set_from_set(Own)));
-    return isl::stat::ok();
-  });
-  return Result;
+  for (const isl::pw_multi_aff &Own : Imported.Iterators)
+    Iterators = Iterators.add_pw_multi_aff(Own);
 }
 
 isl::map Translator::withPollyParameters(isl_map *Keep) const
 {
-  isl_map *Own = isl_map_drop_unused_params(isl_map_copy(Keep));
-  for (isl_size P = 0; P < isl_map_dim(Own, isl_dim_param); P++)
-    Own = isl_map_set_dim_id(Own, isl_dim_param, P,
-                             parameter(isl_map_get_dim_id(Own, isl_dim_param, P)));
-  return isl::manage(Own);
+  return isl::manage(fp_rename_in_map(isl_map_copy(Keep), Parameters));
 }
 
 isl::set Translator::guard(const fp_plan &Plan) const
@@ -121,17 +98,8 @@ static isl::map inPollyShape(isl::map Elements, const fp_array &Array)
 {
   if (Elements.is_null())
     return {};
-  if (originOf(Array)->getNumberOfDimensions() != Array.rank) {
-    isl::local_space Space(Elements.get_space().range());
-    isl::aff Offset = isl::aff::var_on_domain(Space, isl::dim::set, 0);
-    for (unsigned D = 1; D < Array.rank; D++) {
-      isl::val Length = isl::manage(
-          isl_pw_aff_eval(isl_pw_aff_copy(Array.extents[D]),
-                          isl_point_zero(isl_pw_aff_get_domain_space(Array.extents[D]))));
-      Offset = Offset.scale(Length).add(isl::aff::var_on_domain(Space, isl::dim::set, D));
-    }
-    Elements = Elements.apply_range(isl::map::from_aff(Offset));
-  }
+  if (originOf(Array)->getNumberOfDimensions() != Array.rank)
+    Elements = isl::manage(fp_flatten_rows(Elements.release(), &Array));
   return Elements.set_tuple_id(isl::dim::out, originOf(Array)->getBasePtrId());
 }
 
@@ -211,98 +179,24 @@ bool Translator::addBuffers(polly::Scop &S, const fp_plan &Plan)
 }
 
 /// Polly puts a mark's metadata on the loops just below it.
-isl_schedule_node *Translator::insertMark(isl_schedule_node *Node, StringRef Property) const
+static isl_id *pollyMark(fp_loop_treatment Treatment, void *User)
 {
-  const auto *Any = static_cast<const Loop *>(Imported.Region->loops.items[0]->origin);
-  LLVMContext &Context = Any->getHeader()->getContext();
+  const fp_region &Region = *static_cast<const fp_region *>(User);
+  StringRef Property = Treatment == FP_VECTOR_LOOP   ? VectorLoop
+                       : Treatment == FP_SCALAR_LOOP ? ScalarLoop
+                                                     : UnrolledLoop;
+  LLVMContext &Context =
+      static_cast<const Loop *>(Region.loops.items[0]->origin)->getHeader()->getContext();
   MDNode *Properties = makePostTransformationMetadata(
       Context, nullptr, {}, {MDNode::get(Context, MDString::get(Context, Property))});
   auto Attribute = std::make_unique<polly::BandAttr>(polly::BandAttr{Properties});
-  isl::id Mark = polly::getIslLoopAttr(Iterators.ctx(), Attribute.release());
-  return isl_schedule_node_insert_mark(Node, Mark.release());
+  return polly::getIslLoopAttr(Region.isl, Attribute.release()).release();
 }
 
-isl::union_pw_aff Translator::order(const isl::union_pw_aff &Planned) const
+isl::schedule Translator::schedule(const polly::Scop &S, const fp_plan &Plan) const
 {
-  isl::union_pw_aff Result = isl::manage(isl_union_pw_aff_empty_ctx(Iterators.ctx().get()));
-  Planned.foreach_pw_aff([&](isl::pw_aff Function) {
-    isl_pw_aff *Own = isl_pw_aff_drop_unused_params(Function.release());
-    for (isl_size P = 0; P < isl_pw_aff_dim(Own, isl_dim_param); P++)
-      Own = isl_pw_aff_set_dim_id(Own, isl_dim_param, P,
-                                  parameter(isl_pw_aff_get_dim_id(Own, isl_dim_param, P)));
-    Result = isl::manage(isl_union_pw_aff_add_pw_aff(Result.release(), Own));
-    return isl::stat::ok();
-  });
-  return Result.pullback(Iterators);
-}
-
-isl_schedule_node *Translator::copyBand(isl_schedule_node *From, isl_schedule_node *Leaf) const
-{
-  isl::multi_union_pw_aff Planned = isl::manage(isl_schedule_node_band_get_partial_schedule(From));
-  isl_size Members = isl_schedule_node_band_n_member(From);
-  isl::multi_union_pw_aff Order(order(Planned.at(0)));
-  for (isl_size M = 1; M < Members; M++)
-    Order = Order.flat_range_product(isl::multi_union_pw_aff(order(Planned.at(M))));
-  isl_schedule_node *Band = isl_schedule_node_insert_partial_schedule(Leaf, Order.release());
-  // The options include the members' loop types.
-  isl::union_set Options = isl::manage(isl_schedule_node_band_get_ast_build_options(From));
-  return isl_schedule_node_band_set_ast_build_options(Band, withPollyParameters(Options).release());
-}
-
-isl_schedule_node *Translator::copyBranches(const isl::schedule_node &From,
-                                            isl_schedule_node *Leaf) const
-{
-  isl_size Count = isl_schedule_node_n_children(From.get());
-  isl::union_set_list Filters(From.ctx(), Count);
-  for (isl_size C = 0; C < Count; C++) {
-    isl::union_set Filter = isl::manage(isl_schedule_node_filter_get_filter(From.child(C).get()));
-    Filters = Filters.add(withPollyParameters(Filter).preimage(Iterators));
-  }
-  isl_schedule_node *Node = isl_schedule_node_insert_sequence(Leaf, Filters.release());
-  // Last first: isl merges a sequence into a sequence just above it, which moves later children.
-  for (isl_size C = Count; C-- > 0;) {
-    isl_size Depth = isl_schedule_node_get_tree_depth(Node);
-    Node = copyTree(From.child(C).child(0), isl_schedule_node_grandchild(Node, C, 0));
-    Node = isl_schedule_node_ancestor(Node, isl_schedule_node_get_tree_depth(Node) - Depth);
-  }
-  return Node;
-}
-
-/// Put the tree at "From" in place of "Leaf", and return the node in that place.
-isl_schedule_node *Translator::copyTree(const isl::schedule_node &From,
-                                        isl_schedule_node *Leaf) const
-{
-  switch (isl_schedule_node_get_type(From.get())) {
-  case isl_schedule_node_leaf:
-    return Leaf;
-  case isl_schedule_node_band:
-    if (isl_schedule_node_band_n_member(From.get()) == 0)
-      return copyTree(From.child(0), Leaf);
-    Leaf = copyBand(From.get(), Leaf);
-    Leaf = isl_schedule_node_parent(copyTree(From.child(0), isl_schedule_node_child(Leaf, 0)));
-    if (isl_schedule_node_band_member_get_ast_loop_type(Leaf, 0) != isl_ast_loop_unroll)
-      return Leaf;
-    // LLVM unrolls far faster than isl does.
-    return insertMark(isl_schedule_node_band_member_set_ast_loop_type(Leaf, 0, isl_ast_loop_atomic),
-                      UnrolledLoop);
-  case isl_schedule_node_sequence:
-  case isl_schedule_node_set:
-    return copyBranches(From, Leaf);
-  case isl_schedule_node_mark:
-    Leaf = insertMark(Leaf, isl::manage(isl_schedule_node_mark_get_id(From.get())).get_name() ==
-                                    FP_MARK_VECTORIZE
-                                ? VectorLoop
-                                : ScalarLoop);
-    return isl_schedule_node_parent(copyTree(From.child(0), isl_schedule_node_child(Leaf, 0)));
-  default:
-    return isl_schedule_node_free(Leaf);
-  }
-}
-
-isl::schedule Translator::schedule(const polly::Scop &S, const isl::schedule &Planned) const
-{
-  isl::schedule_node Leaf = isl::schedule::from_domain(S.getDomains()).get_root().child(0);
-  return isl::manage(copyTree(Planned.get_root().child(0), Leaf.release())).get_schedule();
+  fp_translation ToPolly = {Parameters, Iterators.get(), pollyMark, Imported.Region.get()};
+  return isl::manage(fp_translate_schedule(Plan.schedule, S.getDomains().release(), &ToPolly));
 }
 
 /// Polly's no-alias scopes hold within one run of the new code. Declare that, or an enclosing loop
@@ -438,7 +332,7 @@ static std::unique_ptr<polly::IslAstInfo> buildAst(polly::Scop &S, const Importe
     Translator ToPolly(Imported);
     if (!ToPolly.addBuffers(S, Plan))
       return;
-    isl::schedule Schedule = ToPolly.schedule(S, isl::manage_copy(Plan.schedule));
+    isl::schedule Schedule = ToPolly.schedule(S, Plan);
     isl::set Guard = Plan.guard ? ToPolly.guard(Plan) : isl::set();
     if (Schedule.is_null() || (Plan.guard && Guard.is_null()))
       return;

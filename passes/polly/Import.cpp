@@ -110,7 +110,7 @@ private:
   bool refuse(std::string Reason, std::string Hint = "");
   std::string claimName(const std::string &Known, const std::string &Generated);
   void nameParameters();
-  isl_id *regionParameter(isl_id *Take);
+  static isl_id *regionParameter(isl_id *Take, void *User);
   isl_map *inRegionTerms(const isl::map &Map);
   isl_set *inRegionTerms(const isl::set &Set);
   isl_pw_aff *inRegionTerms(const isl::pw_aff &Function);
@@ -165,24 +165,22 @@ void Importer::nameParameters()
 }
 
 /// A parameter joins the region when it is first used.
-isl_id *Importer::regionParameter(isl_id *Take)
+isl_id *Importer::regionParameter(isl_id *Take, void *User)
 {
+  Importer &Self = *static_cast<Importer *>(User);
   isl::id Pollys = isl::manage(Take);
-  auto Name = ParameterNames.find(Take);
-  if (Name == ParameterNames.end() || !fp_region_add_parameter(Region, Name->second.c_str()))
+  auto Name = Self.ParameterNames.find(Take);
+  if (Name == Self.ParameterNames.end() ||
+      !fp_region_add_parameter(Self.Region, Name->second.c_str()))
     return nullptr;
-  if (Result.Parameters.size() < Region->parameters.count)
-    Result.Parameters.push_back(Pollys);
-  return isl_id_alloc(Region->isl, Name->second.c_str(), nullptr);
+  if (Self.Result.Parameters.size() < Self.Region->parameters.count)
+    Self.Result.Parameters.push_back(Pollys);
+  return isl_id_alloc(Self.Region->isl, Name->second.c_str(), nullptr);
 }
 
 isl_map *Importer::inRegionTerms(const isl::map &Map)
 {
-  isl_map *Renamed = isl_map_drop_unused_params(substitute(Map, RowLengths).release());
-  for (isl_size P = 0; P < isl_map_dim(Renamed, isl_dim_param); P++)
-    Renamed = isl_map_set_dim_id(Renamed, isl_dim_param, P,
-                                 regionParameter(isl_map_get_dim_id(Renamed, isl_dim_param, P)));
-  return Renamed;
+  return fp_rename_in_map(substitute(Map, RowLengths).release(), {regionParameter, this});
 }
 
 isl_set *Importer::inRegionTerms(const isl::set &Set)
@@ -196,12 +194,7 @@ isl_pw_aff *Importer::inRegionTerms(const isl::pw_aff &Function)
     isl_set *Graph = inRegionTerms(isl::manage(isl_set_from_pw_aff(Function.copy())));
     return isl::manage(isl_pw_multi_aff_from_set(Graph)).at(0).release();
   }
-  isl_pw_aff *Renamed = isl_pw_aff_drop_unused_params(Function.copy());
-  for (isl_size P = 0; P < isl_pw_aff_dim(Renamed, isl_dim_param); P++)
-    Renamed =
-        isl_pw_aff_set_dim_id(Renamed, isl_dim_param, P,
-                              regionParameter(isl_pw_aff_get_dim_id(Renamed, isl_dim_param, P)));
-  return Renamed;
+  return fp_rename_in_function(Function.copy(), {regionParameter, this});
 }
 
 fp_loop *Importer::addLoop(Loop &L, fp_loop *Parent)
@@ -316,9 +309,9 @@ bool Importer::collectAccess(MemoryAccess &Origin, const isl::map &ToIterators,
     return refuse("one access covers several elements, as memset, memcpy and vector code do",
                   "give each array one element type, and use IR that has not been vectorised");
   // Prefer one plain function. Where the rest of the relation differs from it, nothing runs.
-  isl::multi_aff Function = asAffineFunction(Elements);
+  isl::multi_aff Function = isl::manage(fp_affine_function(Elements.get()));
   if (Function.is_null())
-    Function = asAffineFunction(Executed);
+    Function = isl::manage(fp_affine_function(Executed.get()));
   if (!Function.is_null())
     Elements =
         isl::map::from_multi_aff(Function).intersect_domain(Executed.domain().gist(Instances));
@@ -379,10 +372,11 @@ bool Importer::addReference(const Access &A)
   const ScopStmt &Origin = *A.Origin->getStatement();
   fp_statement *Statement = Statements.lookup(A.Origin);
   isl_map *Elements = inRegionTerms(A.Elements);
-  std::string Text =
-      Array->rank ? referenceText(Array->name, Elements, Statement->domain) : Array->name;
+  const char *Text = Array->rank
+                         ? fp_access_text(Array->name, Elements, Statement->domain, &Region->arena)
+                         : Array->name;
   fp_reference *Added = fp_region_add_reference(
-      Region, Statement, Array, A.Origin->isRead() ? FP_READ : FP_WRITE, Text.c_str(), Elements);
+      Region, Statement, Array, A.Origin->isRead() ? FP_READ : FP_WRITE, Text, Elements);
   if (!Added)
     return false;
   const Instruction *I = A.Origin->getAccessInstruction();

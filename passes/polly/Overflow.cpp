@@ -1,17 +1,13 @@
 #include "passes/polly/Overflow.h"
 
-#include "passes/polly/Assumptions.h"
 #include "passes/polly/PollyPhases.h"
 #include "passes/support/Core.h"
 #include "passes/support/Expose.h"
 
 #include <isl/ast.h>
 #include <isl/ast_build.h>
-#include <isl/mat.h>
 #include <isl/val.h>
 #include <llvm/IR/DataLayout.h>
-
-#include <cmath>
 
 using namespace llvm;
 
@@ -21,11 +17,6 @@ namespace footprint
 /// Polly replaces a check by "false" if a constant in it needs more bits, with its sign.
 static constexpr unsigned CheckBits = 63;
 
-static double magnitudeOf(isl_val *Take)
-{
-  return std::fabs(fp_val_to_double(isl::manage(Take).get()));
-}
-
 /// Return the most by which a new subscript multiplies an iterator.
 static double largestStride(const polly::Scop &S)
 {
@@ -33,140 +24,13 @@ static double largestStride(const polly::Scop &S)
   for (const polly::ScopStmt &Statement : S)
     for (const polly::MemoryAccess *Access : Statement)
       if (Access->hasNewAccessRelation())
-        Access->getLatestAccessRelation().foreach_basic_map([&](const isl::basic_map &Piece) {
-          isl_mat *Rows = isl_basic_map_equalities_matrix(Piece.get(), isl_dim_in, isl_dim_param,
-                                                          isl_dim_out, isl_dim_div, isl_dim_cst);
-          for (int Row = 0; Row < isl_mat_rows(Rows); Row++)
-            for (int D = 0; D < isl_basic_map_dim(Piece.get(), isl_dim_in); D++)
-              Largest = std::max(Largest, magnitudeOf(isl_mat_get_element_val(Rows, Row, D)));
-          isl_mat_free(Rows);
-          return isl::stat::ok();
-        });
+        Largest = std::max(Largest, fp_largest_stride(Access->getLatestAccessRelation().get()));
   return Largest;
-}
-
-static int magnitudeBits(const polly::Scop &S, const SCEV *Parameter)
-{
-  return int(S.getSE()->getTypeSizeInBits(Parameter->getType())) - 1;
-}
-
-namespace
-{
-
-/// Bounds on absolute values, if no parameter is beyond 2^Bits.
-class Magnitudes
-{
-public:
-  Magnitudes(const polly::Scop &S, int Bits, double Stride) : Stride(Stride)
-  {
-    for (const SCEV *Each : S.parameters())
-      Variables[S.getIdForParam(Each).get()] =
-          std::ldexp(1, std::min(Bits, magnitudeBits(S, Each)));
-  }
-
-  bool fit(const isl::ast_node &Root);
-
-private:
-  double ofOperation(isl_ast_expr *Keep);
-  double of(isl_ast_expr *Take);
-  void visit(isl_ast_node *Keep);
-
-  double Stride;
-  DenseMap<isl_id *, double> Variables;
-  double Largest = 0; ///< of all that is computed
-};
-
-} // namespace
-
-double Magnitudes::ofOperation(isl_ast_expr *Keep)
-{
-  SmallVector<double> Operands;
-  for (isl_size I = 0; I < isl_ast_expr_op_get_n_arg(Keep); I++)
-    Operands.push_back(of(isl_ast_expr_op_get_arg(Keep, I)));
-  auto Computed = [&](double Result) {
-    Largest = std::max(Largest, Result);
-    return Result;
-  };
-  switch (isl_ast_expr_op_get_type(Keep)) {
-  case isl_ast_expr_op_minus:
-    return Computed(Operands[0]);
-  case isl_ast_expr_op_add:
-  case isl_ast_expr_op_sub:
-    return Computed(Operands[0] + Operands[1]);
-  case isl_ast_expr_op_mul:
-    return Computed(Operands[0] * Operands[1]);
-  case isl_ast_expr_op_div:
-  case isl_ast_expr_op_fdiv_q:
-  case isl_ast_expr_op_pdiv_q:
-    // Divisors are constants.
-    return Computed(Operands[0] + Operands[1]) / Operands[1];
-  default:
-    return Operands.empty() ? 0 : *max_element(Operands);
-  }
-}
-
-double Magnitudes::of(isl_ast_expr *Take)
-{
-  isl::ast_expr Owner = isl::manage(Take);
-  switch (isl_ast_expr_get_type(Take)) {
-  case isl_ast_expr_int:
-    return magnitudeOf(isl_ast_expr_int_get_val(Take));
-  case isl_ast_expr_id:
-    return Variables.lookup(isl::manage(isl_ast_expr_id_get_id(Take)).get());
-  case isl_ast_expr_op:
-    return ofOperation(Take);
-  default:
-    return Largest = INFINITY;
-  }
-}
-
-void Magnitudes::visit(isl_ast_node *Keep)
-{
-  isl_ast_node_type Kind = isl_ast_node_get_type(Keep);
-  if (Kind == isl_ast_node_if)
-    of(isl_ast_node_if_get_cond(Keep));
-  if (Kind == isl_ast_node_user)
-    of(isl_ast_node_user_get_expr(Keep));
-  if (Kind != isl_ast_node_for)
-    return;
-  isl::ast_expr Iterator = isl::manage(isl_ast_node_for_get_iterator(Keep));
-  double &Own = Variables[isl::manage(isl_ast_expr_id_get_id(Iterator.get())).get()];
-  Own = of(isl_ast_node_for_get_init(Keep));
-  // A comparison counts as the larger of its sides.
-  Own = of(isl_ast_node_for_get_cond(Keep)) + of(isl_ast_node_for_get_inc(Keep));
-  Largest = std::max(Largest, Own * Stride);
-}
-
-bool Magnitudes::fit(const isl::ast_node &Root)
-{
-  // This leaves room for the sum of a subscript's terms.
-  constexpr double Most = 0x1p59;
-  auto Visit = [](isl_ast_node *Node, void *Self) {
-    static_cast<Magnitudes *>(Self)->visit(Node);
-    return isl_bool_true;
-  };
-  return isl_ast_node_foreach_descendant_top_down(Root.get(), Visit, this) == isl_stat_ok &&
-         Largest <= Most;
 }
 
 using CheckField = isl::ast_expr polly::IslAst::*;
 CheckField memberOf(CheckField); // NOLINT(misc-use-internal-linkage)
 template struct Expose<CheckField, &polly::IslAst::RunCondition>;
-
-static void limitParameters(const polly::Scop &S, isl::ast_expr &Check, int Bits)
-{
-  auto Number = [&](long N) {
-    return isl_ast_expr_from_val(isl_val_int_from_si(S.getIslCtx().get(), N));
-  };
-  for (const SCEV *Each : S.parameters()) {
-    if (magnitudeBits(S, Each) <= Bits)
-      continue;
-    isl::ast_expr Size = isl::manage(isl_ast_expr_from_id(S.getIdForParam(Each).release()));
-    Check = isl::manage(isl_ast_expr_and(
-        Check.release(), isl_ast_expr_and(isl_ast_expr_ge(Size.copy(), Number(-(1L << Bits))),
-                                          isl_ast_expr_le(Size.copy(), Number(1L << Bits)))));
-  }
-}
 
 /// Return a test that the addresses from "Bounds.first" to "Bounds.second" do not wrap.
 static isl_ast_expr *isUnbroken(const polly::Scop &S, const polly::ScopArrayInfo &Array,
@@ -205,27 +69,14 @@ static void limitSpans(const polly::Scop &S, isl::ast_expr &Check)
         Check = isl::manage(isl_ast_expr_and(Check.release(), isUnbroken(S, *Array, Bounds)));
 }
 
-static bool hasWideConstant(const isl::ast_expr &Expression)
-{
-  isl_ast_expr *Keep = Expression.get();
-  if (isl_ast_expr_get_type(Keep) == isl_ast_expr_int) {
-    isl::val Number = isl::manage(isl_ast_expr_int_get_val(Keep));
-    return !Number.ge(minIntN(CheckBits)).is_true() || !Number.le(maxIntN(CheckBits)).is_true();
-  }
-  return isl_ast_expr_get_type(Keep) == isl_ast_expr_op &&
-         any_of(seq(isl_ast_expr_op_get_n_arg(Keep)), [&](int I) {
-           return hasWideConstant(isl::manage(isl_ast_expr_op_get_arg(Keep, I)));
-         });
-}
-
 /// Return a check that is right if no parameter is beyond 2^Bits. Most tests against the ends of
 /// 64-bit types drop out of it.
 static isl::ast_expr checkWithin(polly::Scop &S, int Bits)
 {
   isl::ast_expr Check;
   bool IsDone = runPollyPhase(S.getIslCtx().get(), [&] {
-    Check = polly::IslAst::buildRunCondition(
-        S, isl::ast_build::from_context(parametersWithin(S, Bits)));
+    isl::set Within = isl::manage(fp_sizes_within(S.getParamSpace().release(), Bits));
+    Check = polly::IslAst::buildRunCondition(S, isl::ast_build::from_context(Within));
     limitSpans(S, Check);
   });
   return IsDone ? Check : isl::ast_expr();
@@ -236,15 +87,19 @@ std::optional<Rejection> guardAgainstOverflow(polly::Scop &S, polly::IslAstInfo 
   isl::ast_expr &Check = Ast.getIslAst().*memberOf(CheckField());
   limitSpans(S, Check);
   double Stride = largestStride(S);
+  SmallVector<fp_typed_size> Sizes;
+  for (const SCEV *Each : S.parameters())
+    Sizes.push_back(
+        {S.getIdForParam(Each).get(), int(S.getSE()->getTypeSizeInBits(Each->getType())) - 1});
   // Addresses take 48 bits, and at 31 an int needs no test.
   for (int Bits : {48, 40, 31, 24, 16}) {
-    if (!Magnitudes(S, Bits, Stride).fit(Ast.getAst()))
+    if (!fp_loops_fit(Ast.getAst().get(), Stride, Sizes.data(), Sizes.size(), Bits))
       continue;
-    if (hasWideConstant(Check))
+    if (fp_has_wide_constant(Check.get(), CheckBits))
       Check = checkWithin(S, Bits);
-    if (hasWideConstant(Check))
+    if (fp_has_wide_constant(Check.get(), CheckBits))
       continue;
-    limitParameters(S, Check, Bits);
+    Check = isl::manage(fp_limit_sizes(Check.release(), Sizes.data(), Sizes.size(), Bits));
     if (Check.is_null())
       return Rejection{"the check that its arrays do not overlap is too complex", ""};
     return std::nullopt;

@@ -53,22 +53,6 @@ static MapVector<const polly::ScopArrayInfo *, Touched> touchedElements(polly::S
   return All;
 }
 
-/// The first element, and the one after the last.
-static polly::Scop::MinMaxAccessTy boundsOf(const isl::set &Elements)
-{
-  constexpr isl_size MaxPieces = 8;
-  isl::set Simple = Elements.remove_divs().coalesce();
-  if (isl_set_n_basic_set(Simple.get()) > MaxPieces)
-    Simple = Simple.simple_hull();
-  isl::pw_multi_aff Last = Simple.lexmax_pw_multi_aff().coalesce();
-  isl_size Rank = isl_pw_multi_aff_dim(Last.get(), isl_dim_out);
-  if (Rank < 1)
-    return {};
-  isl::pw_aff End = Last.at(Rank - 1).add_constant(1);
-  return {Simple.lexmin_pw_multi_aff().coalesce(),
-          isl::manage(isl_pw_multi_aff_set_pw_aff(Last.release(), Rank - 1, End.release()))};
-}
-
 /// Whether another file, the linker or assembly text may bind one of "Objects" to another.
 static bool mayBeRebound(ArrayRef<const Value *> Objects)
 {
@@ -113,8 +97,10 @@ static bool areDistinct(const ArrayUse &Left, const ArrayUse &Right, AAResults &
 
 static const polly::Scop::MinMaxAccessTy &boundsOf(Touched &Array)
 {
-  if (Array.Bounds.first.is_null())
-    Array.Bounds = boundsOf(Array.Elements);
+  if (Array.Bounds.first.is_null()) {
+    fp_element_range Range = fp_range_of_elements(Array.Elements.get());
+    Array.Bounds = {isl::manage(Range.first), isl::manage(Range.end)};
+  }
   return Array.Bounds;
 }
 

@@ -1,5 +1,5 @@
-// Recovering the rows of fixed-size arrays. Polly recovers rows whose length is a variable, but
-// shows double A[][1000] as A[1000*i + j], where rows seem to overlap and loops do not permute.
+// The shapes of arrays. Polly recovers rows whose length is a variable, but not those of a fixed
+// length, which types may show.
 #ifndef FP_PASSES_POLLY_SHAPES_H
 #define FP_PASSES_POLLY_SHAPES_H
 
@@ -25,9 +25,6 @@ struct Shape {
 /// Find the shape of "Array", and restate all its accesses, which are given, in that shape.
 Shape recoverShape(const polly::Scop &S, const polly::ScopArrayInfo &Array,
                    llvm::ArrayRef<Access *> Accesses);
-
-/// Return the function of which "Map" is a part, or null if it takes several.
-isl::multi_aff asAffineFunction(const isl::map &Map);
 
 } // namespace footprint
 

@@ -1,6 +1,5 @@
 #include "passes/support/Names.h"
 
-#include <isl/isl-noexceptions.h>
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/DebugInfo.h>
@@ -116,27 +115,6 @@ std::string fileName(const Function &F, const DebugLoc &Location)
 fp_position positionOf(const DebugLoc &Location)
 {
   return Location ? fp_position{Location.getLine(), Location.getCol()} : fp_position{};
-}
-
-std::string referenceText(const char *Array, isl_map *Access, isl_set *Domain)
-{
-  // isl's C printer takes a function of parameters, so the iterators become parameters.
-  isl_map *Subscripts = isl_map_copy(Access);
-  isl_size Depth = isl_map_dim(Access, isl_dim_in);
-  for (isl_size D = 0; D < Depth; D++)
-    Subscripts =
-        isl_map_set_dim_id(Subscripts, isl_dim_in, D, isl_set_get_dim_id(Domain, isl_dim_set, D));
-  Subscripts = isl_map_move_dims(Subscripts, isl_dim_param, 0, isl_dim_in, 0, Depth);
-  isl::pw_multi_aff Element = isl::manage(isl_pw_multi_aff_from_set(isl_map_range(Subscripts)));
-  isl::ast_build Build = isl::manage(isl_ast_build_from_context(Element.domain().release()));
-
-  std::string Text = Array;
-  for (isl_size D = 0; D < isl_map_dim(Access, isl_dim_out); D++) {
-    isl::ast_expr Subscript = Build.expr_from(Element.at(D));
-    Text += "[" + (Subscript.is_null() ? "?" : Subscript.to_C_str()) + "]";
-  }
-  erase(Text, ' ');
-  return Text;
 }
 
 } // namespace footprint

@@ -38,10 +38,6 @@ unsigned firstLine(const llvm::Function &F);
 std::string fileName(const llvm::Function &F, const llvm::DebugLoc &Location);
 fp_position positionOf(const llvm::DebugLoc &Location);
 
-/// Spell { S[i] -> Array[e] } as "A[i][k+1]", in the names of "Domain".
-std::string referenceText(const char *Array, __isl_keep isl_map *Access,
-                          __isl_keep isl_set *Domain);
-
 } // namespace footprint
 
 #endif
