@@ -2,16 +2,7 @@
 #ifndef FP_TOOL_DATABASE_H
 #define FP_TOOL_DATABASE_H
 
-#include "support/arena.h"
-
-#include <footprint/footprint.h>
-
-typedef FP_LIST(const char *) word_list;
-
-typedef struct {
-  const char *path; /* from the current folder if the file is below it */
-  word_list flags;  /* they work from any folder, and write no file */
-} compilation;
+#include "flags.h"
 
 typedef struct {
   const char *path;

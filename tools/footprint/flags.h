@@ -4,6 +4,13 @@
 
 #include "invocation.h"
 
+#include <footprint/footprint.h>
+
+typedef struct {
+  const char *path; /* from the current folder if the file is below it */
+  word_list flags;  /* they work from any folder, and write no file */
+} compilation;
+
 /* Drop the inputs, outputs and plugins from a command that runs in "folder". */
 word_list reading_flags(const invocation *command, const char *folder, fp_arena *arena);
 

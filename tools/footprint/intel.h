@@ -2,7 +2,7 @@
 #ifndef FP_TOOL_INTEL_H
 #define FP_TOOL_INTEL_H
 
-#include "database.h"
+#include "invocation.h"
 
 /* Respell those that bear on a program's meaning as Clang's, and drop those that Clang would take
  * for something else. All other words stay. */

@@ -2,7 +2,9 @@
 #ifndef FP_TOOL_INVOCATION_H
 #define FP_TOOL_INVOCATION_H
 
-#include "database.h"
+#include "support/arena.h"
+
+typedef FP_LIST(const char *) word_list;
 
 typedef struct {
   const char *compiler; /* without wrappers such as ccache */

@@ -3,7 +3,6 @@
 #include "c/emit/premises.h"
 #include "c/emit/products.h"
 
-#include "c/source/linkage.h"
 #include "region/difficulty.h"
 
 #include <limits.h>

@@ -10,8 +10,6 @@
  *   can match them. The nest is left alone. */
 #include "c/emit/products.h"
 
-#include "c/source/linkage.h"
-
 #include <isl/ilp.h>
 #include <isl/space.h>
 #include <isl/val.h>

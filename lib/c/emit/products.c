@@ -2,7 +2,6 @@
 #include "c/emit/products.h"
 
 #include "c/source/flow.h"
-#include "c/source/linkage.h"
 #include "region/relations.h"
 
 #include <math.h>

@@ -1,6 +1,5 @@
 /* Heap arrays: a pointer that one statement sets to a block from malloc or calloc, and that plain
  * statements free. The size must be a product that shows the number of rows. */
-#include "c/source/linkage.h"
 #include "c/source/storage.h"
 
 #include <string.h>

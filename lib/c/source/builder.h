@@ -6,8 +6,8 @@
 #ifndef FP_C_SOURCE_BUILDER_H
 #define FP_C_SOURCE_BUILDER_H
 
-#include "c/source/extract.h"
 #include "c/source/origin.h"
+#include "c/source/refusal.h"
 
 #include <isl/local_space.h>
 #include <isl/space.h>

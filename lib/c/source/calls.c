@@ -1,5 +1,4 @@
 /* Calls that touch no memory: the maths library, and functions of their arguments alone. */
-#include "c/source/linkage.h"
 #include "c/source/reasons.h"
 
 #include <string.h>

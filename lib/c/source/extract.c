@@ -1,3 +1,5 @@
+#include "c/source/extract.h"
+
 #include "c/source/induction_variables.h"
 #include "c/source/pragmas.h"
 #include "c/source/reasons.h"

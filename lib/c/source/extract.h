@@ -2,14 +2,8 @@
 #ifndef FP_C_SOURCE_EXTRACT_H
 #define FP_C_SOURCE_EXTRACT_H
 
+#include "c/source/refusal.h"
 #include "c/source/syntax.h"
-
-typedef struct {
-  char reason[512];
-  const char *hint;
-  bool is_past_limit;
-  const char *warning; /* if the watchdog cut it short */
-} fp_refusal;
 
 /* Return the model of all of "statements", or NULL and why not. */
 fp_region *fp_extract(isl_ctx *isl, fp_file *file, fp_symbol *function,

@@ -2,7 +2,7 @@
 #ifndef FP_C_SOURCE_LINE_NUMBERS_H
 #define FP_C_SOURCE_LINE_NUMBERS_H
 
-#include "c/source/source.h"
+#include "c/source/input.h"
 
 /* The line after a #line, #else, #elif or #endif. */
 typedef struct {

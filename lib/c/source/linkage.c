@@ -1,10 +1,8 @@
-/* libclang does not expose most attributes, so they are read from the printed declaration. */
-#include "c/source/linkage.h"
+/* What linking may do to a name: give its object a second name, or its function another body.
+ * libclang does not expose most attributes, so they are read from the printed declaration. */
+#include "c/source/syntax.h"
+#include "support/text.h"
 
-#include "c/source/occurrences.h"
-#include "c/source/preprocessor.h"
-
-#include <limits.h>
 #include <string.h>
 
 /* Is the last of these two flags the first? */
@@ -51,18 +49,10 @@ bool fp_is_kept_small(fp_file *file, const fp_symbol *function)
   return false;
 }
 
-static void add_name(fp_file *file, const char *name, size_t length)
+void fp_add_linked_name(fp_file *file, const char *name, size_t length)
 {
   FP_PUSH(&file->arena, file->linked_names,
           fp_arena_printf(&file->arena, "%.*s", (int)length, name));
-}
-
-static bool is_linked_name(const fp_file *file, const char *name)
-{
-  for (size_t i = 0; i < file->linked_names.count; i++)
-    if (strcmp(file->linked_names.items[i], name) == 0)
-      return true;
-  return false;
 }
 
 /* An inline definition may stand in for one in another file, unless a declaration says otherwise.
@@ -98,75 +88,15 @@ void fp_read_linkage(fp_file *file, CXCursor declaration)
       !attribute(text, "ifunc") && !attribute(text, "common"))
     return;
   const char *name = fp_file_string(file, clang_getCursorSpelling(declaration));
-  add_name(file, name, strlen(name));
+  fp_add_linked_name(file, name, strlen(name));
 }
 
-/* Read 'weak b = a' in a _Pragma, wherever that is expanded. */
-static void read_operator(fp_file *file, const char *literal)
-{
-  static const char separators[] = "\" =";
-  literal += strspn(literal, separators);
-  if (strncmp(literal, "weak ", strlen("weak ")) != 0 &&
-      strncmp(literal, "redefine_extname ", strlen("redefine_extname ")) != 0)
-    return;
-  for (literal += strcspn(literal, separators); *literal; literal += strcspn(literal, separators)) {
-    literal += strspn(literal, separators);
-    add_name(file, literal, strcspn(literal, separators));
-  }
-}
-
-/* A macro may also make the pragma from its argument, as in 'PRAGMA(weak b = a)'. */
-static void read_pragmas(fp_file *file, const fp_inclusion *in)
-{
-  for (const fp_token *token = in->tokens.items; *token->text; token++) {
-    if (!fp_is_taken(fp_context_of(in, token).branch))
-      continue;
-    if (fp_token_is(token, "_Pragma") && fp_token_is(token + 1, "("))
-      read_operator(file, token[2].text);
-    bool opens =
-        fp_token_is(token, "(") || (token->is_in_directive && fp_token_is(token, "pragma"));
-    if (!opens || !fp_is_renaming_word(token + 1) || token[2].kind != CXToken_Identifier ||
-        !*token[2].text)
-      continue;
-    add_name(file, token[2].text, strlen(token[2].text));
-    const fp_token *other = token + 3 + fp_token_is(token + 3, "=");
-    if (other->is_in_directive == token->is_in_directive)
-      add_name(file, other->text, strlen(other->text));
-  }
-}
-
-/* Another file then defines it, and may do so under two names. */
-static bool may_be_defined_elsewhere(const fp_file *file, const fp_symbol *variable)
+bool fp_may_be_defined_elsewhere(const fp_file *file, const fp_symbol *variable)
 {
   CXCursor declaration = fp_symbol_declaration(variable);
   return clang_getCursorLinkage(declaration) == CXLinkage_External &&
          clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)) &&
          (!variable->is_final || has_flag(file, "-fcommon", "-fno-common"));
-}
-
-static bool is_in_symbol_string(const fp_occurrences *index, const char *name)
-{
-  const fp_occurrence *end = NULL;
-  return index->count &&
-         fp_find_occurrences(index, name, FP_IN_SYMBOL, (fp_text_range){0, UINT_MAX}, &end) < end;
-}
-
-void fp_mark_aliases(const fp_listing *listing)
-{
-  fp_file *file = listing->file;
-  fp_occurrences index = fp_index_occurrences(listing, &file->arena);
-  const fp_preprocessed *all = fp_preprocessed_read(file);
-  for (size_t i = 0; all && i < all->inclusions.count; i++)
-    read_pragmas(file, all->inclusions.items[i]);
-  for (size_t i = 0; i < FP_SYMBOL_BUCKETS; i++)
-    for (fp_symbol *symbol = file->buckets[i]; symbol; symbol = symbol->next) {
-      if (symbol->kind != FP_VARIABLE || !symbol->is_static)
-        continue;
-      symbol->is_foreign = may_be_defined_elsewhere(file, symbol);
-      symbol->is_aliased =
-          is_linked_name(file, symbol->name) || is_in_symbol_string(&index, symbol->name);
-      symbol->is_shared |= symbol->is_aliased;
-    }
 }
 
 /* GCC lets another shared object override what position-independent code exports. */
@@ -183,7 +113,7 @@ bool fp_is_replaceable_function(const fp_file *file, const fp_symbol *function)
   if (file->reading_for != FP_FOR_REWRITING)
     return false;
   CXCursor definition = clang_getCursorDefinition(function->cursor);
-  if (is_linked_name(file, function->name))
+  if (FP_HAS_STRING(file->linked_names, function->name))
     return true;
   return !clang_Cursor_isNull(definition) && !is_system(definition) &&
          clang_getCursorLinkage(definition) == CXLinkage_External &&

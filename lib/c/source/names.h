@@ -7,8 +7,6 @@
 /* The identifiers in the main file, sorted. */
 typedef FP_LIST(const char *) fp_vocabulary;
 
-/* New loops find the nest's own variables by name. Return NULL if that is enough, or why not. */
-const char *fp_check_names(const fp_written_nest *nest);
 fp_vocabulary fp_vocabulary_of(const fp_listing *listing);
 bool fp_is_identifier(fp_vocabulary words, const char *text);
 /* Would declaring "name" in the nest change or hide anything? */

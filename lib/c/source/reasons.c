@@ -1,7 +1,5 @@
 #include "c/source/reasons.h"
 
-#include "c/source/linkage.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 

@@ -2,7 +2,7 @@
 #include "c/source/source.h"
 
 #include "c/source/escapes.h"
-#include "c/source/linkage.h"
+#include "c/source/linked_names.h"
 #include "c/source/openmp.h"
 #include "c/source/pragmas.h"
 #include "c/source/search.h"

@@ -2,24 +2,7 @@
 #ifndef FP_C_SOURCE_SOURCE_H
 #define FP_C_SOURCE_SOURCE_H
 
-#include "region/unit.h"
-
-/* Only analysis joins consecutive statements. Otherwise a region is one nest. */
-typedef enum { FP_FOR_ANALYSIS, FP_FOR_COMMENTS, FP_FOR_REWRITING } fp_purpose;
-
-struct fp_file;
-
-typedef struct {
-  const char *path;
-  const char *contents;     /* read in place of the file when not NULL */
-  const char *const *flags; /* for Clang */
-  int flag_count;
-  fp_purpose purpose;
-  bool skips_regions; /* only parse it, for "use" */
-  /* If set, called once the regions are found: their origins last only until it returns. */
-  bool (*use)(struct fp_file *file, const fp_unit *unit, void *data, fp_error *error);
-  void *data;
-} fp_source;
+#include "c/source/input.h"
 
 /* Add the regions and the skipped loops of "source" to "unit", with the options' sizes applied.
  * Look only at options->function if it is set; "found_function" then becomes true if it is defined.

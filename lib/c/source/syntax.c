@@ -1,7 +1,5 @@
 #include "c/source/syntax.h"
 
-#include "c/source/linkage.h"
-
 #include <limits.h>
 
 static bool is_unsigned_kind(enum CXTypeKind kind)

@@ -4,7 +4,7 @@
 #ifndef FP_C_SOURCE_SYNTAX_H
 #define FP_C_SOURCE_SYNTAX_H
 
-#include "c/source/source.h"
+#include "c/source/input.h"
 
 #include <clang-c/Index.h>
 
@@ -206,6 +206,25 @@ fp_syntax_list fp_declared_sizes(fp_file *file, fp_symbol *array);
 CXCursor fp_symbol_declaration(const fp_symbol *symbol);
 /* Return its canonical type. */
 CXType fp_declared_type(const fp_symbol *variable);
+
+/* linkage.c */
+
+/* Note the attributes of one declaration of a variable or function. */
+void fp_read_linkage(fp_file *file, CXCursor declaration);
+/* Could a call run something other than the function's definition here, or the C library's? */
+bool fp_is_replaceable_function(const fp_file *file, const fp_symbol *function);
+/* Given that the C library has a function of this name, is it that one? */
+bool fp_is_from_library(const fp_file *file, const fp_symbol *function);
+/* Does an attribute make compilers optimise the function for size, or not at all? */
+bool fp_is_kept_small(fp_file *file, const fp_symbol *function);
+void fp_add_linked_name(fp_file *file, const char *name, size_t length);
+/* Another file then defines it, and may do so under two names. */
+bool fp_may_be_defined_elsewhere(const fp_file *file, const fp_symbol *variable);
+
+/* calls.c */
+
+/* Does IEEE 754 fix every bit that the library function returns? */
+bool fp_rounds_correctly(const fp_symbol *function);
 
 /* side_effects.c */
 

@@ -3,7 +3,6 @@
 
 #include "c/source/builder.h"
 #include "c/source/directives.h"
-#include "c/source/names.h"
 #include "c/source/preprocessor.h"
 
 #include <string.h>

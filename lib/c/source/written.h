@@ -78,6 +78,11 @@ const char *fp_check_enclosing(const fp_written_nest *nest);
 const char *fp_find_folded(fp_written_nest *nest);
 bool fp_uses_word(const fp_written_nest *nest, const char *word);
 
+/* name_clashes.c */
+
+/* New loops find the nest's own variables by name. Return NULL if that is enough, or why not. */
+const char *fp_check_names(const fp_written_nest *nest);
+
 /* premises.c */
 
 /* Add the premises about macros and declarations. Return as above. */

@@ -1,5 +1,5 @@
 /* A layout decision in words. */
-#include "optimize/layout/layout.h"
+#include "optimize/layout/change.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -13,7 +13,8 @@ const char *fp_layout_place(const char *file, fp_position position, fp_arena *ar
                        : fp_arena_printf(arena, "%s: ", file);
 }
 
-const char *fp_member_names(const fp_layout_change *change, fp_arena *arena)
+/* "x, y and z" */
+static const char *member_names(const fp_layout_change *change, fp_arena *arena)
 {
   const char *names = change->members.items[0].array->name;
   for (size_t m = 1; m < change->members.count; m++)
@@ -141,7 +142,7 @@ const char *fp_explain_layout(const fp_layout_change *change, const fp_machine *
                [FP_PADDED] = {"pad", "padded", ""},
                [FP_SPLIT] = {"split", "split", ""}};
   const char *what =
-      fp_arena_printf(arena, "%s%s", fp_member_names(change, arena), words[change->kind].manner);
+      fp_arena_printf(arena, "%s%s", member_names(change, arena), words[change->kind].manner);
   const char *why = change->why_not.reason;
   if (why && change->why_not.position.line)
     why = fp_arena_printf(arena, "%s (line %u)", why, change->why_not.position.line);

@@ -1,3 +1,5 @@
+#include "optimize/layout/layout.h"
+
 #include "optimize/layout/trial.h"
 
 static bool comes_after(fp_position a, fp_position b)

@@ -2,7 +2,7 @@
 #ifndef FP_OPTIMIZE_LAYOUT_TRIAL_H
 #define FP_OPTIMIZE_LAYOUT_TRIAL_H
 
-#include "optimize/layout/layout.h"
+#include "optimize/layout/change.h"
 
 typedef struct {
   const fp_surveyed_loop *loop;

@@ -16,7 +16,8 @@ def folders_in_order(root: Path) -> list[str]:
     order = ["runtime/profile", "runtime/reorder"]
     for layer, *parts in map(str.split, layers):
         order += [f"lib/{layer}/{part}" for part in parts] or [f"lib/{layer}"]
-    return order + [f"passes/{name}" for name in [*passes[0].split(), "instrument"]]
+    order += [f"passes/{name}" for name in [*passes[0].split(), "instrument"]]
+    return [*order, "tools/footprint"]
 
 
 def includes_of(root: Path, file: Path) -> list[Path]:
@@ -39,7 +40,7 @@ def faults(root: Path, tolerated: list[str]) -> list[str]:
     found = []
     files: dict[Path, set[Path]] = {}
     modules: dict[Path, set[Path]] = {}
-    for path in sorted(p for top in ("runtime", "lib", "passes") for p in (root / top).rglob("*")):
+    for path in sorted(p for top in ("runtime", "lib", "passes", "tools") for p in (root / top).rglob("*")):
         file = path.relative_to(root)
         if file.suffix not in (".c", ".cpp", ".h"):
             continue
