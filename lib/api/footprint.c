@@ -12,9 +12,9 @@
 #include "model/time/predict.h"
 #include "optimize/layout/layout.h"
 #include "support/budget.h"
+#include "support/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef FP_LIST(const char *) name_list;
 
@@ -62,24 +62,16 @@ static bool read_files(isl_ctx *isl, const fp_files *files, fp_source source,
   return true;
 }
 
-static bool contains(const name_list *names, const char *name)
-{
-  for (size_t i = 0; i < names->count; i++)
-    if (strcmp(names->items[i], name) == 0)
-      return true;
-  return false;
-}
-
 static name_list parameter_names(fp_unit *unit)
 {
   name_list names = {0};
   for (size_t r = 0; r < unit->regions.count; r++) {
     const fp_region *region = unit->regions.items[r];
     for (size_t p = 0; p < region->parameters.count; p++)
-      if (!contains(&names, region->parameters.items[p].name))
+      if (!FP_HAS_STRING(names, region->parameters.items[p].name))
         (void)FP_PUSH(&unit->arena, names, region->parameters.items[p].name);
     for (size_t p = 0; p < region->fixed.count; p++)
-      if (!contains(&names, region->fixed.items[p].name))
+      if (!FP_HAS_STRING(names, region->fixed.items[p].name))
         (void)FP_PUSH(&unit->arena, names, region->fixed.items[p].name);
   }
   return names;
@@ -95,7 +87,7 @@ bool fp_check_sizes(fp_unit *unit, const fp_options *options, fp_error *error)
   if (!unit->regions.count && unit->skipped.count)
     return true;
   for (size_t i = 0; i < options->sizes.count; i++) {
-    if (contains(&names, options->sizes.items[i].name))
+    if (FP_HAS_STRING(names, options->sizes.items[i].name))
       continue;
     const char *known = names.count ? names.items[0] : "none";
     for (size_t n = 1; n < names.count; n++)

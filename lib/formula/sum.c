@@ -3,6 +3,7 @@
  * another variable, that one is first split into residue classes. Floors of parameters alone become
  * symbols. */
 #include "formula/counter.h"
+#include "support/number.h"
 
 #include <isl/val.h>
 #include <stdlib.h>
@@ -410,11 +411,7 @@ void fp_counter_sum(fp_counter *counter, fp_system *system, uint64_t variables, 
 
 int64_t fp_counter_integer(fp_counter *counter, isl_val *take)
 {
-  const long limit = 1L << 60;
-  bool fits = isl_val_is_int(take) == isl_bool_true && isl_val_cmp_si(take, limit) < 0 &&
-              isl_val_cmp_si(take, -limit) > 0;
-  int64_t value = fits ? isl_val_get_num_si(take) : 0;
-  counter->arena.failed |= !fits;
-  isl_val_free(take);
+  int64_t value;
+  counter->arena.failed |= !fp_take_integer(take, 1L << 60, &value);
   return value;
 }

@@ -1,6 +1,7 @@
 #include "region/layout.h"
 
 #include "region/relations.h"
+#include "support/number.h"
 
 #include <isl/ilp.h>
 #include <isl/local_space.h>
@@ -8,15 +9,6 @@
 
 /* Far beyond any memory, and small enough that sums of addresses cannot overflow. */
 static const int64_t max_address = INT64_C(1) << 56;
-
-static bool take_bytes(isl_val *take, int64_t *bytes)
-{
-  bool fits = isl_val_is_int(take) == isl_bool_true && isl_val_cmp_si(take, max_address) < 0 &&
-              isl_val_cmp_si(take, -max_address) > 0;
-  *bytes = fits ? isl_val_get_num_si(take) : 0;
-  isl_val_free(take);
-  return fits;
-}
 
 /* Set the strides, and "end" to the declared size. */
 static bool measure_declaration(const fp_array *array, fp_placement *place)
@@ -26,7 +18,8 @@ static bool measure_declaration(const fp_array *array, fp_placement *place)
     int64_t extent = 0;
     place->strides[d] = bytes;
     if (array->extents[d] &&
-        !take_bytes(isl_pw_aff_max_val(isl_pw_aff_copy(array->extents[d])), &extent))
+        !fp_take_integer(isl_pw_aff_max_val(isl_pw_aff_copy(array->extents[d])), max_address,
+                         &extent))
       return false;
     if (__builtin_mul_overflow(bytes, extent < 0 ? 0 : extent, &bytes) || bytes >= max_address)
       return false;
@@ -47,8 +40,8 @@ static bool cover_reference(const fp_reference *reference, fp_placement *place)
   int64_t low;
   int64_t high;
   bool fits = isl_set_is_empty(elements) == isl_bool_true;
-  if (!fits && take_bytes(isl_set_min_val(elements, offset), &low) &&
-      take_bytes(isl_set_max_val(elements, offset), &high)) {
+  if (!fits && fp_take_integer(isl_set_min_val(elements, offset), max_address, &low) &&
+      fp_take_integer(isl_set_max_val(elements, offset), max_address, &high)) {
     high += reference->array->element_bytes;
     place->begin = low < place->begin ? low : place->begin;
     place->end = high > place->end ? high : place->end;

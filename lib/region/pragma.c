@@ -2,6 +2,8 @@
  *   size:    integers, macros, parentheses and + - * / % << >>, as in C */
 #include "region/pragma.h"
 
+#include "support/text.h"
+
 #include <ctype.h>
 #include <errno.h>
 #include <inttypes.h>
@@ -18,18 +20,13 @@ typedef struct {
   unsigned nesting, expansions;
 } parser;
 
-static bool is_word_character(char c)
-{
-  return isalnum((unsigned char)c) || c == '_' || c == '$' || (unsigned char)c >= 0x80;
-}
-
 /* Move to the next token, and return its length if it is a name or a number. */
 static int word_length(parser *p)
 {
   while (isspace((unsigned char)*p->at))
     p->at++;
   int length = 0;
-  while (is_word_character(p->at[length]) || p->at[length] == '.')
+  while (fp_is_word_byte(p->at[length]) || p->at[length] == '.')
     length++;
   return length;
 }

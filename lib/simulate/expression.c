@@ -1,5 +1,7 @@
 #include "simulate/expression.h"
 
+#include "support/number.h"
+
 #include <isl/id.h>
 #include <isl/val.h>
 #include <stdlib.h>
@@ -9,13 +11,8 @@ static const int64_t max_constant = INT64_C(1) << 56;
 
 static bool compile_constant(isl_ast_expr *keep, fp_compiled_expression *term)
 {
-  isl_val *value = isl_ast_expr_get_val(keep);
-  bool fits =
-      value && isl_val_cmp_si(value, max_constant) < 0 && isl_val_cmp_si(value, -max_constant) > 0;
   term->kind = FP_EXPRESSION_CONSTANT;
-  term->value = fits ? isl_val_get_num_si(value) : 0;
-  isl_val_free(value);
-  return fits;
+  return fp_take_integer(isl_ast_expr_get_val(keep), max_constant, &term->value);
 }
 
 static bool compile_variable(isl_ast_expr *keep, fp_compiled_expression *term)

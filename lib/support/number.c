@@ -51,6 +51,15 @@ double fp_val_to_double(isl_val *value)
   return fits ? (double)parts[0] / (double)parts[1] : copysign(INFINITY, isl_val_sgn(value));
 }
 
+bool fp_take_integer(isl_val *value, int64_t limit, int64_t *number)
+{
+  bool fits = isl_val_is_int(value) == isl_bool_true && isl_val_cmp_si(value, limit) < 0 &&
+              isl_val_cmp_si(value, -limit) > 0;
+  *number = fits ? isl_val_get_num_si(value) : 0;
+  isl_val_free(value);
+  return fits;
+}
+
 int64_t fp_gcd(int64_t a, int64_t b)
 {
   while (b) {

@@ -23,6 +23,9 @@ bool fp_wide_from_val(__isl_keep isl_val *value, fp_wide *numerator);
  * build. */
 double fp_val_to_double(__isl_keep isl_val *value);
 
+/* Is it an integer strictly between -limit and limit? Otherwise "*number" becomes 0. */
+bool fp_take_integer(__isl_take isl_val *value, int64_t limit, int64_t *number);
+
 int64_t fp_gcd(int64_t a, int64_t b);
 
 static inline int64_t fp_floor_divide(int64_t a, int64_t positive)

@@ -1,5 +1,6 @@
 #include "support/text.h"
 
+#include <ctype.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -48,4 +49,17 @@ char *fp_text_finish(fp_text *text)
     return NULL;
   }
   return done.data ? done.data : strdup("");
+}
+
+bool fp_has_string(const char *const *strings, size_t count, const char *wanted)
+{
+  for (size_t i = 0; i < count; i++)
+    if (strcmp(strings[i], wanted) == 0)
+      return true;
+  return false;
+}
+
+bool fp_is_word_byte(char c)
+{
+  return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80);
 }

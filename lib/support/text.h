@@ -1,4 +1,4 @@
-/* A string that grows. */
+/* A string that grows, and questions about strings. */
 #ifndef FP_SUPPORT_TEXT_H
 #define FP_SUPPORT_TEXT_H
 
@@ -19,5 +19,12 @@ void fp_text_adopt(fp_text *text, char *take);
 
 /* Give the string to the caller to free, or NULL if anything failed. "text" is empty again. */
 char *fp_text_finish(fp_text *text);
+
+bool fp_has_string(const char *const *strings, size_t count, const char *wanted);
+/* The same for an FP_LIST. */
+#define FP_HAS_STRING(list, wanted) fp_has_string((list).items, (list).count, wanted)
+
+/* Can it be part of an identifier, in GNU C and UTF-8? */
+bool fp_is_word_byte(char c);
 
 #endif

@@ -201,12 +201,6 @@ static bool may_be_packed(const fp_printer *p, const fp_statement *statement)
   return copies > 1 || p->innermost.may_be_short;
 }
 
-bool fp_is_branch(const fp_syntax *node)
-{
-  return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
-         node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr;
-}
-
 static bool is_complex_product(const fp_syntax *node)
 {
   return (node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign ||

@@ -18,14 +18,14 @@ void fp_require_fit(fp_printer *p, fp_expression value)
     p->size_limit = fmin(p->size_limit, room / value.slope);
 }
 
-static const char *enclosed(fp_printer *p, fp_expression value, fp_binding least)
+const char *fp_enclosed(fp_printer *p, fp_expression value, fp_binding least)
 {
   return value.binding < least ? FP_TEXT(p, "(%s)", value.text) : value.text;
 }
 
 const char *fp_operand_text(fp_printer *p, isl_ast_expr *take, fp_binding least)
 {
-  return enclosed(p, fp_print_expression(p, take), least);
+  return fp_enclosed(p, fp_print_expression(p, take), least);
 }
 
 int fp_counter_level(isl_ast_expr *keep)
@@ -93,16 +93,16 @@ static fp_expression either(fp_expression a, fp_expression b, const char *text, 
 static const char *infix(fp_printer *p, fp_expression a, const char *sign, fp_expression b,
                          fp_binding binding)
 {
-  return FP_TEXT(p, "%s %s %s", enclosed(p, a, binding), sign, enclosed(p, b, binding + 1));
+  return FP_TEXT(p, "%s %s %s", fp_enclosed(p, a, binding), sign, fp_enclosed(p, b, binding + 1));
 }
 
 static fp_expression logical(fp_printer *p, fp_expression a, const char *sign, fp_expression b,
                              fp_binding binding)
 {
   /* Compilers warn of "a && b || c". */
-  const char *left = enclosed(p, a, a.binding == binding ? binding : FP_COMPARISON);
-  return (fp_expression){FP_TEXT(p, "%s %s %s", left, sign, enclosed(p, b, FP_COMPARISON)), binding,
-                         0, 1};
+  const char *left = fp_enclosed(p, a, a.binding == binding ? binding : FP_COMPARISON);
+  return (fp_expression){FP_TEXT(p, "%s %s %s", left, sign, fp_enclosed(p, b, FP_COMPARISON)),
+                         binding, 0, 1};
 }
 
 static const char *call(fp_printer *p, fp_helper helper, fp_expression a, fp_expression b)
@@ -114,7 +114,7 @@ static const char *call(fp_printer *p, fp_helper helper, fp_expression a, fp_exp
 static const char *sum_text(fp_printer *p, fp_expression a, bool adds, fp_expression b)
 {
   if (adds && a.binding == FP_PRODUCT && a.text[0] == '-' && b.text[0] != '-')
-    return FP_TEXT(p, "%s - %s", enclosed(p, b, FP_SUM), a.text + 1);
+    return FP_TEXT(p, "%s - %s", fp_enclosed(p, b, FP_SUM), a.text + 1);
   return infix(p, a, adds ? "+" : "-", b, FP_SUM);
 }
 
@@ -154,8 +154,9 @@ static fp_expression combine(fp_printer *p, enum isl_ast_expr_op_type type, fp_e
   default:
     if (type < isl_ast_expr_op_eq || type > isl_ast_expr_op_gt)
       return unprintable(p);
-    return (fp_expression){FP_TEXT(p, "%s %s %s", enclosed(p, a, FP_SUM),
-                                   comparisons[type - isl_ast_expr_op_eq], enclosed(p, b, FP_SUM)),
+    return (fp_expression){FP_TEXT(p, "%s %s %s", fp_enclosed(p, a, FP_SUM),
+                                   comparisons[type - isl_ast_expr_op_eq],
+                                   fp_enclosed(p, b, FP_SUM)),
                            FP_COMPARISON, 0, 1};
   }
 }
@@ -170,14 +171,14 @@ static fp_expression print_operation(fp_printer *p, isl_ast_expr *keep)
   enum isl_ast_expr_op_type type = isl_ast_expr_op_get_type(keep);
   fp_expression result = print_operand(p, keep, 0);
   if (type == isl_ast_expr_op_minus)
-    return either(result, result, FP_TEXT(p, "-%s", enclosed(p, result, FP_ATOM)), FP_PRODUCT);
+    return either(result, result, FP_TEXT(p, "-%s", fp_enclosed(p, result, FP_ATOM)), FP_PRODUCT);
   if (type == isl_ast_expr_op_cond || type == isl_ast_expr_op_select) {
     fp_expression yes = print_operand(p, keep, 1);
     fp_expression no = print_operand(p, keep, 2);
-    return either(
-        yes, no,
-        FP_TEXT(p, "%s ? %s : %s", enclosed(p, result, FP_OR), enclosed(p, yes, FP_OR), no.text),
-        FP_CHOICE);
+    return either(yes, no,
+                  FP_TEXT(p, "%s ? %s : %s", fp_enclosed(p, result, FP_OR),
+                          fp_enclosed(p, yes, FP_OR), no.text),
+                  FP_CHOICE);
   }
   for (int i = 1; i < isl_ast_expr_op_get_n_arg(keep); i++)
     result = combine(p, type, result, print_operand(p, keep, i));
@@ -214,11 +215,12 @@ static const char *element_text(fp_printer *p, const fp_array *array, const fp_b
   /* Rows that were recovered from a flat subscript go back into one. */
   unsigned flat = array ? rank - fp_declared_rank(array->origin) : 0;
   fp_expression first = print_operand(p, keep, 1);
-  const char *index = flat ? FP_TEXT(p, "(long long)%s", enclosed(p, first, FP_ATOM)) : first.text;
+  const char *index =
+      flat ? FP_TEXT(p, "(long long)%s", fp_enclosed(p, first, FP_ATOM)) : first.text;
   for (unsigned d = 1; d <= flat; d++)
     index =
         FP_TEXT(p, d > 1 ? "(%s) * %s + %s" : "%s * %s + %s", index, fp_extent_text(p, array, d),
-                enclosed(p, print_operand(p, keep, (int)d + 1), FP_PRODUCT));
+                fp_enclosed(p, print_operand(p, keep, (int)d + 1), FP_PRODUCT));
   const char *text = FP_TEXT(p, "%s[%s]", name, index);
   for (unsigned d = flat + 1; d < rank; d++)
     text = FP_TEXT(p, "%s[%s]", text, print_operand(p, keep, (int)d + 1).text);

@@ -140,11 +140,6 @@ static const char *open_loop(fp_printer *p, header h)
   return bound;
 }
 
-static const char *operand(fp_printer *p, fp_expression value, fp_binding least)
-{
-  return value.binding < least ? FP_TEXT(p, "(%s)", value.text) : value.text;
-}
-
 /* Return 32 for "j = tile; j <= tile + 31" or "j = 0; j < 32", and 0 if the length varies. */
 static long constant_length(fp_printer *p, header h)
 {
@@ -218,8 +213,8 @@ static header print_preloads(fp_printer *p, header h, const fp_preloads *preload
 {
   if (preloads->before.count)
     fp_open(p, constant_length(p, h) ? ""
-                                     : FP_TEXT(p, "if (%s %s %s)", operand(p, h.start, FP_SUM),
-                                               h.relation, operand(p, h.bound, FP_SUM)));
+                                     : FP_TEXT(p, "if (%s %s %s)", fp_enclosed(p, h.start, FP_SUM),
+                                               h.relation, fp_enclosed(p, h.bound, FP_SUM)));
   fp_print_declarations(p, preloads->stores.count ? "" : "const ", preloads->before);
   return preloads->run ? open_run(p, h, preloads) : h;
 }
@@ -311,7 +306,7 @@ static const char *branch_text(fp_printer *p, isl_ast_node *take, loop_mark mark
 /* Compilers warn of "&&" within "||". */
 static const char *alternative(fp_printer *p, fp_expression condition)
 {
-  return condition.binding == FP_OR ? condition.text : operand(p, condition, FP_COMPARISON);
+  return condition.binding == FP_OR ? condition.text : fp_enclosed(p, condition, FP_COMPARISON);
 }
 
 /* isl writes the same loops once for each way in which a tile can be partial. */

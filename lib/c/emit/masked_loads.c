@@ -53,23 +53,18 @@ static bool is_in_memory(const fp_printer *p, const fp_reference *reference)
                      : reference->array->rank;
 }
 
-static bool has_store(const fp_syntax *node)
-{
-  return fp_is_assignment(node) || fp_is_increment(node);
-}
-
 /* Does the write wait for the value that is read, as its own or as its condition? */
 static bool waits_for(const fp_syntax *node, const fp_syntax *write, const fp_syntax *read)
 {
   if (!fp_syntax_contains(node, write) || !fp_syntax_contains(node, read))
     return false;
   if (node->kind == CXCursor_IfStmt && fp_syntax_contains(node->children.items[0], read))
-    return !fp_any_node(node->children.items[0], has_store);
-  bool is_plain = has_store(node);
+    return !fp_any_node(node->children.items[0], fp_is_store);
+  bool is_plain = fp_is_store(node);
   for (size_t i = 0; i < node->children.count; i++) {
     if (waits_for(node->children.items[i], write, read))
       return true;
-    is_plain = is_plain && !fp_any_node(node->children.items[i], has_store);
+    is_plain = is_plain && !fp_any_node(node->children.items[i], fp_is_store);
   }
   return is_plain;
 }

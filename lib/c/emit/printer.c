@@ -2,6 +2,7 @@
 #include "c/emit/printer.h"
 
 #include "c/emit/emit.h"
+#include "support/text.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -69,14 +70,6 @@ const char *fp_take_output(fp_printer *p)
   return text ? text : "";
 }
 
-static bool is_listed(fp_names names, const char *name)
-{
-  for (size_t i = 0; i < names.count; i++)
-    if (strcmp(names.items[i], name) == 0)
-      return true;
-  return false;
-}
-
 /* Add the names in "a = f(x, y), b = z;". */
 static void add_counters(fp_printer *p, const char *text)
 {
@@ -85,7 +78,7 @@ static void add_counters(fp_printer *p, const char *text)
     if (starts_declarator) {
       text += strspn(text, " ");
       const char *name = FP_TEXT(p, "%.*s", (int)strcspn(text, " "), text);
-      if (!is_listed(p->counters, name))
+      if (!FP_HAS_STRING(p->counters, name))
         FP_PUSH(&p->arena, p->counters, name);
     }
     depth += (*text == '(') - (*text == ')');
@@ -181,7 +174,7 @@ const char *fp_reindented(fp_printer *p, const char *text, unsigned offset)
 
 bool fp_is_in_scope(const fp_printer *p, const char *name)
 {
-  return is_listed(p->names, name);
+  return FP_HAS_STRING(p->names, name);
 }
 
 void fp_ignore_warning(fp_printer *p, const char *warning)

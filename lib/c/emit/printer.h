@@ -172,6 +172,8 @@ void fp_number_line(fp_printer *p, unsigned offset);
 /* expression.c */
 
 fp_expression fp_print_expression(fp_printer *p, __isl_take isl_ast_expr *take);
+/* Return its text, in parentheses if it binds less tightly than "least". */
+const char *fp_enclosed(fp_printer *p, fp_expression value, fp_binding least);
 const char *fp_operand_text(fp_printer *p, __isl_take isl_ast_expr *take, fp_binding least);
 /* Record that "value" is computed in an int. */
 void fp_require_fit(fp_printer *p, fp_expression value);
@@ -229,8 +231,6 @@ void fp_print_tree(fp_printer *p, __isl_keep isl_ast_node *keep);
 void fp_print_instance(fp_printer *p, fp_instance *instance, bool is_alone);
 /* Return an lvalue for what a reference has just written, or NULL if it may not have. */
 const char *fp_written_element(fp_printer *p, fp_instance *instance, size_t index);
-/* Return the text that can stand for a reference, or none. */
-fp_text_range fp_replaceable_span(const fp_printer *p, const fp_reference *reference);
 /* Does every instance of its statement reach one known element, and not in a buffer? */
 bool fp_always_reaches_array(const fp_printer *p, const fp_reference *reference);
 /* Could a variable stand for it: anywhere; in its own array; and as a read there? */
@@ -328,7 +328,6 @@ bool fp_forwarding_may_flip_zero(fp_printer *p, const fp_statement *statement);
 
 /* contraction.c */
 
-bool fp_is_branch(const fp_syntax *node);
 /* Return the statements that must follow the instance. */
 fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance);
 void fp_define_rounding(fp_printer *p);

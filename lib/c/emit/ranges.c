@@ -3,8 +3,9 @@
  * are computed in 64 bits, after a test that no term is too large for that. */
 #include "c/emit/ranges.h"
 
+#include "support/text.h"
+
 #include <isl/val.h>
-#include <string.h>
 
 #define WIDE "(__INT64_TYPE__)"
 
@@ -25,10 +26,8 @@ typedef struct {
 
 static void add_test(const bounder *b, const char *test)
 {
-  for (size_t i = 0; i < b->tests->count; i++)
-    if (strcmp(b->tests->items[i], test) == 0)
-      return;
-  FP_PUSH(&b->printer->arena, *b->tests, test);
+  if (!FP_HAS_STRING(*b->tests, test))
+    FP_PUSH(&b->printer->arena, *b->tests, test);
 }
 
 static bool is_at_least(const bounder *b, int piece, int least)

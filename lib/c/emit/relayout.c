@@ -38,7 +38,8 @@ const char *fp_comments_after(const fp_relayout *r, const fp_token *token)
   return end > begin ? TEXT("%.*s", (int)(end - begin), r->text + begin) : "";
 }
 
-const char *fp_comments_among(const fp_relayout *r, fp_tokens tokens)
+/* Return the comments among the tokens, to stand before new text for them. */
+static const char *comments_among(const fp_relayout *r, fp_tokens tokens)
 {
   const char *all = "";
   for (const fp_token *token = tokens.begin; token + 1 < tokens.end; token++) {
@@ -64,9 +65,10 @@ void fp_remove_bytes(fp_relayout *r, size_t begin, size_t end)
     edit(r, begin, after, "");
 }
 
-void fp_remove_tokens(fp_relayout *r, fp_tokens tokens)
+/* Keep the comments among them. A line that is left empty goes too. */
+static void remove_tokens(fp_relayout *r, fp_tokens tokens)
 {
-  const char *comments = fp_comments_among(r, tokens);
+  const char *comments = comments_among(r, tokens);
   if (*comments)
     fp_replace_tokens(r, tokens, comments);
   else
@@ -111,8 +113,8 @@ static void correct_size(fp_relayout *r, fp_tokens size, const char *correction)
 static void reallocate(fp_relayout *r, const fp_layout_change *change, const fp_storage *s,
                        const char *name)
 {
-  fp_replace_tokens(
-      r, s->call, TEXT("%s%s", fp_comments_among(r, s->call), fp_allocation_text(r, change, name)));
+  fp_replace_tokens(r, s->call,
+                    TEXT("%s%s", comments_among(r, s->call), fp_allocation_text(r, change, name)));
 }
 
 /* Padding. */
@@ -171,7 +173,7 @@ static bool drop_repeated_test(fp_relayout *r, const fp_array_group *group, cons
       return false;
   if ((!fp_token_is(joint - distance, "(") && !fp_token_is(joint - distance, joint->text)) ||
       (!fp_token_is(test.end, ")") && !fp_token_is(test.end, joint->text)) ||
-      *fp_comments_among(r, (fp_tokens){joint - 1, test.end}))
+      *comments_among(r, (fp_tokens){joint - 1, test.end}))
     return false;
   edit(r, joint[-1].span.end, test.end[-1].span.end, "");
   return true;
@@ -229,13 +231,13 @@ static void allocate_and_free(fp_relayout *r, const fp_array_group *group, const
     if (is_last_release(group, site))
       replace_token(r, site.tokens.begin + 2, group->name);
     else
-      fp_remove_tokens(r, site.tokens);
+      remove_tokens(r, site.tokens);
   }
   if (s->call.begin == s->initialiser.begin)
     return;
   for (size_t m = 0; m < group->change->members.count; m++)
     if (fp_group_member(group, m)->call.begin < s->call.begin) {
-      fp_remove_tokens(r, s->allocated.tokens);
+      remove_tokens(r, s->allocated.tokens);
       return;
     }
   replace_token(r, s->allocated.tokens.begin, group->name);

@@ -30,14 +30,10 @@ typedef struct {
 fp_edit_list fp_layout_edits(const fp_storage_file *file, fp_layout_changes changes,
                              fp_arena *arena);
 void fp_replace_tokens(fp_relayout *r, fp_tokens tokens, const char *text);
-/* Keep the comments among them. A line that is left empty goes too. */
-void fp_remove_tokens(fp_relayout *r, fp_tokens tokens);
-/* The same for any bytes, comments or not. */
+/* Remove any bytes, comments or not. A line that is left empty goes too. */
 void fp_remove_bytes(fp_relayout *r, size_t begin, size_t end);
 /* Return the comments between "token" and the next, or "". */
 const char *fp_comments_after(const fp_relayout *r, const fp_token *token);
-/* Return the comments among the tokens, to stand before new text for them. */
-const char *fp_comments_among(const fp_relayout *r, fp_tokens tokens);
 /* A line break, and the indentation of the line that holds "token". */
 const char *fp_new_line_at(const fp_relayout *r, const fp_token *token);
 /* Allocate the rows of the heap arrays in "change" for the pointer "name". */

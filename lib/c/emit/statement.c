@@ -4,9 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef FP_LIST(const fp_symbol *) symbol_list;
-
-fp_text_range fp_replaceable_span(const fp_printer *p, const fp_reference *reference)
+/* Return the text that can stand for a reference, or none. */
+static fp_text_range replaceable_span(const fp_printer *p, const fp_reference *reference)
 {
   /* A field has not its array's type, and a call may do more than load. */
   const fp_syntax *node = reference->origin;
@@ -35,7 +34,7 @@ bool fp_always_reaches_array(const fp_printer *p, const fp_reference *reference)
 /* The name of a pointer type cannot be put after "const", or before a list of variables. */
 bool fp_fits_variable(const fp_printer *p, const fp_reference *reference)
 {
-  return fp_replaceable_span(p, reference).end &&
+  return replaceable_span(p, reference).end &&
          !strchr(fp_type_text(p->nest->listing, reference->array->origin), '*') &&
          always_happens(reference);
 }
@@ -83,7 +82,7 @@ static fp_edit_list replacements(fp_printer *p, fp_instance *instance)
     if (!text)
       continue;
     const fp_reference *reference = fp_reference_at(instance->statement, i);
-    fp_text_range span = fp_replaceable_span(p, reference);
+    fp_text_range span = replaceable_span(p, reference);
     bool is_new = span.end;
     if (!span.end)
       fp_give_up(p, FP_TEXT(p, "'%s' cannot be replaced where it is written", reference->text));
@@ -134,15 +133,7 @@ const char *fp_written_element(fp_printer *p, fp_instance *instance, size_t inde
   return span.end && !p->nest->origin->walkers.count ? fp_span_text(p->nest->listing, span) : NULL;
 }
 
-static bool contains(const symbol_list *list, const fp_symbol *variable)
-{
-  for (size_t i = 0; i < list->count; i++)
-    if (list->items[i] == variable)
-      return true;
-  return false;
-}
-
-static void add_mentions(fp_printer *p, symbol_list *used, fp_name_use_list mentions,
+static void add_mentions(fp_printer *p, fp_symbol_list *used, fp_name_use_list mentions,
                          fp_edit_list edits)
 {
   for (size_t m = 0; m < mentions.count; m++) {
@@ -151,7 +142,7 @@ static void add_mentions(fp_printer *p, symbol_list *used, fp_name_use_list ment
       is_kept &= mentions.items[m].offset < edits.items[e].begin ||
                  mentions.items[m].offset >= edits.items[e].end;
     if (is_kept)
-      FP_PUSH(&p->arena, *used, mentions.items[m].variable);
+      FP_PUSH(&p->arena, *used, (fp_symbol *)mentions.items[m].variable);
   }
 }
 
@@ -174,17 +165,17 @@ static const char *temporary_text(fp_printer *p, const fp_temporary *temporary)
 static fp_names declarations(fp_printer *p, fp_instance *instance, fp_edit_list edits)
 {
   const fp_written_nest *nest = p->nest;
-  symbol_list used = {0};
+  fp_symbol_list used = {0};
   add_mentions(p, &used, nest->statements[instance->statement->index].mentions, edits);
   for (size_t i = nest->temporaries.count; i-- > 0;)
-    if (contains(&used, nest->temporaries.items[i].variable))
+    if (fp_has_symbol(&used, nest->temporaries.items[i].variable))
       add_mentions(p, &used, nest->temporaries.items[i].mentions, (fp_edit_list){0});
 
   fp_names lines = {0};
   const char *last_type = "";
   for (unsigned d = 0; d < instance->statement->depth; d++) {
     const fp_symbol *iterator = fp_statement_loop(instance->statement, d)->origin;
-    if (!contains(&used, iterator) || fp_is_in_scope(p, iterator->name) ||
+    if (!fp_has_symbol(&used, iterator) || fp_is_in_scope(p, iterator->name) ||
         fp_is_induction_variable(p, iterator))
       continue;
     const char *type = fp_type_here(p, iterator);
@@ -200,11 +191,11 @@ static fp_names declarations(fp_printer *p, fp_instance *instance, fp_edit_list 
     last_type = type;
   }
   for (size_t i = 0; i < nest->temporaries.count; i++)
-    if (contains(&used, nest->temporaries.items[i].variable))
+    if (fp_has_symbol(&used, nest->temporaries.items[i].variable))
       FP_PUSH(&p->arena, lines, temporary_text(p, &nest->temporaries.items[i]));
   for (size_t i = 0; i < nest->origin->values.count; i++) {
     const fp_walker_value *value = &nest->origin->values.items[i];
-    if (value->statement == instance->statement && contains(&used, value->variable))
+    if (value->statement == instance->statement && fp_has_symbol(&used, value->variable))
       FP_PUSH(&p->arena, lines, fp_walker_declaration(p, instance, value));
   }
   return lines;

@@ -8,14 +8,9 @@ static bool is_rewriting(const fp_builder *b)
   return b->file->reading_for == FP_FOR_REWRITING;
 }
 
-static bool is_update(const fp_syntax *node)
-{
-  return fp_is_assignment(node) || fp_is_increment(node);
-}
-
 static bool is_move(const fp_builder *b, const fp_syntax *node)
 {
-  fp_symbol *target = is_update(node) ? fp_named_variable(node->children.items[0]) : NULL;
+  fp_symbol *target = fp_is_store(node) ? fp_named_variable(node->children.items[0]) : NULL;
   return target && fp_is_walker(b, target);
 }
 
@@ -25,7 +20,7 @@ static bool has_other_effects(const fp_builder *b, const fp_syntax *node)
     if (has_other_effects(b, node->children.items[i]))
       return true;
   bool is_load = node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
-  return (is_update(node) && !is_move(b, node)) || node->kind == CXCursor_CallExpr ||
+  return (fp_is_store(node) && !is_move(b, node)) || node->kind == CXCursor_CallExpr ||
          node->type.is_volatile || !clang_isExpression(node->kind) || is_load;
 }
 

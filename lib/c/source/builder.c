@@ -1,5 +1,7 @@
 #include "c/source/builder.h"
 
+#include "support/text.h"
+
 #include <string.h>
 
 fp_use *fp_use_of(const fp_builder *b, fp_symbol *symbol)
@@ -80,14 +82,6 @@ isl_set *fp_preimage(isl_set *take, unsigned depth, isl_pw_aff *value)
   return isl_set_preimage_pw_multi_aff(take, isl_pw_multi_aff_set_pw_aff(change, depth, value));
 }
 
-static bool is_reserved(const fp_builder *b, const char *name)
-{
-  for (size_t i = 0; i < b->names.count; i++)
-    if (strcmp(b->names.items[i], name) == 0)
-      return true;
-  return false;
-}
-
 static bool names_any_loop(const fp_builder *b, const char *name)
 {
   for (size_t i = 0; i < b->region->loops.count; i++)
@@ -107,8 +101,8 @@ static bool names_enclosing_loop(const fp_builder *b, const char *name)
 const char *fp_unique_name(fp_builder *b, const char *name)
 {
   const char *unique = name;
-  for (unsigned n = 2; !b->arena.failed && (is_reserved(b, unique) || names_any_loop(b, unique));
-       n++)
+  for (unsigned n = 2;
+       !b->arena.failed && (FP_HAS_STRING(b->names, unique) || names_any_loop(b, unique)); n++)
     unique = fp_arena_printf(&b->arena, "%s_%u", name, n);
   FP_PUSH(&b->arena, b->names, unique);
   return unique;
@@ -131,8 +125,6 @@ const char *fp_text_of(fp_builder *b, const fp_syntax *node)
 void fp_note(fp_builder *b, const char *note)
 {
   fp_region *region = b->region;
-  for (size_t i = 0; i < region->notes.count; i++)
-    if (strcmp(region->notes.items[i], note) == 0)
-      return;
-  FP_PUSH(&region->arena, region->notes, fp_arena_printf(&region->arena, "%s", note));
+  if (!FP_HAS_STRING(region->notes, note))
+    FP_PUSH(&region->arena, region->notes, fp_arena_printf(&region->arena, "%s", note));
 }

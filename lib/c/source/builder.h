@@ -168,6 +168,7 @@ void fp_sizes_from_extents(fp_builder *b);
 /* index.c. NULL in, NULL out. */
 
 const fp_index *fp_index_from(fp_builder *b, __isl_take isl_pw_aff *take);
+const fp_index *fp_index_number(fp_builder *b, int64_t value);
 const fp_index *fp_index_add(fp_builder *b, const fp_index *x, const fp_index *y);
 const fp_index *fp_index_negate(fp_builder *b, const fp_index *x);
 /* NULL too if both involve iterators, or the result is too long. */
@@ -314,6 +315,9 @@ bool fp_add_loop(fp_builder *b, const fp_syntax *node);
 bool fp_add_body(fp_builder *b, const fp_syntax *body);
 bool fp_begin_statement(fp_builder *b, const fp_syntax *node);
 bool fp_add_statement(fp_builder *b, const fp_syntax *node);
+/* Call "add" for a node that runs only "where", and unless that is exact, not always there. */
+bool fp_add_branch(fp_builder *b, bool (*add)(fp_builder *, const fp_syntax *),
+                   const fp_syntax *node, __isl_keep isl_set *where, bool is_exact);
 /* Has an earlier access, under the same conditions, the same subscript "d"? */
 bool fp_repeats_subscript(const fp_source_array *array, size_t index, unsigned d);
 /* Add the reads and writes of an expression to the current statement. */

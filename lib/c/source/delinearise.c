@@ -4,6 +4,7 @@
  * that keep each remainder from 0 up to E, and those sizes join the region's context. E is a factor
  * of the index's products, or, once there are none, a coefficient of one of its iterators. */
 #include "c/source/reasons.h"
+#include "support/number.h"
 
 enum { MAX_CANDIDATES = 16 };
 
@@ -128,16 +129,11 @@ static bool apply(fp_builder *b, fp_source_array *array, const split *s)
 
 /* Symbolic rows. */
 
-static int64_t gcd(int64_t a, int64_t b)
-{
-  return b ? gcd(b, a % b) : a;
-}
-
 static int64_t content_of(const fp_index *x)
 {
   int64_t content = fp_content(x->affine);
   for (unsigned i = 0; i < x->count; i++)
-    content = gcd(content, fp_content(x->terms[i].coefficient));
+    content = fp_gcd(content, fp_content(x->terms[i].coefficient));
   return content;
 }
 
@@ -180,7 +176,7 @@ static int64_t common_scale(fp_builder *b, const fp_source_array *array, isl_pw_
   int64_t scale = 0;
   for (size_t i = 0; i < array->accesses.count; i++) {
     const fp_index *quotient = fp_index_divide(b, array->accesses.items[i].leading, factor);
-    scale = gcd(scale, quotient ? content_of(quotient) : 1);
+    scale = fp_gcd(scale, quotient ? content_of(quotient) : 1);
   }
   return scale ? scale : 1;
 }

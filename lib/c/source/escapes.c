@@ -3,6 +3,8 @@
  * every variable that it could name is taken to escape. */
 #include "c/source/escapes.h"
 
+#include "support/text.h"
+
 #include <string.h>
 
 typedef struct {
@@ -48,10 +50,7 @@ static bool is_known(const search *s, const char *name)
   for (size_t i = 0; i < events.count; i++)
     if (events.items[i].kind == FP_DEFINES)
       return true;
-  for (size_t i = 0; i < s->functions.count; i++)
-    if (strcmp(s->functions.items[i], name) == 0)
-      return true;
-  return false;
+  return FP_HAS_STRING(s->functions, name);
 }
 
 static bool ends_in_address(const fp_event *definition, fp_macro_text macro, const void *data)

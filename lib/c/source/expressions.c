@@ -30,18 +30,6 @@ static bool add_update(fp_builder *b, const fp_syntax *node)
          add_access(b, target, FP_WRITE);
 }
 
-static bool add_arm(fp_builder *b, const fp_syntax *node, isl_set *where, bool is_exact)
-{
-  isl_set *domain = b->domain;
-  bool was_conditional = b->is_conditional;
-  b->domain = where;
-  b->is_conditional |= !is_exact;
-  bool done = where && fp_add_effects(b, node);
-  b->domain = domain;
-  b->is_conditional = was_conditional;
-  return done;
-}
-
 static bool touches_data(const fp_builder *b, const fp_syntax *node)
 {
   fp_symbol *variable = fp_named_variable(node);
@@ -62,9 +50,9 @@ static bool add_choice(fp_builder *b, const fp_syntax *node)
   fp_outcomes test =
       matters ? fp_read_outcomes(b, operands[0]) : (fp_outcomes){b->domain, b->domain, false};
   return fp_add_effects(b, operands[0]) &&
-         add_arm(b, operands[1], node->binary == CXBinaryOperator_LOr ? test.no : test.yes,
-                 test.is_exact) &&
-         (node->binary || add_arm(b, operands[2], test.no, test.is_exact));
+         fp_add_branch(b, fp_add_effects, operands[1],
+                       node->binary == CXBinaryOperator_LOr ? test.no : test.yes, test.is_exact) &&
+         (node->binary || fp_add_branch(b, fp_add_effects, operands[2], test.no, test.is_exact));
 }
 
 static bool add_operands(fp_builder *b, const fp_syntax *node)
@@ -77,7 +65,7 @@ static bool add_operands(fp_builder *b, const fp_syntax *node)
 
 static bool add_node(fp_builder *b, const fp_syntax *node)
 {
-  if (fp_is_assignment(node) || fp_is_increment(node))
+  if (fp_is_store(node))
     return add_update(b, node);
   if (node->kind == CXCursor_ConditionalOperator || node->binary == CXBinaryOperator_LAnd ||
       node->binary == CXBinaryOperator_LOr)

@@ -1,6 +1,7 @@
 /* The values that a nest's model has folded in, and that another build or call may change: pinned
  * sizes, sizeof, and macros such as "#define M N" that the parser does not see by name. */
 #include "c/source/written.h"
+#include "support/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -23,10 +24,7 @@ static void fold(fp_written_nest *nest, const char *text, const char *value, boo
 
 bool fp_uses_word(const fp_written_nest *nest, const char *word)
 {
-  for (size_t i = 0; i < nest->words.count; i++)
-    if (strcmp(nest->words.items[i], word) == 0)
-      return true;
-  return false;
+  return FP_HAS_STRING(nest->words, word);
 }
 
 /* Its name comes first. */

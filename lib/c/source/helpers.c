@@ -44,8 +44,7 @@ static const char *obstacle_at(fp_builder *b, const fp_syntax *node)
     return node->kind == CXCursor_SwitchStmt ? "a switch" : "inline assembly";
   if (node->kind == CXCursor_GotoStmt || node->kind == CXCursor_IndirectGotoStmt)
     return "a goto";
-  const fp_syntax *target =
-      fp_is_assignment(node) || fp_is_increment(node) ? node->children.items[0] : NULL;
+  const fp_syntax *target = fp_is_store(node) ? node->children.items[0] : NULL;
   const fp_symbol *variable = target ? fp_named_variable(target) : NULL;
   if (target && !target->type.is_volatile &&
       (variable ? variable->is_static : !fp_is_stored_element(target)))

@@ -2,6 +2,7 @@
  * branches, pragmas, macros and headers. Each token in an array's scope that spells its name must
  * be known for what it is. */
 #include "c/source/occurrences.h"
+#include "support/text.h"
 
 #include <limits.h>
 #include <string.h>
@@ -17,9 +18,8 @@ static bool quotes(const fp_storage_file *f, const char *name, word_list *seen)
 {
   size_t count = 0;
   const fp_definition *macros = fp_definitions_of(&f->listing, name, &count);
-  for (size_t i = 0; count && i < seen->count; i++)
-    if (strcmp(seen->items[i], name) == 0)
-      return false;
+  if (count && FP_HAS_STRING(*seen, name))
+    return false;
   if (count && !FP_PUSH(f->arena, *seen, name))
     return true;
   for (size_t m = 0; m < count; m++) {

@@ -17,6 +17,11 @@ const fp_index *fp_index_from(fp_builder *b, isl_pw_aff *take)
   return x.affine ? copy_of(b, &x) : NULL;
 }
 
+const fp_index *fp_index_number(fp_builder *b, int64_t value)
+{
+  return fp_index_from(b, fp_number(b, value));
+}
+
 static fp_index *zero_like(fp_builder *b, const fp_index *x)
 {
   isl_local_space *space = isl_local_space_from_space(isl_pw_aff_get_domain_space(x->affine));

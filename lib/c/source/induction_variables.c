@@ -91,12 +91,6 @@ static fp_induction after_iterations(const tracer *t, fp_induction walk, const f
   return walk;
 }
 
-static bool is_choice(const fp_syntax *node)
-{
-  return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
-         node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr;
-}
-
 static isl_pw_aff *value_within(const tracer *t, fp_induction walk, isl_set *take)
 {
   const fp_index *value = walk.start ? fp_walk_value(t->b, t->variable, walk) : NULL;
@@ -138,12 +132,12 @@ static fp_induction after(const tracer *t, fp_induction walk, const fp_syntax *n
   }
   if (node->kind == CXCursor_SwitchStmt)
     return lost;
-  for (size_t i = 1; is_choice(node) && i < node->children.count; i++)
+  for (size_t i = 1; fp_is_branch(node) && i < node->children.count; i++)
     if (fp_writes(node->children.items[i], t->variable))
       return node->kind == CXCursor_IfStmt ? after_if(t, walk, node) : lost;
   for (size_t i = 0; i < node->children.count; i++)
     walk = after(t, walk, node->children.items[i]);
-  bool is_update = fp_is_assignment(node) || fp_is_increment(node);
+  bool is_update = fp_is_store(node);
   return is_update && names(t, node->children.items[0]) ? after_update(t, walk, node) : walk;
 }
 
@@ -224,7 +218,7 @@ static fp_induction before(const tracer *t, fp_induction walk, const fp_syntax *
   if (fp_is_loop(node))
     walk = before_part(t, walk, node, parts[own]);
   else
-    for (size_t i = 0; i < (is_choice(node) && own ? 1 : own); i++)
+    for (size_t i = 0; i < (fp_is_branch(node) && own ? 1 : own); i++)
       walk = after(t, walk, parts[i]);
   return before(t, walk, parts[own], use);
 }

@@ -3,8 +3,8 @@
 #include "c/source/line_numbers.h"
 
 #include "c/source/tokens.h"
+#include "support/text.h"
 
-#include <ctype.h>
 #include <string.h>
 
 typedef struct {
@@ -19,11 +19,6 @@ typedef struct {
 } scanner;
 
 typedef FP_LIST(const char *) word_list;
-
-static bool is_word_byte(char c)
-{
-  return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80);
-}
 
 /* Return the start of the line after the directive that "text" is in. */
 static const char *past_directive(const char *text)
@@ -50,7 +45,7 @@ static void scan_file(CXFile included, CXSourceLocation *stack, unsigned depth, 
       continue;
     const char *name = text + strlen("define");
     name += strspn(name, " \t\r\n\\");
-    for (text = name; is_word_byte(*text);)
+    for (text = name; fp_is_word_byte(*text);)
       text++;
     FP_PUSH(&s->file->arena, s->definitions,
             (definition){name, text, text - name, past_directive(text) - text, false});
@@ -77,7 +72,7 @@ static bool names(const definition *macro, const char *word)
   size_t length = strlen(word);
   const char *end = macro->body + macro->length;
   for (const char *at = macro->body; (at = memmem(at, end - at, word, length)); at++)
-    if ((at == macro->body || !is_word_byte(at[-1])) && !is_word_byte(at[length]))
+    if ((at == macro->body || !fp_is_word_byte(at[-1])) && !fp_is_word_byte(at[length]))
       return true;
   return false;
 }

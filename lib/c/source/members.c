@@ -99,7 +99,7 @@ fp_symbol *fp_member_named(fp_builder *b, const fp_syntax *node)
 /* The checks before rewritten loops read members, so they may follow only the pointers that the
  * original follows. */
 
-const fp_followed *fp_find_followed(const fp_region_origin *origin, const fp_symbol *pointer)
+static const fp_followed *find_followed(const fp_region_origin *origin, const fp_symbol *pointer)
 {
   for (size_t i = 0; i < origin->followed.count; i++)
     if (origin->followed.items[i].pointer == pointer)
@@ -131,7 +131,7 @@ static void find_loads(fp_builder *b, const fp_syntax *node, bool is_loaded)
 {
   const fp_symbol *part = node->field && is_loaded ? path_of(b, b->frame, node) : NULL;
   for (; part && part->owner; part = part->owner)
-    if (part->owner->type.kind != FP_TYPE_OTHER && !fp_find_followed(b->origin, part->owner))
+    if (part->owner->type.kind != FP_TYPE_OTHER && !find_followed(b->origin, part->owner))
       record_followed(b, part->owner);
   bool is_choice = node->kind == CXCursor_ConditionalOperator ||
                    node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr;
@@ -166,7 +166,7 @@ bool fp_check_members(fp_builder *b)
     const fp_symbol *member = b->origin->members.items[i];
     if (fp_is_written(member, b->first, b->last))
       return fp_refuse_member_write(b, member);
-    if (member->owner->type.kind != FP_TYPE_OTHER && !fp_find_followed(b->origin, member->owner))
+    if (member->owner->type.kind != FP_TYPE_OTHER && !find_followed(b->origin, member->owner))
       return fp_refuse_unfollowed(b, member);
   }
   return true;

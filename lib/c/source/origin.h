@@ -57,7 +57,6 @@ typedef struct {
   bool may_be_inexact; /* at some sizes a valid run differs from the model, as when a bound wraps */
 } fp_region_origin;
 
-const fp_followed *fp_find_followed(const fp_region_origin *origin, const fp_symbol *pointer);
 const fp_walker_value *fp_walker_value_at(const fp_region_origin *origin, const fp_symbol *variable,
                                           const fp_statement *statement);
 

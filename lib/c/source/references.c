@@ -12,18 +12,13 @@ static bool is_element(const fp_syntax *node)
          node->field;
 }
 
-static const fp_index *number(fp_builder *b, int64_t value)
-{
-  return fp_index_from(b, fp_number(b, value));
-}
-
 static bool open_dimension(fp_builder *b, fp_lvalue *p)
 {
   if (p->offset)
     return true;
   if (p->count == FP_MAX_RANK)
     return fp_refuse_past_limit(b, "dimensions in an array", FP_MAX_RANK);
-  p->subscripts[p->count] = number(b, 0);
+  p->subscripts[p->count] = fp_index_number(b, 0);
   return p->subscripts[p->count++] != NULL;
 }
 
@@ -31,7 +26,8 @@ static bool open_dimension(fp_builder *b, fp_lvalue *p)
 static bool move(fp_builder *b, fp_lvalue *p, CXCursor pointer, const fp_index *steps)
 {
   if (p->offset)
-    steps = fp_index_multiply(b, steps, number(b, clang_Type_getSizeOf(fp_pointee(pointer))));
+    steps =
+        fp_index_multiply(b, steps, fp_index_number(b, clang_Type_getSizeOf(fp_pointee(pointer))));
   const fp_index **last = p->offset ? &p->offset : &p->subscripts[p->count - 1];
   *last = fp_index_add(b, *last, steps);
   return *last != NULL;
@@ -65,7 +61,8 @@ static bool read_field(fp_builder *b, const fp_syntax *node, fp_lvalue *p)
     return false;
   if (!p->offset)
     p->record = fp_unqualified(clang_getCanonicalType(record));
-  const fp_index *start = number(b, clang_Cursor_getOffsetOfField(node->field->cursor) / CHAR_BIT);
+  const fp_index *start =
+      fp_index_number(b, clang_Cursor_getOffsetOfField(node->field->cursor) / CHAR_BIT);
   p->offset = p->offset ? fp_index_add(b, p->offset, start) : start;
   return p->offset != NULL;
 }
@@ -166,7 +163,8 @@ static bool read_stepped(fp_builder *b, const fp_syntax *node, fp_lvalue *p)
   if (!fp_named_variable(name) || !fp_may_walk(b, name->symbol))
     return fp_refuse_pointer_write(b, name);
   int ahead = (node->unary == CXUnaryOperator_PreInc) - (node->unary == CXUnaryOperator_PreDec);
-  return fp_read_place(b, name, p) && p->name && move(b, p, name->cursor, number(b, ahead));
+  return fp_read_place(b, name, p) && p->name &&
+         move(b, p, name->cursor, fp_index_number(b, ahead));
 }
 
 static bool read_pointer_node(fp_builder *b, const fp_syntax *node, fp_lvalue *p)

@@ -91,8 +91,8 @@ static bool is_quiet(const fp_syntax *node)
   if (node->binary == CXBinaryOperator_Assign && fp_named_variable(node->children.items[0]) &&
       allocates(node->children.items[1]))
     return is_quiet(node->children.items[1]);
-  if (fp_is_assignment(node) || fp_is_increment(node) || node->type.is_volatile ||
-      node->hides_effects || (node->kind == CXCursor_CallExpr && !allocates(node)) ||
+  if (fp_is_store(node) || node->type.is_volatile || node->hides_effects ||
+      (node->kind == CXCursor_CallExpr && !allocates(node)) ||
       (clang_isStatement(node->kind) && node->kind != CXCursor_DeclStmt))
     return false;
   for (size_t i = 0; i < node->children.count; i++)

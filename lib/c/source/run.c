@@ -27,7 +27,7 @@ fp_syntax_list fp_run_statements(const fp_region *first, const fp_region *last)
 
 static bool may_stand_between(const fp_syntax *node)
 {
-  return fp_is_assignment(node) || fp_is_increment(node) || node->kind == CXCursor_NullStmt;
+  return fp_is_store(node) || node->kind == CXCursor_NullStmt;
 }
 
 static bool is_literal(const fp_syntax *node)

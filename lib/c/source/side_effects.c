@@ -28,8 +28,8 @@ bool fp_has_effects(const fp_syntax *node)
   for (size_t i = 0; i < node->children.count; i++)
     if (fp_has_effects(node->children.items[i]))
       return true;
-  return fp_is_assignment(node) || fp_is_increment(node) || node->kind == CXCursor_CallExpr ||
-         node->kind == CXCursor_StmtExpr || node->type.is_volatile || node->hides_effects;
+  return fp_is_store(node) || node->kind == CXCursor_CallExpr || node->kind == CXCursor_StmtExpr ||
+         node->type.is_volatile || node->hides_effects;
 }
 
 typedef struct {

@@ -66,7 +66,7 @@ static bool has_effects(const fp_syntax *node)
   for (size_t i = 0; i < node->children.count; i++)
     if (has_effects(node->children.items[i]))
       return true;
-  return fp_is_assignment(node) || fp_is_increment(node) || node->kind == CXCursor_CallExpr ||
+  return fp_is_store(node) || node->kind == CXCursor_CallExpr ||
          node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
 }
 
@@ -112,13 +112,14 @@ static bool add_expression(fp_builder *b, const fp_syntax *node)
                                 : fp_begin_statement(b, node) && fp_add_effects(b, node);
 }
 
-static bool add_branch(fp_builder *b, const fp_syntax *node, isl_set *where, bool is_exact)
+bool fp_add_branch(fp_builder *b, bool (*add)(fp_builder *, const fp_syntax *),
+                   const fp_syntax *node, isl_set *where, bool is_exact)
 {
   isl_set *domain = b->domain;
   bool was_conditional = b->is_conditional;
   b->domain = where;
   b->is_conditional |= !is_exact;
-  bool done = where && fp_add_statement(b, node);
+  bool done = where && add(b, node);
   b->domain = domain;
   b->is_conditional = was_conditional;
   return done;
@@ -156,8 +157,9 @@ static bool add_if(fp_builder *b, const fp_syntax *node)
     if (!fp_begin_statement(b, parts[0]) || !fp_add_effects(b, parts[0]))
       return false;
   }
-  return add_branch(b, parts[1], outcomes.yes, outcomes.is_exact) &&
-         (node->children.count < 3 || add_branch(b, parts[2], outcomes.no, outcomes.is_exact));
+  return fp_add_branch(b, fp_add_statement, parts[1], outcomes.yes, outcomes.is_exact) &&
+         (node->children.count < 3 ||
+          fp_add_branch(b, fp_add_statement, parts[2], outcomes.no, outcomes.is_exact));
 }
 
 static bool add_children(fp_builder *b, const fp_syntax *node)
@@ -190,7 +192,8 @@ static bool add_continue(fp_builder *b, const fp_syntax *node)
     return fp_refuse_continue_on_data(b, node);
   bool done = outcomes.is_exact || (fp_begin_statement(b, test) && fp_add_effects(b, test));
   for (size_t i = 0; done && i + 1 < branch->children.count; i++)
-    done = add_branch(b, branch->children.items[i], outcomes.yes, outcomes.is_exact);
+    done = fp_add_branch(b, fp_add_statement, branch->children.items[i], outcomes.yes,
+                         outcomes.is_exact);
   b->domain = outcomes.no;
   b->is_conditional |= !outcomes.is_exact;
   return done && b->domain;

@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-fp_position fp_token_position(const fp_storage_file *f, const fp_token *token)
+static fp_position token_position(const fp_storage_file *f, const fp_token *token)
 {
   const fp_file *file = f->listing.file;
   fp_position position = {0};
@@ -28,13 +28,13 @@ void fp_block_storage(fp_storage *s, const fp_token *where, const char *format, 
   va_start(arguments, format);
   bool is_made = vasprintf(&text, format, arguments) >= 0;
   va_end(arguments);
-  fp_obstruct(&s->array->obstacle, fp_token_position(s->file, where),
+  fp_obstruct(&s->array->obstacle, token_position(s->file, where),
               is_made ? fp_arena_adopt(s->file->survey.arena, text) : "memory ran out");
 }
 
 void fp_block_rows(fp_storage *s, const fp_token *where, const char *reason)
 {
-  fp_obstruct(&s->array->row_obstacle, fp_token_position(s->file, where),
+  fp_obstruct(&s->array->row_obstacle, token_position(s->file, where),
               fp_arena_printf(s->file->survey.arena,
                               "a subscript of %s may run on into the next row, and %s",
                               s->array->name, reason));
@@ -167,7 +167,7 @@ static bool describe(fp_storage *s)
   array->element_bytes = clang_Type_getSizeOf(type);
   array->element_align = clang_Type_getAlignOf(type);
   s->name = fp_written_token(f, clang_getCursorLocation(declaration));
-  array->position = fp_token_position(f, s->name);
+  array->position = token_position(f, s->name);
   name_extents(s);
   if (clang_getTypeDeclaration(type).kind == CXCursor_StructDecl)
     clang_Type_visitFields(type, add_field, s);

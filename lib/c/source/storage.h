@@ -116,7 +116,6 @@ fp_storage_file *fp_survey_file(fp_file *file, fp_arena *arena);
 fp_storage *fp_storage_of(fp_storage_file *f, fp_symbol *variable, bool adds);
 void fp_block_storage(fp_storage *s, const fp_token *where, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
-fp_position fp_token_position(const fp_storage_file *f, const fp_token *token);
 /* The same for padding and for regrouping by row only. */
 void fp_block_rows(fp_storage *s, const fp_token *where, const char *reason);
 /* Return the token at which "location" is written in the main file, or NULL. */

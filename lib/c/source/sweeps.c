@@ -67,8 +67,7 @@ static fp_subscript opaque(walker *w, const fp_syntax *node)
 
 static const fp_syntax *find_write(const fp_syntax *node, const fp_symbol *variable)
 {
-  if ((fp_is_assignment(node) || fp_is_increment(node)) &&
-      fp_named_variable(node->children.items[0]) == variable)
+  if (fp_is_store(node) && fp_named_variable(node->children.items[0]) == variable)
     return node;
   for (size_t i = 0; i < node->children.count; i++) {
     const fp_syntax *child = node->children.items[i];
@@ -342,8 +341,8 @@ static void walk(walker *w, const fp_syntax *node, const fp_syntax *member, bool
 static void walk_children(walker *w, const fp_syntax *node, bool is_written)
 {
   bool is_member = node->kind == CXCursor_MemberRefExpr;
-  bool writes = fp_is_assignment(node) || fp_is_increment(node) ||
-                (is_written && (is_member || node->kind == CXCursor_ArraySubscriptExpr));
+  bool writes =
+      fp_is_store(node) || (is_written && (is_member || node->kind == CXCursor_ArraySubscriptExpr));
   for (size_t i = 0; i < node->children.count; i++)
     walk(w, node->children.items[i], is_member ? node : NULL,
          i == 0 && writes &&

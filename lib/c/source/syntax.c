@@ -95,6 +95,17 @@ bool fp_is_increment(const fp_syntax *node)
   return node->unary >= CXUnaryOperator_PostInc && node->unary <= CXUnaryOperator_PreDec;
 }
 
+bool fp_is_store(const fp_syntax *node)
+{
+  return fp_is_assignment(node) || fp_is_increment(node);
+}
+
+bool fp_is_branch(const fp_syntax *node)
+{
+  return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
+         node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr;
+}
+
 fp_symbol *fp_named_variable(const fp_syntax *node)
 {
   bool is_name = node->kind == CXCursor_DeclRefExpr && node->symbol->kind == FP_VARIABLE;
@@ -182,7 +193,7 @@ static void record_write(fp_file *file, const fp_syntax *target, bool by_address
 
 static void record_effects(fp_file *file, const fp_syntax *node)
 {
-  if (fp_is_assignment(node) || fp_is_increment(node) || node->unary == CXUnaryOperator_AddrOf)
+  if (fp_is_store(node) || node->unary == CXUnaryOperator_AddrOf)
     record_write(file, node->children.items[0], node->unary == CXUnaryOperator_AddrOf);
   for (size_t i = 0; node->kind == CXCursor_GCCAsmStmt && i < node->children.count; i++)
     record_write(file, node->children.items[i], true);
@@ -192,8 +203,7 @@ static void record_effects(fp_file *file, const fp_syntax *node)
     file->reading->has_goto = true;
   if (node->kind == CXCursor_ForStmt && node->children.count > 1) {
     const fp_syntax *step = node->children.items[node->children.count - 2];
-    if ((fp_is_assignment(step) || fp_is_increment(step)) &&
-        fp_named_variable(step->children.items[0]))
+    if (fp_is_store(step) && fp_named_variable(step->children.items[0]))
       step->children.items[0]->symbol->is_iterator = true;
   }
 }

@@ -178,6 +178,10 @@ bool fp_is_address(const fp_syntax *node);
 bool fp_is_loop(const fp_syntax *node);
 bool fp_is_assignment(const fp_syntax *node);
 bool fp_is_increment(const fp_syntax *node);
+/* Is it either of those two? */
+bool fp_is_store(const fp_syntax *node);
+/* Is it an "if", "?:", "&&" or "||"? */
+bool fp_is_branch(const fp_syntax *node);
 /* Return the variable that "node" is the name of, or NULL. */
 fp_symbol *fp_named_variable(const fp_syntax *node);
 

@@ -13,11 +13,6 @@ typedef struct fp_counting {
   const struct fp_counting *outer;
 } counting;
 
-static const fp_index *number(fp_builder *b, int64_t value)
-{
-  return fp_index_from(b, fp_number(b, value));
-}
-
 static const fp_index *unknown(fp_builder *b, const char *kind, const fp_syntax *loop)
 {
   isl_id *id = isl_id_alloc(b->isl, fp_arena_printf(&b->arena, "#%s%zu", kind, loop->first), NULL);
@@ -75,7 +70,7 @@ static const fp_index *in_steps(fp_builder *b, const fp_index *distance, int64_t
 const fp_index *fp_past_iterations(fp_builder *b, const fp_syntax *node)
 {
   if (b->counting && b->counting->loop == node)
-    return number(b, 0);
+    return fp_index_number(b, 0);
   const fp_loop *loop = open_loop(b, node);
   if (!loop)
     return b->counting ? unknown(b, "past", node) : NULL;
@@ -86,7 +81,7 @@ const fp_index *fp_past_iterations(fp_builder *b, const fp_syntax *node)
   if (h.is_counted)
     return now;
   const fp_index *start =
-      fp_index_add(b, fp_read_value(b, h.start), number(b, -h.steps_in_condition));
+      fp_index_add(b, fp_read_value(b, h.start), fp_index_number(b, -h.steps_in_condition));
   return in_steps(b, fp_index_add(b, now, fp_index_negate(b, start)), loop->step);
 }
 
@@ -105,7 +100,8 @@ static const fp_index *distance_to(fp_builder *b, const fp_header *h, const fp_s
   if (fp_is_address(tested))
     return end ? fp_read_distance(b, end, tested) : NULL;
   const fp_index *first = fp_read_value(b, h->is_counted ? tested : h->start);
-  return fp_index_add(b, end ? fp_read_value(b, end) : number(b, 0), fp_index_negate(b, first));
+  return fp_index_add(b, end ? fp_read_value(b, end) : fp_index_number(b, 0),
+                      fp_index_negate(b, first));
 }
 
 static const fp_index *count_from_header(fp_builder *b, const fp_header *h, const fp_syntax *test)
@@ -128,7 +124,7 @@ static const fp_index *count_from_header(fp_builder *b, const fp_header *h, cons
     return NULL;
   const fp_index *distance = distance_to(b, h, tested, end);
   if (is_inclusive)
-    distance = fp_index_add(b, distance, number(b, step > 0 ? 1 : -1));
+    distance = fp_index_add(b, distance, fp_index_number(b, step > 0 ? 1 : -1));
   return in_steps(b, distance, step);
 }
 

@@ -21,7 +21,7 @@ static bool is_part_of(const fp_syntax *node, const fp_symbol *array)
 /* Does it do more with the array than read numbers from it? */
 static bool may_write(const fp_syntax *node, const fp_symbol *array)
 {
-  if ((fp_is_assignment(node) || fp_is_increment(node) || node->unary == CXUnaryOperator_AddrOf) &&
+  if ((fp_is_store(node) || node->unary == CXUnaryOperator_AddrOf) &&
       is_part_of(node->children.items[0], array))
     return true;
   if (is_part_of(node, array)) {

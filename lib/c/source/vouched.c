@@ -71,8 +71,7 @@ static void scan(scanner *s, const fp_syntax *node, bool repeats)
   fp_symbol *named = fp_named_variable(node);
   if (named && fp_has_symbol(&s->written, named))
     keep_alone(s, named);
-  fp_symbol *target =
-      fp_is_assignment(node) || fp_is_increment(node) ? array_under(node->children.items[0]) : NULL;
+  fp_symbol *target = fp_is_store(node) ? array_under(node->children.items[0]) : NULL;
   if (target && repeats)
     keep_alone(s, target);
   else if (target)

@@ -1,13 +1,16 @@
 #include "model/misses/padding.h"
 
-/* A stride crowds if it reaches at most this part of the sets. */
-enum { CROWDING = 4 };
-
-int64_t fp_sets_reached(const fp_cache *cache, int64_t stride)
+/* Over a long walk. A stride that is not whole lines drifts through more sets. */
+static int64_t sets_reached(const fp_cache *cache, int64_t stride)
 {
   int64_t way = cache->bytes / cache->ways;
   int64_t common = fp_gcd(way, stride);
   return way / (common > cache->line ? common : cache->line);
+}
+
+bool fp_is_conflicting_stride(const fp_cache *cache, int64_t stride)
+{
+  return 4 * sets_reached(cache, stride) <= fp_cache_sets(cache);
 }
 
 /* Return the stride of "place" that reaches the fewest sets, with rows of "row" elements. */
@@ -18,7 +21,7 @@ static int64_t worst_stride(const fp_cache *cache, const fp_array *array, const 
   int64_t worst = row * array->element_bytes;
   for (unsigned d = 0; d + 2 < array->rank; d++) {
     int64_t stride = place->strides[d] / declared * row;
-    worst = fp_sets_reached(cache, stride) < fp_sets_reached(cache, worst) ? stride : worst;
+    worst = sets_reached(cache, stride) < sets_reached(cache, worst) ? stride : worst;
   }
   return worst;
 }
@@ -32,10 +35,10 @@ static bool find_padding(const fp_cache *cache, const fp_array *array, const fp_
   int64_t row = place->strides[array->rank - 2] / array->element_bytes;
   int64_t stride = worst_stride(cache, array, place, row);
   int64_t per_line = cache->line > array->element_bytes ? cache->line / array->element_bytes : 1;
-  *padding = (fp_padding){array->index, stride, fp_sets_reached(cache, stride), row,
+  *padding = (fp_padding){array->index, stride, sets_reached(cache, stride), row,
                           row + (row > 4 * per_line ? per_line : 1)};
-  return CROWDING * padding->sets_reached <= fp_cache_sets(cache) &&
-         fp_sets_reached(cache, worst_stride(cache, array, place, padding->padded_row)) >
+  return fp_is_conflicting_stride(cache, stride) &&
+         sets_reached(cache, worst_stride(cache, array, place, padding->padded_row)) >
              padding->sets_reached;
 }
 

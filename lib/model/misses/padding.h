@@ -4,8 +4,8 @@
 
 #include "model/misses/misses.h"
 
-/* Over a long walk. A stride that is not whole lines drifts through more sets. */
-int64_t fp_sets_reached(const fp_cache *cache, int64_t stride);
+/* Does a long walk by so many bytes reach at most a quarter of the sets? */
+bool fp_is_conflicting_stride(const fp_cache *cache, int64_t stride);
 
 /* Add to the result for the query's cache "c" the paddings that the model finds to cure its
  * conflicts. */

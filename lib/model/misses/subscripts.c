@@ -1,6 +1,8 @@
 /* isl keeps equalities in echelon form, so an affine access has one for each subscript. */
 #include "model/misses/subscripts.h"
 
+#include "support/number.h"
+
 #include <isl/constraint.h>
 #include <isl/mat.h>
 #include <isl/val.h>
@@ -10,12 +12,7 @@ enum { MAX_ENTRY = 1 << 30 };
 
 static bool read_entry(isl_mat *matrix, unsigned row, unsigned column, int64_t *entry)
 {
-  isl_val *value = isl_mat_get_element_val(matrix, (int)row, (int)column);
-  bool fits =
-      value && isl_val_cmp_si(value, MAX_ENTRY) < 0 && isl_val_cmp_si(value, -MAX_ENTRY) > 0;
-  *entry = fits ? isl_val_get_num_si(value) : 0;
-  isl_val_free(value);
-  return fits;
+  return fp_take_integer(isl_mat_get_element_val(matrix, (int)row, (int)column), MAX_ENTRY, entry);
 }
 
 /* The columns are the subscripts, the constant, the parameters and the iterators. */

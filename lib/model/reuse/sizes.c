@@ -1,5 +1,7 @@
 #include "model/reuse/sizes.h"
 
+#include "support/number.h"
+
 #include <isl/ilp.h>
 #include <isl/space.h>
 #include <isl/val.h>
@@ -36,12 +38,8 @@ static isl_set *parameters_as_dimensions(isl_set *parameters)
 /* Free "take", and return its value, or "otherwise" if it is infinite or out of range. */
 static int64_t finite(isl_val *take, int64_t otherwise)
 {
-  const long limit = 1L << 62;
-  bool fits = isl_val_is_int(take) == isl_bool_true && isl_val_cmp_si(take, limit) < 0 &&
-              isl_val_cmp_si(take, -limit) > 0;
-  int64_t value = fits ? isl_val_get_num_si(take) : otherwise;
-  isl_val_free(take);
-  return value;
+  int64_t value;
+  return fp_take_integer(take, 1L << 62, &value) ? value : otherwise;
 }
 
 isl_set *fp_assumed_sizes(const fp_region *region)

@@ -2,19 +2,13 @@
 #include "model/misses/padding.h"
 #include "optimize/layout/trial.h"
 
-/* Rows crowd if they reach at most this part of the sets. */
-enum { CROWDING = 4 };
-
-static bool crowds(const fp_machine *machine, const fp_surveyed_array *array)
+static bool has_conflicting_rows(const fp_machine *machine, const fp_surveyed_array *array)
 {
   if (array->rank < 2 || array->extents[array->rank - 1] <= 0)
     return false;
-  for (unsigned c = 0; c < machine->cache_count; c++) {
-    const fp_cache *cache = &machine->caches[c];
-    if (CROWDING * fp_sets_reached(cache, array->columns * array->element_bytes) <=
-        fp_cache_sets(cache))
+  for (unsigned c = 0; c < machine->cache_count; c++)
+    if (fp_is_conflicting_stride(&machine->caches[c], array->columns * array->element_bytes))
       return true;
-  }
   return false;
 }
 
@@ -65,7 +59,7 @@ static fp_trial try_padding(fp_layout_planner *p, fp_member_list members)
 static bool is_candidate(const fp_layout_planner *p, const fp_surveyed_array *array)
 {
   return !p->is_changed[array->index] && p->users[array->index].count &&
-         crowds(p->model.machine, array);
+         has_conflicting_rows(p->model.machine, array);
 }
 
 /* Return the other candidates in the nests that use "own". */

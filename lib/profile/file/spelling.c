@@ -1,13 +1,10 @@
 /* This reads characters, not syntax: the source may no longer compile, or be there at all. */
 #include "profile/file/spelling.h"
 
+#include "support/text.h"
+
 #include <ctype.h>
 #include <string.h>
-
-static bool is_in_name(char letter)
-{
-  return isalnum((unsigned char)letter) || letter == '_' || letter == '$' || (letter & 0x80);
-}
 
 static bool is_one_of(char letter, const char *letters)
 {
@@ -63,7 +60,7 @@ static const char *postfix_start(const char *line, const char *end)
     end = group_start(line, end);
   if (end && end > line && end[-1] == ')')
     end = group_start(line, end);
-  while (end && end > line && is_in_name(end[-1]))
+  while (end && end > line && fp_is_word_byte(end[-1]))
     end--;
   size_t joint = end ? joint_before(line, end) : 0;
   if (joint)
@@ -73,7 +70,7 @@ static const char *postfix_start(const char *line, const char *end)
 
 static const char *name_end(const char *at)
 {
-  while (is_in_name(*at))
+  while (fp_is_word_byte(*at))
     at++;
   return at;
 }
@@ -103,7 +100,7 @@ static fp_excerpt operand_after(const char *start)
   at += is_step(at) ? 2 : 0;
   const char *end = postfix_end(at, true);
   /* What follows a cast is part of it. */
-  if (end && *at == '(' && (is_in_name(*end) || *end == '&'))
+  if (end && *at == '(' && (fp_is_word_byte(*end) || *end == '&'))
     end = postfix_end(end + (*end == '&'), true);
   return end && end > at ? between(start, end) : (fp_excerpt){0};
 }
@@ -127,15 +124,15 @@ fp_excerpt fp_access_spelling(const fp_code_place *place)
     return (fp_excerpt){0};
   const char *at = line + place->column - 1;
   if (is_step(at))
-    return is_in_name(at[2]) || is_one_of(at[2], "*(") ? operand_after(at + 2)
-                                                       : target_before(line, at);
+    return fp_is_word_byte(at[2]) || is_one_of(at[2], "*(") ? operand_after(at + 2)
+                                                            : target_before(line, at);
   if (at[strspn(at, "+-*/%&|^<>")] == '=')
     return target_before(line, at);
   if (*at == '*')
     return operand_after(at);
   if (*at == ']')
     return between(postfix_start(line, at + 1), at + 1);
-  if (isdigit((unsigned char)*at) || (!is_in_name(*at) && *at != '('))
+  if (isdigit((unsigned char)*at) || (!fp_is_word_byte(*at) && *at != '('))
     return (fp_excerpt){0};
   size_t joint = joint_before(line, at);
   if (joint)
