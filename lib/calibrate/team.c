@@ -8,7 +8,7 @@
 #include <string.h>
 #include <time.h>
 
-enum { APART = 256, PATIENT_SPINS = 1 << 20, STACK_BYTES = 1 << 20 };
+enum { SEPARATION = 256, PATIENT_SPINS = 1 << 20, STACK_BYTES = 1 << 20 };
 
 typedef enum { WAITING, STARTED, CANCELLED } gate;
 
@@ -16,8 +16,8 @@ struct fp_team {
   fp_team_job *job;
   void *data;
   _Atomic gate gate;
-  alignas(APART) atomic_uint arrived;
-  alignas(APART) atomic_uint generation;
+  alignas(SEPARATION) atomic_uint arrived;
+  alignas(SEPARATION) atomic_uint generation;
 };
 
 typedef struct {

@@ -50,7 +50,7 @@ static void simulate(writer *self, const size_t *members, size_t count, int64_t 
     runners[i] = (fp_runner){&self->recordings[p], self->tenants[p].workload->rate, 0, 0};
   }
   if (self->recordings && !self->w.failed)
-    self->w.failed = !fp_simulate_together(runners, count, &part, self->error);
+    self->w.failed = !fp_simulate_corun(runners, count, &part, self->error);
 }
 
 static void put_estimate(writer *self, json_t *object, const char *key, fp_approximation estimate,

@@ -105,7 +105,7 @@ static void run(simulator *s)
   }
 }
 
-bool fp_simulate_together(fp_runner *runners, size_t count, const fp_cache *cache, fp_error *error)
+bool fp_simulate_corun(fp_runner *runners, size_t count, const fp_cache *cache, fp_error *error)
 {
   double fastest = 0;
   double longest = 0;

@@ -24,6 +24,6 @@ typedef struct {
 
 /* Run until the cache has been filled a few times and every program has ended. One that ends starts
  * again, on new data at another place. There are at most 255, and none is empty. */
-bool fp_simulate_together(fp_runner *runners, size_t count, const fp_cache *cache, fp_error *error);
+bool fp_simulate_corun(fp_runner *runners, size_t count, const fp_cache *cache, fp_error *error);
 
 #endif

@@ -106,7 +106,7 @@ static void simulators_agree_on_one_program(void **state)
     fp_recording recording = {0};
     fp_runner runner = {.recording = &recording, .rate = 1};
     assert_true(fp_record_region(&recording, region, &cache, LINE, &f->arena, &error));
-    assert_true(fp_simulate_together(&runner, 1, &cache, &error));
+    assert_true(fp_simulate_corun(&runner, 1, &cache, &error));
     const fp_simulated_counts *plain = plain_misses(f, region, WAYS);
     assert_float_equal(runner.miss_ratio, (double)plain->misses / (double)plain->accesses, 1e-6);
   }
@@ -221,7 +221,7 @@ static void pairs_are_predicted_and_chosen(void **state)
     for (int i = 0; i < 2; i++)
       runners[i] = (fp_runner){&recordings[pair->programs[i]],
                                tenants[pair->programs[i]].workload->rate, 0, 0};
-    assert_true(fp_simulate_together(runners, 2, &cache, &(fp_error){0}));
+    assert_true(fp_simulate_corun(runners, 2, &cache, &(fp_error){0}));
     for (int i = 0; i < 2; i++) {
       error += fabs(pair->results[i].together.value - runners[i].miss_ratio);
       contention += runners[i].miss_ratio - pair->results[i].alone.value;

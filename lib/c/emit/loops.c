@@ -262,7 +262,7 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
   fp_preloads preloads = mark == VECTOR ? fp_find_preloads(p, flat, level, run_length)
                                         : fp_find_accumulators(p, flat, level);
   if (mark != VECTOR)
-    fp_keep_rows_apart(p, flat, level);
+    fp_prevent_gathers(p, flat, level);
   h = print_preloads(p, h, &preloads);
   bool would_gather = strides != FP_FEW_STRIDES || SHORT_RUN * strided_bytes > p->stack_room;
   if (mark == SCALAR || (would_gather && !preloads.run) || fp_may_misplace_load(p, body))

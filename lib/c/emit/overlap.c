@@ -204,8 +204,8 @@ static void check_ascending(fp_printer *p, const object *own, const char *flag, 
 }
 
 /* "a" is scattered. */
-static void check_apart(fp_printer *p, const object *a, const object *b, const char *flag,
-                        const char *row, const char *other)
+static void check_disjoint(fp_printer *p, const object *a, const object *b, const char *flag,
+                           const char *row, const char *other)
 {
   const char *below = lies_before(p, a, row, b, other);
   const char *above = lies_before(p, b, other, a, row);
@@ -234,7 +234,7 @@ static void check_scattered(fp_printer *p, object_list all, const char *flag)
   for (size_t i = 0; i < all.count; i++)
     for (size_t j = 0; all.items[i].is_scattered && j < all.count; j++)
       if ((j > i || !all.items[j].is_scattered) && may_clash(&all.items[i], &all.items[j]))
-        check_apart(p, &all.items[i], &all.items[j], flag, row, other);
+        check_disjoint(p, &all.items[i], &all.items[j], flag, row, other);
 }
 
 void fp_print_overlap_check(fp_printer *p, const char *flag)

@@ -107,9 +107,9 @@ static bool is_unchanged(loader *l, const fp_instance *reader, const fp_referenc
   if (!l->written)
     l->written = all_written(l);
   isl_union_map *wanted = touched(l, reader, read);
-  bool is_apart = isl_union_map_is_disjoint(wanted, l->written) == isl_bool_true;
+  bool is_disjoint = isl_union_map_is_disjoint(wanted, l->written) == isl_bool_true;
   isl_union_map_free(wanted);
-  return is_apart;
+  return is_disjoint;
 }
 
 /* Variables. */
@@ -266,17 +266,17 @@ static bool starts_update(const loader *l, use_list uses, size_t first)
 static bool has_one_spelling(const loader *l, use_list uses, use own)
 {
   isl_union_map *element = touched(l, own.instance, own.reference);
-  bool is_apart = true;
-  for (size_t i = 0; is_apart && i < uses.count; i++) {
+  bool is_disjoint = true;
+  for (size_t i = 0; is_disjoint && i < uses.count; i++) {
     use other = uses.items[i];
     if (other.reference->array != own.reference->array || is_same_element(own, other))
       continue;
     isl_union_map *others = touched(l, other.instance, other.reference);
-    is_apart = isl_union_map_is_disjoint(element, others) == isl_bool_true;
+    is_disjoint = isl_union_map_is_disjoint(element, others) == isl_bool_true;
     isl_union_map_free(others);
   }
   isl_union_map_free(element);
-  return is_apart;
+  return is_disjoint;
 }
 
 static void accumulate(loader *l, use_list uses, use own)

@@ -256,7 +256,7 @@ bool fp_has_conditional_stride(const fp_printer *p, const fp_instance *instance,
 bool fp_writes_fixed_place(const fp_printer *p, const fp_instance *instance, int level);
 const char *fp_single_load(fp_printer *p, const char *element);
 /* Keep the copies of a statement in a scalar loop from being joined by a gather. */
-void fp_keep_rows_apart(fp_printer *p, fp_instance_list body, int level);
+void fp_prevent_gathers(fp_printer *p, fp_instance_list body, int level);
 
 /* Variables that hold elements of one array. */
 typedef struct {

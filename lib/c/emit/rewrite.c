@@ -48,7 +48,7 @@ fp_plan *fp_rewriter_plan(fp_rewriter *self, const fp_region *region, bool has_b
   const fp_symbol *function = ((const fp_region_origin *)region->origin)->function;
   /* Threads would share the rows that a shrunk array keeps. */
   if (!function->has_threads)
-    fp_mark_confined(&self->listing, &self->survey, region);
+    fp_mark_non_escaping(&self->listing, &self->survey, region);
   for (size_t i = 0; i < region->arrays.count; i++)
     region->arrays.items[i]->is_non_escaping &= !fp_holds_pointers(region->arrays.items[i]->origin);
   const fp_back_end full = {.buffer_bytes = fp_buffer_budget(&self->listing, function),

@@ -166,7 +166,7 @@ static bool has_own_row(fp_instance_list body, fp_instance *instance, const fp_r
   return rows >= LEAST_GATHER;
 }
 
-void fp_keep_rows_apart(fp_printer *p, fp_instance_list body, int level)
+void fp_prevent_gathers(fp_printer *p, fp_instance_list body, int level)
 {
   for (size_t i = 0; body.count >= LEAST_GATHER && i < body.count; i++) {
     fp_instance *instance = body.items[i];

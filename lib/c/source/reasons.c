@@ -336,7 +336,7 @@ bool fp_refuse_stored_size(fp_builder *b, const fp_syntax *node, const fp_symbol
 bool fp_refuse_lost_pointer(fp_builder *b, const fp_syntax *node, fp_loss loss)
 {
   static const char *const ways[] = {
-      [FP_MOVES_UNSEEN] = "is set or moved in a way that iterators and sizes do not give",
+      [FP_MOVES_UNMODELLED] = "is set or moved in a way that iterators and sizes do not give",
       [FP_MOVES_SOMETIMES] = "is set or moved under a condition",
       [FP_MOVES_UNEVENLY] =
           "moves by a different amount in each iteration, as in a packed triangle",

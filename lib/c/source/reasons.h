@@ -6,7 +6,7 @@
 #include "c/source/builder.h"
 
 /* Why a walker's value is not known. */
-typedef enum { FP_MOVES_UNSEEN, FP_MOVES_SOMETIMES, FP_MOVES_UNEVENLY, FP_IS_CARRIED } fp_loss;
+typedef enum { FP_MOVES_UNMODELLED, FP_MOVES_SOMETIMES, FP_MOVES_UNEVENLY, FP_IS_CARRIED } fp_loss;
 
 bool fp_refuse_untested(fp_builder *b, const fp_syntax *node);
 bool fp_refuse_uncounted(fp_builder *b, const fp_syntax *test);

@@ -127,7 +127,8 @@ static bool is_read_only_in(const fp_storage *storage, fp_text_range span)
   return !storage->array->obstacle.reason;
 }
 
-void fp_mark_confined(const fp_listing *listing, fp_storage_file **survey, const fp_region *region)
+void fp_mark_non_escaping(const fp_listing *listing, fp_storage_file **survey,
+                          const fp_region *region)
 {
   const fp_syntax *own = ((const fp_region_origin *)region->origin)->first;
   const fp_syntax *first = own, *last = own;

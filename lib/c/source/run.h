@@ -20,11 +20,11 @@ fp_region *fp_read_run(const fp_listing *listing, const fp_region *like, fp_synt
 
 /* Set "is_non_escaping" for the arrays whose elements "region" alone reads. "survey" starts as
  * NULL, and keeps the file's from the first call that needs it. */
-void fp_mark_confined(const fp_listing *listing, struct fp_storage_file **survey,
-                      const fp_region *region);
+void fp_mark_non_escaping(const fp_listing *listing, struct fp_storage_file **survey,
+                          const fp_region *region);
 
 /* Whether the original loops, at sizes where the model does not hold, could read what an earlier
- * run left in a confined array. */
+ * run left in a non-escaping array. */
 bool fp_may_read_earlier_run(const fp_region *region);
 
 #endif

@@ -267,10 +267,10 @@ static bool read_reference(compiler *c, unsigned index)
   fp_nest_reference *reference = &c->nest->references[index];
   reference->source = c->nest->region->references.items[index];
   c->facts[index].subscripts = fp_read_affine_subscripts(reference->source, c->arena);
-  c->facts[index].domain =
-      index && fp_run_together(reference[-1].source->statement, reference->source->statement)
-          ? c->facts[index - 1].domain
-          : index;
+  c->facts[index].domain = index && fp_have_same_iterations(reference[-1].source->statement,
+                                                            reference->source->statement)
+                               ? c->facts[index - 1].domain
+                               : index;
   place_reference(c, index);
   find_leader(c, index);
   find_cover(c, index);

@@ -9,15 +9,15 @@ static bool absorb(fp_piece *box, const fp_piece *other, unsigned rank)
 {
   bool is_within = true;
   bool is_around = true;
-  bool is_apart = false;
+  bool has_gap = false;
   unsigned differences = 0;
   for (unsigned d = 0; d < rank; d++) {
     is_within &= other->low[d] >= box->low[d] && other->high[d] <= box->high[d];
     is_around &= other->low[d] <= box->low[d] && other->high[d] >= box->high[d];
-    is_apart |= other->low[d] > box->high[d] + 1 || other->high[d] + 1 < box->low[d];
+    has_gap |= other->low[d] > box->high[d] + 1 || other->high[d] + 1 < box->low[d];
     differences += other->low[d] != box->low[d] || other->high[d] != box->high[d];
   }
-  if (!is_within && !is_around && (is_apart || differences > 1))
+  if (!is_within && !is_around && (has_gap || differences > 1))
     return false;
   for (unsigned d = 0; d < rank; d++) {
     box->low[d] = other->low[d] < box->low[d] ? other->low[d] : box->low[d];

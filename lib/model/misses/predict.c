@@ -54,7 +54,7 @@ bool fp_prepare_prediction(const fp_region *region, bool is_trimmed, fp_compiled
   fp_wide instances = 0;
   for (size_t s = 0; done && s < region->statements.count; s++) {
     const fp_statement *statement = region->statements.items[s];
-    bool is_counted = s && fp_run_together(region->statements.items[s - 1], statement);
+    bool is_counted = s && fp_have_same_iterations(region->statements.items[s - 1], statement);
     done = (is_counted || fp_count_points(isl_set_copy(statement->domain), &instances)) &&
            count_statement(statement, instances, prediction, accesses);
   }

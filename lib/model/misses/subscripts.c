@@ -67,7 +67,7 @@ bool fp_differ_by_constant(const fp_affine_subscripts *a, const fp_affine_subscr
          !memcmp(a->factors, b->factors, sizeof *a->factors * a->rank * a->columns);
 }
 
-bool fp_run_together(const fp_statement *a, const fp_statement *b)
+bool fp_have_same_iterations(const fp_statement *a, const fp_statement *b)
 {
   if (a == b || a->parent != b->parent)
     return a == b;

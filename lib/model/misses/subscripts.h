@@ -16,6 +16,6 @@ fp_affine_subscripts fp_read_affine_subscripts(const fp_reference *reference, fp
 bool fp_differ_by_constant(const fp_affine_subscripts *a, const fp_affine_subscripts *b);
 
 /* Do the two lie in one body, and plainly run in the same iterations? */
-bool fp_run_together(const fp_statement *a, const fp_statement *b);
+bool fp_have_same_iterations(const fp_statement *a, const fp_statement *b);
 
 #endif

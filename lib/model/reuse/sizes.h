@@ -21,7 +21,7 @@ __isl_give isl_set *fp_typical_point(const fp_region *region, __isl_keep isl_set
                                      bool use_known);
 
 /* Add the parameter "name" to "set" if it is new, and return its position. */
-int fp_set_add_parameter(isl_set **set, const char *name);
+int fp_set_add_parameter(__isl_take isl_set **set, const char *name);
 
 /* Make the iterators of "loop" and the loops around it equal to parameters of their names. */
 __isl_give isl_set *fp_pin_iterators(__isl_take isl_set *instances, const fp_loop *loop);

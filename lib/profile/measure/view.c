@@ -5,9 +5,9 @@
 #define INLINED static inline __attribute__((always_inline))
 /* Kept out of the hot loop, whose registers they would take. Clang never inlines a clone. */
 #ifdef __clang__
-#define APART FP_FOR_NEWER_CORES_TOO static
+#define OUT_OF_LINE FP_FOR_NEWER_CORES_TOO static
 #else
-#define APART FP_FOR_NEWER_CORES_TOO __attribute__((noinline)) static
+#define OUT_OF_LINE FP_FOR_NEWER_CORES_TOO __attribute__((noinline)) static
 #endif
 #define INFINITE UINT32_MAX
 #define INVALIDATED (INFINITE - 1) /* as the longest distance since a write */
@@ -57,7 +57,7 @@ fp_line_access *fp_view_room(fp_view *view)
   return &view->history[view->history_count];
 }
 
-APART void settle(fp_view *view, fp_seen_line *state)
+OUT_OF_LINE void settle(fp_view *view, fp_seen_line *state)
 {
   if (view->method == FP_BY_STACK)
     state->slot = fp_stack_push(&view->stack, state->object);
@@ -125,8 +125,8 @@ static void count_invalidation(const fp_view *view, reuse r, uint64_t parts, uns
   r.state->longest = r.state->longest == INFINITE ? INFINITE : INVALIDATED;
 }
 
-APART void count_write(const fp_view *view, fp_seen_line *state, fp_cell_tally *tally,
-                       const fp_tallies *findings)
+OUT_OF_LINE void count_write(const fp_view *view, fp_seen_line *state, fp_cell_tally *tally,
+                             const fp_tallies *findings)
 {
   tally->rewrites += state->longest == INVALIDATED ? findings->weight : 0;
   if (state->longest >= INVALIDATED)
@@ -164,8 +164,8 @@ INLINED void count_distance(const fp_view *view, const fp_tallies *findings, con
 }
 
 /* Any access but a hit on a recent line. */
-APART void measure_slowly(fp_view *view, const fp_line_access *access, uint64_t gap,
-                          uint64_t recent, const fp_tallies *findings)
+OUT_OF_LINE void measure_slowly(fp_view *view, const fp_line_access *access, uint64_t gap,
+                                uint64_t recent, const fp_tallies *findings)
 {
   fp_seen_line *state = access->state;
   fp_times *times = &findings->totals->times;
