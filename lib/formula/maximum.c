@@ -176,14 +176,3 @@ fp_case fp_maximum_case(const fp_maximum *maximum, fp_arena *arena)
     result.value = fp_arena_printf(arena, "max(%s)", result.value);
   return result;
 }
-
-bool fp_maximum_evaluate(const fp_maximum *maximum, isl_set *sizes, fp_wide *value)
-{
-  for (unsigned i = 0; i < maximum->count; i++) {
-    fp_wide candidate;
-    if (!fp_formula_evaluate(&maximum->candidates[i], sizes, &candidate))
-      return false;
-    *value = i && *value > candidate ? *value : candidate;
-  }
-  return maximum->count > 0;
-}

@@ -19,6 +19,5 @@ void fp_maximum_clear(fp_maximum *maximum);
 
 /* The value is NULL if none was found. */
 fp_case fp_maximum_case(const fp_maximum *maximum, fp_arena *arena);
-bool fp_maximum_evaluate(const fp_maximum *maximum, __isl_keep isl_set *sizes, fp_wide *value);
 
 #endif

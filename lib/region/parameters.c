@@ -90,7 +90,7 @@ static isl_stat avoid_piece(isl_basic_set *piece, void *user)
   return isl_stat_ok;
 }
 
-isl_set *fp_sizes_avoiding(isl_set *bad, isl_set *context, isl_set *wanted)
+isl_set *fp_sizes_outside(isl_set *bad, isl_set *context, isl_set *wanted)
 {
   avoidance a = {context, isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(wanted))),
                  isl_set_universe(isl_set_get_space(bad))};

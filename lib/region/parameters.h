@@ -26,7 +26,7 @@ __isl_give isl_set *fp_sizes_within(__isl_take isl_space *parameters, int bits);
 
 /* Return sizes that, within "context", are outside "bad". Those outside "wanted" may be given up:
  * if it has n > 0, that turns "m <= 1000 or n <= 0" into "m <= 1000". */
-__isl_give isl_set *fp_sizes_avoiding(__isl_keep isl_set *bad, __isl_keep isl_set *context,
-                                      __isl_keep isl_set *wanted);
+__isl_give isl_set *fp_sizes_outside(__isl_keep isl_set *bad, __isl_keep isl_set *context,
+                                     __isl_keep isl_set *wanted);
 
 #endif

@@ -70,7 +70,7 @@ isl::set avoiding(const polly::Scop &S, const isl::set &Bad)
   isl::set AllRun = S.getContext();
   for (const polly::ScopStmt &Statement : S)
     AllRun = AllRun.intersect_params(Statement.getDomain().params());
-  return isl::manage(fp_sizes_avoiding(Bad.get(), S.getContext().get(), AllRun.get()));
+  return isl::manage(fp_sizes_outside(Bad.get(), S.getContext().get(), AllRun.get()));
 }
 
 } // namespace footprint

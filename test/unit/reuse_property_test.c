@@ -156,9 +156,15 @@ static bool in_iteration(const event *e, const fp_loop *loop, const event *of)
 
 static void check_maximum(run *r, const fp_maximum *maximum, long most)
 {
-  fp_wide value;
-  if (!fp_maximum_evaluate(maximum, r->sizes, &value))
+  if (!maximum->count)
     return;
+  fp_wide value = 0;
+  for (unsigned i = 0; i < maximum->count; i++) {
+    fp_wide candidate;
+    if (!fp_formula_evaluate(&maximum->candidates[i], r->sizes, &candidate))
+      return;
+    value = i && value > candidate ? value : candidate;
+  }
   if (maximum->is_reached ? value != most : value < most)
     fail_msg("%s\na maximum at %s is %ld, not %ld", r->source, isl_set_to_str(r->sizes),
              (long)value, most);

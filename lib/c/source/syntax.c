@@ -193,7 +193,7 @@ static void record_write(fp_file *file, const fp_syntax *target, bool by_address
 
 static void record_effects(fp_file *file, const fp_syntax *node)
 {
-  if (fp_is_store(node) || node->unary == CXUnaryOperator_AddrOf)
+  if (node->children.count && (fp_is_store(node) || node->unary == CXUnaryOperator_AddrOf))
     record_write(file, node->children.items[0], node->unary == CXUnaryOperator_AddrOf);
   for (size_t i = 0; node->kind == CXCursor_GCCAsmStmt && i < node->children.count; i++)
     record_write(file, node->children.items[i], true);
