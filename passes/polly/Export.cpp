@@ -6,6 +6,7 @@
 #include "passes/polly/Overflow.h"
 #include "passes/polly/PollyPhases.h"
 #include "passes/polly/Scops.h"
+#include "passes/polly/SizeTest.h"
 #include "passes/rounding/Rounding.h"
 #include "passes/support/Expose.h"
 #include "passes/support/LoopProperties.h"
@@ -308,6 +309,7 @@ static bool generateCode(polly::Scop &S, RegionInfo &Regions, polly::IslAstInfo 
       Buffers.push_back(Buffer);
   addBufferScopes(Buffers, Code);
   declareAliasScopes(Code.Blocks);
+  testSizesFirst(*Code.Fork, S, Regions);
   placeBuffers(Buffers, Code, S, Regions);
   return true;
 }

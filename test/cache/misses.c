@@ -42,7 +42,7 @@
 
 // RUN: footprint analyze %s --function product --param n=2000000000 --cache L1=32K:full \
 // RUN:   | FileCheck %s --check-prefix=BEYOND
-// BEYOND: No miss counts: {{.*}} beyond 2^56 bytes
+// BEYOND: No miss counts: at these sizes 'C' ends beyond 2^56 bytes
 
 // RUN: footprint analyze %s --function product --cache L1=32K:full | FileCheck %s --check-prefix=UNKNOWN
 // UNKNOWN: No miss counts: they need the sizes: give --param n=VALUE

@@ -3,6 +3,7 @@
 #include "region/bind.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { TYPICAL_MEMORY_LATENCY = 200 };
 
@@ -13,6 +14,15 @@ static const char *missing_sizes(const fp_region *region, fp_arena *arena)
     if (region->parameters.items[i].origin == FP_VALUE_UNKNOWN)
       hint = fp_arena_printf(arena, "%s --param %s=VALUE", hint, region->parameters.items[i].name);
   return hint;
+}
+
+/* A report has already said where its region is. */
+static const char *without_position(const fp_region *region, const fp_error *error, fp_arena *arena)
+{
+  const char *position = fp_arena_printf(arena, "%s:%u:%u: ", region->file, region->position.line,
+                                         region->position.column);
+  size_t length = strncmp(error->message, position, strlen(position)) == 0 ? strlen(position) : 0;
+  return fp_arena_printf(arena, "%s", error->message + length);
 }
 
 fp_miss_report fp_miss_report_make(const fp_region *region, const fp_machine *machine,
@@ -26,7 +36,7 @@ fp_miss_report fp_miss_report_make(const fp_region *region, const fp_machine *ma
   fp_error error = {0};
   fp_region *bound = fp_region_bind(region, region->parameters.items, &error);
   report.prediction = bound ? fp_predict(bound, machine, arena, &error) : NULL;
-  report.obstacle = report.prediction ? NULL : fp_arena_printf(arena, "%s", error.message);
+  report.obstacle = report.prediction ? NULL : without_position(region, &error, arena);
   fp_region_free(bound);
   return report;
 }

@@ -95,6 +95,12 @@ unsigned fp_variant_inner(const fp_band *band, const fp_variant *variant)
   return variant->order[band->depth - 1];
 }
 
+const fp_variant *fp_variant_in_use(const fp_band *band, const fp_variant *variant)
+{
+  bool is_short = band->loops[fp_variant_inner(band, variant)].span < variant->least_trips;
+  return variant->thin && is_short ? variant->thin : variant;
+}
+
 static bool has_locked_order(const fp_band *band, const unsigned *order)
 {
   unsigned seen = 0;

@@ -23,13 +23,16 @@ typedef struct {
 } fp_band;
 
 /* One way to run a band: tile loops, then loops over register tiles, then one register tile. */
-typedef struct {
+typedef struct fp_variant {
   unsigned order[FP_MAX_DEPTH]; /* the loop at each place within a tile */
   bool is_tiled;
   int64_t tiles[FP_MAX_DEPTH];
   int64_t jams[FP_MAX_DEPTH]; /* iterations unrolled into the innermost loop */
   unsigned packed;            /* streams that use exactly these loops are copied a tile at a time */
   double cycles;              /* predicted, for all instances */
+  /* If set, its order and jams apply within a tile where the innermost loop has fewer trips. */
+  const struct fp_variant *thin;
+  double least_trips;
 } fp_variant;
 
 /* Return NULL when out of memory. It lives in the nest's arena. */
@@ -46,6 +49,8 @@ fp_variant fp_variant_original(const fp_band *band);
 /* A locked loop can be cut into blocks after all if the later ones are unrolled whole. */
 bool fp_variant_can_block(const fp_band *band, const fp_variant *variant, unsigned loop);
 unsigned fp_variant_inner(const fp_band *band, const fp_variant *variant);
+/* Return the variant, or its thin one, that runs within a tile at the band's present sizes. */
+const fp_variant *fp_variant_in_use(const fp_band *band, const fp_variant *variant);
 /* Whether the locked loops are still in their order. */
 bool fp_variant_keeps_order(const fp_band *band, const fp_variant *variant);
 /* How the body runs, for the cost model. */

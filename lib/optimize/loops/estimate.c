@@ -259,10 +259,11 @@ static void find_trips(builder *b, const fp_band *band, const fp_variant *varian
 static void add_band(builder *b, const fp_band *band, const fp_variant *variant, double cycles)
 {
   const fp_loop_body *body = band->body;
-  find_trips(b, band, variant);
+  const fp_variant *within = fp_variant_in_use(band, variant);
+  find_trips(b, band, within);
   unsigned copies = variant->is_tiled ? open_tiles(b, band, variant) : 0, tile = b->tree.depth;
   for (unsigned place = band->first; place < band->depth; place++)
-    open_pieces(b, body->main, variant->order[place], (double)variant->jams[variant->order[place]]);
+    open_pieces(b, body->main, within->order[place], (double)within->jams[within->order[place]]);
   for (unsigned d = band->first; d < band->depth; d++)
     open_pieces(b, body->main, d, 1);
   add_body(b, body, cycles, variant->packed);
@@ -275,8 +276,9 @@ static void add_band(builder *b, const fp_band *band, const fp_variant *variant,
 
 static void add_variant(builder *b, const fp_band *band, const fp_variant *variant)
 {
-  fp_loop_code code = limited_code(b, fp_variant_code(band, variant));
-  fp_core_load load = (is_source_order(band, variant) ? fp_compiled_cycles : fp_core_cycles)(
+  const fp_variant *within = fp_variant_in_use(band, variant);
+  fp_loop_code code = limited_code(b, fp_variant_code(band, within));
+  fp_core_load load = (is_source_order(band, within) ? fp_compiled_cycles : fp_core_cycles)(
       band->nest->model, band->body, &code);
   add_band(b, band, variant, load.cycles);
 }

@@ -89,6 +89,19 @@ static void explain_innermost(fp_text *text, const fp_band *band, const fp_varia
   fp_text_printf(text, "; ");
 }
 
+static void explain_jams(fp_text *text, const fp_band *band, const fp_variant *variant,
+                         const char *end)
+{
+  bool is_jammed = false;
+  for (unsigned d = band->first; d < band->depth; d++)
+    is_jammed |= variant->jams[d] > 1;
+  if (!is_jammed)
+    return;
+  fp_text_printf(text, "unrolled and jammed ");
+  list_loops(text, band, variant, variant->jams, 2);
+  fp_text_printf(text, "%s", end);
+}
+
 static void explain_band(fp_text *text, const fp_band *band, const fp_variant *variant)
 {
   if (variant->is_tiled)
@@ -99,15 +112,15 @@ static void explain_band(fp_text *text, const fp_band *band, const fp_variant *v
     if (fp_is_packed(&band->body->streams.items[i], variant->packed))
       fp_text_printf(text, "copied each tile of %s into a dense buffer; ",
                      band->body->streams.items[i].shape->reference->text);
-  bool is_jammed = false;
-  for (unsigned d = band->first; d < band->depth; d++)
-    is_jammed |= variant->jams[d] > 1;
-  if (is_jammed) {
-    fp_text_printf(text, "unrolled and jammed ");
-    list_loops(text, band, variant, variant->jams, 2);
-    fp_text_printf(text, "; ");
-  }
+  explain_jams(text, band, variant, "; ");
   explain_innermost(text, band, variant);
+  if (!variant->thin)
+    return;
+  fp_text_printf(text, "where %s has under %.0f iterations, ",
+                 fp_band_loop(band, fp_variant_inner(band, variant))->name, variant->least_trips);
+  explain_jams(text, band, variant->thin, " and ");
+  fp_text_printf(text, "%s is innermost; ",
+                 fp_band_loop(band, fp_variant_inner(band, variant->thin))->name);
 }
 
 static void explain_blocking(fp_text *text, const fp_blocking *blocking)

@@ -3,7 +3,6 @@
  * long and thin data. */
 #include "optimize/loops/guard.h"
 
-#include "optimize/loops/block.h"
 #include "optimize/loops/estimate.h"
 
 #include <isl/space.h>
@@ -11,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_VARIED = 8, MOST_CORNERS = 3 };
+enum { MOST_VARIED = 8, MOST_CORNERS = 4 };
 /* For the tests of sizes and overlap, a buffer, and code that the processor does not know. */
 static const double SETUP_CYCLES = 600;
 /* What must be left of the gain, as the model is least sure of short loops. */
@@ -40,14 +39,6 @@ typedef struct {
   double needed_gain, work;
 } solver;
 
-static void resize_blocks(const fp_step *step)
-{
-  if (step->kind == FP_STEP_BLOCKED)
-    fp_blocking_resize(step->blocking, step->nest->sizes);
-  for (size_t i = 0; i < step->children.count; i++)
-    resize_blocks(&step->children.items[i]);
-}
-
 static void move_to(const solver *self, const point *sizes)
 {
   for (size_t n = 0; n < self->nest_count; n++) {
@@ -55,7 +46,7 @@ static void move_to(const solver *self, const point *sizes)
       self->nests[n]->sizes[self->varied[i]] = sizes->at[i];
     fp_nest_resize(self->nests[n], self->nests[n]->sizes);
   }
-  resize_blocks(self->root);
+  fp_resize_blocks(self->root);
 }
 
 /* The model credits a single step with fusing its sweeps, which the tiles' bounds then cost. */
@@ -136,18 +127,6 @@ static point find_corner(solver *self, point corner, unsigned thin)
   return corner;
 }
 
-/* Return the parameters at which the iterator at "depth" covers "distance". */
-static isl_set *loop_covers(const fp_statement *statement, unsigned depth, double distance)
-{
-  isl_set *values = isl_set_project_out(isl_set_copy(statement->domain), isl_dim_set, depth + 1,
-                                        statement->depth - depth - 1);
-  values = isl_set_remove_divs(isl_set_project_out(values, isl_dim_set, 0, depth));
-  isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(values), values);
-  isl_set *far =
-      isl_set_lower_bound_si(isl_map_deltas(pairs), isl_dim_set, 0, (int)fmin(distance, 0x1p30));
-  return isl_set_remove_divs(isl_set_params(far));
-}
-
 /* Lengths of loops are tested, and not sizes, as a loop may start at one. */
 static isl_set *beyond(const solver *self, const point *corner)
 {
@@ -156,7 +135,7 @@ static isl_set *beyond(const solver *self, const point *corner)
   move_to(self, corner);
   for (const fp_loop *loop = statement->parent; loop; loop = loop->parent) {
     double distance = (self->main->loops[loop->depth].extent - 1) * (double)llabs(loop->step);
-    sizes = isl_set_intersect(sizes, loop_covers(statement, loop->depth, distance));
+    sizes = isl_set_intersect(sizes, fp_loop_covers(statement, loop->depth, distance));
   }
   return isl_set_from_basic_set(isl_set_simple_hull(sizes));
 }

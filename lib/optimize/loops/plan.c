@@ -8,6 +8,7 @@
 #include "optimize/loops/request.h"
 #include "optimize/loops/schedule.h"
 #include "optimize/loops/sequence.h"
+#include "optimize/loops/versions.h"
 #include "region/difficulty.h"
 #include "region/pragma.h"
 #include "region/relations.h"
@@ -87,8 +88,13 @@ static void search_all(fp_attempt *attempts, size_t count, fp_plan *plan)
 
 static void carry_out_alone(fp_attempt *self, fp_plan *plan)
 {
-  const char *failure =
-      fp_attempt_carry_out(self, (fp_attempts){self, 1}, &self->arrangement.root, false, plan);
+  fp_step *root = &self->arrangement.root;
+  fp_variant *versioned = fp_add_thin_version(&self->arrangement.source, root);
+  const char *failure = fp_attempt_carry_out(self, (fp_attempts){self, 1}, root, false, plan);
+  if (failure && versioned) {
+    versioned->thin = NULL;
+    failure = fp_attempt_carry_out(self, (fp_attempts){self, 1}, root, false, plan);
+  }
   if (failure)
     fp_attempt_give_up(self, failure, plan);
 }

@@ -229,7 +229,7 @@ static isl_schedule *wrap_tiles(const fp_band *band, const fp_variant *variant, 
   return is_whole_block ? body : wrap(body, blocks(band, loop, variant->tiles[loop]));
 }
 
-static isl_schedule *band_schedule(const fp_band *band, const fp_variant *variant, fp_plan *plan)
+static isl_schedule *within_tile(const fp_band *band, const fp_variant *variant)
 {
   isl_schedule *body = split_innermost(band, variant);
   for (unsigned place = band->depth; place > band->first; place--) {
@@ -237,6 +237,32 @@ static isl_schedule *band_schedule(const fp_band *band, const fp_variant *varian
     if (place < band->depth && (!variant->is_tiled || variant->tiles[loop] > variant->jams[loop]))
       body = wrap(body, blocks(band, loop, variant->jams[loop]));
   }
+  return body;
+}
+
+/* Takes both. */
+static isl_schedule *only_at(isl_schedule *schedule, isl_set *sizes)
+{
+  return isl_schedule_intersect_domain(
+      schedule, isl_union_set_intersect_params(isl_schedule_get_domain(schedule), sizes));
+}
+
+static isl_schedule *versions_within_tile(const fp_band *band, const fp_variant *variant)
+{
+  if (!variant->thin)
+    return within_tile(band, variant);
+  const fp_loop *inner = fp_band_loop(band, fp_variant_inner(band, variant));
+  isl_set *wide = isl_set_from_basic_set(
+      isl_set_simple_hull(fp_loop_covers(band->body->main->statement, inner->depth,
+                                         (variant->least_trips - 1) * (double)llabs(inner->step))));
+  isl_schedule *thin =
+      only_at(within_tile(band, variant->thin), isl_set_complement(isl_set_copy(wide)));
+  return fp_schedule_then(only_at(within_tile(band, variant), wide), thin);
+}
+
+static isl_schedule *band_schedule(const fp_band *band, const fp_variant *variant, fp_plan *plan)
+{
+  isl_schedule *body = versions_within_tile(band, variant);
   if (!variant->is_tiled)
     return body;
   unsigned order[FP_MAX_DEPTH];

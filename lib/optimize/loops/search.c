@@ -193,7 +193,7 @@ static void find_register_tile(const fp_band *band, fp_variant variant, unsigned
       continue;
     for (int64_t size = 2; size <= LARGEST_JAM && size <= room; size++) {
       variant.jams[loop] = size;
-      if (is_jam_size(band, loop, size))
+      if (is_jam_size(band, loop, size) && (!variant.is_tiled || variant.tiles[loop] % size == 0))
         find_register_tile(band, variant, loop + 1, more - 1, room / size, best);
     }
     variant.jams[loop] = 1;
@@ -286,4 +286,25 @@ fp_variant fp_best_variant(const fp_band *band, int64_t buffer_bytes)
     size_tiles(&self, &self.best, true);
   self.best.cycles = fp_estimate_variant(band, &self.best).cost.cycles;
   return self.best;
+}
+
+bool fp_best_thin_variant(const fp_band *band, const fp_variant *wide, fp_variant *thin)
+{
+  thin->cycles = INFINITY;
+  for (unsigned place = band->first; place + 1 < band->depth; place++) {
+    fp_variant variant = *wide, jammed = {.cycles = INFINITY};
+    move_loop(&variant, place, band->depth - 1);
+    memcpy(variant.jams, fp_variant_original(band).jams, sizeof variant.jams);
+    /* A buffer's rows lie along the loop that is short, so they save this one no strides. */
+    variant.packed = 0;
+    if (!fp_variant_keeps_order(band, &variant) || has_intricate_domain(band))
+      continue;
+    find_register_tile(band, variant, band->first, 1, LARGEST_JAM, &jammed);
+    fp_variant both = *wide;
+    both.thin = &jammed;
+    both.least_trips = INFINITY;
+    jammed.cycles = fp_estimate_variant(band, &both).cost.cycles;
+    *thin = jammed.cycles < thin->cycles ? jammed : *thin;
+  }
+  return thin->cycles < INFINITY;
 }

@@ -53,3 +53,11 @@ bool fp_step_rearranges(const fp_step *step)
 {
   return step->kind != FP_STEP_LOOP && step->kind != FP_STEP_STATEMENT;
 }
+
+void fp_resize_blocks(const fp_step *step)
+{
+  if (step->kind == FP_STEP_BLOCKED)
+    fp_blocking_resize(step->blocking, step->nest->sizes);
+  for (size_t i = 0; i < step->children.count; i++)
+    fp_resize_blocks(&step->children.items[i]);
+}

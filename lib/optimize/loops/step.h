@@ -41,4 +41,7 @@ bool fp_any_step(const fp_step *step, bool (*holds)(const fp_step *));
 /* Return whether "step" itself departs from the source's order. */
 bool fp_step_rearranges(const fp_step *step);
 
+/* Put the sizes of each nest under "step" into the shapes of its blocks. */
+void fp_resize_blocks(const fp_step *step);
+
 #endif
