@@ -130,6 +130,20 @@ static void add_accesses(const loop *self, const fp_stream *stream, double count
   work->strided_stores += stores * strided;
 }
 
+/* Whether the loop stores, in every iteration, several elements that it does not move. */
+static bool stays_in_memory(const loop *self, const fp_stream *stream)
+{
+  const fp_access_shape *shape = stream->shape;
+  if (!self->model->stores_row_sums || !stream->is_written || !shape->has_unknown_rows ||
+      shape->loops >> self->code->inner & 1)
+    return false;
+  for (unsigned r = 0; r + 1 < shape->reference->array->rank; r++)
+    for (unsigned d = 0; shape->subscripts[r].slopes && d < self->body->depth; d++)
+      if (self->code->jams[d] > 1 && shape->subscripts[r].slopes[d] != 0)
+        return true;
+  return false;
+}
+
 static demand demand_of(const loop *self, double lanes)
 {
   const fp_loop_body *body = self->body;
@@ -140,7 +154,8 @@ static demand demand_of(const loop *self, double lanes)
   for (const fp_stream *stream = body->streams.items;
        stream < body->streams.items + body->streams.count; stream++) {
     double addresses = unrolled(self, stream->shape->loops);
-    if (body->depth && !(stream->shape->loops >> self->code->inner & 1)) {
+    if (body->depth && !(stream->shape->loops >> self->code->inner & 1) &&
+        !stays_in_memory(self, stream)) {
       d.invariants += addresses;
       continue;
     }
@@ -219,6 +234,9 @@ static double chain_cycles(const loop *self)
   /* Rows in flight pass through memory what one row would keep in a register. */
   if (self->code->is_wavefront)
     return chain + speeds->operations[FP_OP_STORE].latency;
+  for (size_t i = 0; i < body->streams.count; i++)
+    if (stays_in_memory(self, &body->streams.items[i]))
+      chain = fmax(chain, chains->sum + speeds->operations[FP_OP_STORE].latency);
   unsigned carrying = 0;
   for (size_t i = 0; copies > 1 && i < body->delays.count; i++) {
     unsigned loops = loops_within_run(body, self->code, &body->delays.items[i]);

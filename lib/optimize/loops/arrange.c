@@ -1,6 +1,7 @@
 #include "optimize/loops/arrange.h"
 
 #include "optimize/loops/block.h"
+#include "optimize/loops/block_size.h"
 #include "optimize/loops/estimate.h"
 #include "optimize/loops/search.h"
 
@@ -130,33 +131,51 @@ static void try_distribution(arranger *self, fp_group group, unsigned depth, fp_
     try_parts(self, parts, depth, best);
 }
 
-static bool try_blocking(arranger *self, fp_group group, unsigned depth, unsigned count,
-                         bool is_narrow, double kept_cycles, fp_step *best)
+/* Return the blocking, if there is one. The step's cycles are infinite if it is of no use. */
+static fp_blocking *arrange_blocks(arranger *self, fp_group group, unsigned depth, unsigned count,
+                                   int64_t size, double rival_cycles, fp_step *step)
 {
   fp_blocking *blocking =
-      self->blockings_left ? fp_try_blocking(self->nest, group, depth, count, is_narrow) : NULL;
+      self->blockings_left ? fp_try_blocking(self->nest, group, depth, count, size) : NULL;
+  *step = (fp_step){FP_STEP_BLOCKED, self->nest, .blocking = blocking, .cycles = INFINITY};
   if (!blocking)
-    return false;
+    return NULL;
   self->blockings_left--;
   arranger within = {.nest = &blocking->nest, .candidates_left = CANDIDATE_LIMIT};
-  within.result.source.cycles = best->cycles;
-  fp_step step = {FP_STEP_BLOCKED, self->nest, .blocking = blocking};
-  add_child(self, &step, arrange_loop(&within, blocking->nest.statements, depth, true));
+  within.result.source.cycles = rival_cycles;
+  add_child(self, step, arrange_loop(&within, blocking->nest.statements, depth, true));
   /* Blocks that run in source order gain nothing, whatever the model makes of their lengths. */
-  if (!step.children.count || !fp_any_step(&step.children.items[0], fp_step_rearranges))
-    return true;
-  step = priced(step, depth);
-  if (step.cycles * BLOCKING_GAIN < kept_cycles && step.cycles * CANDIDATE_GAIN < best->cycles)
-    *best = step;
+  if (step->children.count && fp_any_step(&step->children.items[0], fp_step_rearranges))
+    *step = priced(*step, depth);
+  return blocking;
+}
+
+static bool try_blocking(arranger *self, fp_group group, unsigned depth, unsigned count,
+                         int64_t size, double kept_cycles, fp_step *best)
+{
+  fp_step step, resized;
+  fp_blocking *blocking = arrange_blocks(self, group, depth, count, size, best->cycles, &step);
+  if (step.cycles * BLOCKING_GAIN >= kept_cycles || step.cycles * CANDIDATE_GAIN >= best->cycles)
+    return blocking != NULL;
+  int64_t fastest = size > FP_NARROW_BLOCK ? fp_fastest_block_size(&step, blocking) : size;
+  bool may_gain = fastest < blocking->size || fastest > size;
+  if (may_gain && arrange_blocks(self, group, depth, count, fastest, best->cycles, &resized) &&
+      resized.cycles < step.cycles)
+    step = resized;
+  *best = step;
   return true;
 }
 
 static void try_blockings(arranger *self, fp_group group, unsigned depth, double kept_cycles,
                           fp_step *best)
 {
-  if (!try_blocking(self, group, depth, 2, false, kept_cycles, best) &&
-      try_blocking(self, group, depth, 1, true, kept_cycles, best))
-    try_blocking(self, group, depth, 1, false, kept_cycles, best);
+  if (!self->blockings_left)
+    return;
+  int64_t size = fp_fitting_block_size(self->nest, group, depth);
+  if (!try_blocking(self, group, depth, 2, size, kept_cycles, best) &&
+      try_blocking(self, group, depth, 1, FP_NARROW_BLOCK, kept_cycles, best) &&
+      size > FP_NARROW_BLOCK)
+    try_blocking(self, group, depth, 1, size, kept_cycles, best);
 }
 
 /* A wavefront frees a chain as an interchange does, but stores along rows. So it is preferred to

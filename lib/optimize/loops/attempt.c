@@ -144,38 +144,42 @@ static const char *build(fp_attempt *self, const fp_step *root, const char *if_i
 }
 
 /* Return the sizes at which "root" gains on "source", or NULL for all. If that fails, the plan is
- * still right. */
-static isl_set *find_guard(fp_attempts members, const fp_step *source, const fp_step *root,
-                           fp_text *text)
+ * still right. A thin version that those sizes never reach is dropped. */
+static isl_set *find_guard(fp_attempts members, const fp_step *source, const fp_step *root)
 {
-  const fp_region *region = members.items->nest.region;
   fp_planned_nest *nests[FP_MAX_SWEEPS];
   for (size_t i = 0; i < members.count; i++)
     nests[i] = &members.items[i].nest;
-  fp_budget budget = fp_budget_begin(region->isl, GUARD_BUDGET);
+  fp_budget budget = fp_budget_begin(nests[0]->region->isl, GUARD_BUDGET);
   isl_set *guard = fp_solve_guard(nests, members.count, source, root);
-  fp_explain_guard(text, region, guard);
+  fp_drop_idle_version(members.items->versions, guard);
   return fp_budget_end(budget) ? guard : isl_set_free(guard);
 }
 
 const char *fp_attempt_carry_out(fp_attempt *self, fp_attempts members, const fp_step *root,
                                  bool is_forced, fp_plan *plan)
 {
-  fp_budget budget = fp_budget_begin(self->nest.region->isl, SCHEDULE_BUDGET);
-  const char *failure =
-      build(self, root, "the chosen order could not be proved legal", budget, plan);
-  if (failure)
-    return failure;
   fp_step each[FP_MAX_SWEEPS];
   for (size_t i = 0; i < members.count; i++)
     each[i] = members.items[i].arrangement.source;
   const fp_step source = {FP_STEP_DISTRIBUTED, &self->nest, .children = {each, members.count, 0}};
+  isl_set *guard = is_forced ? NULL : find_guard(members, &source, root);
+  fp_budget budget = fp_budget_begin(self->nest.region->isl, SCHEDULE_BUDGET);
+  const char *failure =
+      build(self, root, "the chosen order could not be proved legal", budget, plan);
+  if (failure) {
+    isl_set_free(guard);
+    return failure;
+  }
+  self->guard = guard;
   fp_text text = {0};
   explain(&self->nest, root, &text);
   fp_explain_defence(&text, self->nest.machine, &self->nest.arena);
   fp_explain_gain(&text, &source, root);
-  if (!is_forced)
-    self->guard = find_guard(members, &source, root, &text);
+  budget = fp_budget_begin(self->nest.region->isl, GUARD_BUDGET);
+  if (guard)
+    fp_explain_guard(&text, self->nest.region, guard);
+  fp_budget_end(budget);
   self->decision.text = fp_arena_adopt(&plan->arena, fp_text_finish(&text));
   return NULL;
 }

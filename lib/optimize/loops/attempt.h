@@ -3,12 +3,14 @@
 #define FP_OPTIMIZE_LOOPS_ATTEMPT_H
 
 #include "optimize/loops/arrange.h"
+#include "optimize/loops/versions.h"
 
 #define FP_TOO_COMPLEX "it is too complex to analyse within the budget"
 
 typedef struct {
   fp_planned_nest nest;
   fp_arrangement arrangement;
+  fp_versions versions;
   bool is_promising; /* by itself */
   bool is_measured;
   const char *obstacle; /* why it could not be measured, or NULL */

@@ -2,6 +2,7 @@
 
 #include <isl/local_space.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 static unsigned loops_going(const fp_dependence *dependence, unsigned directions)
@@ -99,6 +100,14 @@ const fp_variant *fp_variant_in_use(const fp_band *band, const fp_variant *varia
 {
   bool is_short = band->loops[fp_variant_inner(band, variant)].span < variant->least_trips;
   return variant->thin && is_short ? variant->thin : variant;
+}
+
+isl_set *fp_variant_wide_sizes(const fp_band *band, const fp_variant *variant)
+{
+  const fp_loop *inner = fp_band_loop(band, fp_variant_inner(band, variant));
+  double distance = (variant->least_trips - 1) * (double)llabs(inner->step);
+  return isl_set_from_basic_set(
+      isl_set_simple_hull(fp_loop_covers(band->body->main->statement, inner->depth, distance)));
 }
 
 static bool has_locked_order(const fp_band *band, const unsigned *order)

@@ -51,6 +51,8 @@ bool fp_variant_can_block(const fp_band *band, const fp_variant *variant, unsign
 unsigned fp_variant_inner(const fp_band *band, const fp_variant *variant);
 /* Return the variant, or its thin one, that runs within a tile at the band's present sizes. */
 const fp_variant *fp_variant_in_use(const fp_band *band, const fp_variant *variant);
+/* Return the parameters at which it is not the thin one. */
+__isl_give isl_set *fp_variant_wide_sizes(const fp_band *band, const fp_variant *variant);
 /* Whether the locked loops are still in their order. */
 bool fp_variant_keeps_order(const fp_band *band, const fp_variant *variant);
 /* How the body runs, for the cost model. */

@@ -12,9 +12,16 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { BLOCKING_BUDGET = 2000000, NARROW_BLOCK = 16 };
+enum { BLOCKING_BUDGET = 2000000 };
 
 typedef enum { WHOLE, EARLY, LATE } part;
+
+/* A stand-in, and the part of the source's statement that it runs. */
+typedef struct {
+  fp_statement stand_in;
+  const fp_statement *source;
+  part which;
+} piece;
 
 static isl_aff *iterator(isl_space *space, unsigned depth, int64_t step)
 {
@@ -126,11 +133,12 @@ static void add_references(fp_blocking *blocking, fp_statement *stand_in, fp_ref
 static void add_stand_in(fp_blocking *blocking, const fp_statement *source, part which)
 {
   fp_arena *arena = &blocking->nest.arena;
-  fp_statement *own = FP_NEW(arena, fp_statement);
-  if (!own || !FP_PUSH(arena, blocking->stand_ins, own))
+  piece *made = FP_NEW(arena, piece);
+  if (!made || !FP_PUSH(arena, blocking->stand_ins, &made->stand_in))
     return;
-  *own = *source;
-  own->index = source->index * (LATE + 1) + which;
+  *made = (piece){*source, source, which};
+  fp_statement *own = &made->stand_in;
+  own->index = (unsigned)blocking->stand_ins.count - 1;
   own->domain = isl_set_copy(source->domain);
   own->references = own->scalars = (fp_reference_list){0};
   add_references(blocking, own, source->references);
@@ -140,12 +148,12 @@ static void add_stand_in(fp_blocking *blocking, const fp_statement *source, part
 
 static part part_in(const fp_statement *stand_in)
 {
-  return (part)(stand_in->index % (LATE + 1));
+  return ((const piece *)stand_in)->which;
 }
 
-static const fp_statement *source_of(const fp_blocking *blocking, const fp_statement *stand_in)
+static const fp_statement *source_of(const fp_statement *stand_in)
 {
-  return blocking->whole->region->statements.items[stand_in->index / (LATE + 1)];
+  return ((const piece *)stand_in)->source;
 }
 
 /* Whether no dependence goes back along the second loop, so that its blocks can move outwards. */
@@ -228,8 +236,8 @@ static void analyse_block(fp_blocking *blocking)
     fp_statement *own = blocking->stand_ins.items[i];
     if (blocking->split) {
       isl_set_free(own->domain);
-      own->domain = isl_set_remove_redundancies(in_some_block(
-          blocking, part_of(blocking, source_of(blocking, own), part_in(own), some_start)));
+      own->domain = isl_set_remove_redundancies(
+          in_some_block(blocking, part_of(blocking, source_of(own), part_in(own), some_start)));
     }
     classify_in_block(blocking, &nest->shapes[i]);
   }
@@ -237,7 +245,7 @@ static void analyse_block(fp_blocking *blocking)
   for (size_t i = 0; blocking->split && i < blocking->stand_ins.count; i++) {
     fp_statement *own = blocking->stand_ins.items[i];
     isl_set_free(own->domain);
-    own->domain = part_of(blocking, source_of(blocking, own), part_in(own), fp_block_start);
+    own->domain = part_of(blocking, source_of(own), part_in(own), fp_block_start);
   }
 }
 
@@ -276,17 +284,9 @@ static bool is_recurrent(const fp_blocking *blocking)
   return false;
 }
 
-/* A square of doubles fills the first cache where loops are split, as the late parts grow with it.
- * Otherwise it takes a quarter of the second. A row takes an eighth of the first. */
-static void choose_size(fp_blocking *blocking, bool is_narrow)
+static void fit_to_buffers(fp_blocking *blocking, int64_t size)
 {
-  const fp_machine *machine = blocking->whole->machine;
-  double near = (double)machine->caches[0].bytes / sizeof(double);
-  double far = (double)machine->caches[machine->cache_count > 1].bytes / sizeof(double);
-  double most = blocking->count == 1 ? near / 8 : sqrt(blocking->split ? near : far / 4);
-  blocking->size = FP_SMALLEST_BLOCK;
-  while (2 * (double)blocking->size <= (is_narrow ? fmin(most, NARROW_BLOCK) : most))
-    blocking->size *= 2;
+  blocking->size = size;
   while (blocking->size > FP_SMALLEST_BLOCK &&
          fp_expansion_bytes(blocking) > fp_expansion_limit(blocking))
     blocking->size /= 2;
@@ -310,16 +310,17 @@ static bool has_inner_siblings(const fp_blocking *blocking)
   return false;
 }
 
-static bool build(fp_blocking *blocking, bool is_narrow)
+static bool build(fp_blocking *blocking, int64_t size)
 {
   fp_group group = blocking->statements;
+  bool is_narrow = blocking->count == 1 && size <= FP_NARROW_BLOCK;
   bool may_split = is_recurrent(blocking);
   for (size_t i = 0; may_split && i < group.count; i++)
     if (bounding_loop(blocking, group.items[i]) >= 0)
       blocking->split = group.items[i]->parent;
   fp_find_expansions(blocking);
   fp_find_private_arrays(blocking);
-  choose_size(blocking, is_narrow);
+  fit_to_buffers(blocking, size);
   int64_t room = blocking->whole->buffer_bytes - fp_expansion_bytes(blocking);
   if (room < 0 || (!blocking->split && !blocking->expansions.count &&
                    !(is_narrow && has_inner_siblings(blocking))))
@@ -340,7 +341,7 @@ static bool build(fp_blocking *blocking, bool is_narrow)
 }
 
 fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigned first,
-                             unsigned count, bool is_narrow)
+                             unsigned count, int64_t size)
 {
   fp_blocking *blocking = FP_NEW(&nest->arena, fp_blocking);
   if (!blocking || !FP_PUSH(&nest->arena, nest->blockings, blocking))
@@ -357,7 +358,7 @@ fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigne
   if (!find_loops(blocking))
     return NULL;
   fp_budget budget = fp_budget_begin(nest->region->isl, BLOCKING_BUDGET);
-  bool is_built = build(blocking, is_narrow);
+  bool is_built = build(blocking, size);
   return fp_budget_end(budget) && is_built ? blocking : NULL;
 }
 

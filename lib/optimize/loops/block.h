@@ -11,6 +11,8 @@
 #include "optimize/loops/band.h"
 
 enum { FP_MAX_BLOCKED = 2, FP_SMALLEST_BLOCK = 4 };
+/* A block of so few iterations runs side by side, in registers. */
+enum { FP_NARROW_BLOCK = 16 };
 
 typedef struct {
   const fp_array *source;
@@ -36,9 +38,9 @@ typedef struct fp_blocking {
 } fp_blocking;
 
 /* Return a legal blocking that may free something, or NULL. "nest" owns it.
- * A narrow one has blocks of a few iterations. Sets an isl budget. */
+ * Its blocks have "size" iterations, or fewer if the buffers need that. Sets an isl budget. */
 fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigned first,
-                             unsigned count, bool is_narrow);
+                             unsigned count, int64_t size);
 void fp_free_blockings(fp_planned_nest *nest);
 /* Put "sizes" into the shapes of one block. */
 void fp_blocking_resize(const fp_blocking *blocking, const double *sizes);

@@ -8,7 +8,6 @@
 #include "optimize/loops/request.h"
 #include "optimize/loops/schedule.h"
 #include "optimize/loops/sequence.h"
-#include "optimize/loops/versions.h"
 #include "region/difficulty.h"
 #include "region/pragma.h"
 #include "region/relations.h"
@@ -89,10 +88,10 @@ static void search_all(fp_attempt *attempts, size_t count, fp_plan *plan)
 static void carry_out_alone(fp_attempt *self, fp_plan *plan)
 {
   fp_step *root = &self->arrangement.root;
-  fp_variant *versioned = fp_add_thin_version(&self->arrangement.source, root);
+  self->versions = fp_add_thin_version(&self->arrangement.source, root);
   const char *failure = fp_attempt_carry_out(self, (fp_attempts){self, 1}, root, false, plan);
-  if (failure && versioned) {
-    versioned->thin = NULL;
+  if (failure && self->versions.wide && self->versions.wide->thin) {
+    self->versions.wide->thin = NULL;
     failure = fp_attempt_carry_out(self, (fp_attempts){self, 1}, root, false, plan);
   }
   if (failure)
@@ -196,7 +195,8 @@ static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machi
                                 const fp_options *options, const fp_back_end *back_end)
 {
   const fp_machine defended = fp_defended_machine(machine, options);
-  const fp_cost_model model = fp_cost_model_of(&defended);
+  fp_cost_model model = fp_cost_model_of(&defended);
+  model.stores_row_sums = back_end->stores_row_sums;
   size_t count = region->body.count;
   fp_plan *plan = calloc(1, sizeof *plan);
   fp_attempt *attempts = plan ? FP_NEW_ARRAY(&plan->arena, fp_attempt, count + 1) : NULL;

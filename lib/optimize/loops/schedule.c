@@ -251,10 +251,7 @@ static isl_schedule *versions_within_tile(const fp_band *band, const fp_variant 
 {
   if (!variant->thin)
     return within_tile(band, variant);
-  const fp_loop *inner = fp_band_loop(band, fp_variant_inner(band, variant));
-  isl_set *wide = isl_set_from_basic_set(
-      isl_set_simple_hull(fp_loop_covers(band->body->main->statement, inner->depth,
-                                         (variant->least_trips - 1) * (double)llabs(inner->step))));
+  isl_set *wide = fp_variant_wide_sizes(band, variant);
   isl_schedule *thin =
       only_at(within_tile(band, variant->thin), isl_set_complement(isl_set_copy(wide)));
   return fp_schedule_then(only_at(within_tile(band, variant), wide), thin);

@@ -75,12 +75,12 @@ static bool find_least_trips(const trial *self, fp_variant *variant)
   return true;
 }
 
-fp_variant *fp_add_thin_version(const fp_step *source, fp_step *root)
+fp_versions fp_add_thin_version(const fp_step *source, fp_step *root)
 {
   fp_planned_nest *nest = root->nest;
   fp_step *step = heaviest_band(root);
   if (!step || step->band->loops[fp_variant_inner(step->band, step->variant)].coupled)
-    return NULL;
+    return (fp_versions){0};
   fp_variant *pair = FP_NEW_ARRAY(&nest->arena, fp_variant, 2);
   for (size_t p = 0; pair && p < nest->region->parameters.count; p++) {
     if (nest->region->parameters.items[p].origin != FP_VALUE_UNKNOWN)
@@ -97,7 +97,17 @@ fp_variant *fp_add_thin_version(const fp_step *source, fp_step *root)
     }
     set_size(&self, self.planned);
     if (pays)
-      return pair;
+      return (fp_versions){step->band, pair};
   }
-  return NULL;
+  return (fp_versions){0};
+}
+
+void fp_drop_idle_version(fp_versions versions, isl_set *guard)
+{
+  if (!versions.wide || !versions.wide->thin)
+    return;
+  isl_set *wide = fp_variant_wide_sizes(versions.band, versions.wide);
+  if (isl_set_is_subset(guard, wide) != isl_bool_false)
+    versions.wide->thin = NULL;
+  isl_set_free(wide);
 }

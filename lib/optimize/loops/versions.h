@@ -5,7 +5,15 @@
 
 #include "optimize/loops/step.h"
 
-/* Give a variant under "root" a thin one, if that pays. Return the variant that got it, or NULL. */
-fp_variant *fp_add_thin_version(const fp_step *source, fp_step *root);
+/* Zeroed, none. */
+typedef struct {
+  const fp_band *band;
+  fp_variant *wide; /* which holds the thin one */
+} fp_versions;
+
+/* Give a variant under "root" a thin one, if that pays. */
+fp_versions fp_add_thin_version(const fp_step *source, fp_step *root);
+/* Remove it if it runs at none of the sizes in "guard". Call it under a budget. */
+void fp_drop_idle_version(fp_versions versions, __isl_keep isl_set *guard);
 
 #endif
