@@ -307,6 +307,8 @@ void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
       return false;
     if (isFinished(Nest))
       return true;
+    if (Each.Why.IsOverBudget)
+      Pass.Given->noteOverrun();
     if (!Nest.isInnermost())
       remarkLeftAlone(F, Nest, causeOf(Each));
     warnOfOpenPragmas(Each);

@@ -339,8 +339,13 @@ static std::unique_ptr<polly::IslAstInfo> buildAst(polly::Scop &S, const Importe
     if (Schedule.is_null() || (Plan.guard && Guard.is_null()))
       return;
     S.addAssumption(polly::INBOUNDS, Imported.Assumed, DebugLoc(), polly::AS_ASSUMPTION, nullptr);
-    if (Plan.guard)
+    if (Plan.guard) {
       S.addAssumption(polly::INBOUNDS, Guard, DebugLoc(), polly::AS_ASSUMPTION, nullptr);
+      // Sizes at which loops are nearly empty would take most of isl's time, and never get here.
+      isl::set Hull = Guard.remove_divs().simple_hull();
+      Schedule = isl::manage(
+          isl_schedule_insert_context(Schedule.release(), isl_set_from_params(Hull.release())));
+    }
     S.setScheduleTree(Schedule);
     S.markAsOptimized();
     // The limits of the parameters' types simplify nothing, and double isl's work.
@@ -358,7 +363,7 @@ std::optional<Rejection> exportPlan(polly::Scop &S, RegionInfo &Regions,
   const Rejection TooComplex = {"the code for its plan is too complex to generate", ""};
   polly::DependenceAnalysis::Result Dependences = unknownDependences(S);
   std::unique_ptr<polly::IslAstInfo> Ast;
-  if (std::optional<Rejection> Refusal = runStage(S, Given, /*Share=*/1, [&] {
+  if (std::optional<Rejection> Refusal = runStage(S, Given, /*Share=*/0.5, [&] {
         Ast = buildAst(S, Imported, Plan, Dependences);
         return Ast ? guardAgainstOverflow(S, *Ast) : std::optional(TooComplex);
       }))

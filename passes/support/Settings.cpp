@@ -51,6 +51,14 @@ bool Settings::checkFunction(Module &M)
   return check(M.getContext());
 }
 
+/// The references of large nests that a file may have modelled for nothing.
+static constexpr size_t Patience = 256;
+
+void Settings::noteOverrun()
+{
+  FruitlessReferences += (Patience / 2) + 1;
+}
+
 void Settings::noteFruitless(size_t References)
 {
   // Any number of small nests is ordinary, and they cost little.
@@ -60,7 +68,6 @@ void Settings::noteFruitless(size_t References)
 
 fp_options Settings::optionsToRewrite() const
 {
-  constexpr size_t Patience = 256;
   constexpr double Cut = 5;
   fp_options View = Options;
   View.time_limit = fp_time_limit(&Options) / (FruitlessReferences > Patience ? Cut : 1);

@@ -40,6 +40,8 @@ public:
 
   /// Record that a nest with so many references was modelled and gained nothing.
   void noteFruitless(size_t References);
+  /// Record that a nest used up a stage's budget, however few its references.
+  void noteOverrun();
   /// Return a view of the options for rewriting the next function. Once a file has cost much for
   /// nothing, budgets shrink: its small nests still fit them, and its large ones are soon given up.
   fp_options optionsToRewrite() const;

@@ -187,6 +187,7 @@ static void print_loops(fp_printer *p, const char *loops)
     fp_ignore_warning(p, "long-long");
   fp_line(p, "#ifdef __clang__");
   fp_ignore_warning(p, "pass-failed");
+  fp_ignore_warning(p, "used-but-marked-unused");
   fp_line(p, "#else");
   fp_ignore_warning(p, "aggressive-loop-optimizations");
   fp_ignore_warning(p, "array-bounds");
