@@ -8,6 +8,7 @@
 #include "c/source/storage.h"
 #include "driver/document.h"
 #include "driver/simulation.h"
+#include "machine/describe.h"
 #include "machine/target.h"
 #include "model/time/predict.h"
 #include "optimize/layout/layout.h"

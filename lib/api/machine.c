@@ -1,6 +1,7 @@
 #include <footprint/footprint.h>
 
 #include "calibrate/calibrate.h"
+#include "machine/describe.h"
 #include "machine/file.h"
 #include "machine/presets.h"
 

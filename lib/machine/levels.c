@@ -1,5 +1,7 @@
 #include "machine/levels.h"
 
+#include "support/arena.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -79,4 +81,21 @@ bool fp_finish_levels(fp_machine *machine, fp_error *error)
     level->ways = level->ways ? level->ways : level->bytes / level->line;
   }
   return true;
+}
+
+bool fp_set_latency(fp_machine *machine, const fp_latency_option *given, fp_error *error)
+{
+  fp_cache *level = fp_find_level(machine, given->name);
+  if (level || strcasecmp(given->name, "memory") == 0) {
+    *(level ? &level->latency : &machine->memory_latency) = given->cycles;
+    return true;
+  }
+  fp_arena arena = {0};
+  const char *known = "";
+  for (unsigned i = 0; i < machine->level_count; i++)
+    known = fp_arena_printf(&arena, "%s%s, ", known, machine->caches[i].name);
+  fp_fail(error, FP_BAD_USAGE, "latency of '%s': no such level (levels: %smemory)", given->name,
+          known);
+  fp_arena_clear(&arena);
+  return false;
 }

@@ -49,14 +49,6 @@ static inline bool fp_is_calibrated(const fp_machine *machine)
   return machine->calibration.team_count > 0;
 }
 
-/* Describe the machine that the options name, with the levels that they give replaced or added.
- * If they name none, it is the host, and any data caches given replace all of the host's. */
-bool fp_machine_from_options(fp_machine *machine, const fp_options *options, fp_error *error);
-/* The same for code that is compiled for "triple", or for the host if that is NULL or empty.
- * Another target's default takes the place of the host. */
-bool fp_machine_for_target(fp_machine *machine, const fp_options *options, const char *triple,
-                           fp_error *error);
-
 /* The bytes of a data cache that each of "threads" threads on neighbouring cores can count on. */
 double fp_cache_share(const fp_machine *machine, unsigned level, unsigned threads);
 

@@ -89,3 +89,10 @@ bool fp_is_same_access(const fp_reference *a, const fp_reference *b)
   isl_map_free(second);
   return is_same;
 }
+
+isl_map *fp_later_along(isl_map *pairs, const fp_loop *loop)
+{
+  int depth = (int)loop->depth;
+  return loop->step > 0 ? isl_map_order_lt(pairs, isl_dim_in, depth, isl_dim_out, depth)
+                        : isl_map_order_gt(pairs, isl_dim_in, depth, isl_dim_out, depth);
+}

@@ -19,6 +19,9 @@ __isl_give isl_map *fp_reference_by_trips(const fp_reference *reference);
 /* The order of the source: a one-member band a loop, a sequence a body. */
 __isl_give isl_schedule *fp_region_schedule(const fp_region *region);
 
+/* Keep those of "pairs" whose second instance is in a later iteration of "loop". */
+__isl_give isl_map *fp_later_along(__isl_take isl_map *pairs, const fp_loop *loop);
+
 /* Do references of two statements in one loop body have the same subscripts? */
 bool fp_is_same_access(const fp_reference *a, const fp_reference *b);
 

@@ -11,10 +11,10 @@
 
 extern "C" {
 #include "driver/analysis.h"
-#include "machine/machine.h"
+#include "machine/describe.h"
 #include "optimize/codegen/checks.h"
 #include "optimize/codegen/translate.h"
-#include "optimize/loops/plan.h"
+#include "optimize/loops/planner.h"
 #include "optimize/loops/tree.h"
 #include "region/difficulty.h"
 #include "region/parameters.h"

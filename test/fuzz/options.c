@@ -2,6 +2,7 @@
  */
 #include "fuzz.h"
 #include "machine/presets.h"
+#include "machine/describe.h"
 
 #include <string.h>
 

@@ -1,5 +1,6 @@
 /* The cache model against the simulator, on seeded random nests. */
 #include "c/source/source.h"
+#include "machine/describe.h"
 #include "model/misses/predict.h"
 #include "random_nest.h"
 #include "region/bind.h"

@@ -1,4 +1,5 @@
 /* Options, and the machine that they describe. */
+#include "machine/describe.h"
 #include "machine/file.h"
 #include "machine/presets.h"
 

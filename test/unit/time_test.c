@@ -1,9 +1,11 @@
 /* The experiments of a calibration, and time from plain counts. */
 #include "calibrate/experiments.h"
 #include "calibrate/probes.h"
+#include "machine/describe.h"
 #include "machine/file.h"
 #include "machine/presets.h"
 #include "machine/speeds.h"
+#include "model/cost/tree.h"
 #include "model/time/traffic.h"
 
 #include <setjmp.h>
@@ -78,13 +80,16 @@ static void each_line_is_paid_for_where_it_is_found(void **state)
   (void)state;
   const fp_machine machine = calibrated("zen3", 8);
   fp_line_traffic traffic = {.misses = {700, 300, 100}, .write_backs = {50, 50, 50}};
-  fp_time time = fp_time_of_traffic(&machine, &traffic, 1);
+  fp_time time = {0};
+  fp_add_transfers(&time, &machine, &traffic, 1);
+  fp_overlap(&time);
   assert_float_equal(1e9 * time.seconds, (400 * 2) + (200 * 4) + (50 * 8) + (50 * 16), 1e-3);
   assert_string_equal(fp_bound_name(&machine, fp_limiting_bound(&time)), "memory");
 
-  traffic.flops = 5000;
-  time = fp_time_of_traffic(&machine, &traffic, 6);
-  assert_float_equal(1e9 * time.seconds, 5000, 1e-3);
+  double moving = 1e9 * time.seconds;
+  time.alone[FP_BOUND_ARITHMETIC] = 5000e-9;
+  fp_overlap(&time);
+  assert_float_equal(1e9 * time.seconds, fp_overlapped(5000, moving), 1e-3);
   assert_int_equal(fp_limiting_bound(&time), FP_BOUND_ARITHMETIC);
 }
 

@@ -1,7 +1,7 @@
 /* Plans against brute force. Both orders are run on hashes in place of numbers, so the final
  * memories agree only if every instance read what it reads in the source. */
 #include "c/source/source.h"
-#include "optimize/loops/plan.h"
+#include "optimize/loops/planner.h"
 #include "optimize/loops/verify.h"
 #include "random_nest.h"
 #include "random_stencil.h"

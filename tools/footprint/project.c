@@ -3,7 +3,7 @@
 #include "api/project.h"
 #include "driver/project.h"
 #include "flags.h"
-#include "machine/machine.h"
+#include "machine/describe.h"
 #include "machine/target.h"
 #include "model/time/predict.h"
 #include "profile/file/file.h"

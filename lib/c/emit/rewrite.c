@@ -2,6 +2,7 @@
 #include "c/emit/rewriter.h"
 #include "c/source/directives.h"
 #include "c/source/run.h"
+#include "optimize/loops/planner.h"
 #include "optimize/loops/request.h"
 #include "region/difficulty.h"
 

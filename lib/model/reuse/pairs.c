@@ -1,4 +1,5 @@
 #include "model/reuse/pairs.h"
+#include "region/relations.h"
 
 #include <isl/space.h>
 
@@ -6,13 +7,6 @@ unsigned fp_common_depth(const fp_reference *a, const fp_reference *b)
 {
   const fp_loop *loop = fp_common_loop(a->statement, b->statement);
   return loop ? loop->depth + 1 : 0;
-}
-
-static isl_map *later_at(isl_map *same_outer, const fp_loop *loop)
-{
-  int depth = (int)loop->depth;
-  return loop->step > 0 ? isl_map_order_lt(same_outer, isl_dim_in, depth, isl_dim_out, depth)
-                        : isl_map_order_gt(same_outer, isl_dim_in, depth, isl_dim_out, depth);
 }
 
 isl_map *fp_access_order(const fp_reference *a, const fp_reference *b, bool or_same)
@@ -23,7 +17,7 @@ isl_map *fp_access_order(const fp_reference *a, const fp_reference *b, bool or_s
   isl_map *same = isl_map_universe(space);
   for (int depth = 0; depth < (int)fp_common_depth(a, b); depth++) {
     order = isl_map_union_disjoint(
-        order, later_at(isl_map_copy(same), fp_statement_loop(a->statement, depth)));
+        order, fp_later_along(isl_map_copy(same), fp_statement_loop(a->statement, depth)));
     same = isl_map_equate(same, isl_dim_in, depth, isl_dim_out, depth);
   }
   if (a->index < b->index + or_same)

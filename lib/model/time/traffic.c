@@ -2,6 +2,8 @@
  * That carries the real prefetchers, replacement, TLBs and neighbours into a model of LRU. */
 #include "model/time/traffic.h"
 
+#include "model/cost/tree.h"
+
 #include <math.h>
 
 static double probe_seconds(const fp_machine *machine, fp_probe probe)
@@ -90,24 +92,12 @@ void fp_overlap(fp_time *time)
     else if (time->alone[bound] >= time->alone[core])
       core = bound;
   bool waits = moving > time->alone[core];
-  time->seconds = waits ? moving : time->alone[core];
+  double longer = waits ? moving : time->alone[core];
+  time->seconds = fp_overlapped(time->alone[core], moving);
   for (fp_resource bound = 0; bound < FP_BOUNDS; bound++)
-    time->limited[bound] = (waits ? !is_in_core(bound) : bound == core) ? time->alone[bound] : 0;
-}
-
-fp_time fp_time_of_traffic(const fp_machine *machine, const fp_line_traffic *traffic,
-                           unsigned threads)
-{
-  const fp_calibration *calibration = &machine->calibration;
-  fp_time time = {0};
-  time.alone[FP_BOUND_ARITHMETIC] =
-      1e-9 * traffic->flops * threads / fp_team_of(calibration, threads).gigaflops.value;
-  time.alone[FP_BOUND_LEVEL] = 1e-9 * traffic->accesses *
-                               calibration->operations[FP_OP_LOAD].scalar.value /
-                               calibration->gigahertz.value;
-  fp_add_transfers(&time, machine, traffic, threads);
-  fp_overlap(&time);
-  return time;
+    time->limited[bound] = (waits ? !is_in_core(bound) : bound == core) && longer > 0
+                               ? time->alone[bound] * time->seconds / longer
+                               : 0;
 }
 
 void fp_time_add(fp_time *sum, const fp_time *part, double weight)

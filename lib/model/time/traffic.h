@@ -23,12 +23,9 @@ typedef struct {
   double limited[FP_BOUNDS]; /* "seconds", by the resource that limits them */
 } fp_time;
 
-/* What one thread does. Any field may be 0: with only misses and write-backs, the time is that of
- * memory and the outer caches. */
+/* The lines that one thread moves. Any field may be 0. */
 typedef struct {
   double misses[FP_MAX_CACHES], write_backs[FP_MAX_CACHES]; /* of each data cache, in its lines */
-  double accesses;      /* of 8 bytes, taken to be scalar loads */
-  double flops;         /* taken to run at the peak */
   double written_share; /* of the misses: those of writes to lines that were not read first */
   double stride;        /* in bytes, from each miss to the next of its reference */
   /* The typical reuse distance, in bytes, of the lines that each level supplies. */
@@ -36,12 +33,8 @@ typedef struct {
   double cold_bytes; /* the footprint, if it fits the last cache and starts in none */
 } fp_line_traffic;
 
-/* Return the time of a thread that does "traffic" while "threads" - 1 others do the like. */
-fp_time fp_time_of_traffic(const fp_machine *machine, const fp_line_traffic *traffic,
-                           unsigned threads);
-
-/* Its two halves, for work that is made of parts. The first adds to "alone". The second sets the
- * other fields from that: the core works while lines move, but they move one at a time. */
+/* The first adds to "alone" what a thread takes while "threads" - 1 others do the like. The second
+ * sets the other fields from that: the core works while lines move, but they move one at a time. */
 void fp_add_transfers(fp_time *time, const fp_machine *machine, const fp_line_traffic *traffic,
                       unsigned threads);
 void fp_overlap(fp_time *time);

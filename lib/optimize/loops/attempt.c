@@ -10,6 +10,7 @@
 #include "optimize/loops/schedule.h"
 #include "optimize/loops/sizes.h"
 #include "optimize/loops/verify.h"
+#include "optimize/loops/wrap.h"
 #include "region/pragma.h"
 #include "support/budget.h"
 

@@ -5,8 +5,6 @@
 #include "optimize/loops/arrange.h"
 #include "optimize/loops/versions.h"
 
-#define FP_TOO_COMPLEX "it is too complex to analyse within the budget"
-
 typedef struct {
   fp_planned_nest nest;
   fp_arrangement arrangement;

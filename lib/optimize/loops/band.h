@@ -30,7 +30,8 @@ typedef struct fp_variant {
   int64_t jams[FP_MAX_DEPTH]; /* iterations unrolled into the innermost loop */
   unsigned packed;            /* streams that use exactly these loops are copied a tile at a time */
   double cycles;              /* predicted, for all instances */
-  /* If set, its order and jams apply within a tile where the innermost loop has fewer trips. */
+  /* If set, it runs in place of this one where the innermost loop has fewer trips. A reference goes
+   * to its buffer in both, so it has the copies and their tile loops, and no others. */
   const struct fp_variant *thin;
   double least_trips;
 } fp_variant;
@@ -49,7 +50,7 @@ fp_variant fp_variant_original(const fp_band *band);
 /* A locked loop can be cut into blocks after all if the later ones are unrolled whole. */
 bool fp_variant_can_block(const fp_band *band, const fp_variant *variant, unsigned loop);
 unsigned fp_variant_inner(const fp_band *band, const fp_variant *variant);
-/* Return the variant, or its thin one, that runs within a tile at the band's present sizes. */
+/* Return the variant, or its thin one, that runs at the band's present sizes. */
 const fp_variant *fp_variant_in_use(const fp_band *band, const fp_variant *variant);
 /* Return the parameters at which it is not the thin one. */
 __isl_give isl_set *fp_variant_wide_sizes(const fp_band *band, const fp_variant *variant);

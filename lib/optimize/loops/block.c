@@ -5,7 +5,6 @@
 #include "support/budget.h"
 
 #include <isl/id.h>
-#include <isl/local_space.h>
 #include <isl/space.h>
 #include <isl/union_map.h>
 #include <isl/val.h>
@@ -22,28 +21,6 @@ typedef struct {
   const fp_statement *source;
   part which;
 } piece;
-
-static isl_aff *iterator(isl_space *space, unsigned depth, int64_t step)
-{
-  isl_aff *value = isl_aff_var_on_domain(isl_local_space_from_space(space), isl_dim_set, depth);
-  return step < 0 ? isl_aff_neg(value) : value;
-}
-
-/* A statement outside the second loop goes on the diagonal, as the pivot of a factorisation. */
-isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which, isl_space *space)
-{
-  if (isl_space_dim(space, isl_dim_set) <= (isl_size)(blocking->first + which))
-    which = 0;
-  return iterator(space, blocking->first + which, blocking->loops[which]->step);
-}
-
-isl_aff *fp_block_start(const fp_blocking *blocking, unsigned which, isl_space *space)
-{
-  isl_val *size = isl_val_int_from_si(blocking->whole->region->isl, blocking->size);
-  isl_aff *position = fp_block_position(blocking, which, space);
-  position = isl_aff_floor(isl_aff_scale_down_val(position, isl_val_copy(size)));
-  return isl_aff_scale_val(position, size);
-}
 
 /* The start of any one block, by a parameter for its number: isl is quicker without divisions. */
 static isl_aff *some_start(const fp_blocking *blocking, unsigned which, isl_space *space)
@@ -87,9 +64,9 @@ static int bounding_loop(const fp_blocking *blocking, const fp_statement *statem
     if (!(whole_shape(blocking, statement)->loops[inner].coupled >> (blocking->first + b) & 1) ||
         statement->parent->step != blocking->loops[b]->step)
       continue;
-    isl_set *before =
-        below(iterator(isl_set_get_space(statement->domain), inner, statement->parent->step),
-              fp_block_position(blocking, b, isl_set_get_space(statement->domain)), 1);
+    isl_set *before = below(
+        fp_rising_iterator(isl_set_get_space(statement->domain), inner, statement->parent->step),
+        fp_block_position(blocking, b, isl_set_get_space(statement->domain)), 1);
     bool is_bounded = isl_set_is_subset(statement->domain, before) == isl_bool_true;
     isl_set_free(before);
     if (is_bounded)
@@ -105,7 +82,8 @@ static isl_set *part_of(const fp_blocking *blocking, const fp_statement *stateme
   int bound = which == WHOLE ? -1 : bounding_loop(blocking, statement);
   if (bound < 0)
     return domain;
-  isl_aff *own = iterator(isl_set_get_space(domain), statement->depth - 1, statement->parent->step);
+  isl_aff *own =
+      fp_rising_iterator(isl_set_get_space(domain), statement->depth - 1, statement->parent->step);
   isl_aff *cut = start(blocking, (unsigned)bound, isl_set_get_space(domain));
   return isl_set_intersect(domain, which == EARLY ? below(own, cut, 0) : below(cut, own, 1));
 }
@@ -290,7 +268,7 @@ static void fit_to_buffers(fp_blocking *blocking, int64_t size)
   while (blocking->size > FP_SMALLEST_BLOCK &&
          fp_expansion_bytes(blocking) > fp_expansion_limit(blocking))
     blocking->size /= 2;
-  fp_stretch_private_arrays(blocking);
+  fp_lengthen_private_arrays(blocking);
 }
 
 /* Distributed within a narrow block, loops that follow each other still share their rows. */

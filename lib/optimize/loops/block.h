@@ -8,34 +8,7 @@
 #ifndef FP_OPTIMIZE_LOOPS_BLOCK_H
 #define FP_OPTIMIZE_LOOPS_BLOCK_H
 
-#include "optimize/loops/band.h"
-
-enum { FP_MAX_BLOCKED = 2, FP_SMALLEST_BLOCK = 4 };
-/* A block of so few iterations runs side by side, in registers. */
-enum { FP_NARROW_BLOCK = 16 };
-
-typedef struct {
-  const fp_array *source;
-  fp_array *expanded;
-  /* The box of an array's elements that each iteration has room for. */
-  int64_t low[FP_MAX_RANK], lengths[FP_MAX_RANK];
-  unsigned open;       /* a bit for each dimension that other sizes could make longer */
-  bool is_interleaved; /* the iteration is the buffer's last subscript, and not its first */
-} fp_expansion;
-
-typedef struct fp_blocking {
-  const fp_planned_nest *whole;
-  fp_group statements;   /* of "whole" */
-  unsigned first, count; /* the blocked loops' depths */
-  int64_t size;
-  const fp_loop *loops[FP_MAX_BLOCKED]; /* those around the deepest statement */
-  const fp_loop *split;                 /* one of the loops that are split, or NULL */
-  FP_LIST(fp_expansion) expansions;
-  /* One block. Its statements stand in for the source's, or for parts of them, under the same
-   * tuples. The origin of each of their references is the source's reference. */
-  fp_planned_nest nest;
-  FP_LIST(fp_statement *) stand_ins;
-} fp_blocking;
+#include "optimize/loops/blocking.h"
 
 /* Return a legal blocking that may free something, or NULL. "nest" owns it.
  * Its blocks have "size" iterations, or fewer if the buffers need that. Sets an isl budget. */
@@ -44,12 +17,5 @@ fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigne
 void fp_free_blockings(fp_planned_nest *nest);
 /* Put "sizes" into the shapes of one block. */
 void fp_blocking_resize(const fp_blocking *blocking, const double *sizes);
-
-/* { S[i] -> the iterator that places it along blocked loop "which", negated if that runs down } */
-__isl_give isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which,
-                                      __isl_take isl_space *space);
-/* The same, rounded down to where its block starts. */
-__isl_give isl_aff *fp_block_start(const fp_blocking *blocking, unsigned which,
-                                   __isl_take isl_space *space);
 
 #endif

@@ -2,8 +2,8 @@
  * steps of each reference. A loop over tiles also limits the trips of the loop that it cuts. */
 #include "optimize/loops/estimate.h"
 
-#include "optimize/loops/block.h"
-#include "optimize/loops/fusion.h"
+#include "optimize/loops/blocking.h"
+#include "optimize/loops/fused.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -238,7 +238,7 @@ static unsigned open_tiles(builder *b, const fp_band *band, const fp_variant *va
   for (size_t i = 0; i < body->streams.count; i++)
     if (fp_is_packed(&body->streams.items[i], variant->packed))
       add_copy(b, band, variant, &body->streams.items[i]);
-  for (; place < band->depth; place++)
+  for (; place < band->depth && fp_variant_in_use(band, variant) == variant; place++)
     open_pieces(b, body->main, order[place], (double)variant->tiles[order[place]]);
   return depth;
 }
@@ -278,6 +278,8 @@ static void add_variant(builder *b, const fp_band *band, const fp_variant *varia
 {
   const fp_variant *within = fp_variant_in_use(band, variant);
   fp_loop_code code = limited_code(b, fp_variant_code(band, within));
+  if (variant->packed >> code.inner & 1)
+    code.trips = fmin(code.trips, (double)variant->tiles[code.inner]);
   fp_core_load load = (is_source_order(band, within) ? fp_compiled_cycles : fp_core_cycles)(
       band->nest->model, band->body, &code);
   add_band(b, band, variant, load.cycles);

@@ -5,14 +5,6 @@
 
 #include "optimize/loops/step.h"
 
-/* Of a warm run. The cycles are infinite if memory ran out. */
-typedef struct {
-  fp_cost cost;
-  double runs, run_bytes; /* how often the step starts, and what it then touches */
-  double tile_bytes;      /* what its last tile, or turn of a fusion, touches */
-  double work;            /* that the estimate took, in accesses times loops */
-} fp_estimate;
-
 /* The step runs alone in the source's loops outside "depth". */
 fp_estimate fp_estimate_step(const fp_step *step, unsigned depth);
 fp_estimate fp_estimate_variant(const fp_band *band, const fp_variant *variant);

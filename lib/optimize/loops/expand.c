@@ -2,13 +2,12 @@
 
 #include "optimize/loops/flow.h"
 #include "optimize/loops/pack.h"
-#include "optimize/loops/privatise.h"
 
 #include <isl/id.h>
 #include <isl/space.h>
 #include <isl/val.h>
 
-static bool is_blocked(const fp_blocking *blocking, const fp_statement *statement)
+bool fp_is_blocked(const fp_blocking *blocking, const fp_statement *statement)
 {
   return fp_group_find(blocking->statements, statement) < blocking->statements.count;
 }
@@ -25,7 +24,7 @@ static bool is_candidate(const fp_blocking *blocking, const fp_array *scalar)
       continue;
     if (reference->is_conditional && reference->kind == FP_WRITE)
       return false;
-    if (!is_blocked(blocking, reference->statement))
+    if (!fp_is_blocked(blocking, reference->statement))
       continue;
     if (reference->statement->depth < blocking->first + blocking->count)
       return false;
@@ -50,7 +49,7 @@ static bool is_private(const fp_blocking *blocking, const fp_array *scalar)
   isl_union_set *readers = isl_union_set_empty(fp_region_parameter_space(region));
   for (size_t i = 0; i < region->scalar_references.count; i++) {
     const fp_reference *reference = region->scalar_references.items[i];
-    if (reference->array != scalar || !is_blocked(blocking, reference->statement))
+    if (reference->array != scalar || !fp_is_blocked(blocking, reference->statement))
       continue;
     iterations =
         isl_union_map_add_map(iterations, fp_blocked_iteration(blocking, reference->statement));
@@ -81,7 +80,7 @@ void fp_find_expansions(fp_blocking *blocking)
 }
 
 /* An odd number of lines a row spreads a column over the cache's sets. */
-static fp_buffer buffer_for(const fp_blocking *blocking, const fp_expansion *expansion)
+fp_buffer fp_expansion_buffer(const fp_blocking *blocking, const fp_expansion *expansion)
 {
   const fp_array *source = expansion->source;
   fp_buffer buffer = {.like = source, .rank = blocking->count + source->rank, .is_expansion = true};
@@ -102,7 +101,7 @@ int64_t fp_expansion_bytes(const fp_blocking *blocking)
 {
   int64_t total = 0;
   for (size_t i = 0; i < blocking->expansions.count; i++) {
-    fp_buffer buffer = buffer_for(blocking, &blocking->expansions.items[i]);
+    fp_buffer buffer = fp_expansion_buffer(blocking, &blocking->expansions.items[i]);
     total += fp_buffer_bytes(&buffer);
   }
   return total;
@@ -122,7 +121,7 @@ void fp_shape_expansions(fp_blocking *blocking)
   const fp_region *region = blocking->whole->region;
   for (size_t i = 0; i < blocking->expansions.count; i++) {
     fp_expansion *expansion = &blocking->expansions.items[i];
-    fp_buffer buffer = buffer_for(blocking, expansion);
+    fp_buffer buffer = fp_expansion_buffer(blocking, expansion);
     expansion->expanded = FP_NEW(&blocking->nest.arena, fp_array);
     if (!expansion->expanded)
       return;
@@ -181,54 +180,4 @@ isl_map *fp_expanded_access(const fp_blocking *blocking, const fp_reference *ref
                                        : isl_map_flat_range_product(access, place);
   }
   return isl_map_set_tuple_name(access, isl_dim_out, name);
-}
-
-/* "slots" (taken) is { S[i] -> Buffer[e] }. */
-static void add_final_value(const fp_region *region, const fp_buffer *buffer, isl_union_map *slots,
-                            fp_plan *plan)
-{
-  isl_union_set *last = isl_union_set_apply(fp_scalar_last_write(region, buffer->like), slots);
-  if (isl_union_set_is_empty(last) != isl_bool_false) {
-    isl_union_set_free(last);
-    return;
-  }
-  isl_set *element = isl_set_coalesce(isl_set_from_union_set(last));
-  if (!FP_PUSH(&plan->arena, plan->final_values, (fp_final_value){buffer->like, buffer, element}))
-    isl_set_free(element);
-}
-
-static void plan_expansion(const fp_blocking *blocking, const fp_expansion *expansion,
-                           fp_plan *plan)
-{
-  const fp_region *region = blocking->whole->region;
-  const fp_array *source = expansion->source;
-  fp_buffer *buffer = FP_NEW(&plan->arena, fp_buffer);
-  if (!buffer)
-    return;
-  *buffer = buffer_for(blocking, expansion);
-  buffer->name = fp_buffer_name(region, source, "tile", plan);
-  FP_PUSH(&plan->arena, plan->buffers, buffer);
-  isl_union_map *slots = isl_union_map_empty(fp_region_parameter_space(region));
-  const fp_reference_list references =
-      source->rank ? region->references : region->scalar_references;
-  for (size_t i = 0; i < references.count; i++) {
-    const fp_reference *reference = references.items[i];
-    if (reference->array != source || !is_blocked(blocking, reference->statement))
-      continue;
-    isl_map *access = fp_expanded_access(blocking, reference, buffer->name, true);
-    slots = isl_union_map_add_map(slots, isl_map_copy(access));
-    fp_plan_redirect(plan, (fp_redirection){reference, buffer, access, NULL});
-  }
-  if (source->rank)
-    fp_plan_copy_back(blocking, buffer, plan);
-  if (source->rank || source->is_temporary)
-    isl_union_map_free(slots);
-  else
-    add_final_value(region, buffer, slots, plan);
-}
-
-void fp_plan_expansions(const fp_blocking *blocking, fp_plan *plan)
-{
-  for (size_t i = 0; i < blocking->expansions.count; i++)
-    plan_expansion(blocking, &blocking->expansions.items[i], plan);
 }

@@ -1,9 +1,8 @@
-/* What a blocking expands: finding the scalars, and putting the buffers of scalars and arrays in
- * the plan. */
+/* What a blocking expands: finding the scalars, and shaping the buffers of scalars and arrays. */
 #ifndef FP_OPTIMIZE_LOOPS_EXPAND_H
 #define FP_OPTIMIZE_LOOPS_EXPAND_H
 
-#include "optimize/loops/block.h"
+#include "optimize/loops/blocking.h"
 
 /* List the scalars that are private to each iteration of the blocked loops. */
 void fp_find_expansions(fp_blocking *blocking);
@@ -12,6 +11,9 @@ void fp_find_expansions(fp_blocking *blocking);
 __isl_give isl_map *fp_blocked_iteration(const fp_blocking *blocking,
                                          const fp_statement *statement);
 
+bool fp_is_blocked(const fp_blocking *blocking, const fp_statement *statement);
+
+fp_buffer fp_expansion_buffer(const fp_blocking *blocking, const fp_expansion *expansion);
 /* Return the bytes of all expansions' buffers, and the most that they should take. */
 int64_t fp_expansion_bytes(const fp_blocking *blocking);
 int64_t fp_expansion_limit(const fp_blocking *blocking);
@@ -26,8 +28,5 @@ fp_array *fp_expanded_array(const fp_blocking *blocking, const fp_array *source)
  * The position is within its block if "is_folded". */
 __isl_give isl_map *fp_expanded_access(const fp_blocking *blocking, const fp_reference *reference,
                                        const char *name, bool is_folded);
-
-/* Add their buffers, redirections and final values to "plan". */
-void fp_plan_expansions(const fp_blocking *blocking, fp_plan *plan);
 
 #endif

@@ -2,7 +2,6 @@
  * its ends that share nothing, and is kept if it saves enough traffic. */
 #include "optimize/loops/fusion.h"
 
-#include "optimize/loops/attempt.h"
 #include "support/budget.h"
 
 enum { SWEEP_BUDGET = 1000000, FUSION_BUDGET = 4000000, STATEMENT_LIMIT = 64 };

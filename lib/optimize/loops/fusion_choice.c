@@ -19,14 +19,6 @@ static const fp_cache *near_cache(const fp_fusion *self)
   return &self->machine->caches[self->machine->cache_count > 1];
 }
 
-const fp_sweep *fp_fusion_lead(const fp_fusion *fusion)
-{
-  const fp_sweep *lead = fusion->sweeps;
-  while (lead->is_light)
-    lead++;
-  return lead;
-}
-
 static fp_shared_array *entry_for(fp_fusion *self, const fp_access_shape *access,
                                   const fp_array_alignment *walk)
 {
@@ -93,7 +85,7 @@ static unsigned overflowed_level(const fp_fusion *self)
 
 static void estimate_fused(fp_fusion *self)
 {
-  const fp_step step = {FP_STEP_FUSED, fp_fusion_lead(self)->nest, .fusion = self};
+  const fp_step step = fp_fused_step(self);
   self->fused = fp_estimate_step(&step, self->depth);
   self->before = fmax(1, bytes_moved(self, &self->apart, overflowed_level(self)));
   self->after = bytes_moved(self, &self->fused, overflowed_level(self));

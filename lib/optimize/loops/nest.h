@@ -5,6 +5,8 @@
 #include "model/cost/core.h"
 #include "optimize/loops/plan.h"
 
+#define FP_TOO_COMPLEX "it is too complex to analyse within the budget"
+
 typedef struct {
   fp_arena arena;
   const fp_region *region;

@@ -18,13 +18,6 @@ typedef struct {
 /* Return a description of what is wrong with "pairs" (kept), or NULL. */
 typedef const char *examiner(const suspect *self, isl_map *pairs);
 
-static isl_map *going_forwards(isl_map *pairs, const fp_loop *loop)
-{
-  int depth = (int)loop->depth;
-  return loop->step > 0 ? isl_map_order_lt(pairs, isl_dim_in, depth, isl_dim_out, depth)
-                        : isl_map_order_gt(pairs, isl_dim_in, depth, isl_dim_out, depth);
-}
-
 /* Examine the pairs that each loop from self->loop inwards carries. */
 static const char *examine_levels(const suspect *self, examiner *examine)
 {
@@ -36,7 +29,7 @@ static const char *examine_levels(const suspect *self, examiner *examine)
   const char *found = NULL;
   for (unsigned depth = 0; depth <= last && !found; depth++) {
     if (depth >= self->loop->depth) {
-      isl_map *carried = going_forwards(isl_map_copy(pairs), fp_statement_loop(source, depth));
+      isl_map *carried = fp_later_along(isl_map_copy(pairs), fp_statement_loop(source, depth));
       found = isl_map_is_empty(carried) == isl_bool_false ? examine(self, carried) : NULL;
       isl_map_free(carried);
     }
@@ -150,7 +143,7 @@ static const char *runs_upwards(const suspect *self, isl_map *pairs)
     return NULL;
   for (unsigned depth = self->loop->depth; depth <= fp_common_loop(source, sink)->depth; depth++) {
     const fp_loop *loop = fp_statement_loop(source, depth);
-    isl_map *carried = going_forwards(isl_map_copy(pairs), loop);
+    isl_map *carried = fp_later_along(isl_map_copy(pairs), loop);
     bool is_carrier = isl_map_is_empty(carried) == isl_bool_false;
     isl_map_free(carried);
     if (is_carrier)

@@ -97,9 +97,6 @@ typedef struct {
   FP_LIST(fp_decision) decisions; /* in source order */
 } fp_plan;
 
-/* Return NULL only when out of memory. Sets isl budgets, so call it outside any. */
-fp_plan *fp_plan_region(const fp_region *region, const fp_machine *machine,
-                        const fp_options *options, const fp_back_end *back_end);
 void fp_plan_free(fp_plan *plan);
 
 /* Return NULL if the reference stays as it is. */

@@ -177,7 +177,7 @@ void fp_find_private_arrays(fp_blocking *blocking)
 }
 
 /* Lengthen each open dimension by an eighth, for as long as that fits. */
-void fp_stretch_private_arrays(fp_blocking *blocking)
+void fp_lengthen_private_arrays(fp_blocking *blocking)
 {
   for (bool grew = true; grew;) {
     grew = false;

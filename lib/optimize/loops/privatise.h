@@ -5,13 +5,13 @@
 #ifndef FP_OPTIMIZE_LOOPS_PRIVATISE_H
 #define FP_OPTIMIZE_LOOPS_PRIVATISE_H
 
-#include "optimize/loops/block.h"
+#include "optimize/loops/blocking.h"
 
 /* Add to the expansions those that would fit the smallest block. */
 void fp_find_private_arrays(fp_blocking *blocking);
 
 /* Once the size of the blocks is known, give what room is left to rows of unknown length. */
-void fp_stretch_private_arrays(fp_blocking *blocking);
+void fp_lengthen_private_arrays(fp_blocking *blocking);
 
 /* Add the copy and the condition for "buffer", whose redirections are in "plan". */
 void fp_plan_copy_back(const fp_blocking *blocking, const fp_buffer *buffer, fp_plan *plan);

@@ -3,7 +3,7 @@
  * ones, each with its own innermost loop. Trees are built from the leaves up. */
 #include "optimize/loops/schedule.h"
 
-#include "optimize/loops/expand.h"
+#include "optimize/loops/expansion_plan.h"
 #include "optimize/loops/fusion.h"
 #include "optimize/loops/pack.h"
 #include "optimize/loops/wrap.h"
@@ -67,21 +67,6 @@ static wrapper blocks(const fp_band *band, unsigned loop, int64_t size)
 static isl_schedule *nothing(const fp_region *region)
 {
   return isl_schedule_empty(fp_region_parameter_space(region));
-}
-
-isl_schedule *fp_schedule_then(isl_schedule *first, isl_schedule *second)
-{
-  isl_schedule *both[] = {first, second};
-  for (int i = 0; first && second && i < 2; i++) {
-    isl_union_set *domain = isl_schedule_get_domain(both[i]);
-    bool is_empty = isl_union_set_is_empty(domain) == isl_bool_true;
-    isl_union_set_free(domain);
-    if (is_empty) {
-      isl_schedule_free(both[i]);
-      return both[1 - i];
-    }
-  }
-  return isl_schedule_sequence(first, second);
 }
 
 static isl_set *iterations(const fp_statement *statement)
@@ -247,25 +232,27 @@ static isl_schedule *only_at(isl_schedule *schedule, isl_set *sizes)
       schedule, isl_union_set_intersect_params(isl_schedule_get_domain(schedule), sizes));
 }
 
-static isl_schedule *versions_within_tile(const fp_band *band, const fp_variant *variant)
+/* Run the thin version in place of "body" (taken) at its sizes. */
+static isl_schedule *or_thin(const fp_band *band, const fp_variant *variant, isl_schedule *body)
 {
   if (!variant->thin)
-    return within_tile(band, variant);
+    return body;
   isl_set *wide = fp_variant_wide_sizes(band, variant);
   isl_schedule *thin =
       only_at(within_tile(band, variant->thin), isl_set_complement(isl_set_copy(wide)));
-  return fp_schedule_then(only_at(within_tile(band, variant), wide), thin);
+  return fp_schedule_then(only_at(body, wide), thin);
 }
 
 static isl_schedule *band_schedule(const fp_band *band, const fp_variant *variant, fp_plan *plan)
 {
-  isl_schedule *body = versions_within_tile(band, variant);
+  isl_schedule *body = within_tile(band, variant);
   if (!variant->is_tiled)
-    return body;
+    return or_thin(band, variant, body);
   unsigned order[FP_MAX_DEPTH];
   unsigned place = band->depth, copies = fp_variant_tile_order(band, variant, order);
   for (; place > copies; place--)
     body = wrap_tiles(band, variant, order[place - 1], body);
+  body = or_thin(band, variant, body);
   for (size_t i = band->body->streams.count; i-- > 0;)
     if (fp_is_packed(&band->body->streams.items[i], variant->packed))
       body =

@@ -8,8 +8,4 @@
  */
 __isl_give isl_schedule *fp_step_schedule(const fp_step *step, fp_plan *plan);
 
-/* Return "first" then "second", taking both. Either may be empty. */
-__isl_give isl_schedule *fp_schedule_then(__isl_take isl_schedule *first,
-                                          __isl_take isl_schedule *second);
-
 #endif

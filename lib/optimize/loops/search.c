@@ -193,7 +193,8 @@ static void find_register_tile(const fp_band *band, fp_variant variant, unsigned
       continue;
     for (int64_t size = 2; size <= LARGEST_JAM && size <= room; size++) {
       variant.jams[loop] = size;
-      if (is_jam_size(band, loop, size) && (!variant.is_tiled || variant.tiles[loop] % size == 0))
+      if (is_jam_size(band, loop, size) &&
+          (variant.tiles[loop] == 1 || variant.tiles[loop] % size == 0))
         find_register_tile(band, variant, loop + 1, more - 1, room / size, best);
     }
     variant.jams[loop] = 1;
@@ -292,11 +293,11 @@ bool fp_best_thin_variant(const fp_band *band, const fp_variant *wide, fp_varian
 {
   thin->cycles = INFINITY;
   for (unsigned place = band->first; place + 1 < band->depth; place++) {
-    fp_variant variant = *wide, jammed = {.cycles = INFINITY};
+    fp_variant variant = fp_variant_original(band), jammed = {.cycles = INFINITY};
+    memcpy(variant.order, wide->order, sizeof variant.order);
     move_loop(&variant, place, band->depth - 1);
-    memcpy(variant.jams, fp_variant_original(band).jams, sizeof variant.jams);
-    /* A buffer's rows lie along the loop that is short, so they save this one no strides. */
-    variant.packed = 0;
+    for (unsigned d = band->first; d < band->depth; d++)
+      variant.tiles[d] = wide->packed >> d & 1 ? wide->tiles[d] : 1;
     if (!fp_variant_keeps_order(band, &variant) || has_intricate_domain(band))
       continue;
     find_register_tile(band, variant, band->first, 1, LARGEST_JAM, &jammed);

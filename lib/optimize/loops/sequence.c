@@ -99,7 +99,7 @@ static fp_fusion setting_of(const fuser *self, fp_planned_nest *nest, unsigned d
 
 static fp_step fused_step(fuser *self, fp_fusion *fusion)
 {
-  fp_step step = {FP_STEP_FUSED, fp_fusion_lead(fusion)->nest, .fusion = fusion};
+  fp_step step = fp_fused_step(fusion);
   for (size_t i = 0; i < fusion->count; i++)
     if (fusion->sweeps[i].own)
       FP_PUSH(fusion->arena, step.children, *fusion->sweeps[i].own);

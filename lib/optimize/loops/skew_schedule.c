@@ -1,6 +1,5 @@
 /* Schedules for wavefronts and time tiles, built from the leaves up. */
 #include "optimize/loops/distance.h"
-#include "optimize/loops/schedule.h"
 #include "optimize/loops/skew.h"
 #include "optimize/loops/wrap.h"
 

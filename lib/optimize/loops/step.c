@@ -1,7 +1,6 @@
 #include "optimize/loops/step.h"
 
 #include "optimize/loops/block.h"
-#include "optimize/loops/fusion.h"
 
 fp_step fp_source_step(fp_planned_nest *nest, fp_group group, unsigned depth)
 {
@@ -29,7 +28,7 @@ const fp_shape *fp_step_main(const fp_step *step)
     return skewing->wavefront ? skewing->wavefront->band->body->main
                               : fp_step_main(skewing->tiling->source);
   case FP_STEP_FUSED:
-    return fp_step_main(fp_fusion_lead(step->fusion)->step);
+    return fp_step_main(step->lead);
   default:
     break;
   }

@@ -27,8 +27,17 @@ typedef struct fp_step {
   const struct fp_blocking *blocking; /* around its one child */
   fp_skewing skewing;
   const struct fp_fusion *fusion; /* of its children */
+  const struct fp_step *lead;     /* the sweep that leads it */
   double cycles;
 } fp_step;
+
+/* Of a warm run. The cycles are infinite if memory ran out. */
+typedef struct {
+  fp_cost cost;
+  double runs, run_bytes; /* how often the step starts, and what it then touches */
+  double tile_bytes;      /* what its last tile, or turn of a fusion, touches */
+  double work;            /* that the estimate took, in accesses times loops */
+} fp_estimate;
 
 /* "group" as it is written, from the loop at "depth" inwards, as yet without its cycles. */
 fp_step fp_source_step(fp_planned_nest *nest, fp_group group, unsigned depth);

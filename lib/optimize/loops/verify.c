@@ -1,5 +1,6 @@
 #include "optimize/loops/verify.h"
 
+#include "optimize/loops/verify_arrays.h"
 #include "optimize/loops/verify_scalars.h"
 #include "optimize/loops/verify_shrunk.h"
 #include "region/relations.h"

@@ -1,8 +1,45 @@
 #include "optimize/loops/verify_arrays.h"
 
 #include "optimize/loops/flow.h"
-#include "optimize/loops/verify_scalars.h"
 #include "region/relations.h"
+
+const fp_redirection *fp_expanding_redirection(const fp_plan *plan, const fp_reference *reference)
+{
+  const fp_redirection *own = fp_redirection_of(plan, reference);
+  return own && own->buffer->is_expansion ? own : NULL;
+}
+
+isl_map *fp_planned_elements(const fp_plan *plan, const fp_reference *reference)
+{
+  const fp_redirection *expansion = fp_expanding_redirection(plan, reference);
+  if (!expansion)
+    return fp_reference_elements(reference);
+  return isl_map_intersect_domain(isl_map_copy(expansion->access),
+                                  isl_set_copy(reference->statement->domain));
+}
+
+bool fp_stays_in_buffer(const fp_buffer *buffer, isl_set *elements)
+{
+  isl_set *room = isl_set_universe(isl_set_get_space(elements));
+  for (unsigned r = 0; r < buffer->rank; r++)
+    room = isl_set_upper_bound_si(isl_set_lower_bound_si(room, isl_dim_set, r, 0), isl_dim_set, r,
+                                  (int)buffer->extents[r] - 1);
+  bool stays = isl_set_is_subset(elements, room) == isl_bool_true;
+  isl_set_free(elements);
+  isl_set_free(room);
+  return stays;
+}
+
+bool fp_is_used_in(const fp_region *part, const fp_plan *plan, const fp_buffer *buffer)
+{
+  for (size_t i = 0; i < plan->redirections.count; i++) {
+    const fp_reference *reference = plan->redirections.items[i].reference;
+    if (plan->redirections.items[i].buffer == buffer &&
+        fp_part_contains(part, reference->statement))
+      return true;
+  }
+  return false;
+}
 
 static bool is_equal(isl_union_map *a, isl_union_map *b)
 {

@@ -4,33 +4,6 @@
 #include "optimize/loops/verify_arrays.h"
 #include "region/relations.h"
 
-static const fp_redirection *expansion_of(const fp_plan *plan, const fp_reference *reference)
-{
-  const fp_redirection *own = fp_redirection_of(plan, reference);
-  return own && own->buffer->is_expansion ? own : NULL;
-}
-
-isl_map *fp_planned_elements(const fp_plan *plan, const fp_reference *reference)
-{
-  const fp_redirection *expansion = expansion_of(plan, reference);
-  if (!expansion)
-    return fp_reference_elements(reference);
-  return isl_map_intersect_domain(isl_map_copy(expansion->access),
-                                  isl_set_copy(reference->statement->domain));
-}
-
-bool fp_stays_in_buffer(const fp_buffer *buffer, isl_set *elements)
-{
-  isl_set *room = isl_set_universe(isl_set_get_space(elements));
-  for (unsigned r = 0; r < buffer->rank; r++)
-    room = isl_set_upper_bound_si(isl_set_lower_bound_si(room, isl_dim_set, r, 0), isl_dim_set, r,
-                                  (int)buffer->extents[r] - 1);
-  bool stays = isl_set_is_subset(elements, room) == isl_bool_true;
-  isl_set_free(elements);
-  isl_set_free(room);
-  return stays;
-}
-
 static bool is_subset(isl_union_set *part, isl_union_set *whole)
 {
   bool is_within = isl_union_set_is_subset(part, whole) == isl_bool_true;
@@ -82,7 +55,7 @@ static bool keeps_values(const fp_region *region, const fp_plan *plan, const fp_
   bool is_right = true;
   for (size_t i = 0; i < region->scalar_references.count; i++) {
     const fp_reference *reference = region->scalar_references.items[i];
-    const fp_redirection *expansion = expansion_of(plan, reference);
+    const fp_redirection *expansion = fp_expanding_redirection(plan, reference);
     bool is_here = expansion && expansion->buffer == buffer;
     if (reference->array != scalar) {
       is_right &= !is_here;
@@ -106,17 +79,6 @@ static bool keeps_values(const fp_region *region, const fp_plan *plan, const fp_
   isl_union_map_free(slots);
   isl_union_map_free(all);
   return is_right;
-}
-
-bool fp_is_used_in(const fp_region *part, const fp_plan *plan, const fp_buffer *buffer)
-{
-  for (size_t i = 0; i < plan->redirections.count; i++) {
-    const fp_reference *reference = plan->redirections.items[i].reference;
-    if (plan->redirections.items[i].buffer == buffer &&
-        fp_part_contains(part, reference->statement))
-      return true;
-  }
-  return false;
 }
 
 bool fp_expansions_keep_values(const fp_region *region, const fp_region *part, const fp_plan *plan)

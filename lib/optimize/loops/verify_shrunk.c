@@ -1,7 +1,6 @@
 #include "optimize/loops/verify_shrunk.h"
 
 #include "optimize/loops/verify_arrays.h"
-#include "optimize/loops/verify_scalars.h"
 #include "region/relations.h"
 
 #include <isl/space.h>

@@ -1,5 +1,5 @@
 /* A second version of a nest's heaviest band, for data that are thin along its innermost loop. It
- * runs in the same tiles and reads the same buffers, with another loop innermost. */
+ * reads the same buffers, with another loop innermost. */
 #ifndef FP_OPTIMIZE_LOOPS_VERSIONS_H
 #define FP_OPTIMIZE_LOOPS_VERSIONS_H
 

@@ -3,6 +3,7 @@
 #include "optimize/loops/distance.h"
 #include "optimize/loops/estimate.h"
 #include "optimize/loops/skew.h"
+#include "optimize/loops/wrap.h"
 #include "support/budget.h"
 
 #include <isl/space.h>
@@ -54,20 +55,15 @@ static int least_lag(const fp_wavefront *self, fp_arena *arena)
   return lag;
 }
 
-static isl_aff *times(isl_aff *value, int factor)
-{
-  return value ? isl_aff_scale_val(value, isl_val_int_from_si(isl_aff_get_ctx(value), factor))
-               : NULL;
-}
-
 isl_multi_aff *fp_wavefront_pass(const fp_wavefront *wavefront, const fp_statement *statement)
 {
   int row = (int)wavefront->band->first;
   isl_aff *position = fp_band_position(wavefront->band, row, isl_set_get_space(statement->domain));
   isl_aff *first =
-      times(isl_aff_floor(isl_aff_scale_down_ui(isl_aff_copy(position), wavefront->rows)),
-            wavefront->rows);
-  isl_aff *step = isl_aff_add(fp_progress(statement, row + 1), times(position, wavefront->lag));
+      fp_aff_times(isl_aff_floor(isl_aff_scale_down_ui(isl_aff_copy(position), wavefront->rows)),
+                   wavefront->rows);
+  isl_aff *step =
+      isl_aff_add(fp_progress(statement, row + 1), fp_aff_times(position, wavefront->lag));
   return isl_multi_aff_set_at(isl_multi_aff_set_at(unnamed_iterators(statement), row, first),
                               row + 1, step);
 }
@@ -82,12 +78,12 @@ static isl_multi_aff *instance_in_pass(const fp_wavefront *self, const fp_statem
       isl_space_reset_tuple_id(isl_set_get_space(statement->domain), isl_dim_set));
   isl_aff *position = isl_aff_add_constant_si(isl_multi_aff_get_at(instance, row), offset);
   isl_aff *column = isl_aff_sub(isl_multi_aff_get_at(instance, row + 1),
-                                times(isl_aff_copy(position), self->lag));
-  position = isl_aff_add_constant_si(times(position, (int)fp_band_loop(band, row)->step),
+                                fp_aff_times(isl_aff_copy(position), self->lag));
+  position = isl_aff_add_constant_si(fp_aff_times(position, (int)fp_band_loop(band, row)->step),
                                      (int)band->loops[row].origin);
   instance = isl_multi_aff_set_at(instance, row, position);
   instance = isl_multi_aff_set_at(instance, row + 1,
-                                  times(column, (int)fp_band_loop(band, row + 1)->step));
+                                  fp_aff_times(column, (int)fp_band_loop(band, row + 1)->step));
   return isl_multi_aff_set_tuple_id(instance, isl_dim_out, isl_set_get_tuple_id(statement->domain));
 }
 

@@ -1,7 +1,6 @@
 #include "optimize/loops/wrap.h"
 
 #include "optimize/loops/distance.h"
-#include "optimize/loops/schedule.h"
 
 #include <isl/id.h>
 #include <isl/schedule_node.h>
@@ -95,4 +94,19 @@ isl_aff *fp_aff_times(isl_aff *value, int64_t factor)
 isl_aff *fp_tile_start(isl_aff *place, int64_t size)
 {
   return fp_aff_times(isl_aff_floor(isl_aff_scale_down_ui(place, (unsigned)size)), size);
+}
+
+isl_schedule *fp_schedule_then(isl_schedule *first, isl_schedule *second)
+{
+  isl_schedule *both[] = {first, second};
+  for (int i = 0; first && second && i < 2; i++) {
+    isl_union_set *domain = isl_schedule_get_domain(both[i]);
+    bool is_empty = isl_union_set_is_empty(domain) == isl_bool_true;
+    isl_union_set_free(domain);
+    if (is_empty) {
+      isl_schedule_free(both[i]);
+      return both[1 - i];
+    }
+  }
+  return isl_schedule_sequence(first, second);
 }

@@ -7,6 +7,9 @@
 #include <isl/ast_type.h>
 
 __isl_give isl_schedule *fp_schedule_leaf(__isl_take isl_set *domain);
+/* Return "first" then "second", taking both. Either may be empty. */
+__isl_give isl_schedule *fp_schedule_then(__isl_take isl_schedule *first,
+                                          __isl_take isl_schedule *second);
 
 /* An order gives each statement's instances their times in one loop. */
 __isl_give isl_union_pw_aff *fp_no_order(fp_group group);

@@ -2,6 +2,7 @@
  * run's own simulation if it had that cache, and otherwise from Hill and Smith's model. */
 #include "profile/measure/misses.h"
 
+#include "machine/describe.h"
 #include "machine/levels.h"
 #include "profile/measure/unevenness.h"
 

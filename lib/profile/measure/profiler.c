@@ -1,4 +1,5 @@
 #include "profile/measure/profiler.h"
+#include "machine/describe.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
-"""Checks the #include lines below ROOT: layers.py ROOT [FOLDER...].
+"""Checks the #include lines below ROOT: layers.py ROOT.
 
 A folder may use only those that come before it in the CMake files. Headers must not include each
-other. Nor may two modules (a header with the source of its name), except in the FOLDERs.
+other. Nor may two modules (a header with the source of its name).
 """
 
 import graphlib
@@ -34,7 +34,7 @@ def circles(uses: dict[Path, set[Path]]) -> list[str]:
     return []
 
 
-def faults(root: Path, tolerated: list[str]) -> list[str]:
+def faults(root: Path) -> list[str]:
     order = folders_in_order(root)
     rank = {Path(folder): index for index, folder in enumerate(order)}
     found = []
@@ -53,11 +53,10 @@ def faults(root: Path, tolerated: list[str]) -> list[str]:
             for used in sorted(files[file])
             if rank.get(used.parent, 0) > rank[file.parent]
         ]
-        if str(file.parent) not in tolerated:
-            used_modules = {used.with_suffix("") for used in files[file]} - {file.with_suffix("")}
-            modules.setdefault(file.with_suffix(""), set()).update(used_modules)
+        used_modules = {used.with_suffix("") for used in files[file]} - {file.with_suffix("")}
+        modules.setdefault(file.with_suffix(""), set()).update(used_modules)
     return found + circles(files) + circles(modules)
 
 
 if __name__ == "__main__":
-    sys.exit("\n".join(faults(Path(sys.argv[1]), sys.argv[2:])) or None)
+    sys.exit("\n".join(faults(Path(sys.argv[1]))) or None)

@@ -1,6 +1,7 @@
 /* Holds the cliffs and regimes of one C file against simulation, for "bench cliffs". */
 #include "../size_sweep.h"
 #include "c/source/source.h"
+#include "machine/describe.h"
 #include "support/budget.h"
 
 #include <stdio.h>

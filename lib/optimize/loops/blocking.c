@@ -1,0 +1,27 @@
+#include "optimize/loops/blocking.h"
+
+#include <isl/local_space.h>
+#include <isl/space.h>
+#include <isl/val.h>
+
+isl_aff *fp_rising_iterator(isl_space *space, unsigned depth, int64_t step)
+{
+  isl_aff *value = isl_aff_var_on_domain(isl_local_space_from_space(space), isl_dim_set, depth);
+  return step < 0 ? isl_aff_neg(value) : value;
+}
+
+/* A statement outside the second loop goes on the diagonal, as the pivot of a factorisation. */
+isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which, isl_space *space)
+{
+  if (isl_space_dim(space, isl_dim_set) <= (isl_size)(blocking->first + which))
+    which = 0;
+  return fp_rising_iterator(space, blocking->first + which, blocking->loops[which]->step);
+}
+
+isl_aff *fp_block_start(const fp_blocking *blocking, unsigned which, isl_space *space)
+{
+  isl_val *size = isl_val_int_from_si(blocking->whole->region->isl, blocking->size);
+  isl_aff *position = fp_block_position(blocking, which, space);
+  position = isl_aff_floor(isl_aff_scale_down_val(position, isl_val_copy(size)));
+  return isl_aff_scale_val(position, size);
+}
