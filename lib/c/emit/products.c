@@ -22,19 +22,6 @@ const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node)
   return NULL;
 }
 
-double fp_constant_value(const fp_syntax *node)
-{
-  CXEvalResult result = clang_Cursor_Evaluate(node->cursor);
-  if (!result)
-    return NAN;
-  CXEvalResultKind kind = clang_EvalResult_getKind(result);
-  double value = kind == CXEval_Float ? clang_EvalResult_getAsDouble(result)
-                 : kind == CXEval_Int ? (double)clang_EvalResult_getAsLongLong(result)
-                                      : NAN;
-  clang_EvalResult_dispose(result);
-  return value;
-}
-
 static bool is_real(const fp_syntax *node)
 {
   return node->type.kind == FP_TYPE_FLOATING &&
@@ -58,11 +45,10 @@ bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
 /* Compilers make products of divisions by powers of two, and of squares. */
 static bool is_multiplication(const fp_syntax *node)
 {
-  int exponent = 0;
   if (!is_real(node))
     return false;
   if (node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign)
-    return fabs(frexp(fp_constant_value(node->children.items[1]), &exponent)) == 0.5;
+    return fp_is_power_of_two(node->children.items[1]);
   if (node->kind == CXCursor_CallExpr && node->symbol)
     return !node->symbol->definition && strstr(node->symbol->name, "pow");
   return node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign;

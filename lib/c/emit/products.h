@@ -34,8 +34,6 @@ const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
 /* Is it an addition or a subtraction, perhaps with an assignment? */
 bool fp_is_sum(const fp_syntax *node);
-/* Return the value of a constant, or NaN. */
-double fp_constant_value(const fp_syntax *node);
 /* Return the initialiser or the assignment that makes the write, or NULL. */
 const fp_syntax *fp_written_value(const fp_reference *write);
 fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node);

@@ -94,7 +94,8 @@ static bool add_node(fp_builder *b, const fp_syntax *node)
 
 static unsigned latency_of(const fp_syntax *node)
 {
-  if (node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign)
+  if ((node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign) &&
+      !fp_is_power_of_two(node->children.items[1]))
     return FP_DIVISION_LATENCY;
   if (fp_is_flop(node) || node->kind == CXCursor_CallExpr)
     return FP_FLOP_LATENCY;

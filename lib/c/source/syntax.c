@@ -1,6 +1,7 @@
 #include "c/source/syntax.h"
 
 #include <limits.h>
+#include <math.h>
 
 static bool is_unsigned_kind(enum CXTypeKind kind)
 {
@@ -446,4 +447,23 @@ bool fp_file_read(fp_file *file)
   for (size_t i = 0; i < top.count; i++)
     read_declaration(file, top.items[i]);
   return !file->arena.failed;
+}
+
+double fp_constant_value(const fp_syntax *node)
+{
+  CXEvalResult result = clang_Cursor_Evaluate(node->cursor);
+  if (!result)
+    return NAN;
+  CXEvalResultKind kind = clang_EvalResult_getKind(result);
+  double value = kind == CXEval_Float ? clang_EvalResult_getAsDouble(result)
+                 : kind == CXEval_Int ? (double)clang_EvalResult_getAsLongLong(result)
+                                      : NAN;
+  clang_EvalResult_dispose(result);
+  return value;
+}
+
+bool fp_is_power_of_two(const fp_syntax *node)
+{
+  int exponent = 0;
+  return fabs(frexp(fp_constant_value(node), &exponent)) == 0.5;
 }

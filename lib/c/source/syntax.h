@@ -204,6 +204,10 @@ bool fp_is_fixed(const fp_symbol *symbol);
 bool fp_is_surely_fixed(const fp_file *file, const fp_symbol *symbol);
 /* Is its value the same in every run of the program? */
 bool fp_is_constant(const fp_symbol *symbol);
+/* Return the value of a constant, or NaN. */
+double fp_constant_value(const fp_syntax *node);
+/* Is it a constant that is one, but for its sign? A division by it compiles to a product. */
+bool fp_is_power_of_two(const fp_syntax *node);
 /* Return the sizes written in an array's declaration and its typedefs, innermost first. */
 fp_syntax_list fp_declared_sizes(fp_file *file, fp_symbol *array);
 /* Return its most complete declaration. */

@@ -224,6 +224,15 @@ static void add_load(fp_core_load *sum, fp_core_load term, double weight)
   sum->dependences += weight * term.dependences;
 }
 
+/* Whether the loops from "depth" inwards all update one element. */
+static bool sums_from(const fp_loop_body *body, unsigned depth)
+{
+  for (size_t i = 0; i < body->streams.count; i++)
+    if (body->streams.items[i].is_written && !(body->streams.items[i].shape->loops >> depth))
+      return true;
+  return false;
+}
+
 /* The cycles that one scalar iteration waits for the one before. */
 static double chain_cycles(const loop *self)
 {
@@ -245,6 +254,10 @@ static double chain_cycles(const loop *self)
   if (copies > 1)
     chain = fmax(chain, speeds->operations[FP_OP_ADD].latency) * unrolled(self, carrying);
   double span = body->main->loops[self->code->inner].span;
+  /* A sum may go on through the loops around. */
+  bool is_in_order = self->is_compiler_unrolled || self->code->inner + 1 == body->depth;
+  for (unsigned d = self->code->inner; is_in_order && d-- > 0 && sums_from(body, d);)
+    span *= body->main->loops[d].span;
   if (chains->starts_anew)
     chain *= span / (span + (speeds->lookahead / copies));
   return chain;
@@ -326,7 +339,7 @@ fp_core_load fp_compiled_cycles(const fp_cost_model *model, const fp_loop_body *
   for (unsigned d = body->depth; body->is_innermost && d-- > 1;) {
     const fp_loop_shape *each = &body->main->loops[d];
     copies *= each->extent;
-    if (!each->is_constant || copies > (each->slides ? WHOLE_WINDOW : WHOLE_UNROLL))
+    if (!each->is_known_to_compiler || copies > (each->slides ? WHOLE_WINDOW : WHOLE_UNROLL))
       break;
     unrolled_code.jams[d] = (int64_t)each->extent;
     unrolled_code.inner = d - 1;

@@ -175,10 +175,10 @@ void fp_shape_resize(fp_shape *shape, const double *sizes)
     resize_access(&shape->accesses[r], sizes, shape->domain.parameter_count);
 }
 
-/* Return the values of a loop over all the sizes that are not known, or over all at all. Moving
+/* Return the values of a loop over all sizes but those with "fixed" origins, a bit each. Moving
  * each both ways, and then all together, shows what depends on them. */
 static fp_value_range widest_values(const fp_shape *shape, const fp_region *region, unsigned loop,
-                                    const double *sizes, bool keeps_known)
+                                    const double *sizes, unsigned fixed)
 {
   double other[FP_MAX_PARAMETERS + 1] = {0}, iterators[FP_MAX_DEPTH] = {0};
   unsigned count = shape->domain.parameter_count;
@@ -186,7 +186,7 @@ static fp_value_range widest_values(const fp_shape *shape, const fp_region *regi
   for (unsigned changed = 0; changed < 2 * (count + 1); changed++) {
     for (unsigned p = 0; p < count; p++) {
       bool stays = (changed / 2 != p && changed / 2 != count) ||
-                   (keeps_known && region->parameters.items[p].origin != FP_VALUE_UNKNOWN);
+                   fixed >> region->parameters.items[p].origin & 1;
       other[p] = sizes[p] + (stays ? 0 : changed % 2 ? -1 : 1 + fabs(sizes[p]));
     }
     fp_value_range own = fp_domain_values(&shape->domain, loop, FP_GIVEN_NONE, other, iterators);
@@ -215,9 +215,12 @@ void fp_shape_classify(fp_shape *shape, const fp_region *region, const double *s
     fp_loop_shape *loop = &shape->loops[d];
     bool rises = fp_statement_loop(shape->statement, d)->step > 0;
     fp_value_range usual = fp_domain_values(&shape->domain, d, FP_GIVEN_NONE, sizes, iterators);
-    fp_value_range widest = widest_values(shape, region, d, sizes, true);
-    fp_value_range always = widest_values(shape, region, d, sizes, false);
+    fp_value_range widest = widest_values(shape, region, d, sizes, ~(1U << FP_VALUE_UNKNOWN));
+    fp_value_range compiled =
+        widest_values(shape, region, d, sizes, 1U << FP_VALUE_CONSTANT | 1U << FP_VALUE_ARGUMENT);
+    fp_value_range always = widest_values(shape, region, d, sizes, 0);
     loop->is_constant = usual.low == widest.low && usual.high == widest.high;
+    loop->is_known_to_compiler = usual.low == compiled.low && usual.high == compiled.high;
     loop->slides = shape->sliding >> d & 1 && loop->extent <= WIDEST_WINDOW;
     loop->is_fixed = loop->slides && usual.low == always.low && usual.high == always.high;
     double first = rises ? usual.low : usual.high;

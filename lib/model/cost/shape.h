@@ -14,12 +14,13 @@ typedef struct {
   /* How far both its bounds move with each outer iterator, as those of a tile do. */
   double drifts[FP_MAX_DEPTH];
   /* The rest stays as it was at the sizes planned for. */
-  bool is_constant; /* no unknown size can make the extent larger */
-  bool slides;      /* it goes over a short window, as a filter's taps do */
-  bool is_fixed;    /* it slides, and no size at all, known or not, can make it longer */
-  int64_t origin;   /* its first value if that is a constant, else 0 */
-  unsigned coupled; /* a bit for each loop that shares a bound with it */
-  int64_t block;    /* the size of the blocks that an outer loop cuts it into, or 0 */
+  bool is_constant;          /* no unknown size can make the extent larger */
+  bool is_known_to_compiler; /* nor can one that only we were told */
+  bool slides;               /* it goes over a short window, as a filter's taps do */
+  bool is_fixed;             /* it slides, and no size at all, known or not, can make it longer */
+  int64_t origin;            /* its first value if that is a constant, else 0 */
+  unsigned coupled;          /* a bit for each loop that shares a bound with it */
+  int64_t block;             /* the size of the blocks that an outer loop cuts it into, or 0 */
 } fp_loop_shape;
 
 typedef struct {

@@ -27,7 +27,7 @@ typedef struct fp_tracked_access {
 
 typedef struct fp_tree_body {
   size_t first_access;
-  double share, core_cycles;
+  double share, core_cycles, idle_cycles;
 } body;
 
 double fp_overlapped(double a, double b)
@@ -63,11 +63,12 @@ void fp_tree_open_loop(fp_loop_tree *tree, double trips)
   tree->depth++;
 }
 
-void fp_tree_add_body(fp_loop_tree *tree, double instances, double core_cycles)
+void fp_tree_add_body(fp_loop_tree *tree, double instances, double core_cycles, double idle_cycles)
 {
   tree->core_cycles += core_cycles;
-  FP_PUSH(tree->arena, tree->bodies,
-          (body){tree->accesses.count, instances / fp_tree_instances(tree), core_cycles});
+  FP_PUSH(
+      tree->arena, tree->bodies,
+      (body){tree->accesses.count, instances / fp_tree_instances(tree), core_cycles, idle_cycles});
 }
 
 void fp_tree_add_access(fp_loop_tree *tree, const fp_tree_access *access)
@@ -386,7 +387,9 @@ fp_cost fp_tree_cost(const fp_loop_tree *tree, double other_bytes)
     }
     cost.write_cycles += moved.writing;
     cost.transfer_cycles += moved.hidden + moved.exposed;
-    cost.cycles += fp_overlapped(own->core_cycles, moved.hidden) + moved.exposed;
+    cost.cycles +=
+        fmax(fp_overlapped(own->core_cycles, moved.hidden),
+             fp_overlapped(own->core_cycles - own->idle_cycles, moved.hidden) + moved.exposed);
   }
   const fp_miss_price *memory = &tree->model->speeds.misses[tlb_level(tree) - 1];
   cost.cycles += tree->inclusion_victims * (memory->line + memory->unexpected);

@@ -80,8 +80,9 @@ double fp_tree_close_loop(fp_loop_tree *tree);
 double fp_tree_instances(const fp_loop_tree *tree);
 
 /* Begin a body in the innermost open loop. It really runs "instances" times, which may be fewer
- * than the loops' trips make, and takes "core_cycles" for all of them. */
-void fp_tree_add_body(fp_loop_tree *tree, double instances, double core_cycles);
+ * than the loops' trips make, and takes "core_cycles" for all of them. For "idle_cycles" of those
+ * it only waits for its own results. */
+void fp_tree_add_body(fp_loop_tree *tree, double instances, double core_cycles, double idle_cycles);
 void fp_tree_add_access(fp_loop_tree *tree, const fp_tree_access *access);
 
 /* All loops must be closed. The caches hold what is left of an earlier run, after "other_bytes" of

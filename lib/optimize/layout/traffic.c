@@ -209,7 +209,7 @@ static void add_loop(builder *b, const fp_surveyed_loop *loop, bool is_in_plan, 
   fp_tree_open_loop(&b->tree, loop->trips);
   b->tree.loops[b->tree.depth - 1].is_tiled = is_tiled(b->model, loop);
   double instances = fp_tree_instances(&b->tree);
-  fp_tree_add_body(&b->tree, instances, instances * body_cycles(b, loop, is_in_plan, is_scalar));
+  fp_tree_add_body(&b->tree, instances, instances * body_cycles(b, loop, is_in_plan, is_scalar), 0);
   for (size_t r = 0; r < loop->references.count; r++)
     if (loop->references.items[r]->loop == loop)
       add_reference(b, loop->references.items[r]);

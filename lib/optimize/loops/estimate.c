@@ -151,9 +151,11 @@ static void add_buffer(builder *b, const fp_band *band, const fp_variant *varian
              stream->statement, (addressing){&(fp_affine){.slopes = slopes}, &origin, 0, 0, depth});
 }
 
-static void add_body(builder *b, const fp_loop_body *body, double cycles, unsigned packed)
+static void add_body(builder *b, const fp_loop_body *body, fp_core_load load, unsigned packed)
 {
-  fp_tree_add_body(&b->tree, body->main->instances, body->main->instances * cycles);
+  double count = body->main->instances;
+  double idle = fmax(0, load.dependences - fmax(load.arithmetic, load.accesses));
+  fp_tree_add_body(&b->tree, count, count * load.cycles, count * idle);
   for (size_t i = 0; i < body->streams.count; i++)
     if (body->streams.items[i].is_leader && !fp_is_packed(&body->streams.items[i], packed))
       add_stream(b, &body->streams.items[i]);
@@ -178,7 +180,7 @@ static void add_source_body(builder *b, fp_planned_nest *nest, fp_group statemen
   b->limits = outer;
   fp_loop_code code = limited_code(b, fp_source_code(body));
   b->limits = own;
-  add_body(b, body, fp_compiled_cycles(nest->model, body, &code).cycles, 0);
+  add_body(b, body, fp_compiled_cycles(nest->model, body, &code), 0);
 }
 
 static void add_step(builder *b, const fp_step *step);
@@ -212,7 +214,7 @@ static void add_copy(builder *b, const fp_band *band, const fp_variant *variant,
     left &= ~(1U << next);
   }
   double elements = fp_tree_instances(&b->tree);
-  fp_tree_add_body(&b->tree, elements, elements * COPY_CYCLES);
+  fp_tree_add_body(&b->tree, elements, elements * COPY_CYCLES, 0);
   add_stream(b, stream);
   add_buffer(b, band, variant, stream, depth, true);
   close_to(b, depth);
@@ -256,7 +258,7 @@ static void find_trips(builder *b, const fp_band *band, const fp_variant *varian
   }
 }
 
-static void add_band(builder *b, const fp_band *band, const fp_variant *variant, double cycles)
+static void add_band(builder *b, const fp_band *band, const fp_variant *variant, fp_core_load load)
 {
   const fp_loop_body *body = band->body;
   const fp_variant *within = fp_variant_in_use(band, variant);
@@ -266,7 +268,7 @@ static void add_band(builder *b, const fp_band *band, const fp_variant *variant,
     open_pieces(b, body->main, within->order[place], (double)within->jams[within->order[place]]);
   for (unsigned d = band->first; d < band->depth; d++)
     open_pieces(b, body->main, d, 1);
-  add_body(b, body, cycles, variant->packed);
+  add_body(b, body, load, variant->packed);
   for (size_t i = 0; i < body->streams.count; i++)
     if (fp_is_packed(&body->streams.items[i], variant->packed))
       add_buffer(b, band, variant, &body->streams.items[i], copies, false);
@@ -282,7 +284,7 @@ static void add_variant(builder *b, const fp_band *band, const fp_variant *varia
     code.trips = fmin(code.trips, (double)variant->tiles[code.inner]);
   fp_core_load load = (is_source_order(band, within) ? fp_compiled_cycles : fp_core_cycles)(
       band->nest->model, band->body, &code);
-  add_band(b, band, variant, load.cycles);
+  add_band(b, band, variant, load);
 }
 
 static void add_wavefront(builder *b, const fp_wavefront *self)
@@ -294,9 +296,10 @@ static void add_wavefront(builder *b, const fp_wavefront *self)
   together.jams[band->first] = variant.jams[band->first] = self->rows;
   /* The ends of the rows run one at a time. */
   double ends = fmin(1, self->lag * (self->rows - 1) / alone.trips);
-  add_band(b, band, &variant,
-           ((1 - ends) * fp_core_cycles(band->nest->model, band->body, &together).cycles) +
-               (ends * fp_core_cycles(band->nest->model, band->body, &alone).cycles));
+  fp_core_load load = fp_core_cycles(band->nest->model, band->body, &together);
+  load.cycles +=
+      ends * (fp_core_cycles(band->nest->model, band->body, &alone).cycles - load.cycles);
+  add_band(b, band, &variant, load);
 }
 
 /* Make the tree's loop at "depth" move a sweep by "size" places a trip. Each iteration of "loop"
@@ -310,7 +313,7 @@ static void cut_sweep(builder *b, unsigned depth, const fp_loop *loop, double sc
 static void add_sweep(builder *b, const fp_step *sweep)
 {
   double runs = fp_tree_instances(&b->tree);
-  fp_tree_add_body(&b->tree, runs, runs * BOUND_CYCLES);
+  fp_tree_add_body(&b->tree, runs, runs * BOUND_CYCLES, 0);
   add_step(b, sweep);
 }
 
