@@ -15,11 +15,12 @@ void daxpy(int n, double *x, double *y)
 // IN-L1-NEXT: L1 12 4 allows 33% of the peak
 // IN-L1-NEXT: L2 0 2{{$}}
 // IN-L1:      ~16 of its peak of 32 Gflop/s, which assumes doubles and <made up>
+// The lines take 6.14 us, and the 2.05 us in the core add a little to that.
 // RUN: %{time} daxpy --param n=16384 | FileCheck "%s" --check-prefix IN-L2
-// IN-L2: 1 ~6.14 us L2 ~16.4 us memory
+// IN-L2: 1 ~6.16 us L2 ~16.4 us memory
 // RUN: %{time} daxpy --param n=1048576 --time --format json | FileCheck "%s" --check-prefix JSON
 // JSON:      "time": {
-// JSON-NEXT:   "seconds": 0.00157286
+// JSON-NEXT:   "seconds": 0.00157288
 // JSON-NEXT:   "exact": false,
 // JSON-NEXT:   "error":
 // JSON-NEXT:   "bound": "memory",

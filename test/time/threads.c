@@ -16,7 +16,7 @@ void scale(int n, double *x)
 // A quarter of the data fits each thread's L2.
 // RUN: %{time} scale --param n=393216 | FileCheck "%s" --check-prefix SPLIT
 // SPLIT: 1 ~393 us memory
-// SPLIT: 4 ~25.6 us L2 ~15.
+// SPLIT: 4 ~26 us L2 ~15.
 // 1000 is 334 + 333 + 333, and both borders cut a line.
 // RUN: %{time} scale --param n=1000 --threads 3 | FileCheck "%s" --check-prefix UNEVEN
 // UNEVEN: 3 ~{{.*}} 2 modified, 2 contested

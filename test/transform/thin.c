@@ -17,8 +17,8 @@
 // OLD: one row at a time
 // NEW: rows side by side
 
-void apply(int count, int width, int depth, double out[restrict count][width],
-           double in[restrict count][depth], double weights[restrict depth][width])
+void apply(int count, int width, int depth, float out[restrict count][37],
+           float in[restrict count][depth], float weights[restrict depth][width])
 {
   // REMARK: j is innermost {{.*}}; where j has under {{[0-9]+}} iterations, unrolled and jammed i by {{[0-9]}} and k is innermost
   for (int i = 0; i < count; i++)
@@ -28,7 +28,7 @@ void apply(int count, int width, int depth, double out[restrict count][width],
 }
 
 // With one size, the data cannot be thin.
-void square(int n, double out[restrict n][n], double in[restrict n][n])
+void square(int n, float out[restrict n][n], float in[restrict n][n])
 {
   // REMARK: j is innermost
   // REMARK-NOT: has under

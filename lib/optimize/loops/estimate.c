@@ -9,7 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An element of a copy, which moves it by itself. */
+/* For a copy to move an element by itself, or a vector where both sides are dense. */
 static const double COPY_CYCLES = 2;
 /* To work out the bounds of one sweep, in each step of a time tile or turn of a fusion. */
 static const double BOUND_CYCLES = 20;
@@ -214,7 +214,10 @@ static void add_copy(builder *b, const fp_band *band, const fp_variant *variant,
     left &= ~(1U << next);
   }
   double elements = fp_tree_instances(&b->tree);
-  fp_tree_add_body(&b->tree, elements, elements * COPY_CYCLES, 0);
+  double bytes = stream->shape->reference->array->element_bytes;
+  bool is_dense = strides[fp_variant_inner(band, variant)] == bytes;
+  double lanes = is_dense ? fmax(1, band->nest->machine->vector_bytes / bytes) : 1;
+  fp_tree_add_body(&b->tree, elements, elements * COPY_CYCLES / lanes, 0);
   add_stream(b, stream);
   add_buffer(b, band, variant, stream, depth, true);
   close_to(b, depth);

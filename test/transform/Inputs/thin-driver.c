@@ -4,7 +4,7 @@
 #include <string.h>
 
 enum { COUNT = 611, DEPTH = 615, WIDEST = 37 };
-static double in[COUNT * DEPTH], weights[DEPTH * WIDEST], out[COUNT * WIDEST];
+static float in[COUNT * DEPTH], weights[DEPTH * WIDEST], out[COUNT * WIDEST];
 static long loads, changes, last_row;
 
 void apply(int count, int width, int depth, void *, void *, void *);
@@ -21,7 +21,7 @@ static void note(const void *address)
 }
 void __sanitizer_cov_load1(const void *address) {}
 void __sanitizer_cov_load2(const void *address) {}
-void __sanitizer_cov_load4(const void *address) {}
+void __sanitizer_cov_load4(const void *address) { note(address); }
 void __sanitizer_cov_load8(const void *address) { note(address); }
 void __sanitizer_cov_load16(const void *address) { note(address); }
 
@@ -38,7 +38,8 @@ int main(int count, char **words)
   }
   for (int width = 0; width <= WIDEST; width += 1 + width / 6) {
     apply(COUNT - width, width, DEPTH - width % 5, out, in, weights);
-    uint64_t hash = 0, bits;
+    uint64_t hash = 0;
+    uint32_t bits;
     for (int i = 0; i < COUNT * WIDEST; i++)
       memcpy(&bits, &out[i], sizeof bits), hash = hash * 1000003 + bits;
     printf("%d %llx\n", width, (unsigned long long)hash);
