@@ -45,7 +45,7 @@ double dot(int n, double *x, double *y)
 // Four cycles for each term, unless the compiler may reorder them.
 // RUN: %{time} dot --param n=1024 | FileCheck "%s" --check-prefix ORDERED
 // RUN: %{time} dot --param n=1024 -- -ffast-math -fno-associative-math | FileCheck "%s" --check-prefix ORDERED
-// ORDERED: 1 ~2.05 us dependences ~2.05 us dependences
+// ORDERED: 1 ~2.05 us dependences ~2.08 us dependences
 // RUN: %{time} dot --param n=1024 -- -ffast-math | FileCheck "%s" --check-prefix REORDERED
 // REORDERED: 1 ~128 ns
 

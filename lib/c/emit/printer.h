@@ -42,6 +42,9 @@ typedef struct {
   isl_ast_expr *call; /* its arguments are the iterators */
   isl_ast_build *build;
   isl_pw_multi_aff *iterators; /* { [counters] -> S[i] }; NULL until needed */
+  /* The elements that were asked for, as isl is slow to spell one. */
+  isl_map_list *accesses;
+  isl_ast_expr_list *elements;
   const char **loaded; /* for each reference and then each scalar: what stands for it, or NULL */
 } fp_instance;
 

@@ -21,13 +21,23 @@ const fp_reference *fp_reference_at(const fp_statement *statement, size_t index)
 
 isl_ast_expr *fp_element_of(fp_instance *instance, isl_map *keep)
 {
+  for (int i = 0; i < isl_ast_expr_list_size(instance->elements); i++) {
+    isl_map *known = isl_map_list_get_at(instance->accesses, i);
+    bool is_same = isl_map_plain_is_equal(known, keep) == isl_bool_true;
+    isl_map_free(known);
+    if (is_same)
+      return isl_ast_expr_list_get_at(instance->elements, i);
+  }
   if (!instance->iterators)
     instance->iterators = isl_pw_multi_aff_from_map(
         isl_map_reverse(isl_map_from_union_map(isl_ast_build_get_schedule(instance->build))));
-  return isl_ast_build_access_from_pw_multi_aff(
+  isl_ast_expr *element = isl_ast_build_access_from_pw_multi_aff(
       instance->build,
       isl_pw_multi_aff_pullback_pw_multi_aff(isl_pw_multi_aff_from_map(isl_map_copy(keep)),
                                              isl_pw_multi_aff_copy(instance->iterators)));
+  instance->accesses = isl_map_list_add(instance->accesses, isl_map_copy(keep));
+  instance->elements = isl_ast_expr_list_add(instance->elements, isl_ast_expr_copy(element));
+  return element;
 }
 
 static void identify(const fp_printer *p, fp_instance *instance)
@@ -53,6 +63,8 @@ static isl_ast_node *at_leaf(isl_ast_node *node, isl_ast_build *build, void *use
   instance->call = isl_ast_node_user_get_expr(node);
   identify(p, instance);
   instance->build = isl_ast_build_copy(build);
+  instance->accesses = isl_map_list_alloc(p->region->isl, 0);
+  instance->elements = isl_ast_expr_list_alloc(p->region->isl, 0);
   if (instance->statement)
     instance->loaded =
         FP_NEW_ARRAY(&p->arena, const char *, fp_reference_count(instance->statement) + 1);
@@ -98,6 +110,8 @@ void fp_free_instances(fp_printer *p)
     isl_ast_expr_free(instance->call);
     isl_ast_build_free(instance->build);
     isl_pw_multi_aff_free(instance->iterators);
+    isl_map_list_free(instance->accesses);
+    isl_ast_expr_list_free(instance->elements);
   }
 }
 

@@ -22,12 +22,18 @@ typedef struct {
   isl_union_map *turns; /* { S[i] -> [its turn within an iteration] } */
 } vector_loop;
 
-/* { S[i] -> Array[e] } within the loop, or the same for the buffer that stands in. */
-static isl_union_map *elements_of(const vector_loop *loop, const fp_reference *reference)
+/* { S[i] -> Array[e] }, or the same for the buffer that stands in. */
+static __isl_keep isl_map *access_of(const vector_loop *loop, const fp_reference *reference)
 {
   const fp_redirection *own = fp_redirection_of(loop->plan, reference);
+  return own ? own->access : reference->access;
+}
+
+/* That, within the loop. */
+static isl_union_map *elements_of(const vector_loop *loop, const fp_reference *reference)
+{
   return isl_union_map_intersect_domain(
-      isl_union_map_from_map(isl_map_copy(own ? own->access : reference->access)),
+      isl_union_map_from_map(isl_map_copy(access_of(loop, reference))),
       isl_union_set_copy(loop->instances));
 }
 
@@ -143,16 +149,32 @@ static bool is_written(fp_reference_list references, const fp_array *array)
   return false;
 }
 
+/* The read and the write in c[i] += x have one access, and so one stride. */
+static bool has_access_of(const vector_loop *loop, const fp_reference *own,
+                          fp_reference_list others)
+{
+  for (size_t i = 0; i < others.count; i++)
+    if (others.items[i]->statement == own->statement && others.items[i]->array == own->array &&
+        isl_map_plain_is_equal(access_of(loop, others.items[i]), access_of(loop, own)) ==
+            isl_bool_true)
+      return true;
+  return false;
+}
+
 static bool may_be_reordered(const vector_loop *loop, fp_reference_list all, fp_arena *arena)
 {
-  fp_reference_list inside = {0};
+  fp_reference_list inside = {0}, dense = {0};
   for (size_t i = 0; i < all.count; i++)
     if (holds(loop, all.items[i]->statement))
       FP_PUSH(arena, inside, all.items[i]);
   for (size_t i = 0; i < inside.count; i++) {
-    const fp_reference *own = inside.items[i];
-    if (!is_written(inside, own->array) || !is_strided(loop, own))
+    fp_reference *own = inside.items[i];
+    if (!is_written(inside, own->array) || has_access_of(loop, own, dense))
       continue;
+    if (!is_strided(loop, own)) {
+      FP_PUSH(arena, dense, own);
+      continue;
+    }
     for (size_t o = 0; o < inside.count; o++)
       if (comes_back(loop, own, inside.items[o]) || comes_back(loop, inside.items[o], own))
         return true;

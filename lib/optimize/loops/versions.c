@@ -83,7 +83,8 @@ fp_versions fp_add_thin_version(const fp_step *source, fp_step *root)
     return (fp_versions){0};
   fp_variant *pair = FP_NEW_ARRAY(&nest->arena, fp_variant, 2);
   for (size_t p = 0; pair && p < nest->region->parameters.count; p++) {
-    if (nest->region->parameters.items[p].origin != FP_VALUE_UNKNOWN)
+    fp_value_origin origin = nest->region->parameters.items[p].origin;
+    if (origin != FP_VALUE_UNKNOWN && origin != FP_VALUE_EXTENT)
       continue;
     trial self = {source, root, step, p, nest->sizes[p], 0};
     bool pays =
