@@ -23,7 +23,7 @@ static const fp_speeds TYPICAL = {.operations = {[FP_OP_INTEGER_ADD] = {1, 0.25,
 
 static fp_miss_price typical_price(const fp_machine *machine, unsigned level)
 {
-  static const fp_miss_price to_second = {1.5, 0.5, 0.25}, to_outer = {2, 0.5, 4},
+  static const fp_miss_price to_second = {1.5, 0.5, 0.25}, to_outer = {1.5, 0.5, 4},
                              to_memory = {4, 1.5, 3}, straight_to_memory = {6, 2, 7};
   if (level + 1 == machine->cache_count)
     return level < 2 ? straight_to_memory : to_memory;
@@ -85,6 +85,19 @@ static void take_prices(fp_speeds *speeds, const fp_machine *machine)
   }
 }
 
+/* Of the targets with so few and short vectors, none fuses a multiplication with an addition.
+ * Some cores add on ports of their own, so the addition counts half. */
+static void unfuse_products(fp_speeds *speeds, const fp_machine *machine)
+{
+  if (machine->vector_bytes > 16 || machine->vector_registers > 16)
+    return;
+  const fp_operation_speed add = speeds->operations[FP_OP_ADD],
+                           multiply = speeds->operations[FP_OP_MULTIPLY];
+  speeds->operations[FP_OP_MULTIPLY_ADD] =
+      (fp_operation_speed){add.latency + multiply.latency, multiply.scalar + (add.scalar / 2),
+                           multiply.vector + (add.vector / 2)};
+}
+
 fp_speeds fp_machine_speeds(const fp_machine *machine)
 {
   fp_speeds speeds = TYPICAL;
@@ -98,5 +111,6 @@ fp_speeds fp_machine_speeds(const fp_machine *machine)
     take_operations(&speeds, machine);
     take_prices(&speeds, machine);
   }
+  unfuse_products(&speeds, machine);
   return speeds;
 }

@@ -28,6 +28,7 @@ typedef struct {
   const fp_loop_body *body;
   const fp_loop_code *code;
   bool is_compiler_unrolled; /* the jams are inner loops of the source */
+  bool is_source;            /* as the user wrote it */
 } loop;
 
 /* What one iteration asks of the core. */
@@ -296,9 +297,11 @@ static fp_core_load full_tile_load(const loop *self)
                          .is_vectorized = true};
   add_load(&vector, iteration(self, &many, sum / PARTIAL_SUMS), (trips - odd) / lanes / instances);
   add_load(&vector, one, odd / instances);
-  /* A loop that is too short for vectors still passes their tests. */
+  /* A new loop that is too short for vectors still prepares for them. */
   vector.is_vectorized = odd < trips;
-  return vector.cycles < scalar.cycles || (odd == trips && !inner->is_constant) ? vector : scalar;
+  return vector.cycles < scalar.cycles || (odd == trips && !inner->is_constant && !self->is_source)
+             ? vector
+             : scalar;
 }
 
 fp_core_load fp_core_cycles(const fp_cost_model *model, const fp_loop_body *body,
@@ -319,18 +322,18 @@ fp_core_load fp_core_cycles(const fp_cost_model *model, const fp_loop_body *body
     partial.jams[d] = 1;
   }
   partial.is_wavefront = false;
-  fp_core_load full = full_tile_load(&(loop){model, body, code, false});
+  fp_core_load full = full_tile_load(&(loop){model, body, code, false, false});
   fp_core_load all = {.is_vectorized = full.is_vectorized};
   add_load(&all, full, full_share);
   if (full_share < 1)
-    add_load(&all, full_tile_load(&(loop){model, body, &partial, false}), 1 - full_share);
+    add_load(&all, full_tile_load(&(loop){model, body, &partial, false, false}), 1 - full_share);
   return all;
 }
 
 fp_core_load fp_compiled_cycles(const fp_cost_model *model, const fp_loop_body *body,
                                 const fp_loop_code *code)
 {
-  fp_core_load best = full_tile_load(&(loop){model, body, code, false});
+  fp_core_load best = full_tile_load(&(loop){model, body, code, false, true});
   fp_loop_code unrolled_code = *code;
   /* Once its loops are unrolled, a local sum is a value of one iteration. */
   fp_loop_body flat = *body;
@@ -344,7 +347,7 @@ fp_core_load fp_compiled_cycles(const fp_cost_model *model, const fp_loop_body *
     unrolled_code.jams[d] = (int64_t)each->extent;
     unrolled_code.inner = d - 1;
     unrolled_code.trips = body->main->loops[d - 1].span;
-    fp_core_load own = full_tile_load(&(loop){model, &flat, &unrolled_code, true});
+    fp_core_load own = full_tile_load(&(loop){model, &flat, &unrolled_code, true, true});
     best = own.cycles < best.cycles ? own : best;
   }
   return best;

@@ -162,11 +162,16 @@ static void use_model(const solver *self, const fp_cost_model *model)
     self->nests[n]->model = model;
 }
 
-static bool lowers_much(const point *corner, unsigned size, const point *others, unsigned count)
+/* Whether some size of "corner" is much lower than in each of the others. */
+static bool adds_much(const solver *self, const point *corner, const point *others, unsigned count)
 {
-  for (unsigned i = 0; i < count; i++)
-    if (corner->at[size] * WORTH_A_CORNER > others[i].at[size])
+  for (const point *other = others; other < others + count; other++) {
+    bool is_lower = false;
+    for (unsigned i = 0; i < self->count; i++)
+      is_lower |= corner->at[i] * WORTH_A_CORNER <= other->at[i];
+    if (!is_lower)
       return false;
+  }
   return true;
 }
 
@@ -192,8 +197,10 @@ isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_st
                            ? corners[0].at[other]
                            : THIN_LENGTH * thin.at[other];
     lower(&self, &thin, 1U << i);
-    if (lowers_much(&thin, i, corners, found))
-      corners[found++] = find_corner(&self, thin, 1U << i);
+    if (thin.at[i] * WORTH_A_CORNER > corners[0].at[i])
+      continue;
+    corners[found] = find_corner(&self, thin, 1U << i);
+    found += adds_much(&self, &corners[found], corners, found);
   }
   isl_set *guard = beyond(&self, &corners[0]);
   for (unsigned i = 1; i < found; i++)
