@@ -241,6 +241,7 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   constexpr double ModelShare = 0.35;
   if (S.getMaxLoopDepth() < 2 && !hasOpenPragma(S) && !hasSeveralLoops(S))
     return std::nullopt;
+  Pass.Given->noteModelled(Measures::of(S.getRegion(), *S.getLI()).References);
   ImportedScop Imported;
   ArraySet NonEscaping;
   if (std::optional<Rejection> Refusal = runStage(S, Options, ModelShare, [&] {
@@ -329,14 +330,10 @@ bool Optimizer::run(Attempt Which)
   if (Which == Attempt::Specialized)
     Made = specializeNests(Body, FAM);
   {
-    Scops Found(Body, FAM, Purpose::Rewrite, Options);
+    Scops Found(Body, FAM, Purpose::Rewrite, Options, Pass.Given->mostReferences());
     SmallVector<SkippedLoop> Skipped =
         Found.visit([&](polly::Scop &S) { return optimize(S, Found); });
     giveUpCostly(Skipped);
-    for (const Loop *L : Kept)
-      if (!is_contained(Kept, L->getParentLoop()))
-        if (Measures Size = Measures::of(*L, FAM.getResult<LoopAnalysis>(Body)); !Size.excess())
-          Pass.Given->noteFruitless(Size.References);
     WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
                    return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
                      return canSpecialize(*L) && !is_contained(Kept, L);

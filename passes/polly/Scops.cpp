@@ -102,9 +102,10 @@ static RegionInfo prepare(Function &F, FunctionAnalysisManager &FAM, Purpose For
   return RegionInfoAnalysis().run(F, FAM);
 }
 
-Scops::Scops(Function &F, FunctionAnalysisManager &FAM, Purpose For, const fp_options &Given)
-    : F(F), FAM(FAM), For(For), Given(Given), Fenced(F, FAM, For), Hidden(F, FAM, For),
-      Regions(prepare(F, FAM, For)),
+Scops::Scops(Function &F, FunctionAnalysisManager &FAM, Purpose For, const fp_options &Given,
+             size_t MostReferences)
+    : F(F), FAM(FAM), For(For), Given(Given), MostReferences(MostReferences), Fenced(F, FAM, For),
+      Hidden(F, FAM, For), Regions(prepare(F, FAM, For)),
       Detection(FAM.getResult<DominatorTreeAnalysis>(F), FAM.getResult<ScalarEvolutionAnalysis>(F),
                 FAM.getResult<LoopAnalysis>(F), Regions, FAM.getResult<AAManager>(F),
                 FAM.getResult<OptimizationRemarkEmitterAnalysis>(F))
@@ -149,6 +150,8 @@ std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
     return std::nullopt;
   if (std::optional<Rejection> Excess = Size.excess())
     return Excess;
+  if (Size.References > MostReferences)
+    return overBudget();
   // Detect it again: code generated for an earlier region may have replaced values that it uses.
   polly::PollyInvariantLoadHoisting = true;
   if (!Detection.isMaxRegionInScop(R))

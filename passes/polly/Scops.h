@@ -54,8 +54,8 @@ public:
   /// Returns why it could not use the Scop, if it could not. It may generate code for it.
   using Visitor = llvm::function_ref<std::optional<Rejection>(polly::Scop &)>;
 
-  Scops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM, Purpose For,
-        const fp_options &Given);
+  Scops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM, Purpose For, const fp_options &Given,
+        size_t MostReferences = SIZE_MAX);
 
   /// Visit the Scops that have loops, in the function's order. Return the loops that are in none
   /// that was used, without those that only share their parent's reason.
@@ -80,6 +80,7 @@ private:
   llvm::FunctionAnalysisManager &FAM;
   Purpose For;
   const fp_options &Given;
+  size_t MostReferences; ///< in a region that is tried
   Fences Fenced;
   Roots Hidden;
   llvm::RegionInfo Regions;

@@ -1,9 +1,9 @@
 #include "passes/rounding/Rounding.h"
 
-#include "passes/prepare/Addresses.h"
 #include "passes/prepare/Roots.h"
 #include "passes/rounding/Contraction.h"
 #include "passes/rounding/Extremes.h"
+#include "passes/rounding/OrderedSums.h"
 #include "passes/support/Attributes.h"
 #include "passes/support/Folding.h"
 #include "passes/support/LoopProperties.h"
@@ -79,9 +79,9 @@ namespace
 class Recorder
 {
 public:
-  Recorder(const polly::Scop &S, FunctionAnalysisManager &FAM, const Function *Callee,
+  Recorder(polly::Scop &S, FunctionAnalysisManager &FAM, const Function *Callee,
            bool IsBeforeInlining)
-      : Loops(*S.getLI()), SE(*S.getSE()), Aliases(FAM.getResult<AAManager>(S.getFunction())),
+      : S(S), Loops(*S.getLI()), SE(*S.getSE()), Aliases(FAM.getResult<AAManager>(S.getFunction())),
         Costs(FAM.getResult<TargetIRAnalysis>(S.getFunction())),
         Target(FAM.getResult<LoweringAnalysis>(S.getFunction())), Folds(Loops, SE, Callee),
         Sums(S.getFunction(), FAM, IsBeforeInlining),
@@ -110,8 +110,10 @@ private:
   bool mayHandBackConstant(const Instruction &I);
   const char *doubtOfCall(const Instruction &I);
   bool isAccumulator(const Value &Addend, const Loop &L);
+  bool staysIn(Value &Address, const Loop &L);
   bool mayVectorizeInOrder(const Instruction &I, unsigned Choice);
 
+  polly::Scop &S;
   const LoopInfo &Loops;
   ScalarEvolution &SE;
   AAResults &Aliases;
@@ -237,9 +239,15 @@ bool Recorder::mayChooseOtherZero(const Instruction &I)
          });
 }
 
-/// Whether "I" is a running fmin or fmax of a loop that is innermost, or will be once unrolled.
+/// Whether "I" is a running fmin or fmax of a loop that is innermost, or will be once unrolled. In
+/// the new code any loop may be, unless "I" can be spelt out.
 bool Recorder::mayVectorizeExtreme(const Instruction &I)
 {
+  if (choosesZeroByOrder(I) && !keepsFirstZero(I))
+    for (const Loop *L = Loops.getLoopFor(I.getParent()); L && S.contains(L);
+         L = L->getParentLoop())
+      if (isRunningExtreme(I, *L, [&](Value &Address) { return staysIn(Address, *L); }))
+        return true;
   for (const Loop *L = choosesZeroByOrder(I) ? Loops.getLoopFor(I.getParent()) : nullptr; L;
        L = Folds.mayUnrollWhole(L) ? L->getParentLoop() : nullptr)
     if (all_of(*L, [&](const Loop *Inner) { return Folds.mayUnrollWhole(Inner); }) &&
@@ -323,14 +331,35 @@ bool Recorder::isAccumulator(const Value &Addend, const Loop &L)
   return isa<PHINode>(I) && I->getParent() == L.getHeader();
 }
 
-/// On some targets the vectoriser multiplies in vectors and adds lane by lane, which rounds twice
-/// in all but the last few iterations. Without gathers, that pays only for contiguous operands.
+/// Whether "Address" is the same in all iterations of "L", though loops within it may move it.
+bool Recorder::staysIn(Value &Address, const Loop &L)
+{
+  return !SCEVExprContains(SE.getSCEV(&Address), [&](const SCEV *Part) {
+    const auto *Walk = dyn_cast<SCEVAddRecExpr>(Part);
+    return Walk && Walk->getLoop() == &L;
+  });
+}
+
+/// Whether "I" adds to a sum that LLVM may vectorise in order, perhaps once it has unrolled loops.
 bool Recorder::mayVectorizeInOrder(const Instruction &I, unsigned Choice)
 {
   const Loop *L = Loops.getLoopFor(I.getParent());
-  return Choice != Separate && L && L->isInnermost() && Costs.enableOrderedReductions() &&
-         isAccumulator(*I.getOperand(Choice == FusedIntrinsic ? 2 : 1 - Choice), *L) &&
-         (Costs.supportsScalableVectors() || !hasStridedAccess(*L, SE));
+  if (Choice == Separate || !L || !Costs.enableOrderedReductions())
+    return false;
+  Value *Addend = I.getOperand(Choice == FusedIntrinsic ? 2 : 1 - Choice);
+  auto Unrolls = [&](const Loop *Inner) { return Folds.mayUnrollWhole(Inner); };
+  if (all_of(*L, Unrolls) && isAccumulator(*Addend, *L) &&
+      (!L->isInnermost() || Costs.supportsScalableVectors() || !ensureScalarSum(*L, S)))
+    return true;
+  while (isMultiplyAdd(*Addend))
+    Addend = cast<Instruction>(Addend)->getOperand(2);
+  auto *Load = dyn_cast<LoadInst>(Addend);
+  const auto *Carried = dyn_cast<PHINode>(Addend);
+  for (L = L->getParentLoop(); L && all_of(*L, Unrolls); L = L->getParentLoop())
+    if (Load ? staysIn(*Load->getPointerOperand(), *L)
+             : Carried && any_of(Carried->incoming_values(), IsaPred<PHINode>))
+      return true;
+  return false;
 }
 
 std::optional<Rejection> Recorder::record(BasicBlock &Block)
@@ -385,7 +414,7 @@ static bool isInlinedOnce(const Function &F)
          AttributeFuncs::areInlineCompatible(*Call->getFunction(), F);
 }
 
-std::optional<Rejection> recordRounding(const polly::Scop &S, FunctionAnalysisManager &FAM,
+std::optional<Rejection> recordRounding(polly::Scop &S, FunctionAnalysisManager &FAM,
                                         const Function &Original, bool IsBeforeInlining)
 {
   if (IsBeforeInlining) {

@@ -22,7 +22,7 @@ bool callsVectorLibrary(const llvm::Loop &L, const llvm::TargetLibraryInfo &Libr
 
 /// Note on the Scop's instructions how each is rounded, or return why that cannot be told.
 /// The Scop is in a copy of "Original".
-std::optional<Rejection> recordRounding(const polly::Scop &S, llvm::FunctionAnalysisManager &FAM,
+std::optional<Rejection> recordRounding(polly::Scop &S, llvm::FunctionAnalysisManager &FAM,
                                         const llvm::Function &Original, bool IsBeforeInlining);
 
 /// Spell out the notes that were copied into "NewBlocks".

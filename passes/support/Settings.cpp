@@ -51,27 +51,36 @@ bool Settings::checkFunction(Module &M)
   return check(M.getContext());
 }
 
-/// The references of large nests that a file may have modelled for nothing.
+/// Any number of nests with up to so many references is ordinary, and they cost little.
+static constexpr size_t SmallNest = 32;
+/// The references of larger ones that a file gets full budgets for.
 static constexpr size_t Patience = 256;
+
+void Settings::noteModelled(size_t References)
+{
+  SpentReferences += References > SmallNest ? References : 0;
+}
 
 void Settings::noteOverrun()
 {
-  FruitlessReferences += (Patience / 2) + 1;
-}
-
-void Settings::noteFruitless(size_t References)
-{
-  // Any number of small nests is ordinary, and they cost little.
-  constexpr size_t Small = 32;
-  FruitlessReferences += References > Small ? References : 0;
+  SpentReferences += (Patience / 2) + 1;
 }
 
 fp_options Settings::optionsToRewrite() const
 {
   constexpr double Cut = 5;
   fp_options View = Options;
-  View.time_limit = fp_time_limit(&Options) / (FruitlessReferences > Patience ? Cut : 1);
+  View.time_limit = fp_time_limit(&Options) / (SpentReferences > Patience ? Cut : 1);
   return View;
+}
+
+size_t Settings::mostReferences() const
+{
+  // A higher limit buys more: at the default of 5, three times the patience.
+  constexpr double ReferencesASecond = 0.6 * Patience;
+  return double(SpentReferences) > ReferencesASecond * std::max(5.0, fp_time_limit(&Options))
+             ? SmallNest
+             : SIZE_MAX;
 }
 
 bool Settings::selects(const Function &F) const

@@ -38,13 +38,15 @@ public:
     return &Options;
   }
 
-  /// Record that a nest with so many references was modelled and gained nothing.
-  void noteFruitless(size_t References);
+  /// Record that a nest with so many references was modelled.
+  void noteModelled(size_t References);
   /// Record that a nest used up a stage's budget, however few its references.
   void noteOverrun();
-  /// Return a view of the options for rewriting the next function. Once a file has cost much for
-  /// nothing, budgets shrink: its small nests still fit them, and its large ones are soon given up.
+  /// Return a view of the options for rewriting the next function. Once a file has cost much,
+  /// budgets shrink: its small nests still fit them, and its large ones are soon given up.
   fp_options optionsToRewrite() const;
+  /// Of a nest in the next function. In the end, large ones are not even tried.
+  size_t mostReferences() const;
 
 private:
   void describeMachine(const std::string &Triple);
@@ -54,7 +56,7 @@ private:
   std::optional<fp_machine> Machine;
   std::string MachineTriple;
   bool IsReported = false;
-  size_t FruitlessReferences = 0;
+  size_t SpentReferences = 0;
 };
 
 using SharedSettings = std::shared_ptr<Settings>;

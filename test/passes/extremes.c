@@ -25,6 +25,9 @@ KERNEL chained(int n) { COLUMNS top[c] = fmax(fmax(top[c], fabs(z[r][c]) - 1), x
 KERNEL norms(int n) { COLUMNS top[c] = fmin(top[c], fabs(x[r][c])); }
 // CHECK: F: across{{.*}}RTC: -1
 KERNEL across(int n) { ROWS top[c] = fmax(top[c], x[c][r]); }
+// An interchange would make this a running one. Its numbers are never NaN, so it cannot be spelt out.
+// WHY: :[[@LINE+1]]:{{.*}}left alone: which of +0 and -0 a running
+KERNEL whole_numbers(int n) { ROWS top[c] = fmax(top[c], (double)(order[c * N + r] - 2) * (double)(r & 1)); }
 // CHECK: F: swapped{{.*}}RTC: -1
 KERNEL swapped(int n) { ROWS z[r][c] = fmin(x[r][c], y[r][c]); ROWS x[r][c] = fmin(y[r][c], x[r][c]); }
 void at_least(int n, double floor) { COLUMNS x[r][c] = fmax(x[r][c] * y[c][r], floor); }

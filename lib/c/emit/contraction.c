@@ -235,6 +235,19 @@ static bool crosses_branch(const fp_statement *from, const fp_statement *to,
   return false;
 }
 
+/* Does it update an element that only loops which a compiler may unroll whole move? */
+static bool sums_once_unrolled(const fp_printer *p, const fp_statement *statement)
+{
+  for (size_t r = 0; r < statement->references.count; r++) {
+    const fp_reference *write = statement->references.items[r];
+    for (unsigned d = statement->depth;
+         write->kind == FP_WRITE && d > 1 && fp_has_few_trips(p->region, statement, d - 1); d--)
+      if (isl_map_involves_dims(write->access, isl_dim_in, d - 2, 1) == isl_bool_false)
+        return true;
+  }
+  return false;
+}
+
 static void check_products(fp_printer *p, fp_instance *instance)
 {
   const fp_statement *statement = instance->statement;
@@ -244,6 +257,9 @@ static void check_products(fp_printer *p, fp_instance *instance)
   for (size_t i = 0; statement->depth && p->innermost.leaves.count && i < own->products.count;
        i++) {
     const fp_float_product *each = &own->products.items[i];
+    p->sums_products |=
+        each->is_added && (is_running_sum(p, instance) || is_reduction(p, instance) ||
+                           sums_once_unrolled(p, statement));
     if (each->is_added && !p->changes_contraction)
       p->changes_contraction = fp_any_node(statement->origin, fp_is_branch) ||
                                is_running_sum(p, instance) ||
@@ -353,8 +369,20 @@ void fp_exclude_other_rounding(fp_printer *p, const char *flag)
     return;
   fp_line(p, "#if __FLT_EVAL_METHOD__ == 2 /* x87 rounds wherever it runs out of registers */");
   fp_line(p, "%s = 0;", flag);
-  if (p->changes_contraction || p->helpers[FP_ROUND]) {
-    const char *factor = fp_new_name(p, "fusion_test"), *square = fp_new_name(p, "fusion_square");
+  bool is_tested = p->changes_contraction || p->helpers[FP_ROUND];
+  const char *factor = is_tested || p->sums_products ? fp_new_name(p, "fusion_test") : NULL;
+  const char *square = factor ? fp_new_name(p, "fusion_square") : NULL;
+  if (p->sums_products) {
+    fp_line(p, "#elif defined __clang__ && (defined __aarch64__ || defined __riscv) && !defined "
+               "__FAST_MATH__");
+    fp_comment(p, "Without -ffp-contract=off, a sum of products is fused unless it is vectorised.");
+    fp_open(p, FP_TEXT(p, "if (%s)", flag));
+    fp_line(p, "volatile float %s = 4097;", factor);
+    fp_line(p, "float %s = %s;", square, factor);
+    fp_line(p, "%s = !(%s * %s - 16785408.0f > 0);", flag, square, square);
+    fp_close(p);
+  }
+  if (is_tested) {
     fp_line(p, "#elif !defined __FAST_MATH__%s",
             p->changes_contraction ? "" : " && !(" GCC_WITH_FMA ")");
     fp_comment(p, "Fusing across statements, as GCC does without -ffp-contract=off, would round "

@@ -63,7 +63,7 @@ static bool is_exact_factor(const fp_syntax *node)
 
 /* Where the iterators stand. */
 
-static bool has_few_values(const fp_region *region, const fp_statement *statement, unsigned depth)
+bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, unsigned depth)
 {
   isl_set *domain = isl_set_copy(statement->domain);
   for (size_t i = 0; i < region->parameters.count; i++) {
@@ -157,7 +157,7 @@ static constancy of_name(query *q, const fp_statement *statement, const fp_symbo
     fp_symbol *iterator = fp_statement_loop(statement, d)->origin;
     if (iterator != variable)
       continue;
-    if (has_few_values(p->region, statement, d))
+    if (fp_has_few_trips(p->region, statement, d))
       return SHORT_LOOP;
     fp_add_symbol(&p->arena, &q->iterators, iterator);
     return LONG_LOOP;

@@ -120,6 +120,7 @@ typedef struct {
   struct fp_products *products; /* by statement */
   bool multiplies;              /* in floating point, or does what a compiler may turn into that */
   bool calls_inexact;       /* in a loop, a library function that compilers work out otherwise */
+  bool sums_products;       /* in an innermost loop, old or new */
   bool changes_contraction; /* in a way that FP_ROUND does not undo */
   bool reorders_zeros;      /* in fmax or fmin, even under Clang */
   fp_symbol_list opaque_iterators; /* which must not become constants */
@@ -346,6 +347,8 @@ bool fp_may_contract(const fp_printer *p);
 
 /* Choose the opaque iterators, or give up. Call it once the products are found. */
 void fp_check_folding(fp_printer *p);
+/* Might a compiler unroll the loop at "depth" whole? */
+bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, unsigned depth);
 void fp_declare_opaque_zero(fp_printer *p);
 
 /* guard.c, overlap.c */

@@ -1,7 +1,7 @@
 /* The result of fmax and fmin for +0 and -0 depends on the order of the operands. GCC takes them to
  * commute, and orders them as suits the code around, so it keeps the original loops. Clang keeps
  * the order, except where it vectorises a running maximum or minimum, or learns that an operand is
- * a constant. */
+ * a constant. Told that there are no NaNs, it also reorders a chain of unrolled calls. */
 #include "c/emit/products.h"
 
 #include <math.h>
@@ -58,6 +58,7 @@ const char *fp_signed_zero_condition(const fp_printer *p)
 {
   for (size_t i = 0; i < p->region->statements.count; i++)
     if (fp_orders_zeros(p, p->region->statements.items[i]))
-      return "(defined __clang__ || defined __NO_SIGNED_ZEROS__ || defined __FAST_MATH__)";
+      return "((defined __clang__ && !__FINITE_MATH_ONLY__) ||\n"
+             "defined __NO_SIGNED_ZEROS__ || defined __FAST_MATH__)";
   return NULL;
 }
