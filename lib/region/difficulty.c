@@ -12,12 +12,18 @@ enum { SMALL_BITS = 31 };
 /* Each further nest adds this share to the budget, up to this many shares. */
 static const double SHARE_A_NEST = 0.2, MOST_SHARES = 3;
 
+/* A remainder of a multiple scrambles elements as a hash does. To project one out, isl makes cuts
+ * with ever longer numbers. From so many bits in factor and divisor together, each bit of the
+ * smaller that the larger lacks slows it by this factor. */
+static const double SCRAMBLING_BITS = 9, SLOWDOWN_A_BIT = 4;
+
 double fp_difficulty(fp_intricacy intricacy)
 {
   /* A dependence has two instances, and so twice the constraints. */
   double words = 2 * intricacy.bits / SMALL_BITS;
   double pieces = 1 + intricacy.divisions;
-  return pieces * pieces * fmax(1, words * words * words);
+  return pieces * pieces * fmax(1, words * words * words) *
+         pow(SLOWDOWN_A_BIT, intricacy.coprime_bits);
 }
 
 /* One constraint. Its constant does not count, as constants never multiply one another. */
@@ -25,12 +31,14 @@ typedef struct {
   unsigned variables;
   double bits;        /* strides that divide one another cost no more than the largest */
   uint64_t divisions; /* a bit for each that it involves */
+  double coprime_bits;
 } constraint;
 
 /* The columns are the constant, then "divisions" of those, then the other variables. */
 static constraint measure(__isl_keep isl_mat *rows, int row, int divisions)
 {
   constraint own = {0};
+  double largest = 1;
   isl_val *multiple = isl_val_one(isl_mat_get_ctx(rows));
   for (int column = 1; column < isl_mat_cols(rows); column++) {
     isl_val *coefficient = isl_val_abs(isl_mat_get_element_val(rows, row, column));
@@ -38,11 +46,13 @@ static constraint measure(__isl_keep isl_mat *rows, int row, int divisions)
       isl_val *common = isl_val_gcd(isl_val_copy(coefficient), isl_val_copy(multiple));
       multiple = isl_val_mul(multiple, isl_val_div(isl_val_copy(coefficient), common));
       own.variables++;
+      largest = fmax(largest, fp_val_to_double(coefficient));
       own.divisions |= column <= divisions ? UINT64_C(1) << column % 64 : 0;
     }
     isl_val_free(coefficient);
   }
   own.bits = log2(fmax(1, fp_val_to_double(multiple)));
+  own.coprime_bits = own.divisions && own.bits > SCRAMBLING_BITS ? own.bits - log2(largest) : 0;
   isl_val_free(multiple);
   return own;
 }
@@ -62,6 +72,7 @@ static constraint measure_all(__isl_take isl_mat *rows, int divisions)
     if (is_costly(own)) {
       all.bits += own.bits;
       all.divisions |= own.divisions;
+      all.coprime_bits = fmax(all.coprime_bits, own.coprime_bits);
     }
   }
   isl_mat_free(rows);
@@ -83,6 +94,7 @@ static isl_stat note_piece(__isl_take isl_basic_map *piece, void *user)
   unsigned divisions = (unsigned)__builtin_popcountll(equalities.divisions | bounds.divisions);
   most->divisions = divisions > most->divisions ? divisions : most->divisions;
   most->bits = fmax(most->bits, equalities.bits + bounds.bits);
+  most->coprime_bits = fmax(most->coprime_bits, fmax(equalities.coprime_bits, bounds.coprime_bits));
   isl_basic_map_free(piece);
   return isl_stat_ok;
 }
@@ -99,8 +111,9 @@ double fp_access_difficulty(isl_set *domain, isl_map *access)
 {
   fp_intricacy bounds = intricacy_of(isl_map_from_domain(isl_set_copy(domain)));
   fp_intricacy subscripts = intricacy_of(isl_map_copy(access));
-  return fp_difficulty(
-      (fp_intricacy){bounds.divisions + subscripts.divisions, bounds.bits + subscripts.bits});
+  return fp_difficulty((fp_intricacy){bounds.divisions + subscripts.divisions,
+                                      bounds.bits + subscripts.bits,
+                                      fmax(bounds.coprime_bits, subscripts.coprime_bits)});
 }
 
 fp_stage fp_region_stage(const fp_region *region, const fp_options *options)

@@ -9,8 +9,9 @@
 
 /* Of the constraints of one statement and one of its references. */
 typedef struct {
-  unsigned divisions; /* integer divisions and remainders */
-  double bits;        /* of each constraint's least common multiple of coefficients, summed */
+  unsigned divisions;  /* integer divisions and remainders */
+  double bits;         /* of each constraint's least common multiple of coefficients, summed */
+  double coprime_bits; /* of that multiple over the largest coefficient, in a division */
 } fp_intricacy;
 
 /* Return 1 or more. */

@@ -4,7 +4,7 @@
 #include "passes/prepare/Directives.h"
 #include "passes/prepare/Gathers.h"
 #include "passes/rounding/Contraction.h"
-#include "passes/rounding/Rounding.h"
+#include "passes/rounding/Pinning.h"
 #include "passes/support/Lowering.h"
 
 #include <llvm/Passes/PassBuilder.h>

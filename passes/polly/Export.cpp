@@ -7,7 +7,7 @@
 #include "passes/polly/PollyPhases.h"
 #include "passes/polly/Scops.h"
 #include "passes/polly/SizeTest.h"
-#include "passes/rounding/Rounding.h"
+#include "passes/rounding/Pinning.h"
 #include "passes/support/Expose.h"
 #include "passes/support/LoopProperties.h"
 

@@ -132,7 +132,7 @@ double Measures::difficulty() const
 {
   // Conditions add up in the domains below them. In a subscript, like divisors cost as one.
   size_t Costly = std::max(std::min<size_t>(Tested.size(), FP_MAX_DIVISIONS), Divisors);
-  return fp_difficulty({unsigned(Costly), 0});
+  return fp_difficulty({unsigned(Costly), 0, 0});
 }
 
 } // namespace footprint

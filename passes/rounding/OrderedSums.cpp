@@ -9,7 +9,7 @@ namespace footprint
 {
 
 /// LLVM loads strides of up to so many elements as interleaved vectors.
-static constexpr int64_t LongestInterleaved = 8;
+static constexpr int LongestInterleaved = 8;
 /// A scaled product and its sum.
 static constexpr unsigned MostOperations = 2;
 
@@ -20,15 +20,17 @@ static const SCEV *withoutExtensions(const SCEV *Value)
   return Value;
 }
 
-/// Run the original loops where "Size" is 1. False if the Scop does not know it.
-static bool excludeOne(const SCEV *Size, polly::Scop &S)
+/// Run the original loops where "Size" is a short stride. False if the Scop does not know it.
+static bool excludeShort(const SCEV *Size, polly::Scop &S)
 {
   for (const SCEV *Parameter : S.parameters())
     if (withoutExtensions(Parameter) == Size) {
-      isl_set *One = isl_set_universe(isl_space_add_param_id(
+      isl_set *Short = isl_set_universe(isl_space_add_param_id(
           isl_space_params_alloc(S.getIslCtx().get(), 0), S.getIdForParam(Parameter).release()));
-      S.addAssumption(polly::INBOUNDS, isl::manage(isl_set_fix_si(One, isl_dim_param, 0, 1)),
-                      DebugLoc(), polly::AS_RESTRICTION, nullptr);
+      Short = isl_set_lower_bound_si(Short, isl_dim_param, 0, -LongestInterleaved);
+      Short = isl_set_upper_bound_si(Short, isl_dim_param, 0, LongestInterleaved);
+      S.addAssumption(polly::INBOUNDS, isl::manage(Short), DebugLoc(), polly::AS_RESTRICTION,
+                      nullptr);
       return true;
     }
   return false;
@@ -47,8 +49,7 @@ static bool ensureLongStride(Instruction &Load, const Loop &L, polly::Scop &S)
   const auto *Product = dyn_cast<SCEVMulExpr>(Step);
   if (Product && Product->getNumOperands() == 2 && isa<SCEVConstant>(Product->getOperand(0)))
     Step = Product->getOperand(1);
-  Step = withoutExtensions(Step);
-  return isa<SCEVAddExpr, SCEVMulExpr>(Step) || excludeOne(Step, S);
+  return excludeShort(withoutExtensions(Step), S);
 }
 
 bool ensureScalarSum(const Loop &L, polly::Scop &S)

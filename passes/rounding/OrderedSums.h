@@ -9,7 +9,7 @@ namespace footprint
 {
 
 /// Whether the innermost loop "L" does too little, on elements too far apart, to pay for vectors
-/// that have no gathers. LLVM has a version for a variable stride of 1, so "S" then excludes that.
+/// that have no gathers. A variable stride may turn out short, so "S" then excludes that.
 bool ensureScalarSum(const llvm::Loop &L, polly::Scop &S);
 
 } // namespace footprint

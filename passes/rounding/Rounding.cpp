@@ -4,16 +4,15 @@
 #include "passes/rounding/Contraction.h"
 #include "passes/rounding/Extremes.h"
 #include "passes/rounding/OrderedSums.h"
+#include "passes/rounding/Pinning.h"
 #include "passes/support/Attributes.h"
 #include "passes/support/Folding.h"
-#include "passes/support/LoopProperties.h"
 #include "passes/support/Lowering.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -23,21 +22,6 @@ using namespace llvm::PatternMatch;
 
 namespace footprint
 {
-
-/// Its value is the operand of a sum that is fused with it, or one of these.
-static constexpr StringLiteral Note = "footprint.rounding";
-enum : uint8_t { FusedIntrinsic = 2, Separate, FirstZero };
-
-static void note(Instruction &I, unsigned Choice)
-{
-  Constant *Number = ConstantInt::get(Type::getInt8Ty(I.getContext()), Choice);
-  I.setMetadata(Note, MDNode::get(I.getContext(), ConstantAsMetadata::get(Number)));
-}
-
-static bool isMultiplyAdd(const Value &V)
-{
-  return match(&V, m_Intrinsic<Intrinsic::fmuladd>());
-}
 
 /// Whether "Call" is to a function of floating-point numbers that libraries may round differently.
 static bool isInexact(const CallBase &Call, const TargetLibraryInfo &Library)
@@ -97,7 +81,7 @@ public:
   bool mayNeedInlining(const Instruction &I);
 
 private:
-  bool isUntouched(const Instruction &Access, const Loop &L, const Value *Except);
+  bool isUntouched(const Instruction &Access, const Loop &L);
   bool isHoisted(const Value &V, const Loop &L);
   const char *doubt(const Instruction &I);
   unsigned choose(const Instruction &I);
@@ -110,6 +94,7 @@ private:
   bool mayHandBackConstant(const Instruction &I);
   const char *doubtOfCall(const Instruction &I);
   bool isAccumulator(const Value &Addend, const Loop &L);
+  bool isSum(const Instruction &MultiplyAdd);
   bool staysIn(Value &Address, const Loop &L);
   bool mayVectorizeInOrder(const Instruction &I, unsigned Choice);
 
@@ -128,14 +113,13 @@ private:
 
 } // namespace
 
-/// Whether no store in "L" reaches what "Access" does, other than those to the address "Except".
-bool Recorder::isUntouched(const Instruction &Access, const Loop &L, const Value *Except)
+/// Whether no store in "L" reaches what "Access" does.
+bool Recorder::isUntouched(const Instruction &Access, const Loop &L)
 {
   return all_of(L.blocks(), [&](const BasicBlock *Block) {
     return all_of(*Block, [&](const Instruction &I) {
       const auto *Store = dyn_cast<StoreInst>(&I);
-      return !Store || Store->getPointerOperand() == Except ||
-             Aliases.isNoAlias(MemoryLocation::get(Store), MemoryLocation::get(&Access));
+      return !Store || Aliases.isNoAlias(MemoryLocation::get(Store), MemoryLocation::get(&Access));
     });
   });
 }
@@ -149,7 +133,7 @@ bool Recorder::isHoisted(const Value &V, const Loop &L)
     return Found->second;
   bool Answer = !isa<PHINode>(I) && !I->mayHaveSideEffects() &&
                 all_of(I->operands(), [&](const Value *Each) { return isHoisted(*Each, L); }) &&
-                (!isa<LoadInst>(I) || isUntouched(*I, L, nullptr));
+                (!isa<LoadInst>(I) || isUntouched(*I, L));
   return Hoisted[{I, &L}] = Answer;
 }
 
@@ -304,20 +288,31 @@ bool Recorder::mayHandBackConstant(const Instruction &I)
          (Call || Folds.mayBecomeOtherThanZero(*I.getOperand(0)));
 }
 
+bool Recorder::isSum(const Instruction &MultiplyAdd)
+{
+  for (const Loop *L = Loops.getLoopFor(MultiplyAdd.getParent()); L; L = L->getParentLoop())
+    if (isAccumulator(*MultiplyAdd.getOperand(2), *L))
+      return true;
+  return false;
+}
+
 /// Whether some result may round differently if the function of "I" is not inlined: that of "I"
 /// itself, or one that a caller computes from what "I" hands back.
 bool Recorder::mayNeedInlining(const Instruction &I)
 {
   if (mayHandBackConstant(I))
     return true;
+  // A caller's sizes decide whether a sum is vectorised.
   if (isMultiplyAdd(I))
-    return !I.hasAllowReassoc() && Target.isKnown() && mayFold(I, choose(I));
+    return !I.hasAllowReassoc() && Target.isKnown() &&
+           (mayFold(I, choose(I)) ||
+            (choose(I) != Separate && Costs.enableOrderedReductions() && isSum(I)));
   const auto *Call = dyn_cast<CallBase>(&I);
   LibFunc Which = NotLibFunc;
   return Call && (isa<IntrinsicInst>(I) || Library.getLibFunc(*Call, Which)) && doubtOfCall(I);
 }
 
-/// Whether "Addend" is a sum that "L" carries in a register, or will once LICM has run.
+/// Whether "Addend" is a sum that "L" carries in a register, or may once LICM has run.
 bool Recorder::isAccumulator(const Value &Addend, const Loop &L)
 {
   const auto *I = dyn_cast<Instruction>(&Addend);
@@ -326,8 +321,7 @@ bool Recorder::isAccumulator(const Value &Addend, const Loop &L)
   if (isMultiplyAdd(*I))
     return isAccumulator(*I->getOperand(2), L);
   if (const auto *Load = dyn_cast<LoadInst>(I))
-    return isHoisted(*Load->getPointerOperand(), L) && !isHoisted(*Load, L) &&
-           isUntouched(*Load, L, Load->getPointerOperand());
+    return staysIn(*Load->getOperand(0), L) && !isHoisted(*Load, L);
   return isa<PHINode>(I) && I->getParent() == L.getHeader();
 }
 
@@ -368,7 +362,7 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
     if (const char *Doubt = doubtOfCall(I))
       return Rejection{Doubt, ""};
     if (choosesZeroByOrder(I) && keepsFirstZero(I) && !isa<Constant>(I.getOperand(0)))
-      note(I, FirstZero);
+      noteRounding(I, FirstZero);
     // Flags that allow any order leave no bits to keep.
     if (!I.getType()->isFPOrFPVectorTy() ||
         !(isa<BinaryOperator>(I) || isMultiplyAdd(I) || isPower(I)) || I.hasAllowReassoc() ||
@@ -389,7 +383,7 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
       return Rejection{"how a sum of products is rounded on this target depends on whether the "
                        "compiler vectorises it",
                        "compile with -ffp-contract=off"};
-    note(I, Choice);
+    noteRounding(I, Choice);
   }
   return std::nullopt;
 }
@@ -442,85 +436,6 @@ std::optional<Rejection> recordRounding(polly::Scop &S, FunctionAnalysisManager 
     if (std::optional<Rejection> Obstacle = Notes.record(*Block))
       return Obstacle;
   return std::nullopt;
-}
-
-/// The code generator multiplies the squares that make up a power from the lowest to the highest.
-static std::pair<Value *, Value *> lastFactors(const Instruction &Product, IRBuilder<> &Builder)
-{
-  Value *Base = Product.getOperand(0);
-  const auto *Exponent = dyn_cast<ConstantInt>(Product.getOperand(1));
-  if (!Exponent)
-    return {Base, Product.getOperand(1)};
-  auto Power = [&](uint64_t N) {
-    return Builder.CreateIntrinsic(Intrinsic::powi, {Base->getType(), Exponent->getType()},
-                                   {Base, ConstantInt::get(Exponent->getType(), N)});
-  };
-  uint64_t Highest = llvm::bit_floor(Exponent->getZExtValue() - 1);
-  return {Power(Exponent->getZExtValue() - Highest), Power(Highest)};
-}
-
-/// Return what replaces "I", or null if it stays.
-static Value *spellOut(Instruction &I, unsigned Choice)
-{
-  if (Choice == FirstZero)
-    return spellOutExtreme(I);
-  IRBuilder<> Builder(&I);
-  Builder.setFastMathFlags(I.getFastMathFlags());
-  if (Choice == FusedIntrinsic)
-    return Builder.CreateFMA(I.getOperand(0), I.getOperand(1), I.getOperand(2));
-  if (isMultiplyAdd(I))
-    return Builder.CreateFAdd(Builder.CreateFMul(I.getOperand(0), I.getOperand(1)),
-                              I.getOperand(2));
-  const Instruction *Product = Choice == Separate ? nullptr : productIn(I.getOperand(Choice));
-  if (!Product)
-    return nullptr;
-  bool Subtracts = I.getOpcode() == Instruction::FSub;
-  auto [Factor, Other] = lastFactors(*Product, Builder);
-  Value *Addend = I.getOperand(1 - Choice);
-  if ((Product != I.getOperand(Choice)) != (Subtracts && Choice == 1))
-    Factor = Builder.CreateFNeg(Factor);
-  if (Subtracts && Choice == 0)
-    Addend = Builder.CreateFNeg(Addend);
-  return Builder.CreateFMA(Factor, Other, Addend);
-}
-
-void pinRounding(ArrayRef<BasicBlock *> NewBlocks)
-{
-  for (BasicBlock *Block : NewBlocks)
-    for (Instruction &I : make_early_inc_range(*Block)) {
-      const MDNode *Choice = I.hasMetadataOtherThanDebugLoc() ? I.getMetadata(Note) : nullptr;
-      if (!Choice)
-        continue;
-      I.setHasAllowContract(false);
-      if (Value *Exact =
-              spellOut(I, mdconst::extract<ConstantInt>(Choice->getOperand(0))->getZExtValue())) {
-        I.replaceAllUsesWith(Exact);
-        I.eraseFromParent();
-      }
-    }
-}
-
-void forgetRounding(Function &F)
-{
-  unsigned Kind = F.getContext().getMDKindID(Note);
-  for (Instruction &I : instructions(F))
-    I.setMetadata(Kind, nullptr);
-}
-
-PreservedAnalyses FenceProductsPass::run(Function &F, FunctionAnalysisManager &FAM)
-{
-  if (!hasGeneratedLoop(F))
-    return PreservedAnalyses::all();
-  Lowering &Target = FAM.getResult<LoweringAnalysis>(F);
-  PreservedAnalyses Preserved = PreservedAnalyses::all();
-  for (Instruction &I : make_early_inc_range(instructions(F))) {
-    if (!isProduct(I) || I.hasAllowContract() || !Target.contraction(*I.getType()).Always)
-      continue;
-    Value *Fence = IRBuilder<>(I.getNextNode()).CreateArithmeticFence(&I, I.getType());
-    I.replaceUsesWithIf(Fence, [&](const Use &Each) { return Each.getUser() != Fence; });
-    Preserved = PreservedAnalyses::allInSet<CFGAnalyses>();
-  }
-  return Preserved;
 }
 
 } // namespace footprint

@@ -25,18 +25,6 @@ bool callsVectorLibrary(const llvm::Loop &L, const llvm::TargetLibraryInfo &Libr
 std::optional<Rejection> recordRounding(polly::Scop &S, llvm::FunctionAnalysisManager &FAM,
                                         const llvm::Function &Original, bool IsBeforeInlining);
 
-/// Spell out the notes that were copied into "NewBlocks".
-void pinRounding(llvm::ArrayRef<llvm::BasicBlock *> NewBlocks);
-
-/// Remove the other notes.
-void forgetRounding(llvm::Function &F);
-
-/// Under Clang's -ffp-contract=fast the code generator ignores flags, so products that must be
-/// rounded need a fence. It runs last, because the vectorisers cannot widen one.
-struct FenceProductsPass : llvm::PassInfoMixin<FenceProductsPass> {
-  static llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
-};
-
 } // namespace footprint
 
 #endif

@@ -6,7 +6,7 @@
 // DEFINE: %{clang} = clang --target=aarch64-linux-gnu -O2 -static
 // RUN: %{gcc} %s -o %t.old && qemu-aarch64 %t.old > %t.expected 2> %t.order
 // RUN: grep 'down a column' %t.order
-// RUN: footprint optimize %s -o %t.c -- --target=aarch64-linux-gnu 2>&1 | FileCheck %s
+// RUN: footprint optimize %s -o %t.c -- --target=aarch64-linux-gnu -ffp-contract=off 2>&1 | FileCheck %s
 // RUN: %{gcc} %t.c -o %t.new && qemu-aarch64 %t.new 2> %t.order | diff %t.expected -
 // RUN: grep 'along a row' %t.order
 //

@@ -53,7 +53,7 @@ static void define(fp_printer *p, fp_helper helper, const char *body)
 }
 
 /* Under these flags Clang vectorises next to nothing, and no macro shows them. */
-static bool traps(const fp_source *source)
+static bool traps(const fp_printer *p)
 {
   static const char *const flags[] = {"-ftrapv",
                                       "-ftrapping-math",
@@ -61,10 +61,9 @@ static bool traps(const fp_source *source)
                                       "-ffp-model=strict",
                                       "-ffp-exception-behavior=strict",
                                       "-ffp-exception-behavior=maytrap"};
-  for (int i = 0; i < source->flag_count; i++)
-    for (size_t f = 0; f < FP_LENGTH(flags); f++)
-      if (strcmp(source->flags[i], flags[f]) == 0)
-        return true;
+  for (size_t f = 0; f < FP_LENGTH(flags); f++)
+    if (fp_has_flag(p, flags[f]))
+      return true;
   return false;
 }
 
@@ -92,8 +91,7 @@ static void define_hints(fp_printer *p)
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#else");
   define(p, FP_VECTOR_LOOP,
-         traps(p->nest->listing->file->source) ||
-                 fp_is_kept_small(p->nest->listing->file, p->nest->origin->function)
+         traps(p) || fp_is_kept_small(p->nest->listing->file, p->nest->origin->function)
              ? ""
              : " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
   define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize(disable)\")");
@@ -297,7 +295,7 @@ static void print_raised(fp_printer *p, fp_text_range declaration)
 static void print_builds(fp_printer *p)
 {
   const char *conditions[] = {p->pool ? fp_pool_condition : NULL, fp_contraction_condition(p),
-                              fp_signed_zero_condition(p)};
+                              fp_ordered_sum_condition(p), fp_signed_zero_condition(p)};
   const char *text = "";
   for (size_t i = 0; i < FP_LENGTH(conditions); i++)
     if (conditions[i])
@@ -366,6 +364,7 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   if (!is_done || overrun.reason)
     p.obstacle = overrun.warning ? FP_TEXT(&p, "warning: %s", overrun.warning)
                                  : "its new loops could not be generated within the budget";
+  fp_refuse_unseen_loops(&p);
   if (p.reorders_zeros)
     fp_give_up(&p, "new loops could change the sign of a zero from fmax or fmin; if that does not "
                    "matter, add '-- -fno-signed-zeros'");

@@ -23,6 +23,9 @@
 /* Where contraction across statements is the default. */
 #define GCC_WITH_FMA "defined __FP_FAST_FMAF && !defined __clang__"
 
+/* Where the vectoriser unfuses sums. */
+#define CLANG_SUMS_IN_ORDER "defined __clang__ && (defined __aarch64__ || defined __riscv)"
+
 static size_t readers_in(fp_instance_list instances, const fp_product_write *own)
 {
   size_t count = 0;
@@ -160,24 +163,37 @@ static bool is_running_sum(const fp_printer *p, fp_instance *instance)
   return false;
 }
 
-/* Does it read one place throughout an innermost loop, old or new, that is then written? */
-static bool is_reduction(const fp_printer *p, fp_instance *instance)
+/* Might "read" take up what a later write of its loop body left in an earlier iteration? That is so
+ * if an innermost loop, old or new, does not move it, or if a local fetches it for the writer. */
+static bool is_carried_read(const fp_printer *p, fp_instance *instance, const fp_reference *read)
 {
-  const fp_statement *statement = instance->statement;
-  for (size_t i = 0; i < fp_reference_count(statement); i++) {
-    const fp_reference *read = fp_reference_at(statement, i);
-    fp_reference_list all = fp_references_like(p->region, read);
-    variance v = {0};
-    add_iterators(p, instance, read->origin, &v);
-    if (read->kind != FP_READ || (v.before && v.after))
+  fp_reference_list all = fp_references_like(p->region, read);
+  variance v = {0};
+  add_iterators(p, instance, read->origin, &v);
+  for (size_t r = read->index + 1; read->kind == FP_READ && r < all.count; r++) {
+    const fp_reference *write = all.items[r];
+    if (write->kind != FP_WRITE || write->array != read->array ||
+        write->statement->parent != read->statement->parent)
       continue;
-    for (size_t r = read->index + 1; r < all.count; r++) {
-      const fp_reference *write = all.items[r];
-      if (write->kind == FP_WRITE && write->array == read->array &&
-          write->statement->parent == statement->parent &&
-          (!read->array->rank || fp_is_same_access(read, write)))
+    if (!read->array->rank || fp_is_same_access(read, write)
+            ? !v.before || !v.after
+            : write->statement != read->statement && read->statement->scalars.count)
+      return true;
+  }
+  return false;
+}
+
+/* Does its loop body carry a floating-point value? Locals may lead that through any statement. */
+static bool is_in_reduction(const fp_printer *p, fp_instance *instance)
+{
+  for (size_t s = 0; s < p->region->statements.count; s++) {
+    const fp_statement *each = p->region->statements.items[s];
+    bool is_linked = each == instance->statement || (each->parent == instance->statement->parent &&
+                                                     instance->statement->scalars.count);
+    for (size_t i = 0; is_linked && i < fp_reference_count(each); i++)
+      if (fp_reference_at(each, i)->array->is_floating &&
+          is_carried_read(p, instance, fp_reference_at(each, i)))
         return true;
-    }
   }
   return false;
 }
@@ -187,7 +203,8 @@ static bool adds_to_running_sum(const fp_printer *p, const fp_product_write *own
   for (size_t r = 0; r < own->readers.count; r++)
     for (size_t i = 0; i < p->innermost.leaves.count; i++)
       if (p->innermost.leaves.items[i]->statement == own->readers.items[r] &&
-          is_running_sum(p, p->innermost.leaves.items[i]))
+          (is_running_sum(p, p->innermost.leaves.items[i]) ||
+           is_in_reduction(p, p->innermost.leaves.items[i])))
         return true;
   return false;
 }
@@ -257,12 +274,13 @@ static void check_products(fp_printer *p, fp_instance *instance)
   for (size_t i = 0; statement->depth && p->innermost.leaves.count && i < own->products.count;
        i++) {
     const fp_float_product *each = &own->products.items[i];
-    p->sums_products |=
-        each->is_added && (is_running_sum(p, instance) || is_reduction(p, instance) ||
-                           sums_once_unrolled(p, statement));
+    /* A helper may add its product too. */
+    bool may_be_added = each->is_added || each->node->kind == CXCursor_CallExpr;
+    bool is_summed = may_be_added && (is_running_sum(p, instance) || is_in_reduction(p, instance));
+    p->sums_products |= is_summed || (may_be_added && sums_once_unrolled(p, statement));
+    p->changes_contraction |= is_summed;
     if (each->is_added && !p->changes_contraction)
       p->changes_contraction = fp_any_node(statement->origin, fp_is_branch) ||
-                               is_running_sum(p, instance) ||
                                !is_hoisted_alike(p, instance, each) || has_twin(p, each);
     p->changes_contraction |= has_forwarded_operand(p, statement, each->node) && adds_a_product(p);
   }
@@ -294,7 +312,7 @@ fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
 {
   fp_names lines = {0};
   check_products(p, instance);
-  p->reorders_zeros |= (fp_orders_zeros(p, instance->statement) && is_reduction(p, instance)) ||
+  p->reorders_zeros |= (fp_orders_zeros(p, instance->statement) && is_in_reduction(p, instance)) ||
                        fp_forwarding_may_flip_zero(p, instance->statement);
   for (size_t i = 0; i < fp_reference_count(instance->statement); i++) {
     if (!needs_barrier(p, instance, i))
@@ -360,6 +378,33 @@ const char *fp_contraction_condition(const fp_printer *p)
          "(defined __STRICT_ANSI__ && __GCC_IEC_559))";
 }
 
+static bool is_for_ordered_sums(fp_file *file)
+{
+  CXTargetInfo target = clang_getTranslationUnitTargetInfo(file->unit);
+  const char *triple = fp_file_string(file, clang_TargetInfo_getTriple(target));
+  clang_TargetInfo_dispose(target);
+  return strstr(triple, "aarch64") || strstr(triple, "arm64") || strstr(triple, "riscv");
+}
+
+void fp_refuse_unseen_loops(fp_printer *p)
+{
+  if (fp_has_flag(p, "-ffast-math") || fp_has_flag(p, "-Ofast"))
+    return;
+  if (fp_ordered_sum_condition(p) && is_for_ordered_sums(p->nest->listing->file))
+    fp_give_up(p, "how a sum of products is rounded on this target depends on whether the compiler "
+                  "vectorises it; give -ffp-contract=off both here and to the compiler");
+  p->reorders_zeros |= fp_signed_zero_condition(p) && fp_has_flag(p, "-ffinite-math-only");
+}
+
+/* With new loops, a function may no longer be inlined, and its original loops vectorised otherwise.
+ */
+const char *fp_ordered_sum_condition(const fp_printer *p)
+{
+  return p->sums_products && fp_may_contract(p) ? "(!(" CLANG_SUMS_IN_ORDER
+                                                  ") || defined __FAST_MATH__)"
+                                                : NULL;
+}
+
 void fp_exclude_other_rounding(fp_printer *p, const char *flag)
 {
   unsigned flops = 0;
@@ -373,8 +418,7 @@ void fp_exclude_other_rounding(fp_printer *p, const char *flag)
   const char *factor = is_tested || p->sums_products ? fp_new_name(p, "fusion_test") : NULL;
   const char *square = factor ? fp_new_name(p, "fusion_square") : NULL;
   if (p->sums_products) {
-    fp_line(p, "#elif defined __clang__ && (defined __aarch64__ || defined __riscv) && !defined "
-               "__FAST_MATH__");
+    fp_line(p, "#elif " CLANG_SUMS_IN_ORDER " && !defined __FAST_MATH__");
     fp_comment(p, "Without -ffp-contract=off, a sum of products is fused unless it is vectorised.");
     fp_open(p, FP_TEXT(p, "if (%s)", flag));
     fp_line(p, "volatile float %s = 4097;", factor);

@@ -217,6 +217,15 @@ const char *fp_new_name(fp_printer *p, const char *wanted)
   return name;
 }
 
+bool fp_has_flag(const fp_printer *p, const char *flag)
+{
+  const fp_source *source = p->nest->listing->file->source;
+  for (int i = 0; i < source->flag_count; i++)
+    if (strcmp(source->flags[i], flag) == 0)
+      return true;
+  return false;
+}
+
 void fp_give_up(fp_printer *p, const char *obstacle)
 {
   p->obstacle = p->obstacle ? p->obstacle : obstacle;

@@ -146,6 +146,8 @@ void fp_close(fp_printer *p);
 /* Write the declaration of the counters so far, if there are any. */
 void fp_declare_counters(fp_printer *p);
 void fp_ignore_warning(fp_printer *p, const char *warning);
+/* Is it among the flags of the build that is modelled? */
+bool fp_has_flag(const fp_printer *p, const char *flag);
 /* Return the type of a number, or of an array's elements, spelt to mean that within the nest. */
 const char *fp_type_here(fp_printer *p, const fp_symbol *variable);
 /* Write the parts with "joint" between them, on as many lines as they need. */
@@ -337,6 +339,9 @@ fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance);
 void fp_define_rounding(fp_printer *p);
 /* Return a condition for #if on the builds that may see the new loops, or NULL. */
 const char *fp_contraction_condition(const fp_printer *p);
+const char *fp_ordered_sum_condition(const fp_printer *p);
+/* Give up if those conditions hide the new loops from the very build that is modelled. */
+void fp_refuse_unseen_loops(fp_printer *p);
 /* Clear "flag" in the builds that would round otherwise. Call it once the loops are printed. */
 void fp_exclude_other_rounding(fp_printer *p, const char *flag);
 

@@ -86,10 +86,12 @@ const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, 
     fp_finding *finding = &job->findings.items[job->findings.count - 1], before = *finding;
     fp_stage stage = fp_region_stage(region, self->listing.file->options);
     const char *misses = fp_compare_misses(region, plan, &job->machine, &job->arena, finding);
-    if (fp_stage_end(stage).reason)
+    const char *overrun = fp_stage_end(stage).reason;
+    if (overrun) {
       *finding = before;
-    else
-      fp_text_printf(&job->summary, "%s", misses);
+      misses = fp_arena_printf(&job->arena, "  misses are not predicted: %s\n", overrun);
+    }
+    fp_text_printf(&job->summary, "%s", misses);
   }
   for (size_t i = 0; i < region->body.count; i++)
     said.nests += region->body.items[i].loop != NULL;

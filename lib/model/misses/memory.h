@@ -29,6 +29,9 @@ typedef struct {
   int line_bits;
   /* Evaluations of shapes so far. Budgets are in this unit, so that results repeat. */
   int64_t work;
+  /* If set, a scan that passes this much work stops, and fails the arena. */
+  int64_t most_work;
+  bool is_spent;
 
   /* Room for scan.c. */
   size_t capacity;

@@ -330,12 +330,19 @@ static void count_cache(const model *m, unsigned c, share *shares)
          m->judge.is_exact || all_compulsory);
 }
 
+/* Thin samples keep a scan short, but not where a remainder scatters elements over a long period.
+ * This is about three seconds. */
+static const int64_t MOST_WORK = 250000000;
+
 bool fp_find_misses(const fp_miss_query *query, fp_arena *arena)
 {
   const fp_region *region = query->nest->region;
   fp_arena scratch = {0};
   model m = {.query = query, .scratch = &scratch};
-  if (fp_memory_init(&m.memory, query->nest, query->places, query->caches[0]->line, &scratch))
+  bool is_ready =
+      fp_memory_init(&m.memory, query->nest, query->places, query->caches[0]->line, &scratch);
+  m.memory.most_work = MOST_WORK;
+  if (is_ready)
     take_sample(&m);
   for (unsigned c = 0; c < query->count && !scratch.failed; c++) {
     fp_cache_prediction *result = query->results[c];
@@ -349,6 +356,9 @@ bool fp_find_misses(const fp_miss_query *query, fp_arena *arena)
     count_cache(&m, c, shares);
     find_all_ranges(&m, result);
   }
+  if (m.memory.is_spent)
+    fp_fail(query->error, FP_BAD_INPUT,
+            "the lines that its subscripts touch take too much work to follow");
   bool done = !scratch.failed && !arena->failed;
   if (done && query->locality)
     fp_find_locality(query->locality, &m.sample, (double)query->results[0]->total.accesses,

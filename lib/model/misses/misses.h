@@ -14,6 +14,7 @@ typedef struct {
   unsigned count;
   int64_t work;
   fp_locality *locality; /* filled in unless NULL */
+  fp_error *error;       /* gets the cause of a failure, other than memory */
 } fp_miss_query;
 
 /* Compile the nest, and count the prediction's accesses and flops, and "accesses" by reference. */
@@ -24,7 +25,7 @@ bool fp_prepare_prediction(const fp_region *region, bool is_trimmed, fp_compiled
 /* The lines of "arrays" that the whole region touches. */
 fp_scan_result fp_count_lines(fp_memory *memory, fp_family arrays, bool writes_only);
 
-/* Return false when out of memory. */
+/* Return false if even the least sample is too much work, or when out of memory. */
 bool fp_find_misses(const fp_miss_query *query, fp_arena *arena);
 
 #endif

@@ -77,8 +77,8 @@ bool fp_advise_padding(const fp_miss_query *query, unsigned c, int64_t align, fp
   if (!result->paddings.count)
     return !arena->failed;
   fp_cache_prediction padded = {0};
-  fp_miss_query trial = {query->nest, places, query->accesses, {query->caches[c]},
-                         {&padded},   1,      query->work / 8, NULL};
+  fp_miss_query trial = {query->nest,     places, query->accesses, {query->caches[c]}, {&padded}, 1,
+                         query->work / 8, NULL,   query->error};
   if (!fp_find_misses(&trial, arena))
     return false;
   result->padded_misses = padded.total.misses;

@@ -115,7 +115,8 @@ static fp_prediction *predict(const fp_region *region, const fp_machine *machine
   if (!fp_prepare_prediction(region, true, &nest, prediction, accesses, arena, error))
     return NULL;
   bool done = true;
-  fp_miss_query query = {.nest = &nest, .places = places, .accesses = accesses, .work = work};
+  fp_miss_query query = {
+      .nest = &nest, .places = places, .accesses = accesses, .work = work, .error = error};
   for (unsigned level = 0; done && level < machine->level_count; level++)
     if (!prediction->caches[level].references)
       done = predict_levels(prediction, machine, level, query, with_padding, arena);

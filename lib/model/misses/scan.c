@@ -228,6 +228,8 @@ static void visit_row(scanner *s, segment *rows, int64_t x, double weight)
   rows->visited = x;
   rows->next = x + 1;
   s->memory->work++;
+  if (s->memory->most_work && s->memory->work > s->memory->most_work)
+    s->stopped = s->memory->is_spent = s->memory->arena->failed = true;
   if (s->scan->gives_up && s->memory->work > s->thin_after) {
     s->stopped = s->result.gave_up = true;
     s->result.is_exact = false;

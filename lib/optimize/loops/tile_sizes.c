@@ -83,7 +83,7 @@ double fp_cycles_if_held(const fp_machine *machine, const fp_estimate *estimate)
   if (excess > 1)
     return FP_TOO_LARGE * excess;
   double beyond = estimate->tile_bytes / (double)machine->caches[machine->cache_count > 1].bytes;
-  return estimate->cost.cycles * (1 + (DOUBT_A_DOUBLING * log2(fmax(1, beyond))));
+  return estimate->cost.cycles * (1 + (beyond > 1 ? DOUBT_A_DOUBLING * (0.5 + log2(beyond)) : 0));
 }
 
 void fp_explain_fit(fp_text *text, const fp_machine *machine, double bytes)
