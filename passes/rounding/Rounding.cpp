@@ -197,11 +197,15 @@ bool Recorder::mayTurnConstant(const Value &V, unsigned Depth)
 /// functions of the maths library by itself if all are. Both round otherwise than the library.
 bool Recorder::mayFoldCall(const CallBase &Call)
 {
-  Intrinsic::ID Which = getIntrinsicForCallSite(Call, &Library);
+  // A call that may set errno has no intrinsic.
+  LibFunc Which = NotLibFunc;
+  bool IsPower = Call.getIntrinsicID() == Intrinsic::pow ||
+                 (Library.getLibFunc(Call, Which) &&
+                  is_contained({LibFunc_pow, LibFunc_powf, LibFunc_powl}, Which));
   auto Turns = [&](const Value *Each) { return !isa<Constant>(Each) && mayTurnConstant(*Each, 0); };
-  return any_of(Call.args(), Turns) &&
-         (Which == Intrinsic::pow ||
-          all_of(Call.args(), [&](const Value *Each) { return mayTurnConstant(*Each, 0); }));
+  return any_of(Call.args(), Turns) && (IsPower || all_of(Call.args(), [&](const Value *Each) {
+                                          return mayTurnConstant(*Each, 0);
+                                        }));
 }
 
 /// Of +0 and -0, x86's fmin and fmax give the first, but the second if it is known to be a number.

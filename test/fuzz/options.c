@@ -1,8 +1,8 @@
 /* Each line is a setting, "name" or "name=value". Those that are accepted then describe a machine.
  */
 #include "fuzz.h"
-#include "machine/presets.h"
 #include "machine/describe.h"
+#include "machine/presets.h"
 
 #include <string.h>
 

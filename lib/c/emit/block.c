@@ -185,6 +185,8 @@ static void print_loops(fp_printer *p, const char *loops)
     fp_ignore_warning(p, "long-long");
   fp_line(p, "#ifdef __clang__");
   fp_ignore_warning(p, "pass-failed");
+  if (p->is_c89)
+    fp_ignore_warning(p, "comma");
   fp_ignore_warning(p, "used-but-marked-unused");
   fp_line(p, "#else");
   fp_ignore_warning(p, "aggressive-loop-optimizations");
@@ -354,6 +356,7 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   fp_budget budget = fp_budget_begin(p.region->isl, ULONG_MAX);
   fp_find_products(&p);
   fp_check_folding(&p);
+  fp_check_inlining(&p);
   p.admitted = fp_suitable_sizes(&p, true);
   p.sizes = fp_suitable_sizes(&p, false);
   p.outside = isl_ast_build_from_context(

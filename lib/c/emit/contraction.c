@@ -168,8 +168,13 @@ static bool is_running_sum(const fp_printer *p, fp_instance *instance)
 static bool is_carried_read(const fp_printer *p, fp_instance *instance, const fp_reference *read)
 {
   fp_reference_list all = fp_references_like(p->region, read);
+  /* The subscripts are the model's, as a helper may hold them. */
   variance v = {0};
-  add_iterators(p, instance, read->origin, &v);
+  for (unsigned d = 0; d < read->statement->depth; d++)
+    if (isl_map_involves_dims(read->access, isl_dim_in, d, 1) == isl_bool_true) {
+      v.before |= d + 1 == read->statement->depth;
+      v.after |= fp_gives_counter(instance, d, p->innermost.level, false);
+    }
   for (size_t r = read->index + 1; read->kind == FP_READ && r < all.count; r++) {
     const fp_reference *write = all.items[r];
     if (write->kind != FP_WRITE || write->array != read->array ||
@@ -265,10 +270,19 @@ static bool sums_once_unrolled(const fp_printer *p, const fp_statement *statemen
   return false;
 }
 
+/* Its products are not followed. */
+static bool multiplies_in_void_helper(const fp_syntax *node)
+{
+  return node->kind == CXCursor_CallExpr && node->symbol && node->symbol->definition &&
+         node->type.kind != FP_TYPE_FLOATING && fp_any_node(node, fp_is_multiplication);
+}
+
 static void check_products(fp_printer *p, fp_instance *instance)
 {
   const fp_statement *statement = instance->statement;
   const struct fp_products *own = &p->products[statement->index];
+  if (fp_any_node(statement->origin, multiplies_in_void_helper))
+    p->changes_contraction = p->sums_products = true;
   p->changes_contraction |= (own->adds_two && may_be_packed(p, statement)) ||
                             fp_any_node(statement->origin, is_complex_product);
   for (size_t i = 0; statement->depth && p->innermost.leaves.count && i < own->products.count;

@@ -7,7 +7,7 @@
  * - An iterator with many values is no constant in the original. So where it would be folded, the
  *   new loops add a zero to it that no compiler can see through.
  * - With few values, the original's own bits depend on what the compiler unrolls, and no new loops
- *   can match them. The nest is left alone. So it is where they depend on what it inlines. */
+ *   can match them. The nest is left alone. */
 #include "c/emit/products.h"
 
 #include <isl/ilp.h>
@@ -15,7 +15,6 @@
 #include <isl/val.h>
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The most iterations that compilers unroll whole. They vectorise an innermost loop first. */
 enum { UNROLLED_OUTER_TRIPS = 32, UNROLLED_INNER_TRIPS = 256 };
@@ -40,7 +39,6 @@ typedef struct {
   FP_LIST(contents) followed;
   size_t open_array; /* the place there of the last array that is still being followed */
   bool is_argument;  /* of a call, which compilers rewrite at any constant */
-  bool is_passed;    /* some operand may come from a caller that this file shows */
 } query;
 
 static constancy constancy_of(query *q, const fp_statement *statement, const fp_syntax *node);
@@ -55,8 +53,7 @@ static constancy later(constancy a, constancy b)
   return a > b ? a : b;
 }
 
-/* Multiplying by it rounds nothing. */
-static bool is_exact_factor(const fp_syntax *node)
+bool fp_is_exact_factor(const fp_syntax *node)
 {
   int exponent = 0;
   double value = fp_constant_value(node);
@@ -90,17 +87,16 @@ bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, un
 /* Variables and arrays. */
 
 /* A value from before the nest is a constant only if this file can give it one. */
-static constancy on_entry(query *q, const fp_symbol *variable, bool is_array)
+static constancy on_entry(const fp_symbol *variable, bool is_array)
 {
   if (variable->owner)
-    return variable->is_indirect ? DATA : on_entry(q, variable->owner, is_array);
+    return variable->is_indirect ? DATA : on_entry(variable->owner, is_array);
   if (is_array) {
     CXCursor values = clang_Cursor_getVarDeclInitializer(fp_symbol_declaration(variable));
     bool is_table =
         !clang_Cursor_isNull(values) && !variable->is_shared && !fp_is_pointer(variable);
     return is_table ? INVARIANT : DATA;
   }
-  q->is_passed |= variable->function && variable->function->calls.count;
   if (variable->function)
     return variable->function->calls.count || variable->writes.count ? INVARIANT : DATA;
   return variable->is_shared ? DATA : INVARIANT;
@@ -122,15 +118,15 @@ static constancy of_writes(query *q, const fp_array *array)
     is_only_updated &= value && value->kind == CXCursor_CompoundAssignOperator;
     if (value && fp_is_assignment(value))
       value = value->children.items[1];
-    is_filled &= value && is_exact_factor(value);
-    if (value && !is_exact_factor(value))
+    is_filled &= value && fp_is_exact_factor(value);
+    if (value && !fp_is_exact_factor(value))
       answer = earlier(answer, later(SHORT_LOOP, constancy_of(q, write->statement, value)));
   }
   if (is_written && is_only_updated && array->rank)
-    return later(answer, on_entry(q, array->origin, true));
+    return later(answer, on_entry(array->origin, true));
   if (is_written && is_filled && q->is_argument && array->rank)
     return SHORT_LOOP;
-  return is_written ? answer : on_entry(q, array->origin, array->rank > 0);
+  return is_written ? answer : on_entry(array->origin, array->rank > 0);
 }
 
 static constancy of_contents(query *q, const fp_array *array)
@@ -167,7 +163,7 @@ static constancy of_name(query *q, const fp_statement *statement, const fp_symbo
   }
   return fp_has_symbol(&p->nest->origin->temporaries, variable)
              ? constancy_of(q, statement, variable->definition)
-             : on_entry(q, variable, false);
+             : on_entry(variable, false);
 }
 
 /* Expressions. */
@@ -216,15 +212,6 @@ static bool keep_variable(fp_printer *p, const fp_statement *statement, const fp
   return answer != SHORT_LOOP;
 }
 
-/* Is it a constant only where the function is inlined or specialised? A larger one may not be. */
-static bool is_constant_by_inlining(fp_printer *p, const fp_statement *statement,
-                                    const fp_syntax *node)
-{
-  query q = {.printer = p};
-  return constancy_of(&q, statement, node) == INVARIANT && q.is_passed &&
-         isnan(fp_constant_value(node));
-}
-
 static void check_call(fp_printer *p, const fp_statement *statement, const fp_syntax *call)
 {
   const fp_symbol *callee = call->symbol;
@@ -234,15 +221,6 @@ static void check_call(fp_printer *p, const fp_statement *statement, const fp_sy
       fp_give_up(
           p, FP_TEXT(p, "how '%s' rounds a constant depends on which loops the compiler unrolls",
                      callee->name));
-    else if (is_constant_by_inlining(p, statement, call->children.items[i]) &&
-             (call->children.count == 1 || strstr(callee->name, "pow") ||
-              is_constant_by_inlining(p, statement, call)))
-      fp_give_up(
-          p,
-          FP_TEXT(
-              p,
-              "how '%s' rounds depends on whether the compiler learns its argument from a caller",
-              callee->name));
 }
 
 /* Clang rounds a product of two constants by itself, but fuses it if the addend is one as well. */
@@ -267,12 +245,7 @@ static void check_product(fp_printer *p, const fp_statement *statement, const fp
     p->changes_contraction |= factor == SHORT_LOOP || factor == LONG_LOOP;
   }
   /* An exact product matters too if Clang, seeing a constant, would fuse its rival. */
-  bool is_exact = is_exact_factor(factors[0]) || is_exact_factor(factors[1]);
-  if (product->binary == CXBinaryOperator_Mul && use == FP_ADDED && !is_exact &&
-      is_constant_by_inlining(p, statement, product))
-    fp_give_up(
-        p, "how a product and a sum are rounded depends on whether the compiler learns the factors "
-           "from a caller; give -ffp-contract=off both here and to the compiler");
+  bool is_exact = fp_is_exact_factor(factors[0]) || fp_is_exact_factor(factors[1]);
   if (product->binary != CXBinaryOperator_Mul || use == FP_OTHER_USE || use == FP_STORED ||
       (is_exact && !has_rival) ||
       keep_variable(p, statement, folded_with(p, statement, product), false))

@@ -356,6 +356,11 @@ void fp_check_folding(fp_printer *p);
 bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, unsigned depth);
 void fp_declare_opaque_zero(fp_printer *p);
 
+/* inlining.c */
+
+/* Give up, or rule builds out, where bits depend on whether the function is inlined. */
+void fp_check_inlining(fp_printer *p);
+
 /* guard.c, overlap.c */
 
 __isl_give isl_set *fp_suitable_sizes(const fp_printer *p, bool is_exact);

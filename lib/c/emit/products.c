@@ -43,7 +43,7 @@ bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
 }
 
 /* Compilers make products of divisions by powers of two, and of squares. */
-static bool is_multiplication(const fp_syntax *node)
+bool fp_is_multiplication(const fp_syntax *node)
 {
   if (!is_real(node))
     return false;
@@ -58,7 +58,8 @@ static bool is_multiplication(const fp_syntax *node)
 static bool multiplies(const fp_syntax *node)
 {
   const fp_syntax *body = called_body(node);
-  return body ? is_real(node) && fp_any_node(body, is_multiplication) : is_multiplication(node);
+  return body ? is_real(node) && fp_any_node(body, fp_is_multiplication)
+              : fp_is_multiplication(node);
 }
 
 /* Is the value of "child" also that of "node", but for its sign and width? */
@@ -111,7 +112,7 @@ static bool may_become_product(const fp_syntax *node)
 {
   fp_syntax *const *operands = node->children.items;
   return is_real(node) &&
-         (is_multiplication(node) || node->binary == CXBinaryOperator_Div ||
+         (fp_is_multiplication(node) || node->binary == CXBinaryOperator_Div ||
           node->binary == CXBinaryOperator_DivAssign || node->kind == CXCursor_CallExpr ||
           (fp_is_sum(node) && hash_of(operands[0]) == hash_of(operands[1])));
 }

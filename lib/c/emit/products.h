@@ -32,6 +32,9 @@ void fp_find_products(fp_printer *p);
 const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
 /* Does a node in the tree, or in a function that it calls, match? */
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
+bool fp_is_multiplication(const fp_syntax *node);
+/* Does multiplying by it round nothing? */
+bool fp_is_exact_factor(const fp_syntax *node);
 /* Is it an addition or a subtraction, perhaps with an assignment? */
 bool fp_is_sum(const fp_syntax *node);
 /* Return the initialiser or the assignment that makes the write, or NULL. */

@@ -151,7 +151,7 @@ static isl_set *find_guard(fp_attempts members, const fp_step *source, const fp_
   fp_planned_nest *nests[FP_MAX_SWEEPS];
   for (size_t i = 0; i < members.count; i++)
     nests[i] = &members.items[i].nest;
-  fp_budget budget = fp_budget_begin(nests[0]->region->isl, GUARD_BUDGET);
+  fp_budget budget = fp_budget_begin(members.items->nest.region->isl, GUARD_BUDGET);
   isl_set *guard = fp_solve_guard(nests, members.count, source, root);
   fp_drop_idle_version(members.items->versions, guard);
   return fp_budget_end(budget) ? guard : isl_set_free(guard);
