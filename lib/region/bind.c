@@ -104,6 +104,7 @@ static bool copy_references(const binder *b, const fp_reference_list *list, fp_s
       return false;
     copy->position = reference->position;
     copy->is_conditional = reference->is_conditional;
+    copy->is_pinned = reference->is_pinned;
     copy->latency = reference->latency;
     copy->origin = reference->origin;
   }

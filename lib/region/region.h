@@ -66,6 +66,7 @@ typedef struct {
   /* { S[i] -> Array[e] }: one element an instance, not restricted to the statement's domain. */
   isl_map *access;
   bool is_conditional; /* under a data-dependent condition; counted as if it always ran */
+  bool is_pinned;      /* it cannot be sent to a copy of its array */
   unsigned latency;    /* of a read: the cycles from its value to the statement's result */
   void *origin;
 } fp_reference;

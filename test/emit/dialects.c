@@ -7,7 +7,7 @@ RUN: gcc %s -o %t.before && %t.before > %t.expected
 RUN: gcc %{strict} '-DRAN()=fputs("ran\n", stderr)' %t.marked.c -o %t.after
 RUN: %t.after 2> %t.ran | cmp - %t.expected
 RUN: grep -c ran %t.ran | grep -x 3
-RUN: clang %{strict} -fsyntax-only %t.c
+RUN: clang %{strict} -Wcomma -fsyntax-only %t.c
 RUN: clang %{strict} -fsyntax-only -Dunroll=8 -Ddisable=0 -Dvectorize=1 '-Dassume_safety(x)' %t.c
 RUN: gcc %{strict} -fsyntax-only -Divdep=1 -DGCC=2 -Ddiagnostic=3 -Dpush=4 %t.c
 RUN: footprint optimize %s --cache L1=2K:8 --cache L2=16K:8 -- -Dunroll=8 -Dloop=1 -Dslot=2 -Drow=3 \

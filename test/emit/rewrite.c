@@ -80,6 +80,7 @@ void objects(void)
 //      CHECK:int last(int n, double a[n][n])
 //      CHECK:      j = n;
 // CHECK-NEXT:#pragma GCC diagnostic pop
+// CHECK-NEXT:#pragma GCC diagnostic pop
 // CHECK-NEXT:    } else
 //      CHECK:#pragma footprint assume(n = 500)
 // CHECK-NEXT:      for (j = 0; j < n; j++)

@@ -185,8 +185,6 @@ static void print_loops(fp_printer *p, const char *loops)
     fp_ignore_warning(p, "long-long");
   fp_line(p, "#ifdef __clang__");
   fp_ignore_warning(p, "pass-failed");
-  if (p->is_c89)
-    fp_ignore_warning(p, "comma");
   fp_ignore_warning(p, "used-but-marked-unused");
   fp_line(p, "#else");
   fp_ignore_warning(p, "aggressive-loop-optimizations");
@@ -196,27 +194,33 @@ static void print_loops(fp_printer *p, const char *loops)
   fp_line(p, "#pragma GCC diagnostic pop");
 }
 
-/* A narrow size may be compared with a macro that lies beyond its range. */
-static bool allow_constant_comparisons(fp_printer *p)
+/* A narrow size may be compared with a macro that lies beyond its range. In C89, commas take the
+ * place of declarations in the heads of loops. */
+static bool quiet_new_branch(fp_printer *p)
 {
   bool is_narrow = false;
   for (size_t i = 0; i < p->region->parameters.count; i++)
     is_narrow |= p->nest->origin->parameters.items[i]->type.bytes < sizeof(int);
-  if (!is_narrow)
+  if (!is_narrow && !p->is_c89)
     return false;
   fp_line(p, "#pragma GCC diagnostic push");
-  fp_ignore_warning(p, "type-limits");
   fp_line(p, "#ifdef __clang__");
-  fp_ignore_warning(p, "tautological-constant-compare");
-  fp_line(p, "#else");
-  fp_ignore_warning(p, "bool-compare");
+  if (p->is_c89)
+    fp_ignore_warning(p, "comma");
+  if (is_narrow) {
+    fp_ignore_warning(p, "tautological-constant-compare");
+    fp_line(p, "#else");
+    fp_ignore_warning(p, "bool-compare");
+  }
   fp_line(p, "#endif");
+  if (is_narrow)
+    fp_ignore_warning(p, "type-limits");
   return true;
 }
 
 static void print_new_branch(fp_printer *p, const parts *all)
 {
-  bool is_quieted = allow_constant_comparisons(p);
+  bool is_quieted = quiet_new_branch(p);
   fp_names conditions = fp_print_premises(p);
   for (size_t i = 0; i < all->conditions.count; i++)
     FP_PUSH(&p->arena, conditions, all->conditions.items[i]);

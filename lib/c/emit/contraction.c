@@ -16,6 +16,7 @@
  *   they run. */
 #include "c/emit/products.h"
 
+#include "c/source/directives.h"
 #include "region/relations.h"
 
 #include <string.h>
@@ -402,7 +403,7 @@ static bool is_for_ordered_sums(fp_file *file)
 
 void fp_refuse_unseen_loops(fp_printer *p)
 {
-  if (fp_has_flag(p, "-ffast-math") || fp_has_flag(p, "-Ofast"))
+  if (fp_macro_body(p->nest->listing->file, "__FAST_MATH__", 0))
     return;
   if (fp_ordered_sum_condition(p) && is_for_ordered_sums(p->nest->listing->file))
     fp_give_up(p, "how a sum of products is rounded on this target depends on whether the compiler "

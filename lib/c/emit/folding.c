@@ -55,9 +55,7 @@ static constancy later(constancy a, constancy b)
 
 bool fp_is_exact_factor(const fp_syntax *node)
 {
-  int exponent = 0;
-  double value = fp_constant_value(node);
-  return value == 0 || fabs(frexp(value, &exponent)) == 0.5;
+  return fp_constant_value(node) == 0 || fp_is_power_of_two(node);
 }
 
 /* Where the iterators stand. */

@@ -228,8 +228,6 @@ const char *fp_walker_declaration(fp_printer *p, fp_instance *instance,
 /* "take" is an access expression whose subscripts are the value's pieces. */
 const char *fp_walker_text(fp_printer *p, const fp_walker_value *value,
                            __isl_take isl_ast_expr *take);
-/* Does the reference, like "*p++", move a walker that the rest of its statement names? */
-bool fp_moves_for_others(const fp_printer *p, const fp_reference *reference);
 
 /* loops.c, statement.c */
 

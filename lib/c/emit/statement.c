@@ -4,20 +4,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Return the text that can stand for a reference, or none. */
-static fp_text_range replaceable_span(const fp_printer *p, const fp_reference *reference)
-{
-  /* A field has not its array's type, and a call may do more than load. */
-  const fp_syntax *node = reference->origin;
-  if (node->kind == CXCursor_CallExpr || fp_holds_structures(reference->array->origin) ||
-      fp_moves_for_others(p, reference))
-    return (fp_text_range){0};
-  fp_text_range whole = p->nest->statements[reference->statement->index].span;
-  fp_text_range span =
-      fp_reference_span(p->nest->listing, reference->statement->origin, reference->origin);
-  return span.begin >= whole.begin && span.end <= whole.end ? span : (fp_text_range){0};
-}
-
 static bool always_happens(const fp_reference *reference)
 {
   isl_set *where = isl_map_domain(isl_map_copy(reference->access));
@@ -34,7 +20,7 @@ bool fp_always_reaches_array(const fp_printer *p, const fp_reference *reference)
 /* The name of a pointer type cannot be put after "const", or before a list of variables. */
 bool fp_fits_variable(const fp_printer *p, const fp_reference *reference)
 {
-  return replaceable_span(p, reference).end &&
+  return fp_replaceable_span(p->nest, reference).end &&
          !strchr(fp_type_text(p->nest->listing, reference->array->origin), '*') &&
          always_happens(reference);
 }
@@ -82,7 +68,7 @@ static fp_edit_list replacements(fp_printer *p, fp_instance *instance)
     if (!text)
       continue;
     const fp_reference *reference = fp_reference_at(instance->statement, i);
-    fp_text_range span = replaceable_span(p, reference);
+    fp_text_range span = fp_replaceable_span(p->nest, reference);
     bool is_new = span.end;
     if (!span.end)
       fp_give_up(p, FP_TEXT(p, "'%s' cannot be replaced where it is written", reference->text));

@@ -119,22 +119,3 @@ const char *fp_walker_text(fp_printer *p, const fp_walker_value *value, isl_ast_
   const char *type = NULL;
   return value_text(p, value, take, &type);
 }
-
-static bool names_outside(const fp_syntax *node, const fp_syntax *part, const fp_symbol *variable)
-{
-  for (size_t i = 0; node != part && i < node->children.count; i++)
-    if (names_outside(node->children.items[i], part, variable))
-      return true;
-  return fp_named_variable(node) == variable;
-}
-
-bool fp_moves_for_others(const fp_printer *p, const fp_reference *reference)
-{
-  const fp_symbol_list *walkers = &p->nest->origin->walkers;
-  const fp_syntax *node = reference->origin;
-  for (size_t i = 0; node->children.count && i < walkers->count; i++)
-    if (fp_is_written(walkers->items[i], node->first, node->last) &&
-        names_outside(reference->statement->origin, node, walkers->items[i]))
-      return true;
-  return false;
-}

@@ -415,5 +415,8 @@ const char *fp_written_nest_read(fp_written_nest *nest, const fp_listing *listin
   reason = reason ? reason : check_errno(nest);
   reason = reason ? reason : fp_check_initialised(nest);
   reason = reason ? reason : fp_find_premises(nest);
-  return reason ? reason : fp_check_names(nest);
+  reason = reason ? reason : fp_check_names(nest);
+  if (!reason)
+    fp_pin_references(nest);
+  return reason;
 }

@@ -83,6 +83,13 @@ bool fp_uses_word(const fp_written_nest *nest, const char *word);
 /* New loops find the nest's own variables by name. Return NULL if that is enough, or why not. */
 const char *fp_check_names(const fp_written_nest *nest);
 
+/* replaceable.c */
+
+/* Return the text that can stand for a reference, or none. */
+fp_text_range fp_replaceable_span(const fp_written_nest *nest, const fp_reference *reference);
+/* Tell the planner which references have none. */
+void fp_pin_references(const fp_written_nest *nest);
+
 /* premises.c */
 
 /* Add the premises about macros and declarations. Return as above. */

@@ -110,6 +110,7 @@ static void add_statement(fp_loop_body *body, const fp_shape *shape, fp_arena *a
                            .is_written = !is_read,
                            .is_loaded = is_read,
                            .is_packable = access->is_linear && !reference->is_conditional &&
+                                          !reference->is_pinned &&
                                           !writes(body->statements, reference->array)},
                arena);
   }

@@ -6,6 +6,7 @@
 #include "model/time/thread.h"
 #include "region/bind.h"
 #include "support/budget.h"
+#include "support/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -38,10 +39,8 @@ static bool add_body(fp_timed_region *timed, const fp_body *nodes)
 
 static void note(fp_time_prediction *prediction, const char *sentence, fp_arena *arena)
 {
-  for (size_t i = 0; i < prediction->notes.count; i++)
-    if (strcmp(prediction->notes.items[i], sentence) == 0)
-      return;
-  FP_PUSH(arena, prediction->notes, sentence);
+  if (!FP_HAS_STRING(prediction->notes, sentence))
+    FP_PUSH(arena, prediction->notes, sentence);
 }
 
 static const fp_loop *step_of(const fp_loop_body *body)

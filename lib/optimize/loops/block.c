@@ -100,7 +100,7 @@ static void add_references(fp_blocking *blocking, fp_statement *stand_in, fp_ref
     own->statement = stand_in;
     fp_array *expanded = fp_expanded_array(blocking, own->array);
     own->array = expanded ? expanded : own->array;
-    own->is_conditional |= expanded != NULL; /* which keeps a buffer from being copied again */
+    own->is_pinned |= expanded != NULL; /* which keeps a buffer from being copied again */
     fp_reference_list *into = own->array->rank ? &stand_in->references : &stand_in->scalars;
     if (FP_PUSH(arena, *into, own))
       own->access = expanded ? fp_expanded_access(blocking, list.items[i], expanded->name, false)

@@ -27,7 +27,7 @@ static isl_map *buffer_access(const fp_band *band, const fp_variant *variant,
 
 static bool reads_same(const fp_reference *a, const fp_reference *b)
 {
-  return a->array == b->array && !a->is_conditional && fp_is_same_access(a, b);
+  return a->array == b->array && !a->is_conditional && !a->is_pinned && fp_is_same_access(a, b);
 }
 
 static bool is_taken(const fp_region *region, const fp_plan *plan, const char *name)
