@@ -11,6 +11,7 @@
 #include "passes/polly/Target.h"
 #include "passes/prepare/Inlining.h"
 #include "passes/prepare/Specialize.h"
+#include "passes/rounding/ConstantFlow.h"
 #include "passes/support/LoopProperties.h"
 #include "passes/support/Pragmas.h"
 #include "passes/support/WorkingCopy.h"
@@ -360,7 +361,8 @@ bool Optimizer::run(Attempt Which)
 
 PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) const
 {
-  if (!Given->check(F.getContext()) || !Given->selects(F) || F.size() < 3 || !canCopy(F) ||
+  if (takeWaitingMark(F) || !Given->check(F.getContext()) || !Given->selects(F) || F.size() < 3 ||
+      !canCopy(F) ||
       !hasOpenNest(FAM.getResult<LoopAnalysis>(F), Given->options()->fuse != FP_CHOICE_OFF))
     return PreservedAnalyses::all();
   if (When == Position::Early && buildMayNeedInlining(F))

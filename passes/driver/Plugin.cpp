@@ -3,6 +3,7 @@
 #include "passes/polly/MaskedLoads.h"
 #include "passes/prepare/Directives.h"
 #include "passes/prepare/Gathers.h"
+#include "passes/rounding/ConstantFlow.h"
 #include "passes/rounding/Contraction.h"
 #include "passes/rounding/Pinning.h"
 #include "passes/support/Lowering.h"
@@ -108,6 +109,7 @@ void extendPipelines(PassBuilder &Builder, const SharedSettings &Given)
         Passes.addPass(CheckOptionsPass(Given, /*NeedsFunction=*/false));
         if (Level.isOptimizingForSpeed()) {
           Passes.addPass(NoteBackEndPass(IsPreLink));
+          Passes.addPass(ConstantFlowPass());
           Passes.addPass(LayoutPass(Given));
         }
         addOptimization(Passes, Level, Given, Position::Early);

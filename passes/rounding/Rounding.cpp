@@ -23,8 +23,16 @@ using namespace llvm::PatternMatch;
 namespace footprint
 {
 
-/// Whether "Call" is to a function of floating-point numbers that libraries may round differently.
-static bool isInexact(const CallBase &Call, const TargetLibraryInfo &Library)
+bool isPowerCall(const CallBase &Call, const TargetLibraryInfo &Library)
+{
+  // A call that may set errno has no intrinsic.
+  LibFunc Which = NotLibFunc;
+  return Call.getIntrinsicID() == Intrinsic::pow ||
+         (Library.getLibFunc(Call, Which) &&
+          is_contained({LibFunc_pow, LibFunc_powf, LibFunc_powl}, Which));
+}
+
+bool isInexact(const CallBase &Call, const TargetLibraryInfo &Library)
 {
   // A square root that may set errno has no intrinsic.
   return Call.getType()->isFPOrFPVectorTy() && !Call.hasApproxFunc() &&
@@ -197,11 +205,7 @@ bool Recorder::mayTurnConstant(const Value &V, unsigned Depth)
 /// functions of the maths library by itself if all are. Both round otherwise than the library.
 bool Recorder::mayFoldCall(const CallBase &Call)
 {
-  // A call that may set errno has no intrinsic.
-  LibFunc Which = NotLibFunc;
-  bool IsPower = Call.getIntrinsicID() == Intrinsic::pow ||
-                 (Library.getLibFunc(Call, Which) &&
-                  is_contained({LibFunc_pow, LibFunc_powf, LibFunc_powl}, Which));
+  bool IsPower = isPowerCall(Call, Library);
   auto Turns = [&](const Value *Each) { return !isa<Constant>(Each) && mayTurnConstant(*Each, 0); };
   return any_of(Call.args(), Turns) && (IsPower || all_of(Call.args(), [&](const Value *Each) {
                                           return mayTurnConstant(*Each, 0);

@@ -17,6 +17,10 @@
 namespace footprint
 {
 
+/// Whether "Call" is to a function of floating-point numbers that libraries may round differently.
+bool isInexact(const llvm::CallBase &Call, const llvm::TargetLibraryInfo &Library);
+bool isPowerCall(const llvm::CallBase &Call, const llvm::TargetLibraryInfo &Library);
+
 /// Whether results of "L" depend on which of its iterations are vectorised, as under -fveclib.
 bool callsVectorLibrary(const llvm::Loop &L, const llvm::TargetLibraryInfo &Library);
 

@@ -110,6 +110,14 @@ static bool isNeverWritten(const GlobalVariable &Global)
   return true;
 }
 
+bool isTable(const GlobalVariable &Global)
+{
+  return Global.hasDefinitiveInitializer() &&
+         (Global.isConstant() ||
+          (Global.hasLocalLinkage() && !Global.getInitializer()->isNullValue() &&
+           isNeverWritten(Global)));
+}
+
 /// Return the values that are stored through the very pointer that "Load" uses.
 static SmallVector<const Value *> storedAt(const LoadInst &Load)
 {
@@ -132,10 +140,7 @@ bool Folding::mayBeTable(const Value &Address, unsigned Depth) const
   auto Follow = [&](const Value *Each) { return mayBeTable(*Each, Depth + 1); };
   return Depth == MaxDepth || any_of(Objects, [&](const Value *Object) {
            if (const auto *Global = dyn_cast<GlobalVariable>(Object))
-             return Global->hasDefinitiveInitializer() &&
-                    (Global->isConstant() ||
-                     (Global->hasLocalLinkage() && !Global->getInitializer()->isNullValue() &&
-                      isNeverWritten(*Global)));
+             return isTable(*Global);
            if (const auto *Local = dyn_cast<AllocaInst>(Object)) {
              std::optional<TypeSize> Bytes = Local->getAllocationSize(Local->getDataLayout());
              return Bytes && Bytes->getKnownMinValue() <= MaxLocalBytes;
@@ -239,12 +244,15 @@ bool Folding::isZeroIfKnown(const Value &V, SmallVectorImpl<const Value *> &Path
          all_of(I->operands(), IsZero);
 }
 
+bool isExactFactor(const Value &V)
+{
+  const APFloat *Number = nullptr;
+  return match(&V, m_APFloat(Number)) && (Number->isZero() || Number->getExactLog2Abs() != INT_MIN);
+}
+
 bool Folding::mayBecomeInexactFactor(const Value &V)
 {
-  if (const APFloat *Number = nullptr;
-      match(&V, m_APFloat(Number)) && Number->getExactLog2Abs() != INT_MIN)
-    return false;
-  return mayBecomeOtherThanZero(V);
+  return !isExactFactor(V) && mayBecomeOtherThanZero(V);
 }
 
 bool Folding::mayBecomeOtherThanZero(const Value &V)

@@ -24,6 +24,12 @@ bool mayRoundConstants(const llvm::Module &M);
 /// Whether callers may take the body of "F", or give it their constants.
 bool mayBeSpecialized(const llvm::Function &F);
 
+/// Whether LLVM may take the contents of "Global" from its initialiser.
+bool isTable(const llvm::GlobalVariable &Global);
+
+/// Whether "V" is zero or a power of two, so that multiplying by it rounds nothing.
+bool isExactFactor(const llvm::Value &V);
+
 class Folding
 {
 public:

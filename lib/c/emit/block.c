@@ -360,7 +360,9 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   fp_budget budget = fp_budget_begin(p.region->isl, ULONG_MAX);
   fp_find_products(&p);
   fp_check_folding(&p);
-  fp_check_inlining(&p);
+  fp_give_up(&p, fp_constant_obstacle(nest->listing->file, nest->origin->function));
+  if (fp_risks_in(nest->listing->file, nest->origin->function).fused)
+    p.changes_contraction = p.sums_products = true;
   p.admitted = fp_suitable_sizes(&p, true);
   p.sizes = fp_suitable_sizes(&p, false);
   p.outside = isl_ast_build_from_context(

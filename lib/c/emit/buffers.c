@@ -40,6 +40,8 @@ int64_t fp_buffer_budget(const fp_listing *listing, const fp_symbol *function)
                   is_defined_as(listing, "__unix__", "1") &&
                   is_defined_as(listing, "__ELF__", "1") &&
                   is_defined_as(listing, "__GCC_ATOMIC_CHAR_LOCK_FREE", "2");
+  /* Claiming a slot makes compilers forget what memory holds. */
+  has_pool &= !fp_risks_in(listing->file, function).behind_barrier;
   return has_pool && !promises_no_stores(listing->file, function) ? FP_POOL_BUFFER_BYTES
                                                                   : FP_MAX_STACK_BYTES;
 }

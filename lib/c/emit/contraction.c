@@ -371,9 +371,9 @@ void fp_define_rounding(fp_printer *p)
   fp_line(p, "#endif");
 }
 
-bool fp_may_contract(const fp_printer *p)
+bool fp_may_contract(const fp_file *file)
 {
-  const fp_source *source = p->nest->listing->file->source;
+  const fp_source *source = file->source;
   static const char option[] = "-ffp-contract=";
   for (int i = source->flag_count; i-- > 0;)
     if (strncmp(source->flags[i], option, strlen(option)) == 0)
@@ -387,7 +387,7 @@ const char *fp_contraction_condition(const fp_printer *p)
   /* But its vectoriser fuses complex products whatever it is told. */
   if (has_complex_product(p->region))
     return "(!(" GCC_WITH_FMA ") || defined __FAST_MATH__)";
-  if (!p->changes_contraction || !fp_may_contract(p))
+  if (!p->changes_contraction || !fp_may_contract(p->nest->listing->file))
     return NULL;
   return "(!(" GCC_WITH_FMA ") || defined __FAST_MATH__ ||\n"
          "(defined __STRICT_ANSI__ && __GCC_IEC_559))";
@@ -415,9 +415,9 @@ void fp_refuse_unseen_loops(fp_printer *p)
  */
 const char *fp_ordered_sum_condition(const fp_printer *p)
 {
-  return p->sums_products && fp_may_contract(p) ? "(!(" CLANG_SUMS_IN_ORDER
-                                                  ") || defined __FAST_MATH__)"
-                                                : NULL;
+  return p->sums_products && fp_may_contract(p->nest->listing->file) ? "(!(" CLANG_SUMS_IN_ORDER
+                                                                       ") || defined __FAST_MATH__)"
+                                                                     : NULL;
 }
 
 void fp_exclude_other_rounding(fp_printer *p, const char *flag)

@@ -261,7 +261,7 @@ static void check_operations(fp_printer *p, const fp_statement *statement, const
   if (node->kind == CXCursor_CallExpr && node->symbol)
     check_call(p, statement, node);
   else if ((node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_Div) &&
-           node->type.kind == FP_TYPE_FLOATING && fp_may_contract(p))
+           node->type.kind == FP_TYPE_FLOATING && fp_may_contract(p->nest->listing->file))
     check_product(p, statement, node);
 }
 

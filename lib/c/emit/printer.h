@@ -7,6 +7,7 @@
 
 #include "c/emit/emit.h"
 #include "c/source/names.h"
+#include "optimize/constants/flow.h"
 #include "optimize/loops/plan.h"
 #include "support/text.h"
 
@@ -344,7 +345,7 @@ void fp_refuse_unseen_loops(fp_printer *p);
 void fp_exclude_other_rounding(fp_printer *p, const char *flag);
 
 /* Do the flags let a compiler fuse a multiplication and an addition? */
-bool fp_may_contract(const fp_printer *p);
+bool fp_may_contract(const fp_file *file);
 
 /* folding.c */
 
@@ -354,10 +355,11 @@ void fp_check_folding(fp_printer *p);
 bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, unsigned depth);
 void fp_declare_opaque_zero(fp_printer *p);
 
-/* inlining.c */
+/* constant_flow.c */
 
-/* Give up, or rule builds out, where bits depend on whether the function is inlined. */
-void fp_check_inlining(fp_printer *p);
+fp_rounding_risks fp_risks_in(fp_file *file, const fp_symbol *function);
+/* Return NULL, or why new loops in the function could change how some operation rounds. */
+const char *fp_constant_obstacle(fp_file *file, const fp_symbol *function);
 
 /* guard.c, overlap.c */
 

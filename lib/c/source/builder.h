@@ -213,8 +213,6 @@ fp_outcomes fp_read_outcomes(fp_builder *b, const fp_syntax *node);
 
 /* Return its name without "__builtin_". */
 const char *fp_library_name(const fp_symbol *function);
-/* Is it named like a function of the C library that touches no memory? */
-bool fp_has_library_name(const fp_symbol *function);
 const fp_index *fp_read_call(fp_builder *b, const fp_syntax *call);
 /* Does the call touch no memory? If so, add its floating-point operations to "flops". */
 bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops);

@@ -38,15 +38,21 @@ static const char *attribute(const char *text, const char *name)
   return NULL;
 }
 
+static bool has_attribute(fp_file *file, const fp_symbol *function, const char *name)
+{
+  return attribute(printed(file, function->cursor), name) ||
+         attribute(printed(file, clang_getCursorDefinition(function->cursor)), name);
+}
+
 bool fp_is_kept_small(fp_file *file, const fp_symbol *function)
 {
-  const CXCursor declarations[] = {function->cursor, clang_getCursorDefinition(function->cursor)};
-  for (size_t i = 0; i < FP_LENGTH(declarations); i++) {
-    const char *text = printed(file, declarations[i]);
-    if (attribute(text, "cold") || attribute(text, "minsize") || attribute(text, "optnone"))
-      return true;
-  }
-  return false;
+  return has_attribute(file, function, "cold") || has_attribute(file, function, "minsize") ||
+         has_attribute(file, function, "optnone");
+}
+
+bool fp_is_never_inlined(fp_file *file, const fp_symbol *function)
+{
+  return has_attribute(file, function, "noinline");
 }
 
 void fp_add_linked_name(fp_file *file, const char *name, size_t length)

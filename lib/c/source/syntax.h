@@ -112,7 +112,11 @@ struct fp_symbol {
   unsigned walks;  /* the extraction in which it is a counter that the model follows */
   fp_use use;
   struct fp_storage *storage; /* once the survey for layouts has met it */
-  fp_symbol *next;            /* in its bucket */
+  union {
+    struct fp_flow_function *function;
+    struct fp_flow_variable *variable;
+  } flow;          /* once the flow of constants has been described */
+  fp_symbol *next; /* in its bucket */
 };
 
 typedef struct {
@@ -225,12 +229,15 @@ bool fp_is_replaceable_function(const fp_file *file, const fp_symbol *function);
 bool fp_is_from_library(const fp_file *file, const fp_symbol *function);
 /* Does an attribute make compilers optimise the function for size, or not at all? */
 bool fp_is_kept_small(fp_file *file, const fp_symbol *function);
+bool fp_is_never_inlined(fp_file *file, const fp_symbol *function);
 void fp_add_linked_name(fp_file *file, const char *name, size_t length);
 /* Another file then defines it, and may do so under two names. */
 bool fp_may_be_defined_elsewhere(const fp_file *file, const fp_symbol *variable);
 
 /* calls.c */
 
+/* Is it named like a function of the C library that touches no memory? */
+bool fp_has_library_name(const fp_symbol *function);
 /* Does IEEE 754 fix every bit that the library function returns? */
 bool fp_rounds_correctly(const fp_symbol *function);
 
