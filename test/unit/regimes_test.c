@@ -48,6 +48,8 @@ static const kernel kernels[] = {
     {"diagonal", SQUARES, "TO(t, 9) ALL(i) A[i][i] += B[0][i];"},
     {"neighbouring nests", "double a[n], double b[n], double c[n][9]",
      "ALL(i) TO(k, 9) c[i][k] = 0; ALL(i) a[i] = b[i]; ALL(i) b[i] = a[i];"},
+    {"rows of a fixed length", "double A[44][44], double x[44]",
+     "TO(t, 9) TO(i, 20) ALL(j) A[i][j] += x[j];"},
     {"fill", SQUARES, "ALL(i) ALL(j) A[i][j] = 0;"},
 };
 

@@ -32,11 +32,24 @@ static bool is_varied(const sweep *s, unsigned p)
   return s->varied == TOGETHER ? !fp_is_tile_size(s->region, p) : s->varied == (int)p;
 }
 
+static bool is_only_row_length(const fp_region *region, unsigned p)
+{
+  for (size_t i = 0; i < region->references.count; i++) {
+    const fp_reference *each = region->references.items[i];
+    if (isl_map_involves_dims(each->access, isl_dim_param, p, 1) == isl_bool_true ||
+        isl_set_involves_dims(each->statement->domain, isl_dim_param, p, 1) == isl_bool_true)
+      return false;
+  }
+  return true;
+}
+
+/* Formulas take an unknown length of a row to be well beyond the loops, so the sweep does too. */
 static void set_size(const sweep *s, double size, fp_value_origin origin)
 {
   for (size_t p = 0; p < s->region->parameters.count; p++)
     if (is_varied(s, p)) {
-      s->region->parameters.items[p].value = (int64_t)size;
+      bool is_longer = s->varied == TOGETHER && is_only_row_length(s->region, p);
+      s->region->parameters.items[p].value = (int64_t)(is_longer ? (2 * size) + 1 : size);
       s->region->parameters.items[p].origin = origin;
     }
 }

@@ -201,25 +201,23 @@ static const fp_regime *counterpart(const fp_reuse_distances *distances, const f
   return best;
 }
 
-static bool is_beyond(const fp_case_boundary *boundary, double side, const fp_cliff *cliff)
+static bool lies_in(const fp_other_case *other, const fp_cliff *cliff)
 {
-  return boundary->beyond && boundary->beyond->regimes.count &&
-         side * ((double)cliff->value - boundary->limit) > 0;
+  return cliff->varied == UINT32_C(1) << other->variable && (double)cliff->value > other->low &&
+         (double)cliff->value < other->high;
 }
 
-static void add_beyond(fp_cliffs *cliffs, const fp_reuse_distances *distances,
-                       const fp_regime *regime, const fp_cache *cache, unsigned variable,
-                       double side)
+static void add_other_case(fp_cliffs *cliffs, const fp_reuse_distances *distances,
+                           const fp_regime *regime, const fp_cache *cache,
+                           const fp_other_case *other)
 {
-  const fp_case_boundary *boundary = &distances->boundaries[variable][side > 0];
-  for (size_t i = 1; boundary->beyond && i < boundary->beyond->regimes.count; i++) {
-    const fp_regime *other = &boundary->beyond->regimes.items[i];
-    fp_cliffs all = counterpart(distances, other) == regime
-                        ? cliffs_in_case(boundary->beyond, other, cache)
+  for (size_t i = 1; i < other->distances->regimes.count; i++) {
+    const fp_regime *own = &other->distances->regimes.items[i];
+    fp_cliffs all = counterpart(distances, own) == regime
+                        ? cliffs_in_case(other->distances, own, cache)
                         : (fp_cliffs){0};
     for (const fp_cliff *cliff = all.items; cliff < all.items + all.count; cliff++)
-      if (cliff->varied == UINT32_C(1) << variable && is_beyond(boundary, side, cliff) &&
-          cliffs->count < FP_LENGTH(cliffs->items))
+      if (lies_in(other, cliff) && cliffs->count < FP_LENGTH(cliffs->items))
         cliffs->items[cliffs->count++] = *cliff;
   }
 }
@@ -230,16 +228,14 @@ fp_cliffs fp_find_cliffs(const fp_reuse_distances *distances, const fp_regime *r
   fp_cliffs own = cliffs_in_case(distances, regime, cache);
   fp_cliffs cliffs = {0};
   for (const fp_cliff *cliff = own.items; cliff < own.items + own.count; cliff++) {
-    unsigned p = __builtin_ctz(cliff->varied);
-    if (cliff->varied != UINT32_C(1) << p ||
-        !(is_beyond(&distances->boundaries[p][false], -1, cliff) ||
-          is_beyond(&distances->boundaries[p][true], 1, cliff)))
+    bool is_elsewhere = false;
+    for (size_t i = 0; i < distances->other_cases.count; i++)
+      is_elsewhere |= lies_in(&distances->other_cases.items[i], cliff);
+    if (!is_elsewhere)
       cliffs.items[cliffs.count++] = *cliff;
   }
-  for (unsigned p = 0; p < distances->scales.count; p++) {
-    add_beyond(&cliffs, distances, regime, cache, p, -1);
-    add_beyond(&cliffs, distances, regime, cache, p, 1);
-  }
+  for (size_t i = 0; i < distances->other_cases.count; i++)
+    add_other_case(&cliffs, distances, regime, cache, &distances->other_cases.items[i]);
   return cliffs;
 }
 

@@ -13,6 +13,7 @@
 
 enum { OPERATIONS = 3000000, WORK_FOR_REGIMES = 2000000, WORK_FOR_ROWS = 1000000 };
 enum { WORK_FOR_OTHER_CASES = 1200000, LEAST_OTHER_CASE = 24, FARTHEST_OTHER_CASE = 1 << 24 };
+enum { SHORT_ROW_LINES = 10 };
 
 static void find_regimes(fp_reuse_distances *distances, fp_distance_model *model)
 {
@@ -50,13 +51,17 @@ typedef struct {
   int64_t work_left; /* for regimes */
 } shared_work;
 
-/* Clear the model either way. */
+/* The known sizes in "ranging" stand for many, and so for all alignments. Clear the model either
+ * way. */
 static bool find_for_region(fp_reuse_distances *distances, shared_work *shared,
-                            fp_distance_model *model)
+                            fp_distance_model *model, uint32_t ranging)
 {
   if (!fp_distance_model_init(model, &shared->nest, distances->region, shared->sizes,
                               distances->line, &shared->arena))
     return false;
+  for (unsigned p = 0; p < model->scales.count; p++)
+    if (ranging >> p & 1 && model->scales.of[p] == FP_SCALE_LARGE)
+      model->chamber.variables[p].grain = 1;
   distances->scales = model->scales;
   for (unsigned p = 0; p < model->scales.count; p++)
     distances->scales.names[p] = fp_arena_printf(&distances->arena, "%s", model->scales.names[p]);
@@ -66,27 +71,55 @@ static bool find_for_region(fp_reuse_distances *distances, shared_work *shared,
   return true;
 }
 
-static fp_reuse_distances *find_beyond(fp_reuse_distances *own, shared_work *shared,
-                                       unsigned variable, double value)
+static void add_case(fp_reuse_distances *own, shared_work *shared, fp_other_case range,
+                     double value)
 {
-  fp_reuse_distances *other = FP_NEW(&own->arena, fp_reuse_distances);
+  fp_reuse_distances *other = range.distances = FP_NEW(&own->arena, fp_reuse_distances);
   fp_region *view = FP_NEW(&own->arena, fp_region);
   fp_parameter *sizes = FP_NEW_ARRAY(&own->arena, fp_parameter, own->scales.count);
   if (own->arena.failed || shared->work_left < WORK_FOR_REGIMES - WORK_FOR_OTHER_CASES)
-    return NULL;
+    return;
   *view = *own->region;
   view->parameters.items = memcpy(sizes, view->parameters.items, own->scales.count * sizeof *sizes);
-  sizes[variable].value += (int64_t)(value - own->scales.known.at[variable]);
+  sizes[range.variable].value += (int64_t)(value - own->scales.known.at[range.variable]);
   *other = (fp_reuse_distances){.region = view, .line = own->line, .capacity = own->capacity};
   fp_distance_model model;
-  find_for_region(other, shared, &model);
+  find_for_region(other, shared, &model, UINT32_C(1) << range.variable);
   fp_distance_model_clear(&model);
-  return other;
+  if (!other->regimes.count || !FP_PUSH(&own->arena, own->other_cases, range))
+    fp_reuse_distances_clear(other);
+}
+
+/* Does the size fill rows whose length does not follow it? Once it shrinks, each row then begins
+ * and ends with a line of its own. */
+static bool fills_fixed_rows(const fp_distance_model *model, unsigned p)
+{
+  for (size_t a = 0; a < model->region->arrays.count; a++)
+    for (unsigned d = 1; d < model->region->arrays.items[a]->rank; d++) {
+      const fp_dimension *own = &model->dimensions[a][d];
+      double rest = fp_chamber_value(&model->chamber, own->extent) - model->scales.typical.at[p];
+      if (own->extent->slopes[p] == 0 && fabs(rest) * own->pitch < 2.0 * (double)model->line)
+        return true;
+    }
+  return false;
+}
+
+/* That matters only to a cliff at which rows are short. */
+static bool has_cliff_in_short_rows(const fp_reuse_distances *distances, unsigned p)
+{
+  fp_values values = distances->scales.usual;
+  values.at[p] = fmin(values.at[p], SHORT_ROW_LINES * (double)distances->line / sizeof(float));
+  for (size_t i = 1; i < distances->regimes.count; i++) {
+    fp_terms distance = distances->regimes.items[i].distance;
+    if (fp_terms_use(distance, p) && fp_terms_at(distance, &values) > (double)distances->capacity)
+      return true;
+  }
+  return false;
 }
 
 /* Cliffs lie far from the known sizes, and so may lie in another case. */
-static void find_boundaries(fp_reuse_distances *distances, shared_work *shared,
-                            const fp_chamber *chamber)
+static void find_other_cases(fp_reuse_distances *distances, shared_work *shared,
+                             const fp_distance_model *model)
 {
   const fp_scales *scales = &distances->scales;
   double largest = 0;
@@ -96,18 +129,24 @@ static void find_boundaries(fp_reuse_distances *distances, shared_work *shared,
     largest = fmax(largest, scales->usual.at[p]);
   }
   for (unsigned p = 0; p < scales->count && distances->regimes.count; p++) {
-    double low = scales->usual.at[p] - (chamber->variables[p].room_below / scales->magnification);
-    double high = scales->usual.at[p] + (chamber->variables[p].room_above / scales->magnification);
+    const fp_chamber_variable *room = &model->chamber.variables[p];
+    double usual = scales->usual.at[p];
+    double low = usual - (room->room_below / scales->magnification);
+    double high = usual + (room->room_above / scales->magnification);
     if (scales->of[p] != FP_SCALE_LARGE && !fp_is_tile_size(distances->region, p))
       continue;
-    if (scales->usual.at[p] < FP_LEAST_SIZE && scales->of[p] == FP_SCALE_LARGE)
+    if (usual < FP_LEAST_SIZE && scales->of[p] == FP_SCALE_LARGE)
       high = fmin(high, FP_LEAST_SIZE);
     if (low > LEAST_OTHER_CASE)
-      distances->boundaries[p][false] =
-          (fp_case_boundary){low, find_beyond(distances, shared, p, ceil(0.7 * low))};
+      add_case(distances, shared, (fp_other_case){p, -INFINITY, low, NULL}, ceil(0.7 * low));
     if (high < FARTHEST_OTHER_CASE)
-      distances->boundaries[p][true] = (fp_case_boundary){
-          high, find_beyond(distances, shared, p, (4 * ceil(fmax(high, largest))) + 1)};
+      add_case(distances, shared, (fp_other_case){p, high, INFINITY, NULL},
+               (4 * ceil(fmax(high, largest))) + 1);
+    low = low > LEAST_OTHER_CASE ? low - 1 : 0;
+    double shorter = fmax(ceil(0.7 * usual), low + 2);
+    if (shorter > FP_LEAST_SIZE && shorter < usual && fills_fixed_rows(model, p) &&
+        has_cliff_in_short_rows(distances, p))
+      add_case(distances, shared, (fp_other_case){p, low, usual, NULL}, shorter);
   }
 }
 
@@ -139,10 +178,8 @@ static void refer_to(fp_reuse_distances *distances, const fp_region *region)
     for (size_t a = 0; a < regime->arrays.count; a++)
       regime->arrays.items[a] = region->arrays.items[regime->arrays.items[a]->index];
   }
-  for (unsigned p = 0; p < distances->scales.count; p++)
-    for (int is_above = 0; is_above <= 1; is_above++)
-      if (distances->boundaries[p][is_above].beyond)
-        refer_to(distances->boundaries[p][is_above].beyond, region);
+  for (size_t i = 0; i < distances->other_cases.count; i++)
+    refer_to(distances->other_cases.items[i].distances, region);
 }
 
 void fp_find_reuse_distances(fp_reuse_distances *distances, const fp_reuse_analysis *analysis,
@@ -160,8 +197,8 @@ void fp_find_reuse_distances(fp_reuse_distances *distances, const fp_reuse_analy
   if (!fp_steps_make_tiles(region))
     distances->region = distances->strided = with_known_steps(region, &shared);
   if (distances->region && fp_nest_compile(&shared.nest, distances->region, &shared.arena) &&
-      find_for_region(distances, &shared, &model)) {
-    find_boundaries(distances, &shared, &model.chamber);
+      find_for_region(distances, &shared, &model, 0)) {
+    find_other_cases(distances, &shared, &model);
     begin_work(&model, WORK_FOR_ROWS);
     fp_find_row_distances(distances, &model, analysis);
   }

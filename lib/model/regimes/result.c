@@ -4,10 +4,8 @@
 
 void fp_reuse_distances_clear(fp_reuse_distances *distances)
 {
-  for (unsigned p = 0; p < FP_MAX_FORMULA_SIZES; p++)
-    for (int is_above = 0; is_above <= 1; is_above++)
-      if (distances->boundaries[p][is_above].beyond)
-        fp_reuse_distances_clear(distances->boundaries[p][is_above].beyond);
+  for (size_t i = 0; i < distances->other_cases.count; i++)
+    fp_reuse_distances_clear(distances->other_cases.items[i].distances);
   fp_arena_clear(&distances->arena);
   fp_region_free(distances->strided);
   *distances = (fp_reuse_distances){.line = distances->line};

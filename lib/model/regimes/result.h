@@ -29,12 +29,13 @@ typedef struct {
 
 typedef struct fp_reuse_distances fp_reuse_distances;
 
-/* The formulas hold for one case, such as n < m. This is where a known size leaves that case, and
- * what holds beyond. */
+/* The formulas hold for one case, such as n < m, or rows that are used whole. This is what holds
+ * while one known size lies between "low" and "high" instead. */
 typedef struct {
-  double limit;
-  fp_reuse_distances *beyond; /* NULL if it does not leave it; has no rows */
-} fp_case_boundary;
+  unsigned variable;
+  double low, high;
+  fp_reuse_distances *distances; /* has regimes, but no rows */
+} fp_other_case;
 
 struct fp_reuse_distances {
   fp_arena arena;
@@ -43,11 +44,11 @@ struct fp_reuse_distances {
   int64_t line, capacity;  /* of the first cache */
   fp_scales scales;
   /* Each is empty or NULL if it was too much work. */
-  fp_terms *array_lines;                                /* of the whole region */
-  fp_terms lines;                                       /* their sum */
-  fp_row_distance *rows;                                /* one for each of the table */
-  FP_LIST(fp_regime) regimes;                           /* by falling distance */
-  fp_case_boundary boundaries[FP_MAX_FORMULA_SIZES][2]; /* below and above */
+  fp_terms *array_lines;      /* of the whole region */
+  fp_terms lines;             /* their sum */
+  fp_row_distance *rows;      /* one for each of the table */
+  FP_LIST(fp_regime) regimes; /* by falling distance */
+  FP_LIST(fp_other_case) other_cases;
 };
 
 void fp_reuse_distances_clear(fp_reuse_distances *distances);
