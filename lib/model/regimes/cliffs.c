@@ -185,16 +185,23 @@ static bool names_array(const fp_regime *regime, const fp_array *array)
   return false;
 }
 
-/* Return the regime that is most like one from another case, or NULL if none loses the same array
- * or has the same loop. */
-static const fp_regime *counterpart(const fp_reuse_distances *distances, const fp_regime *other)
+/* Return the regime that is most like "other" from another case, or NULL if none loses the same
+ * array or has the same loop. Where two cases meet, a reuse has about one distance in both,
+ * so one that easily fits there has no cliff below. */
+static const fp_regime *counterpart(const fp_reuse_distances *distances, const fp_other_case *in,
+                                    const fp_regime *other, const fp_cache *cache)
 {
+  fp_values edge = distances->scales.known;
+  bool is_below = isfinite(in->high);
+  edge.at[in->variable] = is_below ? in->high : in->low;
   const fp_regime *best = NULL;
   int most = 0;
   for (size_t i = 1; i < distances->regimes.count; i++) {
     const fp_regime *own = &distances->regimes.items[i];
     int likeness = (4 * (own->loop == other->loop)) +
                    (2 * names_array(own, other->arrays.items[0])) + (own->to == other->to);
+    if (is_below && 2 * fp_terms_at(own->distance, &edge) < (double)cache->bytes)
+      continue;
     best = likeness > most ? own : best;
     most = likeness > most ? likeness : most;
   }
@@ -213,7 +220,7 @@ static void add_other_case(fp_cliffs *cliffs, const fp_reuse_distances *distance
 {
   for (size_t i = 1; i < other->distances->regimes.count; i++) {
     const fp_regime *own = &other->distances->regimes.items[i];
-    fp_cliffs all = counterpart(distances, own) == regime
+    fp_cliffs all = counterpart(distances, other, own, cache) == regime
                         ? cliffs_in_case(other->distances, own, cache)
                         : (fp_cliffs){0};
     for (const fp_cliff *cliff = all.items; cliff < all.items + all.count; cliff++)
