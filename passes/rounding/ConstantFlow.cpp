@@ -1,3 +1,5 @@
+// Waiting costs little, so this errs further on the safe side than the source route does: any
+// argument of an inlined call may be a constant, and so may whatever a branch chooses.
 #include "passes/rounding/ConstantFlow.h"
 
 #include "passes/rounding/Contraction.h"
@@ -7,10 +9,9 @@
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/Operator.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 #include <cmath>
@@ -28,16 +29,22 @@ static constexpr StringLiteral WaitingMark = "footprint-waits";
 
 static fp_flow_type typeOf(const Type &Held)
 {
-  if (Held.isArrayTy())
-    return typeOf(*Held.getArrayElementType());
-  if (Held.isStructTy())
-    return FP_FLOW_STRUCTURE;
-  return Held.isFPOrFPVectorTy() ? FP_FLOW_FLOATING : FP_FLOW_INTEGER;
+  if (Held.isPointerTy())
+    return FP_FLOW_POINTER;
+  if (Held.isFPOrFPVectorTy())
+    return FP_FLOW_FLOATING;
+  // A small structure is passed as an integer.
+  return Held.isIntegerTy() && !Held.isIntegerTy(64) ? FP_FLOW_INTEGER : FP_FLOW_NUMBER;
 }
 
 static bool mayFuse(const Instruction &I)
 {
   return isa<FPMathOperator>(I) && I.hasAllowContract() && !I.hasAllowReassoc();
+}
+
+static unsigned exactBits(const Instruction &I)
+{
+  return std::max(0, I.getType()->getFPMantissaWidth());
 }
 
 namespace
@@ -54,25 +61,24 @@ public:
   void read(Function &F);
 
 private:
+  fp_flow_value ofConstant(const Constant &C);
   fp_flow_value valueOf(const Value *V);
-  fp_flow_variable *variableAt(const Value *Address);
-  fp_flow_place placeOf(const Value *Address, const Type *Accessed = nullptr);
-  void noteAddresses(const Instruction &I, bool IsLent);
-  fp_flow_value ofOperands(const Instruction &I, unsigned Count);
+  fp_flow_value ofOperands(const Instruction &I, fp_flow_operator Operator, unsigned Count);
   fp_flow_value ofMultiplyAdd(Instruction &I);
+  fp_flow_value ofUnseenCall(CallBase &Call);
   fp_flow_value ofCall(CallBase &Call);
   fp_flow_value ofAccess(const Instruction &I);
-  fp_flow_value conditionOf(Instruction &Choice);
+  fp_flow_value ofArithmetic(const Instruction &I);
   fp_flow_value ofInstruction(Instruction &I);
   void readBlocks(const Loop *L);
 
   fp_constant_flow *Flow;
   FunctionAnalysisManager &FAM;
   DenseMap<const Function *, fp_flow_function *> Functions;
-  DenseMap<const Value *, fp_flow_variable *> Variables;
+  DenseMap<const Value *, fp_flow_register *> Registers;
   DenseMap<const Value *, fp_flow_value> Values;
-  SmallPtrSet<const Value *, 32> Registers;
   const LoopInfo *Loops = nullptr;
+  const TargetLibraryInfo *Library = nullptr;
   /// A loop's own blocks, and the headers of the loops in it.
   DenseMap<const Loop *, SmallVector<BasicBlock *>> Blocks;
 };
@@ -90,179 +96,172 @@ fp_flow_function *Reader::functionOf(const Function *F)
   return Known = Known ? Known : fp_flow_add_function(Flow, F->arg_size(), Linkage);
 }
 
+/// An aggregate stands for all the addresses in it.
+fp_flow_value Reader::ofConstant(const Constant &C)
+{
+  fp_flow_value Own = fp_flow_literal(Flow, NAN);
+  if (const auto *Global = dyn_cast<GlobalVariable>(&C)) {
+    Own = Values[&C] = fp_flow_add_object(Flow, FP_FLOW_STATIC);
+    if (isTable(*Global))
+      fp_flow_initialise(Flow, {Own, FP_FLOW_NUMBER, 0}, valueOf(Global->getInitializer()));
+    if (Global->hasInitializer())
+      fp_flow_initialise(Flow, {Own, FP_FLOW_POINTER, 0}, valueOf(Global->getInitializer()));
+  } else if (const auto *F = dyn_cast<Function>(&C)) {
+    fp_flow_take_address(Flow, functionOf(F));
+    if (F->isDeclaration() && F->getReturnType()->isFloatingPointTy())
+      fp_flow_take_library_address(Flow, F);
+  } else if (isa<ConstantAggregate, ConstantExpr, GlobalAlias>(C)) {
+    for (const Value *Each : C.operands())
+      Own.object = fp_flow_either(Flow, {0, Own.object}, valueOf(Each)).object;
+  }
+  return Values[&C] = Own;
+}
+
 fp_flow_value Reader::valueOf(const Value *V)
 {
   if (const auto *Integer = dyn_cast<ConstantInt>(V))
     return fp_flow_literal(Flow, Integer->getValue().signedRoundToDouble());
-  return isa<Constant, AllocaInst>(V) ? fp_flow_literal(Flow, NAN) : Values.lookup(V);
+  if (const auto *Number = dyn_cast<ConstantFP>(V); Number && V->getType()->isDoubleTy())
+    return fp_flow_literal(Flow, Number->getValue().convertToDouble());
+  return isa<Constant>(V) && !Values.contains(V) ? ofConstant(*cast<Constant>(V))
+                                                 : Values.lookup(V);
 }
 
-fp_flow_variable *Reader::variableAt(const Value *Address)
+fp_flow_value Reader::ofOperands(const Instruction &I, fp_flow_operator Operator, unsigned Count)
 {
-  const Value *Object = getUnderlyingObject(Address);
-  if (!isa<AllocaInst, GlobalVariable>(Object))
-    return nullptr;
-  fp_flow_variable *&Known = Variables[Object];
-  if (Known)
-    return Known;
-  if (const auto *Global = dyn_cast<GlobalVariable>(Object)) {
-    Known = fp_flow_add_variable(Flow, FP_FLOW_STATIC);
-    if (isTable(*Global))
-      fp_flow_initialise(Known, typeOf(*Global->getValueType()), valueOf(Global->getInitializer()));
-    return Known;
-  }
-  if (isAllocaPromotable(cast<AllocaInst>(Object)) &&
-      !cast<AllocaInst>(Object)->getAllocatedType()->isAggregateType())
-    Registers.insert(Object);
-  return Known = fp_flow_add_variable(Flow, Registers.contains(Object) ? FP_FLOW_REGISTER
-                                                                       : FP_FLOW_LOCAL);
-}
-
-/// Return what "Address" points to, as far as it shows, and whether that is part of a structure.
-static std::pair<const Type *, bool> pointeeOf(const Value *Address)
-{
-  if (const auto *Step = dyn_cast<GEPOperator>(Address))
-    return {Step->getResultElementType(),
-            typeOf(*Step->getSourceElementType()) == FP_FLOW_STRUCTURE ||
-                pointeeOf(Step->getPointerOperand()).second};
-  const Type *Held = nullptr;
-  if (const auto *Global = dyn_cast<GlobalVariable>(Address))
-    Held = Global->getValueType();
-  else if (const auto *Local = dyn_cast<AllocaInst>(Address))
-    Held = Local->getAllocatedType();
-  return {Held, Held && typeOf(*Held) == FP_FLOW_STRUCTURE};
-}
-
-/// "Accessed" may be null.
-fp_flow_place Reader::placeOf(const Value *Address, const Type *Accessed)
-{
-  auto [Held, IsInStructure] = pointeeOf(Address);
-  Accessed = Accessed ? Accessed : Held;
-  fp_flow_type Own = Accessed ? typeOf(*Accessed) : fp_flow_type{FP_FLOW_STRUCTURE};
-  return {variableAt(Address), valueOf(Address), IsInStructure ? fp_flow_field(Own) : Own,
-          Held && !Held->isAggregateType() && !isa<GEPOperator>(Address)};
-}
-
-void Reader::noteAddresses(const Instruction &I, bool IsLent)
-{
-  const auto *Call = dyn_cast<CallBase>(&I);
-  for (const Value *Each : Call ? Call->args() : I.operands()) {
-    if (isa<Function>(Each))
-      fp_flow_take_address(Flow, functionOf(cast<Function>(Each)));
-    else if (Each->getType()->isPointerTy())
-      fp_flow_expose(Flow, placeOf(Each), IsLent);
-    if (isa<StoreInst>(I))
-      break;
-  }
-}
-
-fp_flow_value Reader::ofOperands(const Instruction &I, unsigned Count)
-{
-  fp_flow_value All = Count ? valueOf(I.getOperand(0)) : 0;
+  fp_flow_value All = Count ? valueOf(I.getOperand(0)) : fp_flow_unknown(Flow);
   for (unsigned Place = 1; Place < Count; Place++)
-    All = fp_flow_operation(Flow, All, valueOf(I.getOperand(Place)));
+    All = fp_flow_operation(Flow, Operator, All, valueOf(I.getOperand(Place)));
   return All;
 }
 
 fp_flow_value Reader::ofMultiplyAdd(Instruction &I)
 {
+  fp_flow_value Product = ofOperands(I, FP_FLOW_PRODUCT, 2);
   if (!I.hasAllowReassoc() && !isExactFactor(*I.getOperand(0)) && !isExactFactor(*I.getOperand(1)))
-    fp_flow_use_value(Flow, FP_FLOW_FOLDED, ofOperands(I, 2), &I);
+    fp_flow_use_value(Flow, FP_FLOW_FOLDED, Product, exactBits(I), &I);
   if (!I.hasAllowReassoc() &&
       FAM.getResult<TargetIRAnalysis>(*I.getFunction()).enableOrderedReductions())
     fp_flow_use_parameters(Flow, &I);
-  return ofOperands(I, 3);
+  return fp_flow_operation(Flow, FP_FLOW_SUM, Product, valueOf(I.getOperand(2)));
+}
+
+fp_flow_value Reader::ofUnseenCall(CallBase &Call)
+{
+  LibFunc Which = NotLibFunc;
+  bool IsEvaluated = isa<IntrinsicInst>(Call) || Library->getLibFunc(Call, Which);
+  fp_flow_value All = fp_flow_literal(Flow, NAN);
+  for (const Value *Each : Call.args()) {
+    fp_flow_value Own = valueOf(Each);
+    fp_flow_escape(Flow, Own);
+    if (IsEvaluated && isInexact(Call, *Library) && isPowerCall(Call, *Library))
+      fp_flow_use_value(Flow, FP_FLOW_FOLDED, Own, 0, &Call);
+    // As for strcmp, what counts of a pointer is what it points to.
+    if (Each->getType()->isPointerTy())
+      Own = fp_flow_load(Flow, {Own, FP_FLOW_INTEGER, 0});
+    All = fp_flow_operation(Flow, FP_FLOW_OTHER, All, Own);
+  }
+  if (Call.getType()->isPointerTy())
+    return isa<IntrinsicInst>(Call) && Call.arg_size()
+               ? valueOf(Call.getArgOperand(0))
+               : fp_flow_add_object(Flow, FP_FLOW_ALLOCATED);
+  if (!IsEvaluated || Call.arg_empty())
+    return fp_flow_unknown(Flow);
+  if (isInexact(Call, *Library))
+    fp_flow_use_value(Flow, FP_FLOW_FOLDED, All, 0, &Call);
+  return All;
 }
 
 fp_flow_value Reader::ofCall(CallBase &Call)
 {
-  fp_flow_function *Callee = functionOf(Call.getCalledFunction());
-  noteAddresses(Call, Callee != nullptr);
-  if (Callee || Call.isIndirectCall()) {
-    for (const Use &Each : Call.args())
-      if (!Each->getType()->isPointerTy())
-        fp_flow_pass(Flow, Callee, Each.getOperandNo(), valueOf(Each));
-    return fp_flow_call(Flow, Callee);
-  }
-  const auto &Library = FAM.getResult<TargetLibraryAnalysis>(*Call.getFunction());
-  if (LibFunc Which = NotLibFunc;
-      (!isa<IntrinsicInst>(Call) && !Library.getLibFunc(Call, Which)) ||
-      any_of(Call.args(), [](const Value *Each) { return Each->getType()->isPointerTy(); }))
-    return 0;
-  fp_flow_value All = ofOperands(Call, Call.arg_size());
-  if (isInexact(Call, Library)) {
-    fp_flow_use_value(Flow, FP_FLOW_FOLDED, All, &Call);
-    for (const Value *Each : Call.args())
-      if (isPowerCall(Call, Library))
-        fp_flow_use_value(Flow, FP_FLOW_FOLDED, valueOf(Each), &Call);
-  }
-  return All;
+  if (const auto *Copy = dyn_cast<MemTransferInst>(&Call))
+    fp_flow_copy(Flow, valueOf(Copy->getRawDest()), valueOf(Copy->getRawSource()));
+  else if (const auto *Fill = dyn_cast<MemSetInst>(&Call))
+    fp_flow_store(Flow, {valueOf(Fill->getRawDest()), FP_FLOW_NUMBER, 0},
+                  valueOf(Fill->getValue()));
+  else if (isa<LifetimeIntrinsic>(Call))
+    fp_flow_declare(Flow, Registers.lookup(Call.getOperand(0)));
+  if (isa<MemIntrinsic, LifetimeIntrinsic>(Call))
+    return {};
+  fp_flow_function *Callee =
+      functionOf(dyn_cast<Function>(Call.getCalledOperand()->stripPointerCastsAndAliases()));
+  if (!Callee && !Call.isIndirectCall())
+    return isMultiplyAdd(Call) ? ofMultiplyAdd(Call) : ofUnseenCall(Call);
+  for (const Use &Each : Call.args())
+    fp_flow_pass(Flow, Callee, Each.getOperandNo(), valueOf(Each));
+  return fp_flow_call(Flow, Callee,
+                      Call.getType()->isStructTy() ? FP_FLOW_POINTER : typeOf(*Call.getType()));
 }
 
-/// A pointer in memory counts as fixed wherever its place is.
 fp_flow_value Reader::ofAccess(const Instruction &I)
 {
   const Value *Address = getLoadStorePointerOperand(&I);
-  fp_flow_place Place = placeOf(Address, getLoadStoreType(&I));
-  if (isa<StoreInst>(I))
-    noteAddresses(I, /*IsLent=*/false);
-  if (getLoadStoreType(&I)->isPointerTy() && !Registers.contains(Address))
-    return Place.address;
+  fp_flow_register *Variable = Registers.lookup(Address);
+  fp_flow_place Place = {valueOf(Address), typeOf(*getLoadStoreType(&I)), 0};
+  if (isa<LoadInst>(I) && I.isVolatile() && !I.getType()->isPointerTy())
+    return fp_flow_unknown(Flow);
   if (isa<LoadInst>(I))
-    return I.isVolatile() ? 0 : fp_flow_load(Flow, Place);
-  fp_flow_store(Flow, Place, valueOf(I.getOperand(0)));
-  return 0;
+    return Variable ? fp_flow_read(Flow, Variable) : fp_flow_load(Flow, Place);
+  if (Variable)
+    fp_flow_write(Flow, Variable, valueOf(I.getOperand(0)));
+  else
+    fp_flow_store(Flow, Place, valueOf(I.getOperand(0)));
+  return {};
 }
 
-fp_flow_value Reader::conditionOf(Instruction &Choice)
+fp_flow_value Reader::ofArithmetic(const Instruction &I)
 {
-  if (isa<SelectInst>(Choice))
-    return valueOf(Choice.getOperand(0));
-  const auto &Dominators = FAM.getResult<DominatorTreeAnalysis>(*Choice.getFunction());
-  const Instruction *Fork = Dominators[Choice.getParent()]->getIDom()->getBlock()->getTerminator();
-  return Fork->getNumOperands() ? valueOf(Fork->getOperand(0)) : 0;
+  const Loop *L = Loops->getLoopFor(I.getParent());
+  for (const Value *Each : I.operands())
+    if (mayFuse(I) && isSum(I))
+      fp_flow_use_value(Flow, FP_FLOW_ADDED, valueOf(Each), exactBits(I), &I);
+    else if (L && isa<ICmpInst>(I) && Each->getType()->isIntegerTy() &&
+             L->isLoopExiting(I.getParent()))
+      fp_flow_bound(Flow, valueOf(Each));
+    else if (const auto *Step = dyn_cast<ConstantInt>(Each); L && Step && isa<BinaryOperator>(I) &&
+                                                             L->isLoopLatch(I.getParent()) &&
+                                                             I.getParent()->size() <= 4)
+      fp_flow_step(Flow, I.getOpcode() == Instruction::Add ? Step->getValue().signedRoundToDouble()
+                                                           : INFINITY);
+  if (mayFuse(I) && isProduct(I)) {
+    fp_flow_use_parameters(Flow, &I);
+    return ofOperands(I, FP_FLOW_FUSIBLE_PRODUCT, 2);
+  }
+  if (is_contained<unsigned>({Instruction::Mul, Instruction::FMul}, I.getOpcode()))
+    return ofOperands(I, FP_FLOW_PRODUCT, 2);
+  bool Adds = isSum(I) ||
+              is_contained<unsigned>(
+                  {Instruction::Add, Instruction::Sub, Instruction::GetElementPtr}, I.getOpcode());
+  return ofOperands(I, Adds ? FP_FLOW_SUM : FP_FLOW_OTHER, I.getNumOperands());
 }
 
 fp_flow_value Reader::ofInstruction(Instruction &I)
 {
   if (isa<LoadInst, StoreInst>(I))
     return ofAccess(I);
-  if (const auto *Copy = dyn_cast<MemTransferInst>(&I))
-    fp_flow_store(Flow, placeOf(Copy->getDest()), fp_flow_load(Flow, placeOf(Copy->getSource())));
-  else if (isa<LifetimeIntrinsic>(I))
-    fp_flow_declare(Flow, variableAt(I.getOperand(0)));
-  if (isa<MemIntrinsic, LifetimeIntrinsic>(I))
-    return 0;
-  if (isMultiplyAdd(I))
-    return ofMultiplyAdd(I);
-  if (auto *Call = dyn_cast<CallBase>(&I)) {
-    fp_flow_value Result = ofCall(*Call);
-    return I.getType()->isPointerTy() ? fp_flow_literal(Flow, NAN) : Result;
+  if (auto *Call = dyn_cast<CallBase>(&I))
+    return ofCall(*Call);
+  if (const auto *Local = dyn_cast<AllocaInst>(&I)) {
+    if (isAllocaPromotable(Local) && !Local->getAllocatedType()->isAggregateType())
+      Registers[&I] = fp_flow_add_register(Flow, typeOf(*Local->getAllocatedType()));
+    return fp_flow_add_object(Flow, FP_FLOW_LOCAL);
   }
-  if (!isa<GetElementPtrInst, CmpInst>(I))
-    noteAddresses(I, /*IsLent=*/false);
+  // The distance between two addresses may be known, but is seldom small.
   if (isa<PtrToIntInst>(I))
-    return 0;
-  if (mayFuse(I) && isProduct(I)) {
-    fp_flow_use_parameters(Flow, &I);
-    return fp_flow_product(Flow, valueOf(I.getOperand(0)), valueOf(I.getOperand(1)));
-  }
-  const Loop *L = Loops->getLoopFor(I.getParent());
-  fp_flow_value Any = 0;
+    return fp_flow_operation(Flow, FP_FLOW_OTHER, valueOf(I.getOperand(0)),
+                             fp_flow_literal(Flow, INFINITY));
+  if (isa<ReturnInst>(I) && I.getNumOperands())
+    fp_flow_return(Flow, valueOf(I.getOperand(0)));
+  if (I.isTerminator())
+    return {};
+  if (!isa<PHINode, SelectInst, InsertValueInst, InsertElementInst, ShuffleVectorInst>(I))
+    return ofArithmetic(I);
+  fp_flow_value Any = {};
   for (const Value *Each : drop_begin(I.operands(), isa<SelectInst>(I) ? 1 : 0))
-    if (isa<ReturnInst>(I))
-      fp_flow_return(Flow, valueOf(Each));
-    else if (mayFuse(I) && isSum(I))
-      fp_flow_use_value(Flow, FP_FLOW_ADDED, valueOf(Each), &I);
-    else if (isa<ICmpInst>(I) && L && Each->getType()->isIntegerTy() &&
-             L->isLoopExiting(I.getParent()))
-      fp_flow_bound(Flow, valueOf(Each));
-    else if (isa<SelectInst, InsertValueInst>(I) ||
-             (isa<PHINode>(I) && !Loops->isLoopHeader(I.getParent())))
-      Any = fp_flow_either(Flow, Any, valueOf(Each));
-  if (isa<PHINode, SelectInst>(I))
-    return fp_flow_choice(Flow, Any, conditionOf(I));
-  return Any ? Any : ofOperands(I, I.getNumOperands());
+    Any = fp_flow_either(Flow, Any, valueOf(Each));
+  // Branches that a caller's constants decide make the choice cross the call.
+  Any = fp_flow_either(Flow, Any, fp_flow_choice(Flow, Any, fp_flow_derived_by_caller(Flow)));
+  return {isa<PHINode>(I) && Loops->isLoopHeader(I.getParent()) ? 0 : Any.node, Any.object};
 }
 
 void Reader::readBlocks(const Loop *L)
@@ -275,7 +274,7 @@ void Reader::readBlocks(const Loop *L)
       continue;
     }
     for (Instruction &I : *Block)
-      if (fp_flow_value Own = ofInstruction(I))
+      if (fp_flow_value Own = ofInstruction(I); Own.node || Own.object)
         Values[&I] = Own;
   }
 }
@@ -283,8 +282,8 @@ void Reader::readBlocks(const Loop *L)
 void Reader::read(Function &F)
 {
   Loops = &FAM.getResult<LoopAnalysis>(F);
+  Library = &FAM.getResult<TargetLibraryAnalysis>(F);
   Blocks.clear();
-  Values.clear();
   for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F)) {
     const Loop *L = Loops->getLoopFor(Block);
     Blocks[L].push_back(Block);
@@ -293,9 +292,9 @@ void Reader::read(Function &F)
   }
   fp_flow_begin_function(Flow, functionOf(&F));
   for (const Argument &Each : F.args())
-    Values[&Each] = Each.getType()->isPointerTy()
-                        ? fp_flow_literal(Flow, NAN)
-                        : fp_flow_parameter(Flow, Each.getArgNo(), !Each.getType()->isIntegerTy());
+    Values[&Each] =
+        fp_flow_either(Flow, fp_flow_parameter(Flow, Each.getArgNo(), typeOf(*Each.getType())),
+                       fp_flow_derived_by_caller(Flow));
   readBlocks(nullptr);
 }
 

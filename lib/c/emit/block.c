@@ -361,6 +361,9 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   fp_find_products(&p);
   fp_check_folding(&p);
   fp_give_up(&p, fp_constant_obstacle(nest->listing->file, nest->origin->function));
+  if (fp_has_flag(&p, "-Winline") &&
+      clang_Cursor_isFunctionInlined(clang_getCursorDefinition(nest->origin->function->cursor)))
+    fp_give_up(&p, "its function would grow too large to inline, of which -Winline warns");
   if (fp_risks_in(nest->listing->file, nest->origin->function).fused)
     p.changes_contraction = p.sums_products = true;
   p.admitted = fp_suitable_sizes(&p, true);

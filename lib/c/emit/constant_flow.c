@@ -1,93 +1,39 @@
-/* Describing a file's functions for optimize/constants/flow.h. */
+/* Describing a file's statements and expressions for optimize/constants/flow.h. */
+#include "c/emit/flow_library.h"
+#include "c/emit/flow_symbols.h"
 #include "c/emit/products.h"
 
+#include <float.h>
 #include <math.h>
-#include <string.h>
 
-typedef struct {
-  fp_file *file;
-  fp_constant_flow *flow;
-  fp_symbol_list functions; /* those met so far */
-  bool may_contract;
-} reader;
+typedef fp_flow_reader reader;
+
+static const fp_flow_value varying;
 
 static fp_flow_value value_of(reader *r, const fp_syntax *node);
-static fp_flow_place place_of(reader *r, const fp_syntax *node);
 
-static fp_flow_value fixed_address(const reader *r)
+static fp_flow_type type_of(const fp_syntax *node)
 {
-  return fp_flow_literal(r->flow, NAN);
+  return fp_flow_type_of(node->cursor, node->type);
 }
 
-static bool is_aggregate(fp_type type)
+static fp_flow_value of_children(reader *r, const fp_syntax *node, size_t first)
 {
-  return type.kind == FP_TYPE_ARRAY || type.kind == FP_TYPE_OTHER;
-}
-
-/* That of an array is its elements'. */
-static fp_flow_type type_of(CXCursor cursor, fp_type type)
-{
-  for (CXType part = clang_getCursorType(cursor); type.kind == FP_TYPE_ARRAY;
-       type = fp_type_of(part))
-    part = clang_getElementType(clang_getCanonicalType(part));
-  if (type.kind == FP_TYPE_OTHER)
-    return FP_FLOW_STRUCTURE;
-  return type.kind == FP_TYPE_FLOATING ? FP_FLOW_FLOATING : FP_FLOW_INTEGER;
-}
-
-/* Return NULL if the file has no body for it. */
-static fp_flow_function *function_of(reader *r, fp_symbol *symbol)
-{
-  if (symbol->flow.function || !fp_function_body(r->file, symbol))
-    return symbol->flow.function;
-  int parameters = clang_Cursor_getNumArguments(clang_getCursorDefinition(symbol->cursor));
-  FP_PUSH(&r->file->arena, r->functions, symbol);
-  fp_flow_linkage linkage = clang_getCursorLinkage(symbol->cursor) == CXLinkage_Internal
-                                ? FP_FLOW_PRIVATE
-                                : FP_FLOW_PUBLIC;
-  return symbol->flow.function = fp_flow_add_function(
-             r->flow, parameters,
-             fp_is_never_inlined(r->file, symbol) ? FP_FLOW_NEVER_INLINED : linkage);
+  fp_flow_value any = varying;
+  for (size_t i = first; i < node->children.count; i++) {
+    fp_flow_value own = value_of(r, node->children.items[i]);
+    any = clang_isStatement(node->kind) ? own : fp_flow_either(r->flow, any, own);
+  }
+  return any;
 }
 
 /* Variables and memory. */
 
-static bool is_register(const fp_symbol *variable)
-{
-  return !variable->is_static && !variable->is_address_taken &&
-         (variable->function ? variable->type.kind != FP_TYPE_OTHER
-                             : !is_aggregate(variable->type));
-}
-
-static fp_flow_variable *add_variable(reader *r, const fp_symbol *symbol)
-{
-  fp_flow_storage storage = symbol->is_static ? FP_FLOW_STATIC : FP_FLOW_LOCAL;
-  fp_flow_variable *variable =
-      fp_flow_add_variable(r->flow, is_register(symbol) ? FP_FLOW_REGISTER : storage);
-  if (!symbol->is_static || !fp_is_fixed(symbol) ||
-      clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(fp_symbol_declaration(symbol))))
-    return variable;
-  fp_flow_value value =
-      fp_flow_literal(r->flow, symbol->definition ? fp_constant_value(symbol->definition) : NAN);
-  fp_flow_initialise(variable, type_of(symbol->cursor, symbol->type), value);
-  return variable;
-}
-
-static fp_flow_place place_of_variable(reader *r, fp_symbol *variable)
-{
-  if (!variable->flow.variable)
-    variable->flow.variable = add_variable(r, variable);
-  return (fp_flow_place){
-      variable->flow.variable, fixed_address(r),
-      fp_is_pointer(variable) ? FP_FLOW_INTEGER : type_of(variable->cursor, variable->type), true};
-}
-
-/* An argument that is declared as an array is a pointer. */
-static bool is_array(const fp_syntax *node)
-{
-  return node->type.kind == FP_TYPE_ARRAY &&
-         !(fp_named_variable(node) && fp_named_variable(node)->function);
-}
+typedef struct {
+  fp_flow_register *scalar;
+  fp_flow_place memory;
+  bool is_aggregate;
+} lvalue;
 
 static bool is_selection(const fp_syntax *node)
 {
@@ -96,81 +42,94 @@ static bool is_selection(const fp_syntax *node)
           node->unary == CXUnaryOperator_Deref);
 }
 
-/* A structure that is no variable, such as a compound literal, gets one. */
-static fp_flow_place temporary_for(reader *r, const fp_syntax *node)
+static fp_flow_value load(reader *r, lvalue from)
 {
-  fp_flow_place place = {fp_flow_add_variable(r->flow, FP_FLOW_LOCAL), fixed_address(r),
-                         type_of(node->cursor, node->type), true};
-  fp_flow_store(r->flow, place, value_of(r, node));
-  return place;
+  if (from.scalar)
+    return fp_flow_read(r->flow, from.scalar);
+  return from.is_aggregate ? from.memory.address : fp_flow_load(r->flow, from.memory);
 }
 
-static fp_flow_place place_of(reader *r, const fp_syntax *node)
+static void store(reader *r, lvalue to, fp_flow_value value)
 {
-  if (fp_named_variable(node))
-    return place_of_variable(r, fp_named_variable(node));
-  if (!is_selection(node))
-    return temporary_for(r, node);
-  fp_syntax *const *parts = node->children.items;
-  bool is_swapped = node->children.count == 2 && fp_is_address(parts[1]);
-  const fp_syntax *base = parts[is_swapped];
-  fp_flow_place place = fp_is_address(base) && !is_array(base)
-                            ? (fp_flow_place){.address = value_of(r, base)}
-                            : place_of(r, base);
-  if (node->children.count == 2)
-    place.address = fp_flow_operation(r->flow, place.address, value_of(r, parts[!is_swapped]));
-  fp_flow_type type = type_of(node->cursor, node->type);
-  bool is_member = node->kind == CXCursor_MemberRefExpr || place.type & FP_FLOW_STRUCTURE;
-  place.type = is_member ? fp_flow_field(type) : type;
-  place.is_whole = false;
-  return place;
+  if (to.scalar)
+    fp_flow_write(r->flow, to.scalar, value);
+  else if (to.is_aggregate)
+    fp_flow_copy(r->flow, to.memory.address, value);
+  else
+    fp_flow_store(r->flow, to.memory, value);
 }
 
-static bool is_in_register(const fp_syntax *node)
+static void initialise(reader *r, fp_flow_value address, uintptr_t field, const fp_syntax *part)
 {
-  return fp_named_variable(node) && is_register(fp_named_variable(node));
+  bool is_list = part->kind == CXCursor_InitListExpr ||
+                 part->kind == CXCursor_CompoundLiteralExpr || part->kind == CXCursor_UnexposedExpr;
+  if (part->kind == CXCursor_InitListExpr && fp_is_aggregate(part))
+    field = part->type.kind == FP_TYPE_ARRAY ? FP_FLOW_NO_FIELD : FP_FLOW_ANY_FIELD;
+  for (size_t i = 0; is_list && i < part->children.count; i++)
+    initialise(r, address, field, part->children.items[i]);
+  bool is_structure = part->type.kind == FP_TYPE_OTHER && fp_is_aggregate(part);
+  if (!is_list)
+    store(r, (lvalue){NULL, {address, type_of(part), field}, is_structure}, value_of(r, part));
 }
 
-/* A pointer in memory counts as fixed wherever its place is. */
-static fp_flow_value load(reader *r, const fp_syntax *node, fp_flow_place place)
+static lvalue lvalue_of(reader *r, const fp_syntax *node)
 {
-  if (fp_is_address(node) && !is_in_register(node))
-    return place.address;
-  return node->type.is_volatile ? 0 : fp_flow_load(r->flow, place);
+  lvalue own = {NULL, {varying, type_of(node), (uintptr_t)node->field}, fp_is_aggregate(node)};
+  fp_flow_value *address = &own.memory.address;
+  if (node->symbol && node->symbol->kind == FP_VARIABLE) {
+    fp_flow_symbol variable = fp_flow_variable_of(r, node->symbol);
+    own.scalar = variable.scalar;
+    *address = variable.address;
+  } else if (!is_selection(node)) {
+    *address = fp_flow_add_object(r->flow, FP_FLOW_LOCAL);
+    initialise(r, *address, FP_FLOW_NO_FIELD, node);
+  } else if (!fp_is_address(node->children.items[0]) &&
+             type_of(node->children.items[0]) == type_of(node) &&
+             type_of(node) != FP_FLOW_POINTER) {
+    return lvalue_of(r, node->children.items[0]); /* a lane of a vector */
+  } else {
+    *address = value_of(r, node->children.items[0]);
+    if (node->children.count == 2)
+      *address =
+          fp_flow_operation(r->flow, FP_FLOW_SUM, *address, value_of(r, node->children.items[1]));
+  }
+  return own;
 }
 
-static void declare(reader *r, fp_symbol *variable, fp_flow_value value)
+/* Unlike a copy, this keeps the fields apart. */
+static void alias_structure(reader *r, fp_symbol *variable, fp_flow_value original)
 {
-  fp_flow_place place = place_of_variable(r, variable);
-  fp_flow_declare(r->flow, place.variable);
-  if (variable->type.kind != FP_TYPE_POINTER || is_register(variable))
-    fp_flow_store(r->flow, place, value);
+  if (variable->flow)
+    variable->flow->address =
+        fp_flow_operation(r->flow, FP_FLOW_SUM, variable->flow->address, original);
 }
 
-static bool takes_address(const fp_syntax *node)
+static void declare(reader *r, const fp_syntax *node)
 {
-  return node->unary == CXUnaryOperator_AddrOf ||
-         (is_array(node) && (fp_named_variable(node) || is_selection(node) ||
-                             node->kind == CXCursor_CompoundLiteralExpr));
+  const fp_syntax *initial = node->symbol->definition;
+  if (node->symbol->is_static)
+    return;
+  lvalue variable = lvalue_of(r, node);
+  fp_flow_declare(r->flow, variable.scalar);
+  if (initial && variable.scalar)
+    store(r, variable, value_of(r, initial));
+  else if (initial && initial->type.kind == FP_TYPE_OTHER &&
+           initial->kind != CXCursor_InitListExpr && variable.is_aggregate)
+    alias_structure(r, node->symbol, value_of(r, initial));
+  else if (initial)
+    initialise(r, variable.memory.address, FP_FLOW_NO_FIELD, initial);
 }
 
-static fp_flow_value of_children(reader *r, const fp_syntax *node, size_t first)
+/* A pointer to a field does not show that it is one. */
+static fp_flow_value address_of(reader *r, const fp_syntax *node)
 {
-  fp_flow_value any = 0;
-  for (size_t i = first; i < node->children.count; i++)
-    any = fp_flow_either(r->flow, any, value_of(r, node->children.items[i]));
-  return any;
-}
-
-static fp_flow_value address_of(reader *r, const fp_syntax *node, bool is_lent)
-{
-  const fp_syntax *object = node->unary == CXUnaryOperator_AddrOf ? node->children.items[0] : node;
-  fp_flow_place place =
-      place_of(r, object->kind == CXCursor_CompoundLiteralExpr && object->children.count
-                      ? object->children.items[object->children.count - 1]
-                      : object);
-  fp_flow_expose(r->flow, place, is_lent);
-  return place.address;
+  lvalue own = lvalue_of(r, node);
+  fp_flow_place plain = {own.memory.address, own.memory.type, FP_FLOW_NO_FIELD};
+  if (node->field && !own.is_aggregate && !own.scalar) {
+    fp_flow_store(r->flow, plain, fp_flow_load(r->flow, own.memory));
+    fp_flow_store(r->flow, own.memory, fp_flow_load(r->flow, plain));
+  }
+  return own.memory.address;
 }
 
 /* Arithmetic. */
@@ -180,173 +139,217 @@ typedef struct {
   const fp_syntax *product; /* NULL unless it is one, perhaps negated */
 } term;
 
-static bool is_floating_product(const fp_syntax *node)
+static bool is_product(const fp_syntax *node)
 {
-  return node->type.kind == FP_TYPE_FLOATING &&
-         (node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign);
+  return node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign;
 }
 
-static fp_flow_value multiply(reader *r, const fp_syntax *node, fp_flow_value a, fp_flow_value b)
+static fp_flow_value operate(reader *r, const fp_syntax *node, fp_flow_value a, fp_flow_value b)
 {
-  if (!r->may_contract || !is_floating_product(node))
-    return fp_flow_operation(r->flow, a, b);
-  fp_flow_use_parameters(r->flow, node);
-  return fp_flow_product(r->flow, a, b);
+  fp_flow_operator operation = fp_is_sum(node) ? FP_FLOW_SUM : FP_FLOW_OTHER;
+  if (is_product(node))
+    operation = r->may_contract && type_of(node) == FP_FLOW_FLOATING ? FP_FLOW_FUSIBLE_PRODUCT
+                                                                     : FP_FLOW_PRODUCT;
+  if (operation == FP_FLOW_FUSIBLE_PRODUCT)
+    fp_flow_use_parameters(r->flow, node);
+  return fp_flow_operation(r->flow, operation, a, b);
 }
 
 static term term_of(reader *r, const fp_syntax *node)
 {
   while (node->unary == CXUnaryOperator_Minus)
     node = node->children.items[0];
-  if (!is_floating_product(node) || fp_is_assignment(node))
+  if (node->binary != CXBinaryOperator_Mul || type_of(node) != FP_FLOW_FLOATING)
     return (term){.value = value_of(r, node)};
   fp_flow_value a = value_of(r, node->children.items[0]);
   fp_flow_value b = value_of(r, node->children.items[1]);
-  return (term){multiply(r, node, a, b), {a, b}, node};
+  return (term){operate(r, node, a, b), {a, b}, node};
 }
 
 static void add_term(reader *r, const fp_syntax *sum, term own, bool has_rival)
 {
-  fp_flow_use_value(r->flow, FP_FLOW_ADDED, own.value, sum);
+  unsigned exact_bits = sum->type.bytes == sizeof(double) ? DBL_MANT_DIG : 0;
+  fp_flow_use_value(r->flow, FP_FLOW_ADDED, own.value, exact_bits, sum);
   if (!own.product)
     return;
   for (int i = 0; has_rival && i < 2; i++)
-    fp_flow_use_value(r->flow, FP_FLOW_RIVAL, own.factors[i], sum);
+    fp_flow_use_value(r->flow, FP_FLOW_RIVAL, own.factors[i], 0, sum);
   fp_syntax *const *factors = own.product->children.items;
-  if (own.factors[0] && own.factors[1] &&
+  if (own.factors[0].node && own.factors[1].node &&
       (has_rival || (!fp_is_exact_factor(factors[0]) && !fp_is_exact_factor(factors[1]))))
-    fp_flow_use_value(r->flow, FP_FLOW_FOLDED, own.value, sum);
+    fp_flow_use_value(r->flow, FP_FLOW_FOLDED, own.value, exact_bits, sum);
+}
+
+static bool is_parameter(const fp_syntax *node)
+{
+  return fp_named_variable(node) && fp_named_variable(node)->function;
+}
+
+/* Arguments such as p and p + 9 are a known distance apart. Other addresses are taken not to be. */
+static fp_flow_value of_difference(reader *r, const fp_syntax *node, fp_flow_value value)
+{
+  fp_syntax *const *operands = node->children.items;
+  if (fp_is_address(operands[1]))
+    value = fp_flow_operation(r->flow, FP_FLOW_OTHER, value, fp_flow_unknown(r->flow));
+  return is_parameter(operands[0]) && is_parameter(operands[1])
+             ? fp_flow_either(r->flow, value, fp_flow_derived_by_caller(r->flow))
+             : value;
 }
 
 static fp_flow_value of_arithmetic(reader *r, const fp_syntax *node, term left)
 {
   term right = term_of(r, node->children.items[1]);
-  if (r->may_contract && fp_is_sum(node) && node->type.kind == FP_TYPE_FLOATING) {
+  if (r->may_contract && fp_is_sum(node) && type_of(node) == FP_FLOW_FLOATING) {
     add_term(r, node, left, right.product);
     add_term(r, node, right, left.product);
   }
-  /* Fixed addresses need not be a known distance apart. */
-  return fp_is_address(node->children.items[1]) && !fp_is_address(node)
-             ? 0
-             : multiply(r, node, left.value, right.value);
+  fp_flow_value value = operate(r, node, left.value, right.value);
+  bool is_difference = node->binary == CXBinaryOperator_Sub && node->type.kind == FP_TYPE_INTEGER;
+  return is_difference ? of_difference(r, node, value) : value;
 }
 
 static fp_flow_value of_store(reader *r, const fp_syntax *node)
 {
-  const fp_syntax *target = node->children.items[0];
-  fp_flow_place place = place_of(r, target);
+  lvalue target = lvalue_of(r, node->children.items[0]);
   fp_flow_value value = node->binary == CXBinaryOperator_Assign
                             ? value_of(r, node->children.items[1])
-                            : load(r, target, place);
+                            : load(r, target);
   if (node->kind == CXCursor_CompoundAssignOperator)
     value = of_arithmetic(r, node, (term){.value = value});
-  if (!fp_is_address(target) || is_in_register(target))
-    fp_flow_store(r->flow, place, value);
+  else if (fp_is_increment(node))
+    value = fp_flow_operation(r->flow, FP_FLOW_SUM, value, fp_flow_literal(r->flow, 1));
+  store(r, target, value);
   return value;
 }
 
-/* Compilers rewrite pow at one constant operand, and work out the other functions at all. */
-static fp_flow_value of_library_call(reader *r, const fp_syntax *call)
-{
-  bool is_maths = call->children.count && fp_has_library_name(call->symbol);
-  bool is_inexact =
-      is_maths && call->type.kind == FP_TYPE_FLOATING && !fp_rounds_correctly(call->symbol);
-  fp_flow_value all = is_maths ? fixed_address(r) : 0;
-  for (size_t i = 0; i < call->children.count; i++) {
-    fp_flow_value argument = value_of(r, call->children.items[i]);
-    if (is_inexact && strstr(call->symbol->name, "pow"))
-      fp_flow_use_value(r->flow, FP_FLOW_FOLDED, argument, call);
-    all = fp_flow_operation(r->flow, all, argument);
-  }
-  if (is_inexact)
-    fp_flow_use_value(r->flow, FP_FLOW_FOLDED, all, call);
-  return all;
-}
+/* Calls. */
 
 static fp_flow_value of_call(reader *r, const fp_syntax *call)
 {
-  fp_flow_function *callee = call->symbol ? function_of(r, call->symbol) : NULL;
-  if (call->symbol && !callee)
-    return of_library_call(r, call);
-  for (unsigned i = 0; i < call->children.count; i++) {
-    const fp_syntax *argument = call->children.items[i];
-    fp_flow_value value = takes_address(fp_without_casts(argument))
-                              ? address_of(r, fp_without_casts(argument), callee)
-                              : value_of(r, argument);
-    if (!fp_is_address(argument) && (callee || i))
-      fp_flow_pass(r->flow, callee, i, value);
+  fp_flow_function *callee = call->symbol ? fp_flow_function_of(r, call->symbol) : NULL;
+  if (call->symbol && !callee) {
+    fp_flow_value *arguments =
+        FP_NEW_ARRAY(&r->file->arena, fp_flow_value, call->children.count + 2);
+    for (size_t i = 0; arguments && i < call->children.count; i++)
+      arguments[i] = value_of(r, call->children.items[i]);
+    return arguments ? fp_flow_library_call(r->flow, call, arguments) : varying;
   }
-  return fp_flow_call(r->flow, callee);
+  /* A pointer to the callee comes first. */
+  for (unsigned i = 0; i < call->children.count; i++)
+    fp_flow_pass(r->flow, callee, callee ? i : i - 1, value_of(r, call->children.items[i]));
+  return fp_flow_call(r->flow, callee, type_of(call));
 }
 
 /* Statements. */
 
-static void read_test(reader *r, const fp_syntax *test)
+static void read_loop_part(reader *r, const fp_syntax *part)
 {
-  bool is_conjunction = test->binary == CXBinaryOperator_LAnd;
-  if (!is_conjunction && (test->binary < CXBinaryOperator_LT || test->binary > CXBinaryOperator_NE))
-    value_of(r, test);
-  else
-    for (size_t i = 0; i < test->children.count; i++)
-      if (is_conjunction)
-        read_test(r, test->children.items[i]);
-      else if (fp_is_address(test->children.items[i]))
-        value_of(r, test->children.items[i]);
-      else
-        fp_flow_bound(r->flow, value_of(r, test->children.items[i]));
+  fp_syntax *const *operands = part->children.items;
+  bool compares = part->binary >= CXBinaryOperator_LT && part->binary <= CXBinaryOperator_NE;
+  if (part->binary == CXBinaryOperator_LAnd) {
+    read_loop_part(r, operands[0]);
+    read_loop_part(r, operands[1]);
+  } else if (compares && !fp_is_address(operands[0])) {
+    fp_flow_bound(r->flow, value_of(r, operands[0]));
+    fp_flow_bound(r->flow, value_of(r, operands[1]));
+  } else {
+    value_of(r, part);
+  }
 }
 
 static void read_loop(reader *r, const fp_syntax *loop)
 {
-  size_t first = loop->kind == CXCursor_ForStmt && loop->children.count > 3;
-  if (first)
+  bool is_whole = loop->kind == CXCursor_ForStmt && loop->children.count == 4;
+  if (is_whole)
     value_of(r, loop->children.items[0]);
   fp_flow_begin_loop(r->flow);
-  for (size_t i = first; i < loop->children.count; i++)
-    read_test(r, loop->children.items[i]);
+  const fp_syntax *step = is_whole ? loop->children.items[2] : loop;
+  if (step->kind == CXCursor_CompoundAssignOperator &&
+      (!fp_is_sum(step) || step->children.items[1]->is_constant))
+    fp_flow_step(r->flow, fp_is_sum(step) ? fp_constant_value(step->children.items[1]) : INFINITY);
+  for (size_t i = is_whole; i < loop->children.count; i++)
+    read_loop_part(r, loop->children.items[i]);
   fp_flow_end_loop(r->flow);
 }
 
 /* An arm that ends in a jump is no way to what follows. */
-static void merge_stores(reader *r, const fp_syntax *node, fp_flow_value condition)
+static void merge_stores(reader *r, const fp_syntax *node, const fp_syntax *test,
+                         fp_flow_value condition)
 {
   const fp_syntax *last =
       node->children.count ? node->children.items[node->children.count - 1] : NULL;
   if (last && last->kind >= CXCursor_GotoStmt && last->kind <= CXCursor_ReturnStmt)
     return;
   for (size_t i = 0; node->kind != CXCursor_IfStmt && i < node->children.count; i++)
-    merge_stores(r, node->children.items[i], condition);
-  if (fp_is_store(node) && is_in_register(node->children.items[0]))
-    fp_flow_merge(r->flow, node->children.items[0]->symbol->flow.variable, condition);
+    merge_stores(r, node->children.items[i], test, condition);
+  if (!fp_is_store(node) || !fp_named_variable(node->children.items[0]))
+    return;
+  fp_flow_register *variable = lvalue_of(r, node->children.items[0]).scalar;
+  r->merges[r->merge_count++ % FP_LENGTH(r->merges)] =
+      (fp_flow_merged){test, variable, fp_flow_read(r->flow, variable)};
+  fp_flow_merge(r->flow, variable, condition);
+}
+
+/* Compilers join the arms of branches that have the same test. */
+static void undo_merges(reader *r, const fp_syntax *test)
+{
+  for (size_t i = 0; i < r->merge_count && i < FP_LENGTH(r->merges); i++)
+    if (fp_is_same_expression(r->merges[i].test, test))
+      fp_flow_write(r->flow, r->merges[i].variable, r->merges[i].value);
+}
+
+/* Return the register that "branch" compares with constants: in some arm it is one. */
+static fp_flow_register *tested_register(reader *r, const fp_syntax *branch)
+{
+  const fp_syntax *test = branch->children.items[0];
+  if ((test->binary == CXBinaryOperator_EQ || test->binary == CXBinaryOperator_NE) &&
+      test->children.items[1]->is_constant)
+    test = test->children.items[0];
+  else if (branch->kind != CXCursor_SwitchStmt)
+    return NULL;
+  test = fp_without_casts(test);
+  return fp_named_variable(test) && !fp_is_address(test) ? lvalue_of(r, test).scalar : NULL;
+}
+
+static fp_flow_value of_branch(reader *r, const fp_syntax *node)
+{
+  const fp_syntax *test = node->children.items[0];
+  fp_flow_value condition = value_of(r, test);
+  undo_merges(r, test);
+  fp_flow_register *tested = tested_register(r, node);
+  fp_flow_value before = fp_flow_assume(r->flow, tested);
+  fp_flow_value assumed = fp_flow_read(r->flow, tested);
+  fp_flow_value chosen = of_children(r, node, 1);
+  fp_flow_restore(tested, assumed, before);
+  for (size_t i = 1; i < node->children.count; i++)
+    merge_stores(r, node->children.items[i], test, condition);
+  return fp_flow_choice(r->flow, chosen, condition);
 }
 
 static fp_flow_value of_other(reader *r, const fp_syntax *node)
 {
   switch (node->kind) {
-  case CXCursor_VarDecl: {
-    fp_flow_value initial = of_children(r, node, 0);
-    if (!node->symbol->is_static)
-      declare(r, node->symbol, node->symbol->definition ? initial : 0);
-    return 0;
-  }
+  case CXCursor_VarDecl:
+    declare(r, node);
+    return varying;
   case CXCursor_ReturnStmt:
     fp_flow_return(r->flow, of_children(r, node, 0));
-    return 0;
+    return varying;
   case CXCursor_DeclRefExpr:
-    fp_flow_take_address(r->flow, function_of(r, node->symbol));
-    return 0;
-  case CXCursor_CallExpr: {
-    fp_flow_value result = of_call(r, node);
-    return fp_is_address(node) ? fixed_address(r) : result;
+    fp_flow_mention(r, node->symbol, node);
+    return fp_flow_literal(r->flow, NAN);
+  case CXCursor_StringLiteral: {
+    fp_flow_value address = fp_flow_add_object(r->flow, FP_FLOW_LOCAL);
+    fp_flow_initialise(r->flow, (fp_flow_place){address, FP_FLOW_INTEGER, 0},
+                       fp_flow_literal(r->flow, NAN));
+    return address;
   }
+  case CXCursor_CallExpr:
+    return of_call(r, node);
   case CXCursor_IfStmt:
-  case CXCursor_ConditionalOperator: {
-    fp_flow_value condition = value_of(r, node->children.items[0]);
-    fp_flow_value chosen = of_children(r, node, 1);
-    for (size_t i = 1; i < node->children.count; i++)
-      merge_stores(r, node->children.items[i], condition);
-    return fp_flow_choice(r->flow, chosen, condition);
-  }
+  case CXCursor_SwitchStmt:
+  case CXCursor_ConditionalOperator:
+    return of_branch(r, node);
   default:
     return of_children(r, node, 0);
   }
@@ -355,11 +358,13 @@ static fp_flow_value of_other(reader *r, const fp_syntax *node)
 static fp_flow_value value_of(reader *r, const fp_syntax *node)
 {
   if (node->is_constant || node->kind == CXCursor_FloatingLiteral)
-    return fp_flow_literal(r->flow, node->is_constant ? fp_constant_value(node) : NAN);
-  if (takes_address(node))
-    return address_of(r, node, false);
-  if (fp_named_variable(node) || is_selection(node))
-    return load(r, node, place_of(r, node));
+    return fp_flow_literal(r->flow, fp_constant_value(node));
+  if (node->unary == CXUnaryOperator_AddrOf)
+    return address_of(r, node->children.items[0]);
+  if (fp_named_variable(node) || is_selection(node) || node->kind == CXCursor_CompoundLiteralExpr) {
+    fp_flow_value value = load(r, lvalue_of(r, node));
+    return node->type.is_volatile && !value.object ? fp_flow_unknown(r->flow) : value;
+  }
   if (fp_is_store(node))
     return of_store(r, node);
   if (node->kind == CXCursor_BinaryOperator && node->binary != CXBinaryOperator_Comma)
@@ -367,37 +372,43 @@ static fp_flow_value value_of(reader *r, const fp_syntax *node)
   if (!fp_is_loop(node))
     return of_other(r, node);
   read_loop(r, node);
-  return 0;
+  return varying;
 }
 
 static void read_function(reader *r, fp_symbol *function)
 {
   CXCursor definition = clang_getCursorDefinition(function->cursor);
-  fp_flow_begin_function(r->flow, function->flow.function);
+  fp_flow_begin_function(r->flow, function->flow->function);
+  r->merge_count = 0;
   for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++) {
-    fp_symbol *argument = fp_symbol_of(r->file, clang_Cursor_getArgument(definition, i));
-    if (argument)
-      declare(r, argument,
-              fp_is_pointer(argument)
-                  ? fixed_address(r)
-                  : fp_flow_parameter(r->flow, i, argument->type.kind != FP_TYPE_INTEGER));
+    fp_symbol *each = fp_symbol_of(r->file, clang_Cursor_getArgument(definition, i));
+    if (!each)
+      return;
+    fp_syntax name = {CXCursor_DeclRefExpr, .cursor = each->cursor, .type = each->type,
+                      .symbol = each};
+    lvalue variable = lvalue_of(r, &name);
+    fp_flow_value given = fp_flow_parameter(r->flow, i, type_of(&name));
+    if (variable.is_aggregate)
+      alias_structure(r, each, given);
+    else
+      store(r, variable, given);
   }
   value_of(r, function->definition);
 }
 
 fp_rounding_risks fp_risks_in(fp_file *file, const fp_symbol *function)
 {
-  if (!function->flow.function) {
+  if (!function->flow) {
     reader r = {file, fp_constant_flow_new(&file->arena), .may_contract = fp_may_contract(file)};
     for (size_t i = 0; r.flow && i < file->functions.count; i++)
-      function_of(&r, file->functions.items[i]);
+      fp_flow_function_of(&r, file->functions.items[i]);
     for (size_t i = 0; i < r.functions.count; i++)
       read_function(&r, r.functions.items[i]);
     if (r.flow)
       fp_constant_flow_solve(r.flow);
   }
-  return function->flow.function ? fp_rounding_risks_of(function->flow.function)
-                                 : (fp_rounding_risks){0};
+  return function->flow && function->flow->function ? fp_rounding_risks_of(function->flow->function)
+                                                    : (fp_rounding_risks){0};
 }
 
 const char *fp_constant_obstacle(fp_file *file, const fp_symbol *function)
@@ -406,15 +417,14 @@ const char *fp_constant_obstacle(fp_file *file, const fp_symbol *function)
   if (!operation)
     return NULL;
   unsigned line = fp_position_of(file, operation).line;
-  if (operation->kind == CXCursor_CallExpr)
+  if (operation->symbol)
     return fp_arena_printf(&file->arena,
                            "how '%s' rounds depends on whether the compiler learns its argument, "
                            "which new loops could change (line %u)",
                            operation->symbol->name, line);
-  return fp_arena_printf(
-      &file->arena,
-      "how a product and a sum are rounded depends on whether the compiler learns the factors, "
-      "which new loops could change (line %u); give -ffp-contract=off both here and to the "
-      "compiler",
-      line);
+  return fp_arena_printf(&file->arena,
+                         "how a product and a sum are rounded depends on whether the compiler "
+                         "learns the factors, which new loops could change (line %u); give "
+                         "-ffp-contract=off both here and to the compiler",
+                         line);
 }

@@ -35,8 +35,8 @@ const char *fp_new_layout_name(fp_relayout *r, const char *stem)
     take(r, "thread_local");
     take(r, "static_assert");
     take_tokens(r, r->file->listing.tokens);
-    clang_visitChildren(clang_getTranslationUnitCursor(r->file->listing.file->unit), take_declared,
-                        r);
+    fp_visit_children(clang_getTranslationUnitCursor(r->file->listing.file->unit), take_declared,
+                      r);
   }
   /* POSIX keeps these for types, which its headers declare only in some dialects. */
   const char *suffix = strrchr(stem, '_');

@@ -203,7 +203,7 @@ static const char *fold_target_dependent(fp_written_nest *nest, const fp_syntax 
   }
   operand_search search = {nest, !fp_syntax_contains(nest->origin->function->definition, node)};
   const char *text = sizeof_text(nest, node);
-  if (!text || clang_visitChildren(node->cursor, find_local, &search))
+  if (!text || fp_visit_children(node->cursor, find_local, &search))
     return "a bound or a subscript uses a sizeof that cannot be checked";
   fold(nest, text, fp_arena_printf(arena_of(nest), "%" PRId64, node->value), true);
   return NULL;

@@ -129,7 +129,7 @@ static enum CXChildVisitResult add_declaration(CXCursor cursor, CXCursor parent,
        clang_Location_isInSystemHeader(clang_getCursorLocation(cursor))))
     return CXChildVisit_Continue;
   if (!may_have_string)
-    clang_visitChildren(cursor, find_symbol_string, &may_have_string);
+    fp_visit_children(cursor, find_symbol_string, &may_have_string);
   if (may_have_string)
     add_printed_strings(data, cursor);
   return CXChildVisit_Continue;
@@ -159,7 +159,7 @@ fp_occurrences fp_index_occurrences(const fp_listing *listing, fp_arena *arena)
   for (size_t i = 0; all && i < all->inclusions.count; i++)
     if (all->inclusions.items[i] != all->main)
       add_file(&x, all->inclusions.items[i]->tokens.items, false);
-  clang_visitChildren(clang_getTranslationUnitCursor(x.file->unit), add_declaration, &x);
+  fp_visit_children(clang_getTranslationUnitCursor(x.file->unit), add_declaration, &x);
   if (x.all.count)
     qsort(x.all.items, x.all.count, sizeof(fp_occurrence), compare_occurrences);
   return x.all;

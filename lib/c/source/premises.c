@@ -189,7 +189,7 @@ static void require_parts(fp_premise_search *s, CXCursor cursor, const char *nam
   s->is_exact |= cursor.kind == CXCursor_FieldDecl || s->is_in_union;
   require_declaration_text(s, cursor,
                            is_function || s->is_in_union || cursor.kind == CXCursor_EnumDecl, name);
-  clang_visitChildren(cursor, is_function ? visit_part : visit_type_part, s);
+  fp_visit_children(cursor, is_function ? visit_part : visit_type_part, s);
   s->is_exact = was_exact;
   s->is_in_union = was_in_union;
   if (cursor.kind == CXCursor_FieldDecl)
@@ -242,7 +242,7 @@ static void require_code(fp_premise_search *s, const fp_syntax *node, fp_text_ra
   require_text(s, s->all->main, fp_main_token(s->all, span.begin), fp_main_token(s->all, span.end),
                name);
   visit_part(node->cursor, node->cursor, s);
-  clang_visitChildren(node->cursor, visit_part, s);
+  fp_visit_children(node->cursor, visit_part, s);
 }
 
 const char *fp_find_premises(fp_written_nest *nest)

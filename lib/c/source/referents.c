@@ -109,5 +109,5 @@ void fp_add_referents(fp_file *file, CXCursor cursor, fp_referent_list *list)
 {
   collector c = {file, list};
   collect(cursor, cursor, &c);
-  clang_visitChildren(cursor, collect, &c);
+  fp_visit_children(cursor, collect, &c);
 }

@@ -52,6 +52,6 @@ static enum CXChildVisitResult visit(CXCursor cursor, CXCursor parent, CXClientD
 bool fp_sizes_have_effects(fp_file *file, CXCursor cursor)
 {
   search s = {file, false};
-  clang_visitChildren(cursor, visit, &s);
+  fp_visit_children(cursor, visit, &s);
   return s.found;
 }

@@ -142,6 +142,11 @@ static bool read_children(fp_file *file, fp_syntax *node)
   fp_cursor_list cursors = fp_cursor_children(file, node->cursor);
   for (size_t i = 0; i < cursors.count; i++) {
     enum CXCursorKind kind = cursors.items[i].kind;
+    /* "a ?: b" has "a" three times, which nesting would raise to a power. */
+    if (node->kind == CXCursor_UnexposedExpr && cursors.count == 4 && (i == 1 || i == 2) &&
+        clang_equalLocations(clang_getCursorLocation(cursors.items[i]),
+                             clang_getCursorLocation(cursors.items[0])))
+      continue;
     if (kind == CXCursor_VarDecl || kind == CXCursor_FunctionDecl)
       fp_read_linkage(file, cursors.items[i]);
     bool is_code = clang_isExpression(kind) || clang_isStatement(kind) || kind == CXCursor_VarDecl;
@@ -424,13 +429,13 @@ static void read_declaration(fp_file *file, CXCursor cursor)
     if (variable && variable->type.kind == FP_TYPE_POINTER)
       fp_syntax_read(file, cursor);
     else
-      clang_visitChildren(cursor, record_escape, file);
+      fp_visit_children(cursor, record_escape, file);
   } else if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor)) {
     fp_symbol *function = fp_is_in_main_file(file, cursor) ? fp_symbol_of(file, cursor) : NULL;
     if (function && fp_function_body(file, function))
       FP_PUSH(&file->arena, file->functions, function);
     else if (!clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
-      clang_visitChildren(cursor, record_escape, file);
+      fp_visit_children(cursor, record_escape, file);
   }
 }
 

@@ -111,12 +111,9 @@ struct fp_symbol {
   unsigned pinned; /* the extraction in which it stands for its value */
   unsigned walks;  /* the extraction in which it is a counter that the model follows */
   fp_use use;
-  struct fp_storage *storage; /* once the survey for layouts has met it */
-  union {
-    struct fp_flow_function *function;
-    struct fp_flow_variable *variable;
-  } flow;          /* once the flow of constants has been described */
-  fp_symbol *next; /* in its bucket */
+  struct fp_storage *storage;  /* once the survey for layouts has met it */
+  struct fp_flow_symbol *flow; /* once the flow of constants has met it */
+  fp_symbol *next;             /* in its bucket */
 };
 
 typedef struct {
@@ -194,6 +191,9 @@ fp_symbol *fp_named_variable(const fp_syntax *node);
 typedef FP_LIST(CXCursor) fp_cursor_list;
 
 fp_cursor_list fp_cursor_children(fp_file *file, CXCursor cursor);
+/* Like clang_visitChildren, which visits the first operand of "a ?: b" three times at each level.
+ */
+bool fp_visit_children(CXCursor cursor, CXCursorVisitor visitor, void *data);
 const char *fp_file_string(fp_file *file, CXString take);
 fp_symbol *fp_symbol_of(fp_file *file, CXCursor declaration);
 /* Return its name, or for a member a word that stands for it. */

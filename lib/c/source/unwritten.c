@@ -68,7 +68,7 @@ static bool is_never_written(fp_file *file, fp_symbol *array)
   }
   /* An initialiser outside the functions may take its address. */
   return (is_program || !array->is_shared) &&
-         !clang_visitChildren(clang_getTranslationUnitCursor(file->unit), find_name, array);
+         !fp_visit_children(clang_getTranslationUnitCursor(file->unit), find_name, array);
 }
 
 void fp_note_unwritten_arrays(fp_file *file, fp_region *region)

@@ -20,6 +20,30 @@ fp_cursor_list fp_cursor_children(fp_file *file, CXCursor cursor)
   return c.cursors;
 }
 
+typedef struct {
+  CXCursorVisitor visitor;
+  void *data;
+  CXCursorSet seen;
+} single_visit;
+
+static enum CXChildVisitResult visit_once(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+  const single_visit *own = data;
+  bool may_repeat = parent.kind == CXCursor_UnexposedExpr && clang_isExpression(cursor.kind) &&
+                    cursor.kind != CXCursor_DeclRefExpr;
+  if (may_repeat && !clang_CXCursorSet_insert(own->seen, cursor))
+    return CXChildVisit_Continue;
+  return own->visitor(cursor, parent, own->data);
+}
+
+bool fp_visit_children(CXCursor cursor, CXCursorVisitor visitor, void *data)
+{
+  single_visit own = {visitor, data, clang_createCXCursorSet()};
+  bool has_stopped = clang_visitChildren(cursor, visit_once, &own);
+  clang_disposeCXCursorSet(own.seen);
+  return has_stopped;
+}
+
 const char *fp_file_string(fp_file *file, CXString take)
 {
   const char *copy = fp_arena_printf(&file->arena, "%s", clang_getCString(take));

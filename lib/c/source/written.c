@@ -178,7 +178,7 @@ static fp_name_use_list mentions_in(fp_written_nest *nest, const fp_syntax *node
 {
   collector c = {.nest = nest};
   collect_mention(node->cursor, node->cursor, &c);
-  clang_visitChildren(node->cursor, collect_mention, &c);
+  fp_visit_children(node->cursor, collect_mention, &c);
   return c.mentions;
 }
 

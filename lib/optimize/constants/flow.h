@@ -12,28 +12,43 @@
 
 #include "support/arena.h"
 
+#include <stdint.h>
+
 typedef struct fp_constant_flow fp_constant_flow;
 typedef struct fp_flow_function fp_flow_function;
-typedef struct fp_flow_variable fp_flow_variable;
+typedef struct fp_flow_register fp_flow_register;
 
-/* 0 is never a constant. An address is one if it is the same throughout all long loops. */
-typedef unsigned fp_flow_value;
+/* Node 0 differs from one iteration of a long loop to the next. Only a pointer has an object. A
+ * structure is represented by its address. */
+typedef struct {
+  unsigned node, object;
+} fp_flow_value;
 
 /* All of it lies in "arena". If that fails, the calls below do nothing and may return NULL. */
 fp_constant_flow *fp_constant_flow_new(fp_arena *arena);
 
 /* Values. */
 
-/* Give NaN for an address, or for a number that is not at hand. */
+/* Give NaN for a number that is not at hand. */
 fp_flow_value fp_flow_literal(fp_constant_flow *flow, double number);
-fp_flow_value fp_flow_operation(fp_constant_flow *flow, fp_flow_value a, fp_flow_value b);
+/* A number that no compiler knows, but that may serve twice as a subscript. */
+fp_flow_value fp_flow_unknown(fp_constant_flow *flow);
+
+/* A fusible product is one that may be fused with a sum in another statement. */
+typedef enum {
+  FP_FLOW_SUM,
+  FP_FLOW_PRODUCT,
+  FP_FLOW_FUSIBLE_PRODUCT,
+  FP_FLOW_OTHER
+} fp_flow_operator;
+
+fp_flow_value fp_flow_operation(fp_constant_flow *flow, fp_flow_operator operation, fp_flow_value a,
+                                fp_flow_value b);
 fp_flow_value fp_flow_either(fp_constant_flow *flow, fp_flow_value a, fp_flow_value b);
 /* What a branch chose is known only if its condition is. */
 fp_flow_value fp_flow_choice(fp_constant_flow *flow, fp_flow_value chosen, fp_flow_value condition);
-/* A floating-point product that may be fused with a sum in another statement. */
-fp_flow_value fp_flow_product(fp_constant_flow *flow, fp_flow_value a, fp_flow_value b);
 
-/* Functions. */
+/* Functions. A NULL callee stands for all that are called through pointers. */
 
 /* Other files cannot call a private one. */
 typedef enum { FP_FLOW_PUBLIC, FP_FLOW_PRIVATE, FP_FLOW_NEVER_INLINED } fp_flow_linkage;
@@ -41,59 +56,66 @@ typedef enum { FP_FLOW_PUBLIC, FP_FLOW_PRIVATE, FP_FLOW_NEVER_INLINED } fp_flow_
 fp_flow_function *fp_flow_add_function(fp_constant_flow *flow, unsigned parameters,
                                        fp_flow_linkage linkage);
 void fp_flow_begin_function(fp_constant_flow *flow, fp_flow_function *function);
-fp_flow_value fp_flow_parameter(fp_constant_flow *flow, unsigned place, bool is_floating);
+
+typedef enum {
+  FP_FLOW_INTEGER = 1,
+  FP_FLOW_FLOATING,
+  FP_FLOW_NUMBER,
+  FP_FLOW_POINTER
+} fp_flow_type;
+
+fp_flow_value fp_flow_parameter(fp_constant_flow *flow, unsigned place, fp_flow_type type);
+/* Return a constant that a compiler could derive from the arguments, once it inlines a call. */
+fp_flow_value fp_flow_derived_by_caller(fp_constant_flow *flow);
 void fp_flow_return(fp_constant_flow *flow, fp_flow_value value);
-/* "callee" is NULL for a call through a pointer. */
 void fp_flow_pass(fp_constant_flow *flow, fp_flow_function *callee, unsigned place,
                   fp_flow_value argument);
-fp_flow_value fp_flow_call(fp_constant_flow *flow, fp_flow_function *callee);
+fp_flow_value fp_flow_call(fp_constant_flow *flow, fp_flow_function *callee, fp_flow_type type);
 void fp_flow_take_address(fp_constant_flow *flow, fp_flow_function *function);
+/* The address of an inexact function of the maths library is taken. */
+void fp_flow_take_library_address(fp_constant_flow *flow, const void *operation);
 
-/* Loops. */
+/* Loops and registers, which are local scalars whose address is not taken. */
 
 void fp_flow_begin_loop(fp_constant_flow *flow);
-/* The test of the innermost loop compares "value". */
+/* The innermost loop compares "value" in its test, or adds "number" to its counter. */
 void fp_flow_bound(fp_constant_flow *flow, fp_flow_value value);
+void fp_flow_step(fp_constant_flow *flow, double number);
 void fp_flow_end_loop(fp_constant_flow *flow);
 
-/* Variables and memory. */
+fp_flow_register *fp_flow_add_register(fp_constant_flow *flow, fp_flow_type type);
+/* Its life begins anew. */
+void fp_flow_declare(fp_constant_flow *flow, fp_flow_register *variable);
+fp_flow_value fp_flow_read(fp_constant_flow *flow, fp_flow_register *variable);
+void fp_flow_write(fp_constant_flow *flow, fp_flow_register *variable, fp_flow_value value);
+/* Within a branch that tests it, it may be a constant. Return what it was. */
+fp_flow_value fp_flow_assume(fp_constant_flow *flow, fp_flow_register *variable);
+/* Take that back, unless it no longer has the value "assumed". */
+void fp_flow_restore(fp_flow_register *variable, fp_flow_value assumed, fp_flow_value before);
+/* A branch that may have written it has ended. */
+void fp_flow_merge(fp_constant_flow *flow, fp_flow_register *variable, fp_flow_value condition);
 
-/* A register is a local scalar whose address is not taken. */
-typedef enum { FP_FLOW_REGISTER, FP_FLOW_LOCAL, FP_FLOW_STATIC } fp_flow_storage;
-/* Memory of one type is taken not to hold another's values. A type is a set of these. */
-enum {
-  FP_FLOW_INTEGER = 1,
-  FP_FLOW_FLOATING = 2,
-  FP_FLOW_INTEGER_FIELD = 4,
-  FP_FLOW_FLOATING_FIELD = 8,
-  FP_FLOW_STRUCTURE = FP_FLOW_INTEGER_FIELD | FP_FLOW_FLOATING_FIELD
-};
-typedef unsigned fp_flow_type;
-
-/* Return the type as that of a structure's member. */
-static inline fp_flow_type fp_flow_field(fp_flow_type type)
-{
-  return type & FP_FLOW_STRUCTURE ? type : type << 2;
-}
+/* Memory. */
 
 typedef struct {
-  fp_flow_variable *variable; /* NULL behind a pointer */
   fp_flow_value address;
   fp_flow_type type;
-  bool is_whole; /* it is all of the variable */
+  uintptr_t field; /* a number for each field of a structure, or one of those below */
 } fp_flow_place;
 
-fp_flow_variable *fp_flow_add_variable(fp_constant_flow *flow, fp_flow_storage storage);
-/* Compilers see from anywhere what a static one holds if it is never written. */
-void fp_flow_initialise(fp_flow_variable *variable, fp_flow_type type, fp_flow_value value);
-/* Its life begins anew. */
-void fp_flow_declare(fp_constant_flow *flow, fp_flow_variable *variable);
-/* A branch that may have stored to it has ended. */
-void fp_flow_merge(fp_constant_flow *flow, fp_flow_variable *variable, fp_flow_value condition);
-/* Its address is taken: if "is_lent", only to pass it to a function of the file. */
-void fp_flow_expose(fp_constant_flow *flow, fp_flow_place place, bool is_lent);
+enum { FP_FLOW_NO_FIELD, FP_FLOW_ANY_FIELD };
+
+typedef enum { FP_FLOW_LOCAL, FP_FLOW_STATIC, FP_FLOW_ALLOCATED } fp_flow_storage;
+
+/* Return its address. */
+fp_flow_value fp_flow_add_object(fp_constant_flow *flow, fp_flow_storage storage);
+/* Code that the file does not show gets the address. */
+void fp_flow_escape(fp_constant_flow *flow, fp_flow_value address);
+/* Compilers see from anywhere what a static variable holds if it is never written. */
+void fp_flow_initialise(fp_constant_flow *flow, fp_flow_place place, fp_flow_value value);
 fp_flow_value fp_flow_load(fp_constant_flow *flow, fp_flow_place place);
 void fp_flow_store(fp_constant_flow *flow, fp_flow_place place, fp_flow_value value);
+void fp_flow_copy(fp_constant_flow *flow, fp_flow_value to, fp_flow_value from);
 
 /* Operations. */
 
@@ -103,8 +125,9 @@ typedef enum {
   FP_FLOW_ADDED,  /* an operand of a sum that may be fused across statements */
 } fp_flow_use;
 
+/* A whole number of up to "exact_bits" does no harm. */
 void fp_flow_use_value(fp_constant_flow *flow, fp_flow_use use, fp_flow_value value,
-                       const void *operation);
+                       unsigned exact_bits, const void *operation);
 /* What the function is given may change how it is unrolled and vectorised, and so what is fused. */
 void fp_flow_use_parameters(fp_constant_flow *flow, const void *operation);
 

@@ -1,28 +1,20 @@
-/* Building the graph. A store to a register adds to its earlier values, as it may be conditional.
- * Memory has no order: each load may see each store. */
+/* Nodes, edges and objects, and the values that are made of them. */
 #include "optimize/constants/graph.h"
 
 #include <math.h>
 
 /* Up to this, a loop may be unrolled whole, and a stride loaded as vectors. */
-enum { SMALL_SIZE = 64 };
+enum { SMALL_SIZE = 64, INDIRECT_PARAMETERS = 32 };
 
-static const fp_crossing call = FP_CROSSES_CALL, memory = FP_CROSSES_MEMORY,
-                         loop_exit = FP_CROSSES_LOOP_EXIT;
-
-static fp_flow_value add_node(fp_constant_flow *flow, fp_flow_node_kind kind, unsigned facts)
+unsigned fp_add_flow_node(fp_constant_flow *flow, fp_flow_node_kind kind)
 {
-  bool is_added = FP_PUSH(flow->arena, flow->nodes, (fp_flow_node){.kind = kind, .facts = facts});
-  return is_added ? (fp_flow_value)flow->nodes.count - 1 : 0;
+  return FP_PUSH(flow->arena, flow->nodes, (fp_flow_node){.kind = kind})
+             ? (unsigned)flow->nodes.count - 1
+             : 0;
 }
 
-static fp_flow_value add_join(fp_constant_flow *flow)
-{
-  return add_node(flow, FP_NODE_JOIN, 0);
-}
-
-static fp_flow_value cross(fp_constant_flow *flow, fp_flow_value from, fp_flow_value to,
-                           const fp_crossing *crossing, fp_flow_function *function)
+unsigned fp_cross_to_flow_node(fp_constant_flow *flow, unsigned from, unsigned to,
+                               fp_crossing crossing, fp_flow_function *function)
 {
   if (!from || !to)
     return to;
@@ -35,20 +27,126 @@ static fp_flow_value cross(fp_constant_flow *flow, fp_flow_value from, fp_flow_v
   return to;
 }
 
-static fp_flow_value feed(fp_constant_flow *flow, fp_flow_value from, fp_flow_value to)
+unsigned fp_feed_flow_node(fp_constant_flow *flow, unsigned from, unsigned to)
 {
-  return cross(flow, from, to, NULL, NULL);
+  return fp_cross_to_flow_node(flow, from, to, FP_CROSSES_NOTHING, NULL);
 }
 
-static fp_flow_value combine(fp_constant_flow *flow, fp_flow_node_kind kind, fp_flow_value a,
-                             fp_flow_value b)
+unsigned fp_combine_flow_nodes(fp_constant_flow *flow, fp_flow_node_kind kind, unsigned a,
+                               unsigned b)
 {
-  return feed(flow, b, feed(flow, a, add_node(flow, kind, 0)));
+  if (kind != FP_NODE_JOIN && (!a || !b))
+    return 0;
+  return fp_feed_flow_node(flow, b, fp_feed_flow_node(flow, a, fp_add_flow_node(flow, kind)));
 }
 
-static fp_flow_value gate(fp_constant_flow *flow, fp_flow_value value, fp_flow_value address)
+static unsigned add_source(fp_constant_flow *flow, unsigned facts, unsigned bits)
 {
-  return value && address ? combine(flow, FP_NODE_GATE, value, address) : 0;
+  unsigned node = fp_add_flow_node(flow, FP_NODE_JOIN);
+  if (node)
+    flow->nodes.items[node] = (fp_flow_node){FP_NODE_JOIN, facts, .bits = bits};
+  return node;
+}
+
+/* Objects. */
+
+unsigned fp_add_flow_object(fp_constant_flow *flow, fp_flow_object object)
+{
+  object.parent = (unsigned)flow->objects.count;
+  return FP_PUSH(flow->arena, flow->objects, object) ? object.parent : 0;
+}
+
+fp_flow_value fp_flow_add_object(fp_constant_flow *flow, fp_flow_storage storage)
+{
+  fp_flow_object object = {.has_escaped = storage != FP_FLOW_LOCAL,
+                           .is_named = storage != FP_FLOW_ALLOCATED};
+  return (fp_flow_value){flow->constant, fp_add_flow_object(flow, object)};
+}
+
+unsigned fp_find_flow_object(fp_constant_flow *flow, unsigned object)
+{
+  fp_flow_object *all = flow->objects.items;
+  while (all[object].parent != object)
+    object = all[object].parent = all[all[object].parent].parent;
+  return object;
+}
+
+unsigned fp_merge_flow_objects(fp_constant_flow *flow, unsigned a, unsigned b)
+{
+  unsigned merged = a ? a : b;
+  while (a && b && fp_find_flow_object(flow, a) != fp_find_flow_object(flow, b)) {
+    fp_flow_object *kept = &flow->objects.items[fp_find_flow_object(flow, a)];
+    fp_flow_object *other = &flow->objects.items[fp_find_flow_object(flow, b)];
+    other->parent = kept->parent;
+    kept->has_escaped |= other->has_escaped;
+    kept->is_named |= other->is_named;
+    a = kept->pointee;
+    b = other->pointee;
+    kept->pointee = a ? a : b;
+  }
+  return merged;
+}
+
+/* Values. */
+
+fp_flow_value fp_flow_literal(fp_constant_flow *flow, double number)
+{
+  unsigned facts =
+      FP_MAY_BE_FIXED | FP_MAY_BE_KNOWN | (fabs(number) > SMALL_SIZE ? 0 : FP_MAY_BE_SMALL);
+  double bits = number == floor(number) ? fmax(0, logb(number) + 1) : FP_ANY_BITS;
+  return (fp_flow_value){add_source(flow, facts, (unsigned)fmin(bits, FP_ANY_BITS)), 0};
+}
+
+fp_flow_value fp_flow_unknown(fp_constant_flow *flow)
+{
+  return (fp_flow_value){flow->unknown, 0};
+}
+
+fp_flow_value fp_flow_operation(fp_constant_flow *flow, fp_flow_operator operation, fp_flow_value a,
+                                fp_flow_value b)
+{
+  unsigned node = fp_combine_flow_nodes(flow, (fp_flow_node_kind)operation, a.node, b.node);
+  if (operation == FP_FLOW_FUSIBLE_PRODUCT)
+    node = fp_feed_flow_node(flow, node, add_source(flow, FP_MAY_BE_PRODUCT, 0));
+  return (fp_flow_value){
+      node, operation == FP_FLOW_SUM ? fp_merge_flow_objects(flow, a.object, b.object) : 0};
+}
+
+fp_flow_value fp_flow_either(fp_constant_flow *flow, fp_flow_value a, fp_flow_value b)
+{
+  unsigned node = a.node && b.node ? fp_combine_flow_nodes(flow, FP_NODE_JOIN, a.node, b.node)
+                                   : a.node + b.node;
+  return (fp_flow_value){node, fp_merge_flow_objects(flow, a.object, b.object)};
+}
+
+fp_flow_value fp_flow_choice(fp_constant_flow *flow, fp_flow_value chosen, fp_flow_value condition)
+{
+  chosen.node = fp_combine_flow_nodes(flow, FP_NODE_CHOICE, chosen.node, condition.node);
+  return chosen;
+}
+
+void fp_flow_use_value(fp_constant_flow *flow, fp_flow_use use, fp_flow_value value,
+                       unsigned exact_bits, const void *operation)
+{
+  if (value.node)
+    FP_PUSH(flow->arena, flow->sinks, (fp_flow_sink){use, value.node, exact_bits, operation});
+}
+
+/* Its parameters may be fixed whatever the file passes, as other files may call it. */
+fp_flow_function *fp_flow_add_function(fp_constant_flow *flow, unsigned parameters,
+                                       fp_flow_linkage linkage)
+{
+  fp_flow_function *function = FP_NEW(flow->arena, fp_flow_function);
+  fp_flow_value *values = FP_NEW_ARRAY(flow->arena, fp_flow_value, parameters + 1);
+  if (flow->arena->failed || !FP_PUSH(flow->arena, flow->functions, function))
+    return NULL;
+  for (unsigned i = 0; i <= parameters; i++)
+    values[i] = (fp_flow_value){
+        add_source(flow, linkage == FP_FLOW_PRIVATE ? 0 : FP_MAY_BE_FIXED, 0),
+        fp_add_flow_object(flow, (fp_flow_object){.has_escaped = linkage != FP_FLOW_PRIVATE,
+                                                  .is_named = i < parameters})};
+  *function = (fp_flow_function){values[parameters], values, parameters, .linkage = linkage};
+  return function;
 }
 
 fp_constant_flow *fp_constant_flow_new(fp_arena *arena)
@@ -57,278 +155,11 @@ fp_constant_flow *fp_constant_flow_new(fp_arena *arena)
   if (!flow)
     return NULL;
   flow->arena = arena;
-  add_join(flow);
   FP_PUSH(arena, flow->edges, (fp_flow_edge){0});
-  flow->small =
-      add_node(flow, FP_NODE_JOIN, FP_MAY_BE_KNOWN | FP_MAY_BE_SUBSCRIPT | FP_MAY_BE_SMALL);
-  flow->large = add_node(flow, FP_NODE_JOIN, FP_MAY_BE_KNOWN | FP_MAY_BE_SUBSCRIPT);
-  flow->vague = add_node(flow, FP_NODE_JOIN, FP_MAY_BE_KNOWN);
-  flow->product = add_node(flow, FP_NODE_JOIN, FP_MAY_BE_PRODUCT);
-  flow->indirect = add_join(flow);
-  for (int cell = 0; cell < FP_FLOW_CELLS; cell++) {
-    flow->stored[cell] = add_join(flow);
-    flow->reachable[cell] = feed(flow, flow->stored[cell], add_join(flow));
-  }
+  fp_add_flow_node(flow, FP_NODE_JOIN);
+  fp_flow_add_object(flow, FP_FLOW_LOCAL);
+  flow->unknown = add_source(flow, FP_MAY_BE_FIXED, 0);
+  flow->constant = fp_flow_literal(flow, NAN).node;
+  flow->indirect = fp_flow_add_function(flow, INDIRECT_PARAMETERS, FP_FLOW_PUBLIC);
   return arena->failed ? NULL : flow;
-}
-
-/* Values. */
-
-fp_flow_value fp_flow_literal(fp_constant_flow *flow, double number)
-{
-  return fabs(number) > SMALL_SIZE ? flow->large : flow->small;
-}
-
-fp_flow_value fp_flow_operation(fp_constant_flow *flow, fp_flow_value a, fp_flow_value b)
-{
-  return a && b ? combine(flow, FP_NODE_OPERATION, a, b) : 0;
-}
-
-fp_flow_value fp_flow_either(fp_constant_flow *flow, fp_flow_value a, fp_flow_value b)
-{
-  if (!a || !b || a == b)
-    return a ? a : b;
-  return combine(flow, FP_NODE_JOIN, a, b);
-}
-
-fp_flow_value fp_flow_choice(fp_constant_flow *flow, fp_flow_value chosen, fp_flow_value condition)
-{
-  return chosen && condition ? combine(flow, FP_NODE_CHOICE, chosen, condition) : 0;
-}
-
-fp_flow_value fp_flow_product(fp_constant_flow *flow, fp_flow_value a, fp_flow_value b)
-{
-  return fp_flow_either(flow, fp_flow_operation(flow, a, b), flow->product);
-}
-
-/* Functions. */
-
-fp_flow_function *fp_flow_add_function(fp_constant_flow *flow, unsigned parameters,
-                                       fp_flow_linkage linkage)
-{
-  fp_flow_function *function = FP_NEW(flow->arena, fp_flow_function);
-  fp_flow_value result = add_join(flow);
-  for (unsigned i = 0; i < parameters; i++)
-    add_join(flow);
-  if (flow->arena->failed || !FP_PUSH(flow->arena, flow->functions, function))
-    return NULL;
-  *function = (fp_flow_function){result, result + 1, parameters, .linkage = linkage};
-  return function;
-}
-
-void fp_flow_begin_function(fp_constant_flow *flow, fp_flow_function *function)
-{
-  flow->function = function;
-}
-
-fp_flow_value fp_flow_parameter(fp_constant_flow *flow, unsigned place, bool is_floating)
-{
-  if (!flow->function || place >= flow->function->parameters)
-    return 0;
-  fp_flow_value value = flow->function->first_parameter + place;
-  FP_PUSH(flow->arena, flow->function->numbers,
-          is_floating ? value : feed(flow, value, add_node(flow, FP_NODE_SMALL_JOIN, 0)));
-  return value;
-}
-
-void fp_flow_return(fp_constant_flow *flow, fp_flow_value value)
-{
-  if (flow->function)
-    feed(flow, value, flow->function->result);
-}
-
-void fp_flow_pass(fp_constant_flow *flow, fp_flow_function *callee, unsigned place,
-                  fp_flow_value argument)
-{
-  if (!callee)
-    feed(flow, argument, flow->indirect);
-  else if (place < callee->parameters)
-    cross(flow, argument, callee->first_parameter + place, &call, callee);
-}
-
-fp_flow_value fp_flow_call(fp_constant_flow *flow, fp_flow_function *callee)
-{
-  if (!callee || !flow->function)
-    return flow->indirect;
-  FP_PUSH(flow->arena, callee->callers, flow->function);
-  FP_PUSH(flow->arena, flow->function->callees, callee);
-  return cross(flow, callee->result, add_join(flow), &call, callee);
-}
-
-/* A compiler may find out where a pointer leads, and inline that call too. */
-void fp_flow_take_address(fp_constant_flow *flow, fp_flow_function *function)
-{
-  if (!function)
-    return;
-  feed(flow, fp_flow_call(flow, function), flow->indirect);
-  for (unsigned i = 0; !function->is_address_taken && i < function->parameters; i++)
-    fp_flow_pass(flow, function, i, flow->indirect);
-  function->is_address_taken = true;
-}
-
-/* Loops. A register gets a header in a loop when the loop first uses it. */
-
-void fp_flow_begin_loop(fp_constant_flow *flow)
-{
-  fp_flow_value trips = add_node(flow, FP_NODE_SMALL_JOIN, 0);
-  FP_PUSH(flow->arena, flow->loops, (fp_flow_loop){.trips = trips});
-}
-
-void fp_flow_bound(fp_constant_flow *flow, fp_flow_value value)
-{
-  if (flow->loops.count)
-    feed(flow, value, flow->loops.items[flow->loops.count - 1].trips);
-}
-
-static void add_headers(fp_constant_flow *flow, fp_flow_variable *variable, fp_flow_type type)
-{
-  for (; variable->depth < flow->loops.count; variable->depth++) {
-    fp_flow_value before = variable->value;
-    fp_flow_value incoming = feed(flow, before, add_join(flow));
-    variable->value = feed(flow, incoming, add_node(flow, FP_NODE_GATE, 0));
-    FP_PUSH(
-        flow->arena, flow->loops.items[variable->depth].headers,
-        (fp_flow_header){variable, before, incoming, variable->value, type == FP_FLOW_FLOATING});
-  }
-}
-
-/* What a loop changes is known only if the loop may be unrolled whole. That also takes a counter
- * that starts small: the test of one that counts down is small at any length. */
-static void close_header(fp_constant_flow *flow, const fp_flow_loop *loop, fp_flow_header header)
-{
-  fp_flow_variable *variable = header.variable;
-  variable->depth = flow->loops.count;
-  if (variable->value == header.value) {
-    variable->value = header.before;
-    return;
-  }
-  feed(flow, variable->value, header.incoming);
-  feed(flow, loop->trips, header.value);
-  if (header.is_floating)
-    variable->value = cross(flow, variable->value, add_join(flow), &loop_exit, flow->function);
-  else
-    flow->nodes.items[header.incoming].kind = FP_NODE_SMALL_JOIN;
-}
-
-void fp_flow_end_loop(fp_constant_flow *flow)
-{
-  if (flow->arena->failed)
-    return;
-  const fp_flow_loop *loop = &flow->loops.items[--flow->loops.count];
-  for (size_t i = 0; i < loop->headers.count; i++)
-    close_header(flow, loop, loop->headers.items[i]);
-}
-
-/* Variables and memory. */
-
-fp_flow_variable *fp_flow_add_variable(fp_constant_flow *flow, fp_flow_storage storage)
-{
-  fp_flow_variable *variable = FP_NEW(flow->arena, fp_flow_variable);
-  if (!variable)
-    return NULL;
-  variable->storage = storage;
-  variable->crossing = storage == FP_FLOW_STATIC ? FP_CROSSES_MEMORY : FP_CROSSES_NOTHING;
-  for (int cell = 0; storage != FP_FLOW_REGISTER && cell < FP_FLOW_CELLS; cell++)
-    variable->cells[cell] = add_join(flow);
-  return variable;
-}
-
-void fp_flow_initialise(fp_flow_variable *variable, fp_flow_type type, fp_flow_value value)
-{
-  if (!variable)
-    return;
-  variable->type = type;
-  variable->value = value;
-}
-
-void fp_flow_declare(fp_constant_flow *flow, fp_flow_variable *variable)
-{
-  if (!variable || variable->storage != FP_FLOW_REGISTER)
-    return;
-  variable->value = 0;
-  variable->depth = flow->loops.count;
-}
-
-void fp_flow_merge(fp_constant_flow *flow, fp_flow_variable *variable, fp_flow_value condition)
-{
-  if (variable && variable->storage == FP_FLOW_REGISTER)
-    variable->value = fp_flow_choice(flow, variable->value, condition);
-}
-
-/* A pointer to a member that is no structure does not show what it points into. */
-static void expose_member(fp_constant_flow *flow, fp_flow_place place)
-{
-  for (int cell = 2; cell < FP_FLOW_CELLS; cell++)
-    if (place.type == 1U << cell) {
-      feed(flow, (place.variable ? place.variable->cells : flow->reachable)[cell],
-           flow->reachable[cell - 2]);
-      feed(flow, flow->stored[cell - 2],
-           (place.variable ? place.variable->cells : flow->stored)[cell]);
-    }
-}
-
-void fp_flow_expose(fp_constant_flow *flow, fp_flow_place place, bool is_lent)
-{
-  fp_flow_variable *variable = place.variable;
-  expose_member(flow, place);
-  if (!variable)
-    return;
-  if (variable->crossing != FP_CROSSES_MEMORY)
-    variable->crossing = is_lent ? FP_CROSSES_LOCAL_MEMORY : FP_CROSSES_MEMORY;
-  for (int cell = 0; !variable->is_exposed && cell < FP_FLOW_CELLS; cell++) {
-    feed(flow, flow->stored[cell], variable->cells[cell]);
-    feed(flow, variable->cells[cell], flow->reachable[cell]);
-    feed(flow, variable->type >> cell & 1 ? variable->value : 0, flow->reachable[cell]);
-  }
-  variable->is_exposed = true;
-}
-
-fp_flow_value fp_flow_load(fp_constant_flow *flow, fp_flow_place place)
-{
-  fp_flow_variable *variable = place.variable;
-  if (variable && variable->storage == FP_FLOW_REGISTER) {
-    add_headers(flow, variable, place.type);
-    return variable->value;
-  }
-  if (!place.address)
-    return 0;
-  fp_flow_value held = feed(flow, variable ? variable->value : 0, add_join(flow));
-  for (int cell = 0; cell < FP_FLOW_CELLS; cell++)
-    if (place.type >> cell & 1)
-      cross(flow, (variable ? variable->cells : flow->reachable)[cell], held,
-            variable ? &variable->crossing : &memory, flow->function);
-  /* Some small integer is stored in nearly every structure, which would make all loops short and
-   * all elements known. */
-  if (!(place.type & (FP_FLOW_FLOATING | FP_FLOW_FLOATING_FIELD)) && !place.is_whole)
-    held = fp_flow_operation(flow, held, flow->vague);
-  return gate(flow, held, place.address);
-}
-
-void fp_flow_store(fp_constant_flow *flow, fp_flow_place place, fp_flow_value value)
-{
-  fp_flow_variable *variable = place.variable;
-  if (variable && variable->storage == FP_FLOW_REGISTER) {
-    add_headers(flow, variable, place.type);
-    variable->value = combine(flow, FP_NODE_JOIN, variable->value, value);
-    return;
-  }
-  value = gate(flow, value, place.address);
-  for (int cell = 0; cell < FP_FLOW_CELLS; cell++)
-    if (place.type >> cell & 1)
-      feed(flow, value, (variable ? variable->cells : flow->stored)[cell]);
-}
-
-/* Operations. */
-
-void fp_flow_use_value(fp_constant_flow *flow, fp_flow_use use, fp_flow_value value,
-                       const void *operation)
-{
-  if (value)
-    FP_PUSH(flow->arena, flow->sinks, (fp_flow_sink){use, value, operation});
-}
-
-void fp_flow_use_parameters(fp_constant_flow *flow, const void *operation)
-{
-  for (fp_flow_function *own = flow->function; own && own->numbers.count;)
-    fp_flow_use_value(flow, FP_FLOW_RIVAL, own->numbers.items[--own->numbers.count], operation);
 }

@@ -1,54 +1,61 @@
-/* The graph that graph.c builds and risks.c reads. */
+/* The graph that the files of this folder build and solve. */
 #ifndef FP_OPTIMIZE_CONSTANTS_GRAPH_H
 #define FP_OPTIMIZE_CONSTANTS_GRAPH_H
 
 #include "optimize/constants/flow.h"
 
-/* What a value may be. A small one may bound a loop that is unrolled whole, and a subscript may
- * pick an element whose contents are known. */
-enum { FP_MAY_BE_KNOWN = 1, FP_MAY_BE_SMALL = 2, FP_MAY_BE_SUBSCRIPT = 4, FP_MAY_BE_PRODUCT = 8 };
+/* What a value may be. A fixed one is the same throughout all long loops. A small one may bound a
+ * loop that is unrolled whole. */
+enum { FP_MAY_BE_FIXED = 1, FP_MAY_BE_KNOWN = 2, FP_MAY_BE_SMALL = 4, FP_MAY_BE_PRODUCT = 8 };
+enum { FP_ANY_BITS = 255 };
 
+/* The first four are known if both their inputs are. */
 typedef enum {
+  FP_NODE_SUM = FP_FLOW_SUM,
+  FP_NODE_PRODUCT = FP_FLOW_PRODUCT,
+  FP_NODE_FUSIBLE_PRODUCT = FP_FLOW_FUSIBLE_PRODUCT,
+  FP_NODE_OTHER = FP_FLOW_OTHER,
   FP_NODE_JOIN,       /* any of its inputs */
   FP_NODE_SMALL_JOIN, /* any of those that are small */
-  FP_NODE_OPERATION,  /* known if all its inputs are */
-  FP_NODE_GATE,       /* its first input, if the others may be subscripts */
-  FP_NODE_CHOICE,     /* the same, if the other is known */
+  FP_NODE_TRIPS,      /* the same, other than 0 */
+  FP_NODE_KNOWN_JOIN, /* any of those that are known */
+  FP_NODE_GATE,       /* its first input, if the other is fixed */
+  FP_NODE_CHOICE,     /* its first input if the other is known, and else at most fixed */
 } fp_flow_node_kind;
 
 typedef struct {
   fp_flow_node_kind kind;
   unsigned facts;
-  fp_flow_value first;
+  unsigned bits; /* the most that it has if it is known; FP_ANY_BITS unless it is whole */
+  unsigned first;
   unsigned inputs, outputs; /* lists of edges, which end at 0 */
   unsigned searches;        /* a bit for each that has passed it */
 } fp_flow_node;
 
-/* What a value crosses on an edge. Local memory is lent to callees, but does not escape. */
 typedef enum {
   FP_CROSSES_NOTHING,
-  FP_CROSSES_CALL,
-  FP_CROSSES_LOCAL_MEMORY,
+  FP_CROSSES_ARGUMENT,
+  FP_CROSSES_RESULT,
   FP_CROSSES_MEMORY,
   FP_CROSSES_LOOP_EXIT,
   FP_CROSSINGS,
 } fp_crossing;
 
 typedef struct {
-  fp_flow_value from, to;
+  unsigned from, to;
   unsigned next_input, next_output;
-  const fp_crossing *crossing; /* NULL for nothing; a variable's is settled last */
-  fp_flow_function *function;  /* that is called, loads, or has the loop */
+  fp_crossing crossing;
+  fp_flow_function *function; /* that is called, loads, or has the loop */
 } fp_flow_edge;
 
-enum { FP_FLOW_CELLS = 4 }; /* one for each bit of a type */
 enum { FP_FOLDING, FP_FUSING, FP_HAZARDS };
 
 typedef FP_LIST(fp_flow_function *) fp_flow_function_list;
 
 struct fp_flow_function {
-  fp_flow_value result, first_parameter;
-  unsigned parameters;
+  fp_flow_value result, *parameters;
+  unsigned parameter_count;
+  unsigned derived;
   FP_LIST(fp_flow_value) numbers; /* its parameters, as far as they sway the vectoriser */
   fp_flow_linkage linkage;
   bool is_address_taken;
@@ -57,31 +64,38 @@ struct fp_flow_function {
   const void *operations[FP_CROSSINGS][FP_HAZARDS];
 };
 
-struct fp_flow_variable {
-  fp_flow_storage storage;
-  fp_crossing crossing;
-  bool is_exposed;
-  fp_flow_type type;                  /* of a first value */
-  fp_flow_value value;                /* of a register, so far; of a static variable, at first */
-  fp_flow_value cells[FP_FLOW_CELLS]; /* what is stored in it */
-  size_t depth;                       /* the open loops in which a register has a header */
-};
-
-/* A register at the start of an iteration. */
+/* Within a function, objects that one pointer may reach are merged, as in Steensgaard's analysis.
+ * Calls only link them, as in Das's, or one helper would make all its arguments one object. */
 typedef struct {
-  fp_flow_variable *variable;
-  fp_flow_value before, incoming, value;
-  bool is_floating;
-} fp_flow_header;
+  unsigned parent;
+  unsigned pointee; /* of the pointers in it */
+  unsigned cells;   /* the first of its nodes, once it has any */
+  bool has_escaped;
+  bool is_named; /* it is more than a call's result, which may be new each time */
+} fp_flow_object;
 
 typedef struct {
-  fp_flow_value trips;
-  FP_LIST(fp_flow_header) headers;
+  unsigned from, to;
+  bool is_result;
+  const fp_flow_function *callee;
+} fp_flow_link;
+
+typedef struct {
+  enum { FP_ACCESS_INITIAL, FP_ACCESS_STORE, FP_ACCESS_LOAD } kind;
+  unsigned object, node;
+  fp_flow_type type;
+  uintptr_t field;
+  fp_flow_function *function;
+} fp_flow_access;
+
+typedef struct {
+  unsigned trips;
+  FP_LIST(struct fp_flow_header) headers;
 } fp_flow_loop;
 
 typedef struct {
   fp_flow_use use;
-  fp_flow_value value;
+  unsigned node, exact_bits;
   const void *operation;
 } fp_flow_sink;
 
@@ -89,13 +103,27 @@ struct fp_constant_flow {
   fp_arena *arena;
   FP_LIST(fp_flow_node) nodes;
   FP_LIST(fp_flow_edge) edges;
+  FP_LIST(fp_flow_object) objects;
+  FP_LIST(fp_flow_link) links;
+  FP_LIST(fp_flow_access) accesses;
   FP_LIST(fp_flow_sink) sinks;
-  fp_flow_function_list functions;
-  fp_flow_function *function;
   FP_LIST(fp_flow_loop) loops;
-  fp_flow_value small, large, vague, product; /* the sources of those facts */
-  fp_flow_value indirect;                     /* the arguments and results of such calls */
-  fp_flow_value stored[FP_FLOW_CELLS], reachable[FP_FLOW_CELLS]; /* through pointers */
+  fp_flow_function_list functions;
+  fp_flow_function *function, *indirect;
+  unsigned unknown, constant;
 };
+
+/* These return the new node, or "to". */
+unsigned fp_add_flow_node(fp_constant_flow *flow, fp_flow_node_kind kind);
+unsigned fp_combine_flow_nodes(fp_constant_flow *flow, fp_flow_node_kind kind, unsigned a,
+                               unsigned b);
+unsigned fp_feed_flow_node(fp_constant_flow *flow, unsigned from, unsigned to);
+unsigned fp_cross_to_flow_node(fp_constant_flow *flow, unsigned from, unsigned to,
+                               fp_crossing crossing, fp_flow_function *function);
+
+/* Object 0 is none. */
+unsigned fp_add_flow_object(fp_constant_flow *flow, fp_flow_object object);
+unsigned fp_find_flow_object(fp_constant_flow *flow, unsigned object);
+unsigned fp_merge_flow_objects(fp_constant_flow *flow, unsigned a, unsigned b);
 
 #endif

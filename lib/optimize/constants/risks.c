@@ -1,46 +1,68 @@
 /* Solving the graph, and spreading what it shows over the calls. Each step takes linear time. */
-#include "optimize/constants/graph.h"
+#include "optimize/constants/memory.h"
 
-typedef FP_LIST(fp_flow_value) worklist;
+typedef FP_LIST(unsigned) worklist;
 
 /* Forward: what each value may be. */
 
-static unsigned facts_of_all(const fp_constant_flow *flow, const fp_flow_node *node)
+static unsigned larger(unsigned a, unsigned b)
 {
-  unsigned common = FP_MAY_BE_KNOWN | FP_MAY_BE_SUBSCRIPT | FP_MAY_BE_SMALL;
-  for (unsigned e = node->inputs; e; e = flow->edges.items[e].next_input) {
-    fp_flow_value input = flow->edges.items[e].from;
-    if (node->kind == FP_NODE_OPERATION || input != node->first)
-      common &= flow->nodes.items[input].facts;
-  }
-  if (node->kind == FP_NODE_OPERATION)
-    return common;
-  unsigned needed = node->kind == FP_NODE_GATE ? FP_MAY_BE_SUBSCRIPT : FP_MAY_BE_KNOWN;
-  return common & needed ? flow->nodes.items[node->first].facts : 0;
+  return a > b ? a : b;
 }
 
-static unsigned facts_after(const fp_constant_flow *flow, const fp_flow_node *node, unsigned input)
+/* Return a node with the facts and the bits that "node" gets, now that "input" has changed. */
+static fp_flow_node evaluate(const fp_constant_flow *flow, const fp_flow_node *node,
+                             const fp_flow_node *input)
 {
-  if (node->kind == FP_NODE_JOIN)
-    return input;
-  if (node->kind == FP_NODE_SMALL_JOIN)
-    return input & FP_MAY_BE_SMALL ? input : 0;
-  return facts_of_all(flow, node);
+  static const fp_flow_node nothing;
+  const fp_flow_node *a = &flow->nodes.items[node->first];
+  const fp_flow_node *b = &flow->nodes.items[flow->edges.items[node->inputs].from];
+  unsigned both = a->facts & b->facts & ~FP_MAY_BE_PRODUCT;
+  switch (node->kind) {
+  case FP_NODE_SUM:
+    return (fp_flow_node){.facts = both, .bits = larger(a->bits, b->bits) + (a->bits && b->bits)};
+  case FP_NODE_PRODUCT:
+  case FP_NODE_FUSIBLE_PRODUCT:
+    return (fp_flow_node){.facts = both, .bits = a->bits + b->bits};
+  case FP_NODE_OTHER:
+    return (fp_flow_node){.facts = both, .bits = FP_ANY_BITS};
+  case FP_NODE_SMALL_JOIN:
+    return input->facts & FP_MAY_BE_SMALL ? *input : nothing;
+  case FP_NODE_TRIPS:
+    return input->facts & FP_MAY_BE_SMALL && input->bits ? *input : nothing;
+  case FP_NODE_KNOWN_JOIN:
+    return input->facts & FP_MAY_BE_KNOWN ? *input : nothing;
+  case FP_NODE_GATE:
+    return a == b || b->facts & FP_MAY_BE_FIXED ? *a : nothing;
+  case FP_NODE_CHOICE:
+    return b->facts & FP_MAY_BE_KNOWN ? *a : (fp_flow_node){.facts = both & FP_MAY_BE_FIXED};
+  default:
+    return *input;
+  }
+}
+
+/* A counter goes round its loop once for each bit, so they are capped. */
+static bool update(fp_flow_node *node, fp_flow_node found)
+{
+  enum { MOST_EXACT_BITS = 64 };
+  unsigned bits = found.facts & FP_MAY_BE_KNOWN ? found.bits : 0;
+  bits = bits > MOST_EXACT_BITS ? FP_ANY_BITS : bits;
+  bool changes = found.facts & ~node->facts || bits > node->bits;
+  node->facts |= found.facts;
+  node->bits = larger(node->bits, bits);
+  return changes;
 }
 
 static void propagate(fp_constant_flow *flow, worklist *pending)
 {
-  FP_PUSH(flow->arena, *pending, flow->small);
-  FP_PUSH(flow->arena, *pending, flow->large);
-  FP_PUSH(flow->arena, *pending, flow->vague);
-  FP_PUSH(flow->arena, *pending, flow->product);
+  for (unsigned node = 0; node < flow->nodes.count; node++)
+    if (flow->nodes.items[node].facts)
+      FP_PUSH(flow->arena, *pending, node);
   while (pending->count) {
     const fp_flow_node *from = &flow->nodes.items[pending->items[--pending->count]];
     for (unsigned e = from->outputs; e; e = flow->edges.items[e].next_output) {
       fp_flow_node *to = &flow->nodes.items[flow->edges.items[e].to];
-      unsigned added = facts_after(flow, to, from->facts) & ~to->facts;
-      to->facts |= added;
-      if (added)
+      if (update(to, evaluate(flow, to, from)))
         FP_PUSH(flow->arena, *pending, flow->edges.items[e].to);
     }
   }
@@ -58,7 +80,7 @@ static const search for_folding = {1, FP_MAY_BE_KNOWN, FP_FOLDING},
                     for_products = {4, FP_MAY_BE_PRODUCT, FP_FUSING};
 
 /* Return whether the value has what "s" looks for. */
-static bool visit(fp_constant_flow *flow, search s, fp_flow_value value, worklist *pending)
+static bool visit(fp_constant_flow *flow, search s, unsigned value, worklist *pending)
 {
   fp_flow_node *node = &flow->nodes.items[value];
   if (node->facts & s.fact && !(node->searches & s.bit))
@@ -70,16 +92,16 @@ static bool visit(fp_constant_flow *flow, search s, fp_flow_value value, worklis
 static void trace_back(fp_constant_flow *flow, search s, const fp_flow_sink *sink,
                        worklist *pending)
 {
-  visit(flow, s, sink->value, pending);
+  visit(flow, s, sink->node, pending);
   while (pending->count) {
     const fp_flow_node *node = &flow->nodes.items[pending->items[--pending->count]];
     for (unsigned e = node->inputs; e; e = flow->edges.items[e].next_input) {
       const fp_flow_edge *edge = &flow->edges.items[e];
-      if (!visit(flow, s, edge->from, pending) || !edge->crossing || !edge->function)
+      if (!visit(flow, s, edge->from, pending) || !edge->function)
         continue;
       /* A store that stays, like the end of a loop, keeps a product from being fused. */
-      const void **operation = &edge->function->operations[*edge->crossing][s.hazard];
-      if (!*operation && (s.fact == FP_MAY_BE_KNOWN || *edge->crossing < FP_CROSSES_MEMORY))
+      const void **operation = &edge->function->operations[edge->crossing][s.hazard];
+      if (!*operation && (s.fact == FP_MAY_BE_KNOWN || edge->crossing < FP_CROSSES_MEMORY))
         *operation = sink->operation;
     }
   }
@@ -87,7 +109,8 @@ static void trace_back(fp_constant_flow *flow, search s, const fp_flow_sink *sin
 
 /* The calls. */
 
-/* Compilers inline the only call of a private function at any size. That makes the caller larger,
+/* Compilers inline the only call of a private function at almost any size, and otherwise still give
+ * it the arguments that are constants. Inlining makes the caller larger,
  * so the same must hold of it, up to a function that is never inlined. */
 static void mark_inlined_alike(fp_flow_function *function)
 {
@@ -108,7 +131,7 @@ static void spread(const fp_flow_function *from, fp_crossing crossing, int hazar
     return;
   for (size_t i = 0; operation && i < next->count; i++)
     if (!next->items[i]->operations[crossing][hazard] &&
-        (crossing != FP_CROSSES_CALL || next->items[i]->linkage != FP_FLOW_NEVER_INLINED)) {
+        (crossing == FP_CROSSES_MEMORY || next->items[i]->linkage != FP_FLOW_NEVER_INLINED)) {
       next->items[i]->operations[crossing][hazard] = operation;
       spread(next->items[i], crossing, hazard, to_callers);
     }
@@ -122,28 +145,33 @@ static void spread_over_calls(const fp_flow_function_list *all, int hazard)
   for (size_t i = 0; i < all->count; i++) {
     if (!all->items[i]->callers.count ||
         (all->items[i]->is_inlined_alike && all->items[i]->linkage == FP_FLOW_PRIVATE))
-      all->items[i]->operations[FP_CROSSES_CALL][hazard] = NULL;
-    spread(all->items[i], FP_CROSSES_LOCAL_MEMORY, hazard, true);
+      all->items[i]->operations[FP_CROSSES_ARGUMENT][hazard] = NULL;
     spread(all->items[i], FP_CROSSES_MEMORY, hazard, true);
   }
   for (size_t i = 0; i < all->count; i++)
-    for (fp_crossing crossing = FP_CROSSES_CALL; crossing <= FP_CROSSES_MEMORY; crossing++)
+    for (fp_crossing crossing = FP_CROSSES_ARGUMENT; crossing <= FP_CROSSES_MEMORY; crossing++)
       spread(all->items[i], crossing, hazard, false);
+}
+
+static void trace_sink(fp_constant_flow *flow, const fp_flow_sink *sink, worklist *pending)
+{
+  const fp_flow_node *node = &flow->nodes.items[sink->node];
+  if (sink->use == FP_FLOW_ADDED)
+    trace_back(flow, for_products, sink, pending);
+  if ((sink->use == FP_FLOW_RIVAL || node->bits > sink->exact_bits) &&
+      (sink->use != FP_FLOW_ADDED || node->facts & FP_MAY_BE_PRODUCT))
+    trace_back(flow, sink->use == FP_FLOW_FOLDED ? for_folding : for_rivals, sink, pending);
 }
 
 void fp_constant_flow_solve(fp_constant_flow *flow)
 {
+  fp_connect_accesses(flow);
   if (flow->arena->failed)
     return;
   worklist pending = {0};
   propagate(flow, &pending);
-  for (size_t i = 0; i < flow->sinks.count; i++) {
-    const fp_flow_sink *sink = &flow->sinks.items[i];
-    if (sink->use == FP_FLOW_ADDED)
-      trace_back(flow, for_products, sink, &pending);
-    if (sink->use != FP_FLOW_ADDED || flow->nodes.items[sink->value].facts & FP_MAY_BE_PRODUCT)
-      trace_back(flow, sink->use == FP_FLOW_FOLDED ? for_folding : for_rivals, sink, &pending);
-  }
+  for (size_t i = 0; i < flow->sinks.count; i++)
+    trace_sink(flow, &flow->sinks.items[i], &pending);
   for (size_t i = 0; i < flow->functions.count; i++)
     if (!flow->functions.items[i]->callers.count ||
         flow->functions.items[i]->linkage == FP_FLOW_NEVER_INLINED)
@@ -154,11 +182,10 @@ void fp_constant_flow_solve(fp_constant_flow *flow)
 
 static const void *operation_at_risk(const fp_flow_function *function, int hazard)
 {
-  for (fp_crossing crossing = FP_CROSSES_CALL; crossing < FP_CROSSINGS; crossing++) {
-    bool is_memory = crossing == FP_CROSSES_LOCAL_MEMORY || crossing == FP_CROSSES_MEMORY;
-    if (function->operations[crossing][hazard] && !(is_memory && function->is_inlined_alike))
+  for (fp_crossing crossing = FP_CROSSES_ARGUMENT; crossing < FP_CROSSINGS; crossing++)
+    if (function->operations[crossing][hazard] &&
+        !(crossing == FP_CROSSES_MEMORY && function->is_inlined_alike))
       return function->operations[crossing][hazard];
-  }
   return NULL;
 }
 

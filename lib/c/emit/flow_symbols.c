@@ -1,0 +1,135 @@
+#include "c/emit/flow_symbols.h"
+
+#include "c/emit/flow_library.h"
+#include "c/source/written.h"
+
+#include <math.h>
+
+fp_flow_type fp_flow_type_of(CXCursor cursor, fp_type type)
+{
+  if (type.kind == FP_TYPE_OTHER) {
+    CXType own = clang_getCanonicalType(clang_getCursorType(cursor));
+    if (own.kind == CXType_Vector || own.kind == CXType_ExtVector)
+      type = fp_type_of(clang_getElementType(own));
+  }
+  if (type.kind == FP_TYPE_INTEGER)
+    return FP_FLOW_INTEGER;
+  return type.kind == FP_TYPE_FLOATING ? FP_FLOW_FLOATING : FP_FLOW_POINTER;
+}
+
+static bool is_aggregate_variable(const fp_symbol *variable)
+{
+  return fp_flow_type_of(variable->cursor, variable->type) == FP_FLOW_POINTER &&
+         !fp_is_pointer(variable);
+}
+
+bool fp_is_aggregate(const fp_syntax *node)
+{
+  if (node->symbol && node->kind != CXCursor_CallExpr)
+    return is_aggregate_variable(node->symbol);
+  return node->type.kind != FP_TYPE_POINTER &&
+         fp_flow_type_of(node->cursor, node->type) == FP_FLOW_POINTER;
+}
+
+/* Functions. */
+
+/* Return the nodes that no constant argument could cut off. */
+static size_t lasting_size(const fp_syntax *node)
+{
+  size_t size = 1;
+  for (size_t i = 0;
+       !fp_is_branch(node) && node->kind != CXCursor_SwitchStmt && i < node->children.count; i++)
+    size += lasting_size(node->children.items[i]);
+  return size;
+}
+
+/* Well beyond what compilers inline unasked. */
+static bool is_too_large_to_inline(const fp_symbol *function)
+{
+  enum { MOST_NODES = 600 };
+  CXCursor definition = clang_getCursorDefinition(function->cursor);
+  return !clang_Cursor_isFunctionInlined(definition) && !clang_Cursor_hasAttrs(definition) &&
+         lasting_size(function->definition) > MOST_NODES;
+}
+
+fp_flow_function *fp_flow_function_of(fp_flow_reader *r, fp_symbol *function)
+{
+  if (!function->flow && fp_function_body(r->file, function)) {
+    int parameters = clang_Cursor_getNumArguments(clang_getCursorDefinition(function->cursor));
+    bool is_private = clang_getCursorLinkage(function->cursor) == CXLinkage_Internal;
+    fp_flow_linkage linkage = is_private ? FP_FLOW_PRIVATE : FP_FLOW_PUBLIC;
+    if (fp_is_never_inlined(r->file, function) || (!is_private && is_too_large_to_inline(function)))
+      linkage = FP_FLOW_NEVER_INLINED;
+    function->flow = FP_NEW(&r->file->arena, fp_flow_symbol);
+    if (function->flow && FP_PUSH(&r->file->arena, r->functions, function))
+      function->flow->function = fp_flow_add_function(r->flow, parameters, linkage);
+  }
+  return function->flow ? function->flow->function : NULL;
+}
+
+void fp_flow_mention(fp_flow_reader *r, fp_symbol *function, const fp_syntax *operation)
+{
+  if (fp_flow_function_of(r, function))
+    fp_flow_take_address(r->flow, fp_flow_function_of(r, function));
+  else if (fp_may_be_evaluated_otherwise(function))
+    fp_flow_take_library_address(r->flow, operation);
+}
+
+/* Variables. */
+
+typedef struct {
+  fp_flow_reader *reader;
+  fp_flow_value address;
+} initialiser;
+
+/* Tables are not worth a tree, so only their names are read, and their strings. */
+static enum CXChildVisitResult read_address(CXCursor cursor, CXCursor parent, CXClientData data)
+{
+  (void)parent;
+  const initialiser *own = data;
+  fp_flow_reader *r = own->reader;
+  fp_flow_place place = {own->address, FP_FLOW_POINTER, 0};
+  if (cursor.kind == CXCursor_StringLiteral)
+    fp_flow_initialise(r->flow, place, own->address);
+  fp_symbol *named = cursor.kind == CXCursor_DeclRefExpr
+                         ? fp_symbol_of(r->file, clang_getCursorReferenced(cursor))
+                         : NULL;
+  if (named && named->kind == FP_FUNCTION)
+    fp_flow_mention(r, named, fp_syntax_read(r->file, cursor));
+  else if (named && named->kind == FP_VARIABLE && named->is_static)
+    fp_flow_initialise(r->flow, place, fp_flow_variable_of(r, named).address);
+  return CXChildVisit_Recurse;
+}
+
+/* Taking the address counts as a write, but need not lead to one. */
+static void initialise(fp_flow_reader *r, const fp_symbol *variable)
+{
+  CXCursor declaration = fp_symbol_declaration(variable);
+  if (clang_Cursor_isNull(clang_Cursor_getVarDeclInitializer(declaration)))
+    return;
+  fp_flow_value address = variable->flow->address;
+  double number = variable->type.kind == FP_TYPE_INTEGER && variable->definition
+                      ? fp_constant_value(variable->definition)
+                      : NAN;
+  if (!variable->is_shared && (!variable->writes.count || variable->is_address_taken))
+    fp_flow_initialise(r->flow, (fp_flow_place){address, FP_FLOW_NUMBER, 0},
+                       fp_flow_literal(r->flow, number));
+  fp_visit_children(declaration, read_address, &(initialiser){r, address});
+}
+
+fp_flow_symbol fp_flow_variable_of(fp_flow_reader *r, fp_symbol *variable)
+{
+  if (variable->flow)
+    return *variable->flow;
+  fp_flow_symbol *own = variable->flow = FP_NEW(&r->file->arena, fp_flow_symbol);
+  if (!own)
+    return (fp_flow_symbol){0};
+  if (!variable->is_static && !variable->is_address_taken && !is_aggregate_variable(variable))
+    own->scalar = fp_flow_add_register(r->flow, fp_flow_type_of(variable->cursor, variable->type));
+  else
+    own->address =
+        fp_flow_add_object(r->flow, variable->is_static ? FP_FLOW_STATIC : FP_FLOW_LOCAL);
+  if (variable->is_static)
+    initialise(r, variable);
+  return *own;
+}
