@@ -204,13 +204,17 @@ static bool is_in_reduction(const fp_printer *p, fp_instance *instance)
   return false;
 }
 
+static bool accumulates(const fp_printer *p, fp_instance *instance)
+{
+  return is_running_sum(p, instance) || is_in_reduction(p, instance);
+}
+
 static bool adds_to_running_sum(const fp_printer *p, const fp_product_write *own)
 {
   for (size_t r = 0; r < own->readers.count; r++)
     for (size_t i = 0; i < p->innermost.leaves.count; i++)
       if (p->innermost.leaves.items[i]->statement == own->readers.items[r] &&
-          (is_running_sum(p, p->innermost.leaves.items[i]) ||
-           is_in_reduction(p, p->innermost.leaves.items[i])))
+          accumulates(p, p->innermost.leaves.items[i]))
         return true;
   return false;
 }
@@ -286,12 +290,14 @@ static void check_products(fp_printer *p, fp_instance *instance)
     p->changes_contraction = p->sums_products = true;
   p->changes_contraction |= (own->adds_two && may_be_packed(p, statement)) ||
                             fp_any_node(statement->origin, is_complex_product);
-  for (size_t i = 0; statement->depth && p->innermost.leaves.count && i < own->products.count;
-       i++) {
+  if (!statement->depth || !p->innermost.leaves.count || !own->products.count)
+    return;
+  bool is_sum = accumulates(p, instance);
+  for (size_t i = 0; i < own->products.count; i++) {
     const fp_float_product *each = &own->products.items[i];
     /* A helper may add its product too. */
     bool may_be_added = each->is_added || each->node->kind == CXCursor_CallExpr;
-    bool is_summed = may_be_added && (is_running_sum(p, instance) || is_in_reduction(p, instance));
+    bool is_summed = may_be_added && is_sum;
     p->sums_products |= is_summed || (may_be_added && sums_once_unrolled(p, statement));
     p->changes_contraction |= is_summed;
     if (each->is_added && !p->changes_contraction)
