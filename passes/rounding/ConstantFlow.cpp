@@ -1,8 +1,9 @@
-// Waiting costs little, so this errs further on the safe side than the source route does: any
-// argument of an inlined call may be a constant, and so may whatever a branch chooses.
+// Waiting costs little, so this errs further on the safe side than the source route does: in a
+// function that may be inlined, whatever is loaded or chosen may be a constant.
 #include "passes/rounding/ConstantFlow.h"
 
 #include "passes/rounding/Contraction.h"
+#include "passes/rounding/Extremes.h"
 #include "passes/rounding/Pinning.h"
 #include "passes/rounding/Rounding.h"
 
@@ -77,6 +78,7 @@ private:
   DenseMap<const Function *, fp_flow_function *> Functions;
   DenseMap<const Value *, fp_flow_register *> Registers;
   DenseMap<const Value *, fp_flow_value> Values;
+  SmallVector<const GlobalVariable *> Tables; ///< whose initialisers are yet to be read
   const LoopInfo *Loops = nullptr;
   const TargetLibraryInfo *Library = nullptr;
   /// A loop's own blocks, and the headers of the loops in it.
@@ -102,10 +104,8 @@ fp_flow_value Reader::ofConstant(const Constant &C)
   fp_flow_value Own = fp_flow_literal(Flow, NAN);
   if (const auto *Global = dyn_cast<GlobalVariable>(&C)) {
     Own = Values[&C] = fp_flow_add_object(Flow, FP_FLOW_STATIC);
-    if (isTable(*Global))
-      fp_flow_initialise(Flow, {Own, FP_FLOW_NUMBER, 0}, valueOf(Global->getInitializer()));
     if (Global->hasInitializer())
-      fp_flow_initialise(Flow, {Own, FP_FLOW_POINTER, 0}, valueOf(Global->getInitializer()));
+      Tables.push_back(Global);
   } else if (const auto *F = dyn_cast<Function>(&C)) {
     fp_flow_take_address(Flow, functionOf(F));
     if (F->isDeclaration() && F->getReturnType()->isFloatingPointTy())
@@ -142,7 +142,7 @@ fp_flow_value Reader::ofMultiplyAdd(Instruction &I)
     fp_flow_use_value(Flow, FP_FLOW_FOLDED, Product, exactBits(I), &I);
   if (!I.hasAllowReassoc() &&
       FAM.getResult<TargetIRAnalysis>(*I.getFunction()).enableOrderedReductions())
-    fp_flow_use_parameters(Flow, &I);
+    fp_flow_multiply(Flow, &I);
   return fp_flow_operation(Flow, FP_FLOW_SUM, Product, valueOf(I.getOperand(2)));
 }
 
@@ -156,6 +156,8 @@ fp_flow_value Reader::ofUnseenCall(CallBase &Call)
     fp_flow_escape(Flow, Own);
     if (IsEvaluated && isInexact(Call, *Library) && isPowerCall(Call, *Library))
       fp_flow_use_value(Flow, FP_FLOW_FOLDED, Own, 0, &Call);
+    if (choosesZeroByOrder(Call))
+      fp_flow_use_value(Flow, FP_FLOW_COMPARED, Own, 0, &Call);
     // As for strcmp, what counts of a pointer is what it points to.
     if (Each->getType()->isPointerTy())
       Own = fp_flow_load(Flow, {Own, FP_FLOW_INTEGER, 0});
@@ -201,7 +203,8 @@ fp_flow_value Reader::ofAccess(const Instruction &I)
   if (isa<LoadInst>(I) && I.isVolatile() && !I.getType()->isPointerTy())
     return fp_flow_unknown(Flow);
   if (isa<LoadInst>(I))
-    return Variable ? fp_flow_read(Flow, Variable) : fp_flow_load(Flow, Place);
+    return Variable ? fp_flow_read(Flow, Variable)
+                    : fp_flow_given_by_caller(Flow, fp_flow_load(Flow, Place), Place.type);
   if (Variable)
     fp_flow_write(Flow, Variable, valueOf(I.getOperand(0)));
   else
@@ -224,7 +227,7 @@ fp_flow_value Reader::ofArithmetic(const Instruction &I)
       fp_flow_step(Flow, I.getOpcode() == Instruction::Add ? Step->getValue().signedRoundToDouble()
                                                            : INFINITY);
   if (mayFuse(I) && isProduct(I)) {
-    fp_flow_use_parameters(Flow, &I);
+    fp_flow_multiply(Flow, &I);
     return ofOperands(I, FP_FLOW_FUSIBLE_PRODUCT, 2);
   }
   if (is_contained<unsigned>({Instruction::Mul, Instruction::FMul}, I.getOpcode()))
@@ -259,8 +262,7 @@ fp_flow_value Reader::ofInstruction(Instruction &I)
   fp_flow_value Any = {};
   for (const Value *Each : drop_begin(I.operands(), isa<SelectInst>(I) ? 1 : 0))
     Any = fp_flow_either(Flow, Any, valueOf(Each));
-  // Branches that a caller's constants decide make the choice cross the call.
-  Any = fp_flow_either(Flow, Any, fp_flow_choice(Flow, Any, fp_flow_derived_by_caller(Flow)));
+  Any = fp_flow_given_by_caller(Flow, Any, typeOf(*I.getType()));
   return {isa<PHINode>(I) && Loops->isLoopHeader(I.getParent()) ? 0 : Any.node, Any.object};
 }
 
@@ -292,10 +294,15 @@ void Reader::read(Function &F)
   }
   fp_flow_begin_function(Flow, functionOf(&F));
   for (const Argument &Each : F.args())
-    Values[&Each] =
-        fp_flow_either(Flow, fp_flow_parameter(Flow, Each.getArgNo(), typeOf(*Each.getType())),
-                       fp_flow_derived_by_caller(Flow));
+    Values[&Each] = fp_flow_parameter(Flow, Each.getArgNo(), typeOf(*Each.getType()));
   readBlocks(nullptr);
+  while (!Tables.empty()) {
+    const GlobalVariable *Global = Tables.pop_back_val();
+    fp_flow_value First = valueOf(Global->getInitializer());
+    if (isTable(*Global))
+      fp_flow_initialise(Flow, {valueOf(Global), FP_FLOW_NUMBER, 0}, First);
+    fp_flow_initialise(Flow, {valueOf(Global), FP_FLOW_POINTER, 0}, First);
+  }
 }
 
 PreservedAnalyses ConstantFlowPass::run(Module &M, ModuleAnalysisManager &MAM)
@@ -315,9 +322,9 @@ PreservedAnalyses ConstantFlowPass::run(Module &M, ModuleAnalysisManager &MAM)
     Read.read(F);
   fp_constant_flow_solve(Flow);
   for (Function &F : Defined) {
-    fp_rounding_risks Risks =
-        Arena.failed ? fp_rounding_risks{&F, &F, &F} : fp_rounding_risks_of(Read.functionOf(&F));
-    if (Risks.folded || Risks.fused || Risks.behind_barrier)
+    fp_rounding_risks Risks = Arena.failed ? fp_rounding_risks{&F, &F, &F, &F}
+                                           : fp_rounding_risks_of(Read.functionOf(&F));
+    if (Risks.folded || Risks.fused || Risks.summed || Risks.behind_barrier)
       F.addFnAttr(WaitingMark);
   }
   return PreservedAnalyses::all();

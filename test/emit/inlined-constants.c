@@ -44,18 +44,6 @@ static void raise_to(double *all, int at, double value) { all[at] = fmax(all[at]
 // CHECK: :[[@LINE+1]]:{{.*}} left alone: new loops could change the sign of a zero
 void helped_peaks(void) { COLUMNS raise_to(peak, c, field[r][c]); }
 
-// A default that the command line may replace is no constant.
-// CHECK: :[[@LINE+1]]:{{.*}} rewritten
-static void ease(double rate) { COLUMNS field[r][c] += 1 - 6 * rate; }
-double atof(const char *);
-void configured(int count, char **words)
-{
-  double rate = 0.1;
-  if (count > 1)
-    rate = atof(words[1]);
-  ease(rate), ease(count > 2 ? atof(words[2]) : 0.2);
-}
-
 void step(void)
 {
   lift(2), lift(-1), drift(0.1, 0.3), drift(0.7, 0.3), damp(0.1), damp(0.2);

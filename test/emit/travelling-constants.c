@@ -2,9 +2,9 @@
 // alone. Programs in which none does keep their rewrite.
 // DEFINE: %{optimize} = footprint optimize %s --machine zen3 -o %t.c --
 // RUN: for way in TABLE POINTERS FUNCTIONS COPY DEFAULT WIDTH TESTED REPEATED STRING STEP MEMBER VECTOR \
-// RUN:   LIBRARY INDIRECT; do %{optimize} -D$way 2>&1 | grep -q ':2[0-9]:.*the compiler learns' || \
+// RUN:   LIBRARY INDIRECT OMITTED COUNTDOWN CLAMP; do %{optimize} -D$way 2>&1 | grep -q ':2[0-9]:.*the compiler learns' || \
 // RUN:   { echo $way; exit 1; }; done
-// RUN: for way in WHOLE WRAPPERS UNCALLED SHORTHAND; do \
+// RUN: for way in WHOLE SIZES SEED CHAIN WRAPPERS UNCALLED SHORTHAND; do \
 // RUN:   %{optimize} -D$way 2>&1 | grep -q ':2[0-9]:3: rewritten' || { echo $way; exit 1; }; done
 // RUN: %{optimize} -Winline 2>&1 | grep 'left alone: its function would grow too large to inline'
 // clang-format off
@@ -71,6 +71,25 @@ void run(void) { apply(3), apply(9); }
 #elif INDIRECT
 static void apply(float (*how)(float, float), float power) { nest(), *tail = how(*tail, power); }
 void run(void) { apply(powf, 2), apply(powf, -1); }
+#elif OMITTED
+static void apply(const options *o) { nest(), *tail = powf(*tail, o->gain - 1); }
+void run(void) { apply(&(options){.count = 1}), apply(&(options){.count = 2}); }
+#elif COUNTDOWN
+static void apply(int k) { nest(); while (k--) tail[k] += k * 0.1f; }
+void run(void) { apply(3), apply(9); }
+#elif CLAMP
+static void apply(float least) { nest(), *tail = fmaxf(least, *tail); }
+void run(void) { apply(0), apply(1); }
+#elif SIZES
+static void apply(const int *all, int n) { nest(); for (int i = 0; i < n; i++) tail[i] += i * 0.1f; }
+void run(void) { struct { int order, size; } both = {3, 900}; apply(0, both.size), apply(0, both.size); }
+#elif SEED
+static unsigned state;
+static float uniform(void) { return (float)(state = state * 69069 + 1) / 4294967296.0f; }
+void run(int n) { state = 42; for (int i = 0; i < n; i++) tail[i] = logf(uniform()); nest(), nest(); }
+#elif CHAIN
+static void *first = &first, *second = &first;
+void *run(void) { return nest(), nest(), second; }
 #elif WHOLE
 double operations(int n) { return nest(), 2.0 * n * n * n - 1.0 * n * n; }
 double run(void) { return operations(500) + operations(1000); }

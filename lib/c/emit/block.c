@@ -189,6 +189,7 @@ static void print_loops(fp_printer *p, const char *loops)
   fp_line(p, "#else");
   fp_ignore_warning(p, "aggressive-loop-optimizations");
   fp_ignore_warning(p, "array-bounds");
+  fp_ignore_warning(p, "strict-overflow");
   fp_line(p, "#endif");
   fp_text_printf(&p->out, "%s", loops);
   fp_line(p, "#pragma GCC diagnostic pop");
@@ -364,8 +365,9 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   if (fp_has_flag(&p, "-Winline") &&
       clang_Cursor_isFunctionInlined(clang_getCursorDefinition(nest->origin->function->cursor)))
     fp_give_up(&p, "its function would grow too large to inline, of which -Winline warns");
-  if (fp_risks_in(nest->listing->file, nest->origin->function).fused)
-    p.changes_contraction = p.sums_products = true;
+  fp_rounding_risks risks = fp_risks_in(nest->listing->file, nest->origin->function);
+  p.changes_contraction |= risks.fused || risks.summed;
+  p.sums_products |= risks.summed != NULL;
   p.admitted = fp_suitable_sizes(&p, true);
   p.sizes = fp_suitable_sizes(&p, false);
   p.outside = isl_ast_build_from_context(

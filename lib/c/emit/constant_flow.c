@@ -63,13 +63,17 @@ static void initialise(reader *r, fp_flow_value address, uintptr_t field, const 
 {
   bool is_list = part->kind == CXCursor_InitListExpr ||
                  part->kind == CXCursor_CompoundLiteralExpr || part->kind == CXCursor_UnexposedExpr;
-  if (part->kind == CXCursor_InitListExpr && fp_is_aggregate(part))
-    field = part->type.kind == FP_TYPE_ARRAY ? FP_FLOW_NO_FIELD : FP_FLOW_ANY_FIELD;
+  bool is_aggregate_list = part->kind == CXCursor_InitListExpr && fp_is_aggregate(part);
+  const uintptr_t *fields = is_aggregate_list ? fp_listed_fields(r, part) : NULL;
   for (size_t i = 0; is_list && i < part->children.count; i++)
-    initialise(r, address, field, part->children.items[i]);
+    initialise(r, address, fields ? fields[i] : field, part->children.items[i]);
+  if (is_list)
+    return;
   bool is_structure = part->type.kind == FP_TYPE_OTHER && fp_is_aggregate(part);
-  if (!is_list)
-    store(r, (lvalue){NULL, {address, type_of(part), field}, is_structure}, value_of(r, part));
+  fp_flow_value value = value_of(r, part);
+  store(r, (lvalue){NULL, {address, type_of(part), field}, is_structure}, value);
+  if (field == FP_FLOW_ANY_FIELD && !is_structure)
+    fp_flow_store(r->flow, (fp_flow_place){address, type_of(part), FP_FLOW_NO_FIELD}, value);
 }
 
 static lvalue lvalue_of(reader *r, const fp_syntax *node)
@@ -132,6 +136,19 @@ static fp_flow_value address_of(reader *r, const fp_syntax *node)
   return own.memory.address;
 }
 
+/* Options come in fields and behind pointers. Elements of arrays are taken to be data. */
+static fp_flow_value of_lvalue(reader *r, const fp_syntax *node)
+{
+  lvalue own = lvalue_of(r, node);
+  fp_flow_value value = load(r, own);
+  if (value.object)
+    return value;
+  if (node->type.is_volatile)
+    return fp_flow_unknown(r->flow);
+  bool is_option = node->field || node->unary == CXUnaryOperator_Deref;
+  return is_option ? fp_flow_given_by_caller(r->flow, value, own.memory.type) : value;
+}
+
 /* Arithmetic. */
 
 typedef struct {
@@ -151,7 +168,7 @@ static fp_flow_value operate(reader *r, const fp_syntax *node, fp_flow_value a, 
     operation = r->may_contract && type_of(node) == FP_FLOW_FLOATING ? FP_FLOW_FUSIBLE_PRODUCT
                                                                      : FP_FLOW_PRODUCT;
   if (operation == FP_FLOW_FUSIBLE_PRODUCT)
-    fp_flow_use_parameters(r->flow, node);
+    fp_flow_multiply(r->flow, node);
   return fp_flow_operation(r->flow, operation, a, b);
 }
 
@@ -180,22 +197,6 @@ static void add_term(reader *r, const fp_syntax *sum, term own, bool has_rival)
     fp_flow_use_value(r->flow, FP_FLOW_FOLDED, own.value, exact_bits, sum);
 }
 
-static bool is_parameter(const fp_syntax *node)
-{
-  return fp_named_variable(node) && fp_named_variable(node)->function;
-}
-
-/* Arguments such as p and p + 9 are a known distance apart. Other addresses are taken not to be. */
-static fp_flow_value of_difference(reader *r, const fp_syntax *node, fp_flow_value value)
-{
-  fp_syntax *const *operands = node->children.items;
-  if (fp_is_address(operands[1]))
-    value = fp_flow_operation(r->flow, FP_FLOW_OTHER, value, fp_flow_unknown(r->flow));
-  return is_parameter(operands[0]) && is_parameter(operands[1])
-             ? fp_flow_either(r->flow, value, fp_flow_derived_by_caller(r->flow))
-             : value;
-}
-
 static fp_flow_value of_arithmetic(reader *r, const fp_syntax *node, term left)
 {
   term right = term_of(r, node->children.items[1]);
@@ -204,8 +205,28 @@ static fp_flow_value of_arithmetic(reader *r, const fp_syntax *node, term left)
     add_term(r, node, right, left.product);
   }
   fp_flow_value value = operate(r, node, left.value, right.value);
-  bool is_difference = node->binary == CXBinaryOperator_Sub && node->type.kind == FP_TYPE_INTEGER;
-  return is_difference ? of_difference(r, node, value) : value;
+  if (!fp_is_address(node->children.items[1]) || fp_is_address(node) ||
+      node->binary != CXBinaryOperator_Sub)
+    return value;
+  /* Known addresses need not be a known distance apart. */
+  return fp_flow_given_by_caller(
+      r->flow, fp_flow_operation(r->flow, FP_FLOW_OTHER, value, fp_flow_unknown(r->flow)),
+      FP_FLOW_INTEGER);
+}
+
+static bool names(const fp_syntax *node, const fp_symbol *variable)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (names(node->children.items[i], variable))
+      return true;
+  return node->symbol == variable;
+}
+
+static bool is_static_counter(const fp_syntax *store)
+{
+  const fp_symbol *variable = fp_named_variable(store->children.items[0]);
+  return variable && variable->is_static && variable->type.kind == FP_TYPE_INTEGER &&
+         (store->binary != CXBinaryOperator_Assign || names(store->children.items[1], variable));
 }
 
 static fp_flow_value of_store(reader *r, const fp_syntax *node)
@@ -219,6 +240,8 @@ static fp_flow_value of_store(reader *r, const fp_syntax *node)
   else if (fp_is_increment(node))
     value = fp_flow_operation(r->flow, FP_FLOW_SUM, value, fp_flow_literal(r->flow, 1));
   store(r, target, value);
+  if (is_static_counter(node))
+    fp_flow_vary(r->flow, target.memory.address);
   return value;
 }
 
@@ -242,16 +265,20 @@ static fp_flow_value of_call(reader *r, const fp_syntax *call)
 
 /* Statements. */
 
-static void read_loop_part(reader *r, const fp_syntax *part)
+static void read_loop_part(reader *r, const fp_syntax *part, bool is_test)
 {
   fp_syntax *const *operands = part->children.items;
   bool compares = part->binary >= CXBinaryOperator_LT && part->binary <= CXBinaryOperator_NE;
   if (part->binary == CXBinaryOperator_LAnd) {
-    read_loop_part(r, operands[0]);
-    read_loop_part(r, operands[1]);
+    read_loop_part(r, operands[0], is_test);
+    read_loop_part(r, operands[1], is_test);
   } else if (compares && !fp_is_address(operands[0])) {
     fp_flow_bound(r->flow, value_of(r, operands[0]));
     fp_flow_bound(r->flow, value_of(r, operands[1]));
+  } else if (part->type.kind == FP_TYPE_INTEGER && is_test) {
+    fp_flow_bound(r->flow, value_of(r, part));
+    fp_flow_bound(r->flow, fp_flow_literal(r->flow, 0));
+    fp_flow_step(r->flow, fp_is_increment(part) || !fp_is_store(part) ? 1 : INFINITY);
   } else {
     value_of(r, part);
   }
@@ -268,61 +295,29 @@ static void read_loop(reader *r, const fp_syntax *loop)
       (!fp_is_sum(step) || step->children.items[1]->is_constant))
     fp_flow_step(r->flow, fp_is_sum(step) ? fp_constant_value(step->children.items[1]) : INFINITY);
   for (size_t i = is_whole; i < loop->children.count; i++)
-    read_loop_part(r, loop->children.items[i]);
+    read_loop_part(r, loop->children.items[i], i == (is_whole || loop->kind == CXCursor_DoStmt));
   fp_flow_end_loop(r->flow);
 }
 
 /* An arm that ends in a jump is no way to what follows. */
-static void merge_stores(reader *r, const fp_syntax *node, const fp_syntax *test,
-                         fp_flow_value condition)
+static void merge_stores(reader *r, const fp_syntax *node, fp_flow_value condition)
 {
   const fp_syntax *last =
       node->children.count ? node->children.items[node->children.count - 1] : NULL;
   if (last && last->kind >= CXCursor_GotoStmt && last->kind <= CXCursor_ReturnStmt)
     return;
   for (size_t i = 0; node->kind != CXCursor_IfStmt && i < node->children.count; i++)
-    merge_stores(r, node->children.items[i], test, condition);
-  if (!fp_is_store(node) || !fp_named_variable(node->children.items[0]))
-    return;
-  fp_flow_register *variable = lvalue_of(r, node->children.items[0]).scalar;
-  r->merges[r->merge_count++ % FP_LENGTH(r->merges)] =
-      (fp_flow_merged){test, variable, fp_flow_read(r->flow, variable)};
-  fp_flow_merge(r->flow, variable, condition);
-}
-
-/* Compilers join the arms of branches that have the same test. */
-static void undo_merges(reader *r, const fp_syntax *test)
-{
-  for (size_t i = 0; i < r->merge_count && i < FP_LENGTH(r->merges); i++)
-    if (fp_is_same_expression(r->merges[i].test, test))
-      fp_flow_write(r->flow, r->merges[i].variable, r->merges[i].value);
-}
-
-/* Return the register that "branch" compares with constants: in some arm it is one. */
-static fp_flow_register *tested_register(reader *r, const fp_syntax *branch)
-{
-  const fp_syntax *test = branch->children.items[0];
-  if ((test->binary == CXBinaryOperator_EQ || test->binary == CXBinaryOperator_NE) &&
-      test->children.items[1]->is_constant)
-    test = test->children.items[0];
-  else if (branch->kind != CXCursor_SwitchStmt)
-    return NULL;
-  test = fp_without_casts(test);
-  return fp_named_variable(test) && !fp_is_address(test) ? lvalue_of(r, test).scalar : NULL;
+    merge_stores(r, node->children.items[i], condition);
+  if (fp_is_store(node) && fp_named_variable(node->children.items[0]))
+    fp_flow_merge(r->flow, lvalue_of(r, node->children.items[0]).scalar, condition);
 }
 
 static fp_flow_value of_branch(reader *r, const fp_syntax *node)
 {
-  const fp_syntax *test = node->children.items[0];
-  fp_flow_value condition = value_of(r, test);
-  undo_merges(r, test);
-  fp_flow_register *tested = tested_register(r, node);
-  fp_flow_value before = fp_flow_assume(r->flow, tested);
-  fp_flow_value assumed = fp_flow_read(r->flow, tested);
+  fp_flow_value condition = value_of(r, node->children.items[0]);
   fp_flow_value chosen = of_children(r, node, 1);
-  fp_flow_restore(tested, assumed, before);
   for (size_t i = 1; i < node->children.count; i++)
-    merge_stores(r, node->children.items[i], test, condition);
+    merge_stores(r, node->children.items[i], condition);
   return fp_flow_choice(r->flow, chosen, condition);
 }
 
@@ -351,6 +346,9 @@ static fp_flow_value of_other(reader *r, const fp_syntax *node)
   case CXCursor_ConditionalOperator:
     return of_branch(r, node);
   default:
+    /* Such as the size of a type of variable length. */
+    if (!node->children.count && node->type.kind == FP_TYPE_INTEGER)
+      return fp_flow_given_by_caller(r->flow, fp_flow_unknown(r->flow), FP_FLOW_INTEGER);
     return of_children(r, node, 0);
   }
 }
@@ -362,8 +360,7 @@ static fp_flow_value value_of(reader *r, const fp_syntax *node)
   if (node->unary == CXUnaryOperator_AddrOf)
     return address_of(r, node->children.items[0]);
   if (fp_named_variable(node) || is_selection(node) || node->kind == CXCursor_CompoundLiteralExpr) {
-    fp_flow_value value = load(r, lvalue_of(r, node));
-    return node->type.is_volatile && !value.object ? fp_flow_unknown(r->flow) : value;
+    return of_lvalue(r, node);
   }
   if (fp_is_store(node))
     return of_store(r, node);
@@ -379,7 +376,6 @@ static void read_function(reader *r, fp_symbol *function)
 {
   CXCursor definition = clang_getCursorDefinition(function->cursor);
   fp_flow_begin_function(r->flow, function->flow->function);
-  r->merge_count = 0;
   for (int i = 0; i < clang_Cursor_getNumArguments(definition); i++) {
     fp_symbol *each = fp_symbol_of(r->file, clang_Cursor_getArgument(definition, i));
     if (!each)

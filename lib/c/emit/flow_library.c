@@ -36,6 +36,8 @@ static fp_flow_value evaluate(fp_constant_flow *flow, const fp_syntax *call,
   for (size_t i = 0; i < call->children.count; i++) {
     if (is_inexact && strstr(call->symbol->name, "pow"))
       fp_flow_use_value(flow, FP_FLOW_FOLDED, arguments[i], 0, call);
+    if (strstr(call->symbol->name, "fmax") || strstr(call->symbol->name, "fmin"))
+      fp_flow_use_value(flow, FP_FLOW_COMPARED, arguments[i], 0, call);
     all = fp_flow_operation(flow, FP_FLOW_OTHER, all, arguments[i]);
   }
   if (is_inexact)
@@ -54,9 +56,6 @@ fp_flow_value fp_flow_library_call(fp_constant_flow *flow, const fp_syntax *call
   const char *name = call->symbol->name;
   if (may_be_evaluated(call->symbol))
     return evaluate(flow, call, arguments);
-  if (strstr(name, "strcmp") || strstr(name, "strncmp") || strstr(name, "memcmp"))
-    return fp_flow_operation(flow, FP_FLOW_OTHER, bytes_at(flow, arguments[0]),
-                             bytes_at(flow, arguments[1]));
   bool copies = strstr(name, "memcpy") || strstr(name, "memmove");
   bool fills = strstr(name, "memset");
   if (copies)
@@ -68,5 +67,9 @@ fp_flow_value fp_flow_library_call(fp_constant_flow *flow, const fp_syntax *call
   for (size_t i = 0; i < call->children.count; i++)
     fp_flow_escape(flow, arguments[i]);
   bool gives_number = call->type.kind == FP_TYPE_INTEGER || call->type.kind == FP_TYPE_FLOATING;
-  return gives_number ? fp_flow_unknown(flow) : fp_flow_add_object(flow, FP_FLOW_ALLOCATED);
+  if (!gives_number)
+    return fp_flow_add_object(flow, FP_FLOW_ALLOCATED);
+  /* Compilers work out strlen, strcmp, atoi and their kin on literals. */
+  fp_flow_value text = arguments[0].object ? bytes_at(flow, arguments[0]) : fp_flow_unknown(flow);
+  return fp_flow_operation(flow, FP_FLOW_OTHER, text, fp_flow_literal(flow, INFINITY));
 }

@@ -37,6 +37,8 @@ bool fp_is_aggregate(const fp_syntax *node)
 static size_t lasting_size(const fp_syntax *node)
 {
   size_t size = 1;
+  if (node->kind == CXCursor_InitListExpr)
+    return size;
   for (size_t i = 0;
        !fp_is_branch(node) && node->kind != CXCursor_SwitchStmt && i < node->children.count; i++)
     size += lasting_size(node->children.items[i]);
@@ -130,6 +132,55 @@ fp_flow_symbol fp_flow_variable_of(fp_flow_reader *r, fp_symbol *variable)
     own->address =
         fp_flow_add_object(r->flow, variable->is_static ? FP_FLOW_STATIC : FP_FLOW_LOCAL);
   if (variable->is_static)
-    initialise(r, variable);
+    FP_PUSH(&r->file->arena, r->tables, variable);
+  /* One table may lead to the next, thousands of times. */
+  for (bool is_first = !r->is_reading_tables; is_first && r->tables.count;
+       r->is_reading_tables = false) {
+    r->is_reading_tables = true;
+    initialise(r, r->tables.items[--r->tables.count]);
+  }
   return *own;
+}
+
+typedef struct {
+  fp_file *file;
+  fp_symbol_list fields;
+} field_list;
+
+static enum CXVisitorResult add_field(CXCursor field, CXClientData data)
+{
+  field_list *list = data;
+  FP_PUSH(&list->file->arena, list->fields, fp_symbol_of(list->file, field));
+  return CXVisit_Continue;
+}
+
+/* Return the field that ".name = value" names, or NULL. */
+static const fp_symbol *designated_field(fp_file *file, const fp_syntax *part)
+{
+  fp_cursor_list cursors = fp_cursor_children(file, part->cursor);
+  return cursors.count == 2 && cursors.items[0].kind == CXCursor_MemberRef
+             ? fp_symbol_of(file, clang_getCursorReferenced(cursors.items[0]))
+             : NULL;
+}
+
+/* Once a member that is no scalar lacks its braces, the count is lost. */
+const uintptr_t *fp_listed_fields(fp_flow_reader *r, const fp_syntax *list)
+{
+  uintptr_t *keys = FP_NEW_ARRAY(&r->file->arena, uintptr_t, list->children.count);
+  field_list all = {.file = r->file};
+  CXType type = clang_getCanonicalType(clang_getCursorType(list->cursor));
+  if (type.kind == CXType_Record)
+    clang_Type_visitFields(type, add_field, &all);
+  for (size_t i = 0, next = 0; keys && i < list->children.count; i++) {
+    const fp_syntax *part = list->children.items[i];
+    const fp_symbol *field = next < all.fields.count ? all.fields.items[next++] : NULL;
+    bool is_designated = part->kind == CXCursor_UnexposedExpr;
+    if (is_designated)
+      field = designated_field(r->file, part);
+    if (field && is_aggregate_variable(field) && part->kind != CXCursor_InitListExpr)
+      field = NULL;
+    next = is_designated || !field ? SIZE_MAX : next;
+    keys[i] = field ? (uintptr_t)field : FP_FLOW_ANY_FIELD;
+  }
+  return keys;
 }

@@ -5,20 +5,13 @@
 #include "c/source/origin.h"
 #include "optimize/constants/flow.h"
 
-/* A register before the end of a branch. */
-typedef struct {
-  const fp_syntax *test;
-  fp_flow_register *variable;
-  fp_flow_value value;
-} fp_flow_merged;
-
 typedef struct {
   fp_file *file;
   fp_constant_flow *flow;
   fp_symbol_list functions; /* those met so far */
   bool may_contract;
-  fp_flow_merged merges[16]; /* the latest in the function */
-  size_t merge_count;
+  fp_symbol_list tables; /* static variables whose initialisers are yet to be read */
+  bool is_reading_tables;
 } fp_flow_reader;
 
 /* A variable has a register, or else an address. */
@@ -36,6 +29,8 @@ bool fp_is_aggregate(const fp_syntax *node);
 /* Return NULL if the file has no body for it. */
 fp_flow_function *fp_flow_function_of(fp_flow_reader *reader, fp_symbol *function);
 fp_flow_symbol fp_flow_variable_of(fp_flow_reader *reader, fp_symbol *variable);
+/* Return the field of fp_flow_place for each part of an initialiser list. */
+const uintptr_t *fp_listed_fields(fp_flow_reader *reader, const fp_syntax *list);
 /* The function is named outside a call, by "operation". */
 void fp_flow_mention(fp_flow_reader *reader, fp_symbol *function, const fp_syntax *operation);
 

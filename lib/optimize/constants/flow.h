@@ -64,9 +64,12 @@ typedef enum {
   FP_FLOW_POINTER
 } fp_flow_type;
 
+/* Compilers have too many ways to learn an argument. So in a function that may be inlined, any
+ * number that a caller gives may be a constant, though only a real one counts as small. */
 fp_flow_value fp_flow_parameter(fp_constant_flow *flow, unsigned place, fp_flow_type type);
-/* Return a constant that a compiler could derive from the arguments, once it inlines a call. */
-fp_flow_value fp_flow_derived_by_caller(fp_constant_flow *flow);
+/* Say the same of another value that the caller may know, if it is fixed. */
+fp_flow_value fp_flow_given_by_caller(fp_constant_flow *flow, fp_flow_value value,
+                                      fp_flow_type type);
 void fp_flow_return(fp_constant_flow *flow, fp_flow_value value);
 void fp_flow_pass(fp_constant_flow *flow, fp_flow_function *callee, unsigned place,
                   fp_flow_value argument);
@@ -88,10 +91,6 @@ fp_flow_register *fp_flow_add_register(fp_constant_flow *flow, fp_flow_type type
 void fp_flow_declare(fp_constant_flow *flow, fp_flow_register *variable);
 fp_flow_value fp_flow_read(fp_constant_flow *flow, fp_flow_register *variable);
 void fp_flow_write(fp_constant_flow *flow, fp_flow_register *variable, fp_flow_value value);
-/* Within a branch that tests it, it may be a constant. Return what it was. */
-fp_flow_value fp_flow_assume(fp_constant_flow *flow, fp_flow_register *variable);
-/* Take that back, unless it no longer has the value "assumed". */
-void fp_flow_restore(fp_flow_register *variable, fp_flow_value assumed, fp_flow_value before);
 /* A branch that may have written it has ended. */
 void fp_flow_merge(fp_constant_flow *flow, fp_flow_register *variable, fp_flow_value condition);
 
@@ -115,27 +114,31 @@ void fp_flow_escape(fp_constant_flow *flow, fp_flow_value address);
 void fp_flow_initialise(fp_constant_flow *flow, fp_flow_place place, fp_flow_value value);
 fp_flow_value fp_flow_load(fp_constant_flow *flow, fp_flow_place place);
 void fp_flow_store(fp_constant_flow *flow, fp_flow_place place, fp_flow_value value);
+/* It counts, or is the state of a generator, and so keeps no constant. */
+void fp_flow_vary(fp_constant_flow *flow, fp_flow_value address);
 void fp_flow_copy(fp_constant_flow *flow, fp_flow_value to, fp_flow_value from);
 
 /* Operations. */
 
 typedef enum {
-  FP_FLOW_FOLDED, /* any compiler rounds otherwise if the value is a constant */
-  FP_FLOW_RIVAL,  /* a factor, which as a constant may change which product is fused */
-  FP_FLOW_ADDED,  /* an operand of a sum that may be fused across statements */
+  FP_FLOW_FOLDED,   /* any compiler rounds otherwise if the value is a constant */
+  FP_FLOW_COMPARED, /* by fmin or fmax, which treat a constant zero otherwise */
+  FP_FLOW_RIVAL,    /* a factor, which as a constant may change which product is fused */
+  FP_FLOW_ADDED,    /* an operand of a sum that may be fused across statements */
 } fp_flow_use;
 
 /* A whole number of up to "exact_bits" does no harm. */
 void fp_flow_use_value(fp_constant_flow *flow, fp_flow_use use, fp_flow_value value,
                        unsigned exact_bits, const void *operation);
-/* What the function is given may change how it is unrolled and vectorised, and so what is fused. */
-void fp_flow_use_parameters(fp_constant_flow *flow, const void *operation);
+/* The function has a fusible product. */
+void fp_flow_multiply(fp_constant_flow *flow, const void *operation);
 
 /* The answer: what new loops in a function put at risk. Each is an operation, or NULL. */
 
 typedef struct {
   const void *folded;         /* in any build */
-  const void *fused;          /* in builds that fuse across statements, or sum vectors in order */
+  const void *fused;          /* in builds that fuse across statements */
+  const void *summed;         /* in those, and in builds that sum vectors in order */
   const void *behind_barrier; /* if the new code makes compilers forget what memory holds */
 } fp_rounding_risks;
 

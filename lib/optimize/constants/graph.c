@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-/* Up to this, a loop may be unrolled whole, and a stride loaded as vectors. */
-enum { SMALL_SIZE = 64, INDIRECT_PARAMETERS = 32 };
+enum { INDIRECT_PARAMETERS = 32 };
 
 unsigned fp_add_flow_node(fp_constant_flow *flow, fp_flow_node_kind kind)
 {
@@ -91,8 +90,9 @@ unsigned fp_merge_flow_objects(fp_constant_flow *flow, unsigned a, unsigned b)
 
 fp_flow_value fp_flow_literal(fp_constant_flow *flow, double number)
 {
-  unsigned facts =
-      FP_MAY_BE_FIXED | FP_MAY_BE_KNOWN | (fabs(number) > SMALL_SIZE ? 0 : FP_MAY_BE_SMALL);
+  unsigned facts = FP_MAY_BE_FIXED | FP_MAY_BE_KNOWN;
+  facts |= fabs(number) > FP_SMALL_SIZE || number == 0 ? 0 : FP_MAY_BE_SMALL;
+  facts |= fabs(number) > 0 ? 0 : FP_MAY_BE_ZERO;
   double bits = number == floor(number) ? fmax(0, logb(number) + 1) : FP_ANY_BITS;
   return (fp_flow_value){add_source(flow, facts, (unsigned)fmin(bits, FP_ANY_BITS)), 0};
 }
@@ -128,6 +128,8 @@ fp_flow_value fp_flow_choice(fp_constant_flow *flow, fp_flow_value chosen, fp_fl
 void fp_flow_use_value(fp_constant_flow *flow, fp_flow_use use, fp_flow_value value,
                        unsigned exact_bits, const void *operation)
 {
+  if (use == FP_FLOW_ADDED && flow->function)
+    flow->function->has_sum = true;
   if (value.node)
     FP_PUSH(flow->arena, flow->sinks, (fp_flow_sink){use, value.node, exact_bits, operation});
 }

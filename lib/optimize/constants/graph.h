@@ -4,10 +4,18 @@
 
 #include "optimize/constants/flow.h"
 
-/* What a value may be. A fixed one is the same throughout all long loops. A small one may bound a
- * loop that is unrolled whole. */
-enum { FP_MAY_BE_FIXED = 1, FP_MAY_BE_KNOWN = 2, FP_MAY_BE_SMALL = 4, FP_MAY_BE_PRODUCT = 8 };
+/* What a value may be. A fixed one is the same throughout all long loops. A small one, which is not
+ * 0, may bound a loop that is unrolled whole. */
+enum {
+  FP_MAY_BE_FIXED = 1,
+  FP_MAY_BE_KNOWN = 2,
+  FP_MAY_BE_SMALL = 4,
+  FP_MAY_BE_ZERO = 8,
+  FP_MAY_BE_PRODUCT = 16
+};
 enum { FP_ANY_BITS = 255 };
+/* Up to this, a loop may be unrolled whole, and a stride loaded as vectors. */
+enum { FP_SMALL_SIZE = 64 };
 
 /* The first four are known if both their inputs are. */
 typedef enum {
@@ -17,7 +25,7 @@ typedef enum {
   FP_NODE_OTHER = FP_FLOW_OTHER,
   FP_NODE_JOIN,       /* any of its inputs */
   FP_NODE_SMALL_JOIN, /* any of those that are small */
-  FP_NODE_TRIPS,      /* the same, other than 0 */
+  FP_NODE_COUNTER,    /* any of those that are small or zero */
   FP_NODE_KNOWN_JOIN, /* any of those that are known */
   FP_NODE_GATE,       /* its first input, if the other is fixed */
   FP_NODE_CHOICE,     /* its first input if the other is known, and else at most fixed */
@@ -48,17 +56,18 @@ typedef struct {
   fp_flow_function *function; /* that is called, loads, or has the loop */
 } fp_flow_edge;
 
-enum { FP_FOLDING, FP_FUSING, FP_HAZARDS };
+enum { FP_FOLDING, FP_FUSING, FP_SUMMING, FP_HAZARDS };
 
 typedef FP_LIST(fp_flow_function *) fp_flow_function_list;
 
 struct fp_flow_function {
   fp_flow_value result, *parameters;
   unsigned parameter_count;
-  unsigned derived;
+  unsigned given;                 /* a constant that any call may bring */
+  const void *product;            /* in it, or in a function that it may inline */
   FP_LIST(fp_flow_value) numbers; /* its parameters, as far as they sway the vectoriser */
   fp_flow_linkage linkage;
-  bool is_address_taken;
+  bool is_address_taken, has_loop, has_sum;
   fp_flow_function_list callers, callees; /* one for each call */
   bool is_inlined_alike;                  /* at any size */
   const void *operations[FP_CROSSINGS][FP_HAZARDS];
@@ -70,7 +79,7 @@ typedef struct {
   unsigned parent;
   unsigned pointee; /* of the pointers in it */
   unsigned cells;   /* the first of its nodes, once it has any */
-  bool has_escaped;
+  bool has_escaped, varies;
   bool is_named; /* it is more than a call's result, which may be new each time */
 } fp_flow_object;
 

@@ -10,6 +10,11 @@ void fp_flow_escape(fp_constant_flow *flow, fp_flow_value address)
   flow->objects.items[fp_find_flow_object(flow, address.object)].has_escaped = true;
 }
 
+void fp_flow_vary(fp_constant_flow *flow, fp_flow_value address)
+{
+  flow->objects.items[fp_find_flow_object(flow, address.object)].varies = true;
+}
+
 static unsigned pointee_of(fp_constant_flow *flow, unsigned object)
 {
   unsigned holder = fp_find_flow_object(flow, object);
@@ -183,7 +188,8 @@ void fp_connect_accesses(fp_constant_flow *flow)
   for (size_t i = 0; i < flow->accesses.count; i++) {
     if (all[i].field >= SOME_FIELD && (!i || all[i].field != all[i - 1].field))
       field = fp_add_flow_node(flow, FP_NODE_JOIN);
-    seen[i] = connect_access(flow, &all[i], field);
+    if (!flow->objects.items[all[i].object].varies)
+      seen[i] = connect_access(flow, &all[i], field);
   }
   /* Linked objects escape together. */
   for (size_t i = 0; i < flow->links.count; i++)

@@ -58,36 +58,28 @@ void fp_flow_write(fp_constant_flow *flow, fp_flow_register *variable, fp_flow_v
   fp_merge_flow_objects(flow, before.object, value.object);
 }
 
-/* It does not count as small, or a test for an empty loop would make all loops short. */
-fp_flow_value fp_flow_assume(fp_constant_flow *flow, fp_flow_register *variable)
-{
-  fp_flow_value before = fp_flow_read(flow, variable);
-  fp_flow_write(flow, variable, fp_flow_literal(flow, INFINITY));
-  return before;
-}
-
-void fp_flow_restore(fp_flow_register *variable, fp_flow_value assumed, fp_flow_value before)
-{
-  if (variable && variable->value.node == assumed.node)
-    variable->value = before;
-}
-
 void fp_flow_merge(fp_constant_flow *flow, fp_flow_register *variable, fp_flow_value condition)
 {
   if (variable)
     variable->value = fp_flow_choice(flow, variable->value, condition);
 }
 
+/* Where a function may grow, even an argument that a loop varies counts: the loop may be peeled. */
 void fp_flow_begin_loop(fp_constant_flow *flow)
 {
-  unsigned trips = fp_add_flow_node(flow, FP_NODE_TRIPS);
+  for (unsigned i = 0;
+       flow->function && !flow->function->has_loop && i < flow->function->parameter_count; i++)
+    fp_feed_flow_node(flow, flow->unknown, flow->function->parameters[i].node);
+  if (flow->function)
+    flow->function->has_loop = true;
+  unsigned trips = fp_add_flow_node(flow, FP_NODE_SMALL_JOIN);
   FP_PUSH(flow->arena, flow->loops, (fp_flow_loop){.trips = trips});
 }
 
 void fp_flow_bound(fp_constant_flow *flow, fp_flow_value value)
 {
   /* A literal 0 ends a loop that counts down. One that arrives from elsewhere makes it empty. */
-  if (flow->nodes.items[value.node].facts & FP_MAY_BE_SMALL)
+  if (flow->nodes.items[value.node].facts & FP_MAY_BE_ZERO)
     value = fp_flow_literal(flow, 1);
   if (flow->loops.count)
     fp_feed_flow_node(flow, value.node, flow->loops.items[flow->loops.count - 1].trips);
@@ -115,8 +107,13 @@ static void close_header(fp_constant_flow *flow, const fp_flow_loop *loop, heade
   if (variable->type == FP_FLOW_FLOATING)
     *node = fp_cross_to_flow_node(flow, *node, fp_add_flow_node(flow, FP_NODE_JOIN),
                                   FP_CROSSES_LOOP_EXIT, flow->function);
-  else if (flow->nodes.items[loop->trips].kind == FP_NODE_TRIPS)
-    flow->nodes.items[own.incoming].kind = FP_NODE_SMALL_JOIN;
+  else if (flow->nodes.items[loop->trips].kind == FP_NODE_SMALL_JOIN)
+    flow->nodes.items[own.incoming].kind = FP_NODE_COUNTER;
+  /* Compilers find a counter's last value from the sizes. */
+  if (variable->type == FP_FLOW_INTEGER)
+    variable->value =
+        fp_flow_either(flow, variable->value,
+                       fp_flow_given_by_caller(flow, fp_flow_unknown(flow), FP_FLOW_INTEGER));
 }
 
 void fp_flow_end_loop(fp_constant_flow *flow)

@@ -18,6 +18,9 @@ static fp_flow_node evaluate(const fp_constant_flow *flow, const fp_flow_node *n
   const fp_flow_node *a = &flow->nodes.items[node->first];
   const fp_flow_node *b = &flow->nodes.items[flow->edges.items[node->inputs].from];
   unsigned both = a->facts & b->facts & ~FP_MAY_BE_PRODUCT;
+  const unsigned slight = FP_MAY_BE_SMALL | FP_MAY_BE_ZERO;
+  if (a->facts & slight && b->facts & slight)
+    both |= (a->facts | b->facts) & FP_MAY_BE_SMALL;
   switch (node->kind) {
   case FP_NODE_SUM:
     return (fp_flow_node){.facts = both, .bits = larger(a->bits, b->bits) + (a->bits && b->bits)};
@@ -28,8 +31,8 @@ static fp_flow_node evaluate(const fp_constant_flow *flow, const fp_flow_node *n
     return (fp_flow_node){.facts = both, .bits = FP_ANY_BITS};
   case FP_NODE_SMALL_JOIN:
     return input->facts & FP_MAY_BE_SMALL ? *input : nothing;
-  case FP_NODE_TRIPS:
-    return input->facts & FP_MAY_BE_SMALL && input->bits ? *input : nothing;
+  case FP_NODE_COUNTER:
+    return input->facts & slight ? *input : nothing;
   case FP_NODE_KNOWN_JOIN:
     return input->facts & FP_MAY_BE_KNOWN ? *input : nothing;
   case FP_NODE_GATE:
@@ -76,8 +79,10 @@ typedef struct {
 } search;
 
 static const search for_folding = {1, FP_MAY_BE_KNOWN, FP_FOLDING},
-                    for_rivals = {2, FP_MAY_BE_KNOWN, FP_FUSING},
-                    for_products = {4, FP_MAY_BE_PRODUCT, FP_FUSING};
+                    for_rivals = {2, FP_MAY_BE_KNOWN, FP_SUMMING},
+                    for_products = {4, FP_MAY_BE_PRODUCT, FP_FUSING},
+                    for_folded_products = {16, FP_MAY_BE_KNOWN, FP_FUSING},
+                    for_zeros = {8, FP_MAY_BE_ZERO, FP_FOLDING};
 
 /* Return whether the value has what "s" looks for. */
 static bool visit(fp_constant_flow *flow, search s, unsigned value, worklist *pending)
@@ -101,7 +106,7 @@ static void trace_back(fp_constant_flow *flow, search s, const fp_flow_sink *sin
         continue;
       /* A store that stays, like the end of a loop, keeps a product from being fused. */
       const void **operation = &edge->function->operations[edge->crossing][s.hazard];
-      if (!*operation && (s.fact == FP_MAY_BE_KNOWN || edge->crossing < FP_CROSSES_MEMORY))
+      if (!*operation && (s.fact != FP_MAY_BE_PRODUCT || edge->crossing < FP_CROSSES_MEMORY))
         *operation = sink->operation;
     }
   }
@@ -120,6 +125,23 @@ static void mark_inlined_alike(fp_flow_function *function)
     if (callee->linkage == FP_FLOW_PRIVATE && !callee->is_address_taken &&
         callee->callers.count == 1)
       mark_inlined_alike(callee);
+  }
+}
+
+/* Inlining shows equal arguments, unused results and the caller's own products, and any of those
+ * may change what is fused. */
+static void mark_products(fp_flow_function *function)
+{
+  if (function->linkage == FP_FLOW_NEVER_INLINED || !function->callers.count)
+    return;
+  function->operations[FP_CROSSES_ARGUMENT][FP_FUSING] = function->product;
+  for (size_t i = 0; i < function->callers.count; i++) {
+    fp_flow_function *caller = function->callers.items[i];
+    if (!caller->product || !caller->has_sum) {
+      caller->product = function->product;
+      caller->has_sum = true;
+      mark_products(caller);
+    }
   }
 }
 
@@ -156,11 +178,17 @@ static void spread_over_calls(const fp_flow_function_list *all, int hazard)
 static void trace_sink(fp_constant_flow *flow, const fp_flow_sink *sink, worklist *pending)
 {
   const fp_flow_node *node = &flow->nodes.items[sink->node];
-  if (sink->use == FP_FLOW_ADDED)
+  if (sink->use == FP_FLOW_FOLDED && node->bits > sink->exact_bits)
+    trace_back(flow, for_folding, sink, pending);
+  else if (sink->use == FP_FLOW_COMPARED)
+    trace_back(flow, for_zeros, sink, pending);
+  else if (sink->use == FP_FLOW_RIVAL)
+    trace_back(flow, for_rivals, sink, pending);
+  else if (sink->use == FP_FLOW_ADDED) {
     trace_back(flow, for_products, sink, pending);
-  if ((sink->use == FP_FLOW_RIVAL || node->bits > sink->exact_bits) &&
-      (sink->use != FP_FLOW_ADDED || node->facts & FP_MAY_BE_PRODUCT))
-    trace_back(flow, sink->use == FP_FLOW_FOLDED ? for_folding : for_rivals, sink, pending);
+    if (node->facts & FP_MAY_BE_PRODUCT && node->bits > sink->exact_bits)
+      trace_back(flow, for_folded_products, sink, pending);
+  }
 }
 
 void fp_constant_flow_solve(fp_constant_flow *flow)
@@ -176,6 +204,9 @@ void fp_constant_flow_solve(fp_constant_flow *flow)
     if (!flow->functions.items[i]->callers.count ||
         flow->functions.items[i]->linkage == FP_FLOW_NEVER_INLINED)
       mark_inlined_alike(flow->functions.items[i]);
+  for (size_t i = 0; i < flow->functions.count; i++)
+    if (flow->functions.items[i]->product && flow->functions.items[i]->has_sum)
+      mark_products(flow->functions.items[i]);
   for (int hazard = 0; hazard < FP_HAZARDS; hazard++)
     spread_over_calls(&flow->functions, hazard);
 }
@@ -191,7 +222,7 @@ static const void *operation_at_risk(const fp_flow_function *function, int hazar
 
 fp_rounding_risks fp_rounding_risks_of(const fp_flow_function *function)
 {
-  return (fp_rounding_risks){operation_at_risk(function, FP_FOLDING),
-                             operation_at_risk(function, FP_FUSING),
-                             function->operations[FP_CROSSES_MEMORY][FP_FOLDING]};
+  return (fp_rounding_risks){
+      operation_at_risk(function, FP_FOLDING), operation_at_risk(function, FP_FUSING),
+      operation_at_risk(function, FP_SUMMING), function->operations[FP_CROSSES_MEMORY][FP_FOLDING]};
 }

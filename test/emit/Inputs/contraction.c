@@ -3,55 +3,56 @@
 #include <stdio.h>
 
 enum { N = 40000, SIDE = 200 };
+#define KERNEL static __attribute__((noinline)) void
 static double a[N], b[N], c[N], y[N], z[N], kept[N], stored[N], scaled[N];
 static float narrow[N];
 static double m[SIDE][SIDE], u[SIDE][SIDE], v[SIDE][SIDE];
 static struct { double product, sum; } pairs[N];
 
-static void shrunk(int n)
+KERNEL shrunk(int n)
 {
   for (int i = 0; i < n; i++) stored[i] = -(a[i] * b[i]);
   for (int i = 0; i < n; i++) y[i] = stored[i] + a[i] * c[i];
 }
 
-static void overwritten(int n)
+KERNEL overwritten(int n)
 {
   for (int i = 0; i < n; i++) z[i] *= a[i];
   for (int i = 0; i < n; i++) z[i] -= c[i];
 }
 
-static void through_scalar(int n)
+KERNEL through_scalar(int n)
 {
   for (int i = 0; i < n; i++) { double p = a[i] * c[i]; scaled[i] = p; }
   for (int i = 0; i < n; i++) y[i] -= scaled[i];
 }
 
-static void single(int n)
+KERNEL single(int n)
 {
   for (int i = 0; i < n; i++) narrow[i] = (float)a[i] * (float)b[i];
   for (int i = 0; i < n; i++) narrow[i] -= (float)c[i];
 }
 
-static void fields(int n)
+KERNEL fields(int n)
 {
   for (int i = 0; i < n; i++) pairs[i].product = a[i] * b[i];
   for (int i = 0; i < n; i++) pairs[i].product -= c[i];
 }
 
-static void still_fused(int n)
+KERNEL still_fused(int n)
 {
   for (int i = 0; i < n; i++) { double p = a[i] * b[i]; kept[i] = p - c[i]; }
   for (int i = 0; i < n; i++) z[i] += kept[i];
 }
 
-static void twins(int n)
+KERNEL twins(int n)
 {
   for (int i = 0; i < n; i++) z[i] = a[i] * z[i] - c[i];
   for (int i = 0; i < n; i++) y[i] += a[i] * b[i];
   for (int i = 0; i < n; i++) kept[i] = a[i] * b[i];
 }
 
-static void expanded(int n)
+KERNEL expanded(int n)
 {
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++) {
@@ -60,14 +61,14 @@ static void expanded(int n)
     }
 }
 
-static void hoisted(int n)
+KERNEL hoisted(int n)
 {
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++)
       m[i][j] += a[j] * b[j] + u[i][j];
 }
 
-static void dot_products(int n)
+KERNEL dot_products(int n)
 {
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
@@ -75,7 +76,7 @@ static void dot_products(int n)
         m[i][j] += u[i][k] * v[k][j];
 }
 
-static void updates(int n)
+KERNEL updates(int n)
 {
   for (int i = 0; i < n; i++)
     for (int k = 0; k < n; k++)
