@@ -8,7 +8,7 @@
 #define N 600
 double a[N][N];
 #define NEST for (int j = 0; j < N; j++) for (int i = 0; i < N; i++)
-#define ON_DEVICE _Pragma("omp target")
+#define IN_TEAM _Pragma("omp parallel")
 
 // CHECK: :[[#@LINE+1]]:{{.*}} left alone: it is compiled for an accelerator
 static void called(void) { NEST a[i][j] += i; }
@@ -24,7 +24,7 @@ void blocks(int n)
 #pragma omp target teams
   { between(); }
   // CHECK: :[[#@LINE+1]]:{{.*}} left alone: a _Pragma applies to a block around it
-  ON_DEVICE { NEST a[i][j] += i; }
+  IN_TEAM { NEST a[i][j] += i; }
 #pragma omp target data map(a)
   // CHECK: :[[#@LINE+1]]:{{.*}} rewritten:
   { NEST a[i][j] += i; }

@@ -53,9 +53,13 @@ static void define(fp_printer *p, fp_helper helper, const char *body)
 }
 
 /* Under these flags Clang vectorises next to nothing, and no macro shows them. */
-static bool traps(const fp_printer *p)
+static bool hinders_vectors(const fp_printer *p)
 {
-  static const char *const flags[] = {"-ftrapv",
+  static const char *const flags[] = {"-Og",
+                                      "-fextend-variable-liveness",
+                                      "-fextend-variable-liveness=all",
+                                      "-mno-implicit-float",
+                                      "-ftrapv",
                                       "-ftrapping-math",
                                       "-frounding-math",
                                       "-ffp-model=strict",
@@ -91,7 +95,7 @@ static void define_hints(fp_printer *p)
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#else");
   define(p, FP_VECTOR_LOOP,
-         traps(p) || fp_is_kept_small(p->nest->listing->file, p->nest->origin->function)
+         hinders_vectors(p) || fp_is_kept_small(p->nest->listing->file, p->nest->origin->function)
              ? ""
              : " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
   define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize(disable)\")");

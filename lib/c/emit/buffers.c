@@ -22,8 +22,9 @@ static bool is_defined_as(const fp_listing *listing, const char *name, const cha
   return tokens.count == 2 && fp_token_is(&tokens.items[1], value);
 }
 
-const char fp_pool_condition[] = "__STDC_HOSTED__ && defined __unix__ && defined __ELF__ &&\n"
-                                 "__GCC_ATOMIC_CHAR_LOCK_FREE == 2";
+const char fp_pool_condition[] =
+    "__STDC_HOSTED__ && defined __unix__ && defined __ELF__ &&\n"
+    "__GCC_ATOMIC_CHAR_LOCK_FREE == 2 && defined __GCC_HAVE_SYNC_COMPARE_AND_SWAP_1";
 
 static bool promises_no_stores(fp_file *file, const fp_symbol *function)
 {
@@ -39,7 +40,8 @@ int64_t fp_buffer_budget(const fp_listing *listing, const fp_symbol *function)
   bool has_pool = is_defined_as(listing, "__STDC_HOSTED__", "1") &&
                   is_defined_as(listing, "__unix__", "1") &&
                   is_defined_as(listing, "__ELF__", "1") &&
-                  is_defined_as(listing, "__GCC_ATOMIC_CHAR_LOCK_FREE", "2");
+                  is_defined_as(listing, "__GCC_ATOMIC_CHAR_LOCK_FREE", "2") &&
+                  is_defined_as(listing, "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1", "1");
   /* Claiming a slot makes compilers forget what memory holds. */
   has_pool &= !fp_risks_in(listing->file, function).behind_barrier;
   return has_pool && !promises_no_stores(listing->file, function) ? FP_POOL_BUFFER_BYTES

@@ -116,7 +116,11 @@ static void initialise(fp_flow_reader *r, const fp_symbol *variable)
   if (!variable->is_shared && (!variable->writes.count || variable->is_address_taken))
     fp_flow_initialise(r->flow, (fp_flow_place){address, FP_FLOW_NUMBER, 0},
                        fp_flow_literal(r->flow, number));
-  fp_visit_children(declaration, read_address, &(initialiser){r, address});
+  CXType element = fp_declared_type(variable);
+  while (fp_type_of(element).kind == FP_TYPE_ARRAY)
+    element = clang_getElementType(element);
+  if (fp_flow_type_of(declaration, fp_type_of(element)) == FP_FLOW_POINTER)
+    fp_visit_children(declaration, read_address, &(initialiser){r, address});
 }
 
 fp_flow_symbol fp_flow_variable_of(fp_flow_reader *r, fp_symbol *variable)

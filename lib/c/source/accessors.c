@@ -57,8 +57,9 @@ const fp_syntax *fp_accessor_body(fp_builder *b, const fp_syntax *call)
   while (body && (body->kind == CXCursor_CompoundStmt || body->kind == CXCursor_ReturnStmt) &&
          body->children.count == 1)
     body = body->children.items[0];
-  if (!body || call->symbol->hides_effects || !clang_isExpression(body->kind) ||
-      !writes_only_elements(body) || !takes_arguments(b->file, call))
+  if (!body || call->symbol->hides_effects || call->symbol->expanded_size > FP_MAX_EXPANDED_SIZE ||
+      !clang_isExpression(body->kind) || !writes_only_elements(body) ||
+      !takes_arguments(b->file, call))
     return NULL;
   if (b->file->reading_for == FP_FOR_REWRITING && names_global(body)) {
     fp_refuse_accessor_global(b, call);

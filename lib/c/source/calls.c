@@ -163,6 +163,23 @@ static bool is_pure(fp_file *file, const fp_syntax *node, unsigned *flops)
   return pure;
 }
 
+/* Return its nodes with all calls written out, or a number past the limit. */
+static size_t expanded_size(fp_file *file, const fp_syntax *node)
+{
+  if (file->nesting >= FP_MAX_NESTING)
+    return 1;
+  file->nesting++;
+  size_t size = 1;
+  if (node->kind == CXCursor_CallExpr && node->symbol) {
+    fp_is_pure_call(file, node, &(unsigned){0});
+    size += node->symbol->expanded_size;
+  }
+  for (size_t i = 0; i < node->children.count && size <= FP_MAX_EXPANDED_SIZE; i++)
+    size += expanded_size(file, node->children.items[i]);
+  file->nesting--;
+  return size;
+}
+
 bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops)
 {
   fp_symbol *function = call->symbol;
@@ -176,6 +193,9 @@ bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops)
     if (body ? !function->hides_effects && is_pure(file, body, &function->flops)
              : is_pure_in_library(file, function))
       function->purity = FP_PURE;
+    function->expanded_size = body ? expanded_size(file, body) : 0;
+    if (function->expanded_size > FP_MAX_EXPANDED_SIZE)
+      function->purity = FP_IMPURE;
   }
   *flops += function->flops;
   return function->purity == FP_PURE;

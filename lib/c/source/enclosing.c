@@ -265,6 +265,9 @@ const char *fp_check_enclosing(const fp_written_nest *nest)
     return "memory ran out";
   if (is_device_code(nest))
     return "it is compiled for an accelerator, which tiles for a CPU's caches do not suit";
+  if (fp_find_offloading(nest->listing)->is_hidden)
+    return "it may be compiled for an accelerator: a macro, an attribute or a variant marks some "
+           "of the file for one";
   if (may_trap_in_order(nest))
     return "a pragma lets the program observe the order of its floating-point exceptions";
   return check_blocks(nest);

@@ -47,7 +47,9 @@ static bool has_attribute(fp_file *file, const fp_symbol *function, const char *
 bool fp_is_kept_small(fp_file *file, const fp_symbol *function)
 {
   return has_attribute(file, function, "cold") || has_attribute(file, function, "minsize") ||
-         has_attribute(file, function, "optnone");
+         has_attribute(file, function, "optnone") ||
+         has_attribute(file, function, "target(\"no-sse") ||
+         has_attribute(file, function, "target(\"general-regs-only");
 }
 
 bool fp_is_never_inlined(fp_file *file, const fp_symbol *function)

@@ -6,6 +6,7 @@
 
 typedef struct fp_offloading {
   bool is_present;
+  bool is_hidden; /* by a macro, an attribute or a variant, so that any function may be for it */
   const fp_token *sign; /* the first in the main file; NULL if only a header has one */
 } fp_offloading;
 

@@ -215,6 +215,10 @@ static void refuse_callee(fp_builder *b, const fp_syntax *call)
   if (obstacle)
     refuse(b, call, "move that out of the loop, or write the function's body in place",
            "the call to '%s' leads to %s", function->name, obstacle);
+  else if (function->expanded_size > FP_MAX_EXPANDED_SIZE)
+    refuse(b, call, "move the call out of the loop",
+           "with its calls written out, '%s' has more than %d parts", function->name,
+           FP_MAX_EXPANDED_SIZE);
   else if (fp_is_replaceable_function(b->file, function))
     refuse(b, call, "call a static function there",
            "linking may give '%s' another definition than this file shows", function->name);

@@ -105,6 +105,7 @@ struct fp_symbol {
   bool is_read, has_goto, has_threads, is_too_deep;
   enum { FP_PURITY_UNKNOWN, FP_PURE, FP_IMPURE } purity;
   unsigned flops;
+  size_t expanded_size; /* once its purity is known */
 
   bool is_evaluated;
   fp_value value;
@@ -131,6 +132,8 @@ typedef struct {
   fp_symbol *symbol;
 } fp_alias;
 
+/* Of a function with its calls written out, in nodes. Later stages follow each call anew. */
+enum { FP_MAX_EXPANDED_SIZE = 20000 };
 enum { FP_SYMBOL_BUCKETS = 1 << 14 };
 
 typedef struct fp_file {
@@ -227,7 +230,8 @@ void fp_read_linkage(fp_file *file, CXCursor declaration);
 bool fp_is_replaceable_function(const fp_file *file, const fp_symbol *function);
 /* Given that the C library has a function of this name, is it that one? */
 bool fp_is_from_library(const fp_file *file, const fp_symbol *function);
-/* Does an attribute make compilers optimise the function for size, or not at all? */
+/* Does an attribute make compilers optimise the function for size, not at all, or without vectors?
+ */
 bool fp_is_kept_small(fp_file *file, const fp_symbol *function);
 bool fp_is_never_inlined(fp_file *file, const fp_symbol *function);
 void fp_add_linked_name(fp_file *file, const char *name, size_t length);

@@ -29,8 +29,10 @@ typedef struct {
 static enum CXChildVisitResult visit_once(CXCursor cursor, CXCursor parent, CXClientData data)
 {
   const single_visit *own = data;
-  bool may_repeat = parent.kind == CXCursor_UnexposedExpr && clang_isExpression(cursor.kind) &&
-                    cursor.kind != CXCursor_DeclRefExpr;
+  bool may_repeat =
+      parent.kind == CXCursor_UnexposedExpr && clang_isExpression(cursor.kind) &&
+      cursor.kind != CXCursor_DeclRefExpr &&
+      (cursor.kind < CXCursor_IntegerLiteral || cursor.kind > CXCursor_CharacterLiteral);
   if (may_repeat && !clang_CXCursorSet_insert(own->seen, cursor))
     return CXChildVisit_Continue;
   return own->visitor(cursor, parent, own->data);

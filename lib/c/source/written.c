@@ -118,6 +118,12 @@ static const char *check_words(const fp_written_nest *nest)
   for (size_t i = skips_pragma; i < FP_LENGTH(unmovable); i++)
     if (fp_uses_word(nest, unmovable[i]))
       return TEXT(nest, "it uses '%s'", unmovable[i]);
+  /* Another build expands the copy too, even if it runs the original. */
+  const fp_preprocessed *all = fp_preprocessed_read(nest->listing->file);
+  for (size_t i = 0; all && i < nest->words.count; i++)
+    if (fp_has_skipped_definition(all, nest->words.items[i]) &&
+        fp_may_expand_to(all, nest->words.items[i], "__COUNTER__"))
+      return TEXT(nest, "'%s' may use '__COUNTER__'", nest->words.items[i]);
   return nest->declares_structure ? "it declares a structure" : NULL;
 }
 
