@@ -2,11 +2,13 @@
 // alone. Programs in which none does keep their rewrite.
 // DEFINE: %{optimize} = footprint optimize %s --machine zen3 -o %t.c --
 // RUN: for way in TABLE POINTERS FUNCTIONS COPY DEFAULT WIDTH TESTED REPEATED STRING STEP MEMBER VECTOR \
-// RUN:   LIBRARY INDIRECT OMITTED COUNTDOWN CLAMP; do %{optimize} -D$way 2>&1 | grep -q ':2[0-9]:.*the compiler learns' || \
+// RUN:   LIBRARY INDIRECT OMITTED COUNTDOWN CLAMP CLEANUP ALIAS; do %{optimize} -D$way 2>&1 | grep -q ':2[0-9]:.*the compiler learns' || \
 // RUN:   { echo $way; exit 1; }; done
 // RUN: for way in WHOLE SIZES SEED CHAIN WRAPPERS UNCALLED SHORTHAND; do \
 // RUN:   %{optimize} -D$way 2>&1 | grep -q ':2[0-9]:3: rewritten' || { echo $way; exit 1; }; done
 // RUN: %{optimize} -Winline 2>&1 | grep 'left alone: its function would grow too large to inline'
+// RUN: %{optimize} -DKNOWN 2>&1 | grep "could change what '__builtin_constant_p' finds"
+// RUN: %{optimize} -DVECTORS -fno-math-errno -fveclib=libmvec 2>&1 | grep 'the vector maths library'
 // clang-format off
 #include <math.h>
 #include <stdlib.h>
@@ -80,6 +82,19 @@ void run(void) { apply(3), apply(9); }
 #elif CLAMP
 static void apply(float least) { nest(), *tail = fmaxf(least, *tail); }
 void run(void) { apply(0), apply(1); }
+#elif CLEANUP
+static void finish(float *gain) { *tail += *gain * 0.1f; }
+static void apply(float gain) { __attribute__((cleanup(finish))) float own = gain; nest(); }
+void run(void) { apply(3), apply(9); }
+#elif ALIAS
+void apply(float gain) { ADD(gain); }
+void other_name(float) __attribute__((alias("apply")));
+void run(void) { other_name(3), other_name(9); }
+#elif KNOWN
+static void apply(int by) { nest(), *tail = __builtin_constant_p(by); }
+void run(void) { apply(3), apply(9); }
+#elif VECTORS
+void run(void) { for (int c = 0; c < N; c++) for (int r = 0; r < N; r++) grid[r][c] = expf(grid[r][c]); }
 #elif SIZES
 static void apply(const int *all, int n) { nest(); for (int i = 0; i < n; i++) tail[i] += i * 0.1f; }
 void run(void) { struct { int order, size; } both = {3, 900}; apply(0, both.size), apply(0, both.size); }

@@ -5,6 +5,7 @@
  * one. So the assembler is told to define the pool in a COMDAT group, which the linker merges. A
  * common symbol would be shorter to write, but --warn-common reports those. */
 #include "c/emit/printer.h"
+#include "c/source/offload.h"
 
 #include "optimize/loops/buffer_pool.h"
 #include "optimize/loops/pack.h"
@@ -42,6 +43,8 @@ int64_t fp_buffer_budget(const fp_listing *listing, const fp_symbol *function)
                   is_defined_as(listing, "__ELF__", "1") &&
                   is_defined_as(listing, "__GCC_ATOMIC_CHAR_LOCK_FREE", "2") &&
                   is_defined_as(listing, "__GCC_HAVE_SYNC_COMPARE_AND_SWAP_1", "1");
+  /* No device could reach it. */
+  has_pool &= !fp_find_offloading(listing)->is_present;
   /* Claiming a slot makes compilers forget what memory holds. */
   has_pool &= !fp_risks_in(listing->file, function).behind_barrier;
   return has_pool && !promises_no_stores(listing->file, function) ? FP_POOL_BUFFER_BYTES

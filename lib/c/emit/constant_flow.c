@@ -2,9 +2,11 @@
 #include "c/emit/flow_library.h"
 #include "c/emit/flow_symbols.h"
 #include "c/emit/products.h"
+#include "support/text.h"
 
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 typedef fp_flow_reader reader;
 
@@ -115,6 +117,8 @@ static void declare(reader *r, const fp_syntax *node)
     return;
   lvalue variable = lvalue_of(r, node);
   fp_flow_declare(r->flow, variable.scalar);
+  if (node->hides_effects)
+    fp_flow_call_unnamed(r, false);
   if (initial && variable.scalar)
     store(r, variable, value_of(r, initial));
   else if (initial && initial->type.kind == FP_TYPE_OTHER &&
@@ -250,7 +254,9 @@ static fp_flow_value of_store(reader *r, const fp_syntax *node)
 static fp_flow_value of_call(reader *r, const fp_syntax *call)
 {
   fp_flow_function *callee = call->symbol ? fp_flow_function_of(r, call->symbol) : NULL;
-  if (call->symbol && !callee) {
+  if (call->symbol && !callee && FP_HAS_STRING(r->file->linked_names, call->symbol->name))
+    fp_flow_call_unnamed(r, true);
+  else if (call->symbol && !callee) {
     fp_flow_value *arguments =
         FP_NEW_ARRAY(&r->file->arena, fp_flow_value, call->children.count + 2);
     for (size_t i = 0; arguments && i < call->children.count; i++)
@@ -259,7 +265,7 @@ static fp_flow_value of_call(reader *r, const fp_syntax *call)
   }
   /* A pointer to the callee comes first. */
   for (unsigned i = 0; i < call->children.count; i++)
-    fp_flow_pass(r->flow, callee, callee ? i : i - 1, value_of(r, call->children.items[i]));
+    fp_flow_pass(r->flow, callee, call->symbol ? i : i - 1, value_of(r, call->children.items[i]));
   return fp_flow_call(r->flow, callee, type_of(call));
 }
 
@@ -413,6 +419,9 @@ const char *fp_constant_obstacle(fp_file *file, const fp_symbol *function)
   if (!operation)
     return NULL;
   unsigned line = fp_position_of(file, operation).line;
+  if (operation->symbol && strstr(operation->symbol->name, "constant_p"))
+    return fp_arena_printf(&file->arena, "new loops could change what '%s' finds (line %u)",
+                           operation->symbol->name, line);
   if (operation->symbol)
     return fp_arena_printf(&file->arena,
                            "how '%s' rounds depends on whether the compiler learns its argument, "

@@ -56,13 +56,16 @@ fp_flow_value fp_flow_library_call(fp_constant_flow *flow, const fp_syntax *call
   const char *name = call->symbol->name;
   if (may_be_evaluated(call->symbol))
     return evaluate(flow, call, arguments);
-  bool copies = strstr(name, "memcpy") || strstr(name, "memmove");
+  if (strcmp(name, "__builtin_constant_p") == 0)
+    fp_flow_use_value(flow, FP_FLOW_FOLDED,
+                      fp_flow_operation(flow, FP_FLOW_OTHER, arguments[0], arguments[0]), 0, call);
+  bool copies = strstr(name, "cpy") || strstr(name, "memmove");
   bool fills = strstr(name, "memset");
   if (copies)
     fp_flow_copy(flow, arguments[0], arguments[1]);
   for (uintptr_t field = FP_FLOW_NO_FIELD; fills && field <= FP_FLOW_ANY_FIELD; field++)
     fp_flow_store(flow, (fp_flow_place){arguments[0], FP_FLOW_NUMBER, field}, arguments[1]);
-  if (copies || fills || strstr(name, "assume_aligned"))
+  if ((copies || fills || strstr(name, "assume_aligned")) && fp_is_address(call))
     return arguments[0];
   for (size_t i = 0; i < call->children.count; i++)
     fp_flow_escape(flow, arguments[i]);

@@ -77,6 +77,17 @@ void fp_flow_mention(fp_flow_reader *r, fp_symbol *function, const fp_syntax *op
     fp_flow_take_library_address(r->flow, operation);
 }
 
+void fp_flow_call_unnamed(fp_flow_reader *r, bool is_alias)
+{
+  enum { MOST_CALLS = 100000 }; /* which keeps the time linear */
+  for (size_t i = 0; i < r->file->functions.count && r->unnamed_calls++ < MOST_CALLS; i++) {
+    fp_symbol *each = r->file->functions.items[i];
+    if (!each->calls.count &&
+        (is_alias || clang_getCursorLinkage(each->cursor) == CXLinkage_Internal))
+      fp_flow_take_address(r->flow, fp_flow_function_of(r, each));
+  }
+}
+
 /* Variables. */
 
 typedef struct {

@@ -12,6 +12,7 @@ typedef struct {
   bool may_contract;
   fp_symbol_list tables; /* static variables whose initialisers are yet to be read */
   bool is_reading_tables;
+  size_t unnamed_calls;
 } fp_flow_reader;
 
 /* A variable has a register, or else an address. */
@@ -31,6 +32,8 @@ fp_flow_function *fp_flow_function_of(fp_flow_reader *reader, fp_symbol *functio
 fp_flow_symbol fp_flow_variable_of(fp_flow_reader *reader, fp_symbol *variable);
 /* Return the field of fp_flow_place for each part of an initialiser list. */
 const uintptr_t *fp_listed_fields(fp_flow_reader *reader, const fp_syntax *list);
+/* An alias or a cleanup attribute calls a function without naming it in code. */
+void fp_flow_call_unnamed(fp_flow_reader *reader, bool is_alias);
 /* The function is named outside a call, by "operation". */
 void fp_flow_mention(fp_flow_reader *reader, fp_symbol *function, const fp_syntax *operation);
 

@@ -15,6 +15,7 @@
 #include <isl/val.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* The most iterations that compilers unroll whole. They vectorise an innermost loop first. */
 enum { UNROLLED_OUTER_TRIPS = 32, UNROLLED_INNER_TRIPS = 256 };
@@ -210,6 +211,21 @@ static bool keep_variable(fp_printer *p, const fp_statement *statement, const fp
   return answer != SHORT_LOOP;
 }
 
+static bool has_vector_library(const fp_printer *p)
+{
+  const fp_source *source = p->nest->listing->file->source;
+  for (int i = 0; i < source->flag_count; i++)
+    if (strstr(source->flags[i], "veclib") && !strstr(source->flags[i], "=none"))
+      return true;
+  return false;
+}
+
+static bool is_inexact_call(const fp_syntax *node)
+{
+  return node->kind == CXCursor_CallExpr && node->symbol && !node->symbol->definition &&
+         node->type.kind == FP_TYPE_FLOATING && !fp_rounds_correctly(node->symbol);
+}
+
 static void check_call(fp_printer *p, const fp_statement *statement, const fp_syntax *call)
 {
   const fp_symbol *callee = call->symbol;
@@ -270,6 +286,10 @@ void fp_check_folding(fp_printer *p)
   const fp_region *region = p->region;
   for (size_t s = 0; p->products && s < region->statements.count; s++)
     check_operations(p, region->statements.items[s], region->statements.items[s]->origin);
+  for (size_t s = 0; has_vector_library(p) && s < region->statements.count; s++)
+    if (fp_any_node(region->statements.items[s]->origin, is_inexact_call))
+      fp_give_up(p, "the vector maths library rounds differently, and new loops would give it "
+                    "other elements");
   if (p->opaque_iterators.count)
     p->opaque_zero = fp_new_name(p, "opaque_zero");
 }

@@ -185,12 +185,29 @@ static const fp_symbol *caller_at(const fp_file *file, const fp_syntax *call)
   return NULL;
 }
 
+/* The headers' functions have no trees, and any may be for the device. */
+static bool is_used_in_header(const fp_preprocessed *all, const char *name)
+{
+  for (size_t i = 0; i < all->inclusions.count; i++) {
+    const fp_token_list *tokens = &all->inclusions.items[i]->tokens;
+    int depth = 0;
+    for (size_t t = 0; all->inclusions.items[i] != all->main && t < tokens->count; t++) {
+      depth += fp_token_is(&tokens->items[t], "{") - fp_token_is(&tokens->items[t], "}");
+      if (depth > 0 && fp_token_is(&tokens->items[t], name))
+        return true;
+    }
+  }
+  return false;
+}
+
 /* What device code calls is compiled for the device too. */
 static bool is_device_function(const fp_listing *listing, const fp_symbol *function,
                                fp_symbol_list *seen)
 {
   const fp_preprocessed *all = listing->file->preprocessed;
   fp_add_symbol(&listing->file->arena, seen, (fp_symbol *)function);
+  if (is_used_in_header(all, function->name))
+    return true;
   for (size_t i = 0; i < all->pragmas.count; i++)
     if (declares_for_device(all->pragmas.items[i].hash, function->name))
       return true;

@@ -63,6 +63,19 @@ static bool has_hidden_sign(const fp_token_list *tokens)
   return false;
 }
 
+/* As in OMP(target) or ACC(routine seq). */
+static bool wraps_directive(const fp_preprocessed *all, const fp_token *name)
+{
+  if (name->kind != CXToken_Identifier || !fp_token_is(name + 1, "("))
+    return false;
+  const fp_token *word = name + 2;
+  while (fp_is_one_of(word, "begin declare"))
+    word++;
+  return (fp_token_is(word, "target") && fp_may_expand_to(all, name->text, "omp")) ||
+         (fp_is_one_of(name + 2, "parallel kernels serial routine loop") &&
+          fp_may_expand_to(all, name->text, "acc"));
+}
+
 /* A header's macros count only if the main file uses them. */
 static bool is_hidden(const fp_preprocessed *all)
 {
@@ -70,9 +83,10 @@ static bool is_hidden(const fp_preprocessed *all)
   for (size_t i = 0; i < all->inclusions.count && !is_in_header; i++)
     is_in_header = has_hidden_sign(&all->inclusions.items[i]->tokens);
   const fp_token_list *own = &all->main->tokens;
-  for (size_t t = 0; is_in_header && t < own->count; t++)
-    if (own->items[t].kind == CXToken_Identifier &&
-        fp_any_definition(all, own->items[t].text, defines_device_code, NULL))
+  for (const fp_token *token = own->items; token < own->items + own->count; token++)
+    if (wraps_directive(all, token) ||
+        (is_in_header && token->kind == CXToken_Identifier &&
+         fp_any_definition(all, token->text, defines_device_code, NULL)))
       return true;
   return has_hidden_sign(own);
 }
