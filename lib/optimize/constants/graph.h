@@ -17,12 +17,12 @@ enum { FP_ANY_BITS = 255 };
 /* Up to this, a loop may be unrolled whole, and a stride loaded as vectors. */
 enum { FP_SMALL_SIZE = 64 };
 
-/* The first four are known if both their inputs are. */
+/* The first four are those of fp_flow_operator, and are known if both their inputs are. */
 typedef enum {
-  FP_NODE_SUM = FP_FLOW_SUM,
-  FP_NODE_PRODUCT = FP_FLOW_PRODUCT,
-  FP_NODE_FUSIBLE_PRODUCT = FP_FLOW_FUSIBLE_PRODUCT,
-  FP_NODE_OTHER = FP_FLOW_OTHER,
+  FP_NODE_SUM,
+  FP_NODE_PRODUCT,
+  FP_NODE_FUSIBLE_PRODUCT,
+  FP_NODE_OTHER,
   FP_NODE_JOIN,       /* any of its inputs */
   FP_NODE_SMALL_JOIN, /* any of those that are small */
   FP_NODE_COUNTER,    /* any of those that are small or zero */
@@ -30,6 +30,7 @@ typedef enum {
   FP_NODE_GATE,       /* its first input, if the other is fixed */
   FP_NODE_CHOICE,     /* its first input if the other is known, and else at most fixed */
 } fp_flow_node_kind;
+_Static_assert((int)FP_NODE_OTHER == (int)FP_FLOW_OTHER, "operators are kinds of nodes");
 
 typedef struct {
   fp_flow_node_kind kind;
