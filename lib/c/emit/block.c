@@ -2,6 +2,7 @@
  * when a check fails. All that is new needs GCC's dialect, so other compilers get the original. */
 #include "c/emit/premises.h"
 #include "c/emit/products.h"
+#include "optimize/loops/buffer_pool.h"
 
 #include "region/difficulty.h"
 
@@ -151,6 +152,23 @@ static const char *loops_text(fp_printer *p)
     fp_close(p);
   fp_print_final_values(p);
   return fp_take_output(p);
+}
+
+/* Return NULL, or the warning of the user's that new loops would bring and no pragma could stop. */
+static const char *warned_of(const fp_printer *p)
+{
+  const fp_source *source = p->nest->listing->file->source;
+  for (int i = 0; i < source->flag_count; i++) {
+    const char *flag = source->flags[i];
+    bool limits_frame =
+        strstr(flag, "-Wframe-larger-than=") == flag || strstr(flag, "-Wstack-usage=") == flag;
+    if (limits_frame && strtol(strchr(flag, '=') + 1, NULL, 10) < 2L * FP_MAX_STACK_BYTES)
+      return "new loops could take more of the stack than a warning option allows";
+  }
+  CXCursor definition = clang_getCursorDefinition(p->nest->origin->function->cursor);
+  return fp_has_flag(p, "-Winline") && clang_Cursor_isFunctionInlined(definition)
+             ? "its function would grow too large to inline, of which -Winline warns"
+             : NULL;
 }
 
 static parts print_parts(fp_printer *p)
@@ -366,9 +384,7 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   fp_find_products(&p);
   fp_check_folding(&p);
   fp_give_up(&p, fp_constant_obstacle(nest->listing->file, nest->origin->function));
-  if (fp_has_flag(&p, "-Winline") &&
-      clang_Cursor_isFunctionInlined(clang_getCursorDefinition(nest->origin->function->cursor)))
-    fp_give_up(&p, "its function would grow too large to inline, of which -Winline warns");
+  fp_give_up(&p, warned_of(&p));
   fp_rounding_risks risks = fp_risks_in(nest->listing->file, nest->origin->function);
   p.changes_contraction |= risks.fused || risks.summed;
   p.sums_products |= risks.summed != NULL;

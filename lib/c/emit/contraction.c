@@ -14,7 +14,7 @@
  *   compiler that fuses across statements gets the original loops. GCC must not even see the new
  *   ones, as they sway its choices in the others. Builds that no macro tells apart are tested as
  *   they run. */
-#include "c/emit/products.h"
+#include "c/emit/hoisting.h"
 
 #include "c/source/directives.h"
 #include "region/relations.h"
@@ -243,6 +243,13 @@ static bool has_complex_product(const fp_region *region)
   return false;
 }
 
+/* GCC makes a branch of a comparison that serves as a number. */
+static bool may_branch(const fp_syntax *node)
+{
+  return fp_is_branch(node) || node->unary == CXUnaryOperator_LNot ||
+         (node->binary >= CXBinaryOperator_LT && node->binary <= CXBinaryOperator_NE);
+}
+
 /* Branches part a product from its sum, and compilers split, merge and remove them as suits a loop.
  */
 static bool crosses_branch(const fp_statement *from, const fp_statement *to,
@@ -256,7 +263,7 @@ static bool crosses_branch(const fp_statement *from, const fp_statement *to,
         between->depth != from->depth || isl_set_is_equal(first, own) != isl_bool_true;
     isl_set_free(first);
     isl_set_free(own);
-    if (is_guarded || fp_any_node(between->origin, fp_is_branch))
+    if (is_guarded || fp_any_node(between->origin, may_branch))
       return true;
   }
   return false;
@@ -282,6 +289,14 @@ static bool multiplies_in_void_helper(const fp_syntax *node)
          node->type.kind != FP_TYPE_FLOATING && fp_any_node(node, fp_is_multiplication);
 }
 
+static bool is_added_later(const struct fp_products *own)
+{
+  for (size_t i = 0; i < own->writes.count; i++)
+    if (own->writes.items[i].is_fusible)
+      return true;
+  return false;
+}
+
 static void check_products(fp_printer *p, fp_instance *instance)
 {
   const fp_statement *statement = instance->statement;
@@ -300,9 +315,12 @@ static void check_products(fp_printer *p, fp_instance *instance)
     bool is_summed = may_be_added && is_sum;
     p->sums_products |= is_summed || (may_be_added && sums_once_unrolled(p, statement));
     p->changes_contraction |= is_summed;
+    if ((may_be_added || is_added_later(own)) && !p->changes_contraction)
+      p->changes_contraction = fp_may_hide_invariant(p, instance, each->node) ||
+                               has_twin(p, each) || fp_may_meet_twin(p, statement, each->node);
     if (each->is_added && !p->changes_contraction)
-      p->changes_contraction = fp_any_node(statement->origin, fp_is_branch) ||
-                               !is_hoisted_alike(p, instance, each) || has_twin(p, each);
+      p->changes_contraction =
+          fp_any_node(statement->origin, may_branch) || !is_hoisted_alike(p, instance, each);
     p->changes_contraction |= has_forwarded_operand(p, statement, each->node) && adds_a_product(p);
   }
 }

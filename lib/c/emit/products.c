@@ -67,6 +67,9 @@ static bool passes_on(const fp_syntax *node, const fp_syntax *child)
 {
   if (node->kind == CXCursor_ConditionalOperator || node->binary == CXBinaryOperator_Comma)
     return child != node->children.items[0];
+  /* GCC drops that of a square. */
+  if (node->kind == CXCursor_CallExpr && node->symbol && !node->symbol->definition)
+    return strstr(node->symbol->name, "fabs") && child->binary == CXBinaryOperator_Mul;
   return (node->kind == CXCursor_CStyleCastExpr && is_real(node)) ||
          node->unary == CXUnaryOperator_Minus || node->unary == CXUnaryOperator_Plus;
 }

@@ -185,19 +185,24 @@ static const fp_symbol *caller_at(const fp_file *file, const fp_syntax *call)
   return NULL;
 }
 
-/* The headers' functions have no trees, and any may be for the device. */
-static bool is_used_in_header(const fp_preprocessed *all, const char *name)
+/* Is it named other than in a call that a tree shows: in a header's function, a skipped branch, a
+ * pragma or an address? Any of those may be for the device. */
+static bool has_unseen_use(const fp_preprocessed *all, const fp_symbol *function)
 {
+  size_t uses = 0;
   for (size_t i = 0; i < all->inclusions.count; i++) {
     const fp_token_list *tokens = &all->inclusions.items[i]->tokens;
     int depth = 0;
-    for (size_t t = 0; all->inclusions.items[i] != all->main && t < tokens->count; t++) {
-      depth += fp_token_is(&tokens->items[t], "{") - fp_token_is(&tokens->items[t], "}");
-      if (depth > 0 && fp_token_is(&tokens->items[t], name))
+    for (const fp_token *token = tokens->items; token < tokens->items + tokens->count; token++) {
+      depth += fp_token_is(token, "{") - fp_token_is(token, "}");
+      if (!fp_token_is(token, function->name) || (depth <= 0 && !token->is_in_directive))
+        continue;
+      if (all->inclusions.items[i] != all->main || token->is_in_directive)
         return true;
+      uses++;
     }
   }
-  return false;
+  return uses > function->calls.count;
 }
 
 /* What device code calls is compiled for the device too. */
@@ -206,7 +211,7 @@ static bool is_device_function(const fp_listing *listing, const fp_symbol *funct
 {
   const fp_preprocessed *all = listing->file->preprocessed;
   fp_add_symbol(&listing->file->arena, seen, (fp_symbol *)function);
-  if (is_used_in_header(all, function->name))
+  if (has_unseen_use(all, function))
     return true;
   for (size_t i = 0; i < all->pragmas.count; i++)
     if (declares_for_device(all->pragmas.items[i].hash, function->name))

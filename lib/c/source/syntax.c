@@ -2,6 +2,7 @@
 
 #include <limits.h>
 #include <math.h>
+#include <string.h>
 
 static bool is_unsigned_kind(enum CXTypeKind kind)
 {
@@ -432,6 +433,10 @@ static void read_declaration(fp_file *file, CXCursor cursor)
       fp_visit_children(cursor, record_escape, file);
   } else if (cursor.kind == CXCursor_FunctionDecl && clang_isCursorDefinition(cursor)) {
     fp_symbol *function = fp_is_in_main_file(file, cursor) ? fp_symbol_of(file, cursor) : NULL;
+    /* GNU C lets a real definition follow one that is only for inlining. */
+    if (function && clang_isCursorDefinition(function->cursor) &&
+        !clang_equalCursors(cursor, function->cursor))
+      fp_add_linked_name(file, function->name, strlen(function->name));
     if (function && fp_function_body(file, function))
       FP_PUSH(&file->arena, file->functions, function);
     else if (!clang_Location_isInSystemHeader(clang_getCursorLocation(cursor)))
