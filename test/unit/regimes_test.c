@@ -48,7 +48,7 @@ static const kernel kernels[] = {
     {"diagonal", SQUARES, "TO(t, 9) ALL(i) A[i][i] += B[0][i];"},
     {"neighbouring nests", "double a[n], double b[n], double c[n][9]",
      "ALL(i) TO(k, 9) c[i][k] = 0; ALL(i) a[i] = b[i]; ALL(i) b[i] = a[i];"},
-    {"rows of a fixed length", "double A[44][44], double x[44]",
+    {"rows of a fixed length", "double A[20][ROW], double x[ROW]",
      "TO(t, 9) TO(i, 20) ALL(j) A[i][j] += x[j];"},
     {"fill", SQUARES, "ALL(i) ALL(j) A[i][j] = 0;"},
 };
@@ -89,7 +89,7 @@ static void kernels_have_their_cliffs(void **state)
   for (size_t k = 0; k < FP_LENGTH(kernels); k++) {
     sweep_text(fp_arena_printf(
                    &arena,
-                   "struct body { double x, y, z, rest[5]; };\n"
+                   "struct body { double x, y, z, rest[5]; };\n#define ROW 44\n"
                    "#define TO(i, end) for (int i = 0; i < end; i++)\n#define ALL(i) TO(i, n)\n"
                    "#define TILES(o, b) for (int o = 0; o < n; o += b)\n"
                    "#define IN(i, o, b) for (int i = o; i < (o + b < n ? o + b : n); i++)\n"
@@ -102,7 +102,7 @@ static void kernels_have_their_cliffs(void **state)
   /* Formulas take the mean over alignments, which at the least sizes may be too far off. */
   expect_share(all.formulas, 97, &all.faults);
   free(fp_text_finish(&all.faults));
-  assert_int_equal(all.sweeps.right, 2 * FP_LENGTH(kernels));
+  assert_int_equal(all.sweeps.right, (2 * FP_LENGTH(kernels)) + 1); /* and that of ROW */
   assert_in_range(all.cliffs.all, FP_LENGTH(kernels), 1000);
   assert_in_range(all.jumps.all, FP_LENGTH(kernels), 1000);
   fp_arena_clear(&arena);
