@@ -320,6 +320,11 @@ bool fp_orders_zeros(const fp_printer *p, const fp_statement *statement);
 /* Return the condition for the builds in which the new loops keep that order, or NULL for all. */
 const char *fp_signed_zero_condition(const fp_printer *p);
 
+/* narrowing.c */
+
+/* Return the condition for the builds that keep each rounding to float, or NULL for all. */
+const char *fp_narrowing_condition(const fp_printer *p);
+
 /* forwarding.c */
 
 bool fp_holds_statement(fp_instance_list instances, const fp_statement *statement);
