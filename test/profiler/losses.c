@@ -7,7 +7,9 @@
 // RUN: for way in handler raw-fork; do %{profile} $way > %t.made && \
 // RUN:   %{field} "r['caches'][0]['exact']" "r['accesses']" | diff - %t.made || exit 1; done
 
-// RUN: %{profile} long-handler && %{inexact}
+// Accesses are lost only if a signal arrives during a write, which a run may never see.
+// RUN: for attempt in $(seq 20); do %{profile} long-handler && %{inexact} && break; done
+// RUN: %{inexact}
 // RUN: for format in text json html; do footprint report %t.profile --format $format | grep 'lost in a signal' || exit 1; done
 // RUN: %{profile} orphan && %{inexact}
 // RUN: footprint report %t.profile | grep '1 thread or process was still running'
