@@ -2,6 +2,7 @@
 #include "c/emit/flow_library.h"
 #include "c/emit/flow_symbols.h"
 #include "c/emit/products.h"
+#include "c/source/flow.h"
 #include "support/text.h"
 
 #include <float.h>
@@ -218,19 +219,12 @@ static fp_flow_value of_arithmetic(reader *r, const fp_syntax *node, term left)
       FP_FLOW_INTEGER);
 }
 
-static bool names(const fp_syntax *node, const fp_symbol *variable)
-{
-  for (size_t i = 0; i < node->children.count; i++)
-    if (names(node->children.items[i], variable))
-      return true;
-  return node->symbol == variable;
-}
-
 static bool is_static_counter(const fp_syntax *store)
 {
   const fp_symbol *variable = fp_named_variable(store->children.items[0]);
   return variable && variable->is_static && variable->type.kind == FP_TYPE_INTEGER &&
-         (store->binary != CXBinaryOperator_Assign || names(store->children.items[1], variable));
+         (store->binary != CXBinaryOperator_Assign ||
+          fp_names_variable(store->children.items[1], variable));
 }
 
 static fp_flow_value of_store(reader *r, const fp_syntax *node)
@@ -274,11 +268,10 @@ static fp_flow_value of_call(reader *r, const fp_syntax *call)
 static void read_loop_part(reader *r, const fp_syntax *part, bool is_test)
 {
   fp_syntax *const *operands = part->children.items;
-  bool compares = part->binary >= CXBinaryOperator_LT && part->binary <= CXBinaryOperator_NE;
   if (part->binary == CXBinaryOperator_LAnd) {
     read_loop_part(r, operands[0], is_test);
     read_loop_part(r, operands[1], is_test);
-  } else if (compares && !fp_is_address(operands[0])) {
+  } else if (fp_is_comparison(part) && !fp_is_address(operands[0])) {
     fp_flow_bound(r->flow, value_of(r, operands[0]));
     fp_flow_bound(r->flow, value_of(r, operands[1]));
   } else if (part->type.kind == FP_TYPE_INTEGER && is_test) {
@@ -365,9 +358,8 @@ static fp_flow_value value_of(reader *r, const fp_syntax *node)
     return fp_flow_literal(r->flow, fp_constant_value(node));
   if (node->unary == CXUnaryOperator_AddrOf)
     return address_of(r, node->children.items[0]);
-  if (fp_named_variable(node) || is_selection(node) || node->kind == CXCursor_CompoundLiteralExpr) {
+  if (fp_named_variable(node) || is_selection(node) || node->kind == CXCursor_CompoundLiteralExpr)
     return of_lvalue(r, node);
-  }
   if (fp_is_store(node))
     return of_store(r, node);
   if (node->kind == CXCursor_BinaryOperator && node->binary != CXBinaryOperator_Comma)
@@ -413,9 +405,8 @@ fp_rounding_risks fp_risks_in(fp_file *file, const fp_symbol *function)
                                                     : (fp_rounding_risks){0};
 }
 
-const char *fp_constant_obstacle(fp_file *file, const fp_symbol *function)
+const char *fp_constant_obstacle(fp_file *file, const fp_syntax *operation)
 {
-  const fp_syntax *operation = fp_risks_in(file, function).folded;
   if (!operation)
     return NULL;
   unsigned line = fp_position_of(file, operation).line;

@@ -243,13 +243,6 @@ static bool has_complex_product(const fp_region *region)
   return false;
 }
 
-/* GCC makes a branch of a comparison that serves as a number. */
-static bool may_branch(const fp_syntax *node)
-{
-  return fp_is_branch(node) || node->unary == CXUnaryOperator_LNot ||
-         (node->binary >= CXBinaryOperator_LT && node->binary <= CXBinaryOperator_NE);
-}
-
 /* Branches part a product from its sum, and compilers split, merge and remove them as suits a loop.
  */
 static bool crosses_branch(const fp_statement *from, const fp_statement *to,
@@ -263,7 +256,7 @@ static bool crosses_branch(const fp_statement *from, const fp_statement *to,
         between->depth != from->depth || isl_set_is_equal(first, own) != isl_bool_true;
     isl_set_free(first);
     isl_set_free(own);
-    if (is_guarded || fp_any_node(between->origin, may_branch))
+    if (is_guarded || fp_any_node(between->origin, fp_may_branch))
       return true;
   }
   return false;
@@ -320,7 +313,7 @@ static void check_products(fp_printer *p, fp_instance *instance)
                                has_twin(p, each) || fp_may_meet_twin(p, statement, each->node);
     if (each->is_added && !p->changes_contraction)
       p->changes_contraction =
-          fp_any_node(statement->origin, may_branch) || !is_hoisted_alike(p, instance, each);
+          fp_any_node(statement->origin, fp_may_branch) || !is_hoisted_alike(p, instance, each);
     p->changes_contraction |= has_forwarded_operand(p, statement, each->node) && adds_a_product(p);
   }
 }

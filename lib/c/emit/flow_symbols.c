@@ -71,8 +71,9 @@ fp_flow_function *fp_flow_function_of(fp_flow_reader *r, fp_symbol *function)
 
 void fp_flow_mention(fp_flow_reader *r, fp_symbol *function, const fp_syntax *operation)
 {
-  if (fp_flow_function_of(r, function))
-    fp_flow_take_address(r->flow, fp_flow_function_of(r, function));
+  fp_flow_function *defined = fp_flow_function_of(r, function);
+  if (defined)
+    fp_flow_take_address(r->flow, defined);
   else if (fp_may_be_evaluated_otherwise(function))
     fp_flow_take_library_address(r->flow, operation);
 }
@@ -134,6 +135,18 @@ static void initialise(fp_flow_reader *r, const fp_symbol *variable)
     fp_visit_children(declaration, read_address, &(initialiser){r, address});
 }
 
+/* One table may lead to the next thousands of times, so only the outermost call reads them. */
+static void add_table(fp_flow_reader *r, fp_symbol *variable)
+{
+  FP_PUSH(&r->file->arena, r->tables, variable);
+  if (r->is_reading_tables)
+    return;
+  r->is_reading_tables = true;
+  while (r->tables.count)
+    initialise(r, r->tables.items[--r->tables.count]);
+  r->is_reading_tables = false;
+}
+
 fp_flow_symbol fp_flow_variable_of(fp_flow_reader *r, fp_symbol *variable)
 {
   if (variable->flow)
@@ -147,13 +160,7 @@ fp_flow_symbol fp_flow_variable_of(fp_flow_reader *r, fp_symbol *variable)
     own->address =
         fp_flow_add_object(r->flow, variable->is_static ? FP_FLOW_STATIC : FP_FLOW_LOCAL);
   if (variable->is_static)
-    FP_PUSH(&r->file->arena, r->tables, variable);
-  /* One table may lead to the next, thousands of times. */
-  for (bool is_first = !r->is_reading_tables; is_first && r->tables.count;
-       r->is_reading_tables = false) {
-    r->is_reading_tables = true;
-    initialise(r, r->tables.items[--r->tables.count]);
-  }
+    add_table(r, variable);
   return *own;
 }
 

@@ -286,7 +286,8 @@ void fp_check_folding(fp_printer *p)
   const fp_region *region = p->region;
   for (size_t s = 0; p->products && s < region->statements.count; s++)
     check_operations(p, region->statements.items[s], region->statements.items[s]->origin);
-  for (size_t s = 0; has_vector_library(p) && s < region->statements.count; s++)
+  bool has_library = has_vector_library(p);
+  for (size_t s = 0; has_library && s < region->statements.count; s++)
     if (fp_any_node(region->statements.items[s]->origin, is_inexact_call))
       fp_give_up(p, "the vector maths library rounds differently, and new loops would give it "
                     "other elements");

@@ -163,19 +163,10 @@ static bool may_fold_into_sum(const fp_printer *p, const fp_reference *write,
                                            fp_holds_statement(p->innermost.leaves, reader);
 }
 
-/* Could a compiler give its value a path for each outcome? */
-static bool chooses(const fp_syntax *node)
-{
-  return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||
-         node->unary == CXUnaryOperator_LNot || node->binary == CXBinaryOperator_LAnd ||
-         node->binary == CXBinaryOperator_LOr ||
-         (node->binary >= CXBinaryOperator_LT && node->binary <= CXBinaryOperator_NE);
-}
-
 static bool may_be_chosen_constant(const fp_reference *write)
 {
   const fp_syntax *value = fp_written_value(write);
-  if (!value || fp_any_node(value, chooses))
+  if (!value || fp_any_node(value, fp_may_branch))
     return true;
   if (fp_is_assignment(value))
     value = value->children.items[1];

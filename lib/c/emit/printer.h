@@ -363,8 +363,8 @@ void fp_declare_opaque_zero(fp_printer *p);
 /* constant_flow.c */
 
 fp_rounding_risks fp_risks_in(fp_file *file, const fp_symbol *function);
-/* Return NULL, or why new loops in the function could change how some operation rounds. */
-const char *fp_constant_obstacle(fp_file *file, const fp_symbol *function);
+/* Return the reason to give for an operation at risk, or NULL if there is none. */
+const char *fp_constant_obstacle(fp_file *file, const fp_syntax *operation);
 
 /* guard.c, overlap.c */
 

@@ -74,6 +74,11 @@ static bool passes_on(const fp_syntax *node, const fp_syntax *child)
          node->unary == CXUnaryOperator_Minus || node->unary == CXUnaryOperator_Plus;
 }
 
+bool fp_may_branch(const fp_syntax *node)
+{
+  return fp_is_branch(node) || fp_is_comparison(node) || node->unary == CXUnaryOperator_LNot;
+}
+
 bool fp_is_sum(const fp_syntax *node)
 {
   return node->binary == CXBinaryOperator_Add || node->binary == CXBinaryOperator_Sub ||

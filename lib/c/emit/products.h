@@ -35,6 +35,8 @@ bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
 bool fp_is_multiplication(const fp_syntax *node);
 /* Does multiplying by it round nothing? */
 bool fp_is_exact_factor(const fp_syntax *node);
+/* Could a compiler give its value a path for each outcome, even where it serves as a number? */
+bool fp_may_branch(const fp_syntax *node);
 /* Is it an addition or a subtraction, perhaps with an assignment? */
 bool fp_is_sum(const fp_syntax *node);
 /* Return the initialiser or the assignment that makes the write, or NULL. */

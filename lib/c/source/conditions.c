@@ -1,11 +1,6 @@
 /* Conditions as sets. */
 #include "c/source/builder.h"
 
-static bool is_comparison(const fp_syntax *node)
-{
-  return node->binary >= CXBinaryOperator_LT && node->binary <= CXBinaryOperator_NE;
-}
-
 static bool is_connective(const fp_syntax *node)
 {
   return node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr;
@@ -13,7 +8,7 @@ static bool is_connective(const fp_syntax *node)
 
 bool fp_is_logical(const fp_syntax *node)
 {
-  return is_comparison(node) || is_connective(node) || node->unary == CXUnaryOperator_LNot;
+  return fp_is_comparison(node) || is_connective(node) || node->unary == CXUnaryOperator_LNot;
 }
 
 static bool compares_walkers(const fp_builder *b, const fp_syntax *node)
@@ -81,7 +76,7 @@ static isl_set *read_connective(fp_builder *b, const fp_syntax *node)
 
 isl_set *fp_read_condition(fp_builder *b, const fp_syntax *node)
 {
-  if (is_comparison(node))
+  if (fp_is_comparison(node))
     return fp_tidy(read_comparison(b, node));
   if (is_connective(node))
     return fp_tidy(read_connective(b, node));

@@ -38,23 +38,28 @@ static const char *attribute(const char *text, const char *name)
   return NULL;
 }
 
-static bool has_attribute(fp_file *file, const fp_symbol *function, const char *name)
+/* "names" ends with NULL. */
+static bool has_attribute(fp_file *file, const fp_symbol *function, const char *const *names)
 {
-  return attribute(printed(file, function->cursor), name) ||
-         attribute(printed(file, clang_getCursorDefinition(function->cursor)), name);
+  const char *declared = printed(file, function->cursor);
+  const char *defined = printed(file, clang_getCursorDefinition(function->cursor));
+  for (; *names; names++)
+    if (attribute(declared, *names) || attribute(defined, *names))
+      return true;
+  return false;
 }
 
 bool fp_is_kept_small(fp_file *file, const fp_symbol *function)
 {
-  return has_attribute(file, function, "cold") || has_attribute(file, function, "minsize") ||
-         has_attribute(file, function, "optnone") ||
-         has_attribute(file, function, "target(\"no-sse") ||
-         has_attribute(file, function, "target(\"general-regs-only");
+  static const char *const names[] = {
+      "cold", "minsize", "optnone", "target(\"no-sse", "target(\"general-regs-only", NULL};
+  return has_attribute(file, function, names);
 }
 
 bool fp_is_never_inlined(fp_file *file, const fp_symbol *function)
 {
-  return has_attribute(file, function, "noinline");
+  static const char *const names[] = {"noinline", NULL};
+  return has_attribute(file, function, names);
 }
 
 void fp_add_linked_name(fp_file *file, const char *name, size_t length)

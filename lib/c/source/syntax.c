@@ -102,6 +102,11 @@ bool fp_is_store(const fp_syntax *node)
   return fp_is_assignment(node) || fp_is_increment(node);
 }
 
+bool fp_is_comparison(const fp_syntax *node)
+{
+  return node->binary >= CXBinaryOperator_LT && node->binary <= CXBinaryOperator_NE;
+}
+
 bool fp_is_branch(const fp_syntax *node)
 {
   return node->kind == CXCursor_IfStmt || node->kind == CXCursor_ConditionalOperator ||

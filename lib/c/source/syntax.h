@@ -184,6 +184,7 @@ bool fp_is_assignment(const fp_syntax *node);
 bool fp_is_increment(const fp_syntax *node);
 /* Is it either of those two? */
 bool fp_is_store(const fp_syntax *node);
+bool fp_is_comparison(const fp_syntax *node);
 /* Is it an "if", "?:", "&&" or "||"? */
 bool fp_is_branch(const fp_syntax *node);
 /* Return the variable that "node" is the name of, or NULL. */

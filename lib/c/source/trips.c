@@ -106,7 +106,7 @@ static const fp_index *distance_to(fp_builder *b, const fp_header *h, const fp_s
 
 static const fp_index *count_from_header(fp_builder *b, const fp_header *h, const fp_syntax *test)
 {
-  bool compares = test->binary >= CXBinaryOperator_LT && test->binary <= CXBinaryOperator_NE;
+  bool compares = fp_is_comparison(test);
   enum CXBinaryOperatorKind relation = compares ? test->binary : CXBinaryOperator_NE;
   const fp_syntax *tested = compares ? test->children.items[0] : test;
   const fp_syntax *end = compares ? test->children.items[1] : NULL;
