@@ -4,8 +4,8 @@
 // RUN: gcc -O3 -march=native %t.c -lm -o %t.after && %t.after | cmp - %t.expected
 // RUN: footprint optimize %s --machine zen3 -o %t.c -- -Wstack-usage=512 2>&1 | grep ' 0 of [0-9]* nests'
 // RUN: footprint optimize %s --machine zen3 -o %t.c -- -DREDEFINED -fgnu89-inline 2>&1 | grep "may give 'step'"
-// CHECK: GCC with FMA would round 8 of the nests otherwise
-// CHECK: 9 of {{[0-9]+}} nests rewritten
+// CHECK: GCC with FMA would round 11 of the nests otherwise
+// CHECK: 12 of {{[0-9]+}} nests rewritten
 // clang-format off
 #include <math.h>
 #include <stdio.h>
@@ -28,6 +28,17 @@ KERNEL(negated)
   for (int i = 0; i < n * N; i++) more[i] = 0.3f * in[i];
   for (int i = 0; i < n * N; i++) out[i] += -0.3f * in[i];
 }
+KERNEL(scaled)
+{
+  for (int i = 0; i < n * N; i++) out[i] += 0.3f * more[i];
+  for (int i = 0; i < n * N; i++) more[i] *= 0.3f;
+}
+KERNEL(invariant) { float a = in[1], b = in[2]; COLUMNS if (r > c) out[AT] = in[AT] + a * b; }
+KERNEL(channels)
+{
+  for (int c = 0; c < n / 2; c++) for (int r = 0; r < n; r++) for (int k = 0; k < 2; k++)
+    out[r * n + 2 * c + k] += in[2 * c + k] * more[2 * c + k];
+}
 // This one varies in both loops, and keeps its new ones.
 KERNEL(varying) { COLUMNS { float own = in[AT] - 0.5f; out[AT] += own * 0.3f; } }
 
@@ -41,9 +52,10 @@ int main(void)
 {
   static float data[3][N * N];
   void (*volatile kernels[])(int, float *, const float *, float *) = {
-      local, coordinate, helper, magnitude, comparison, element, negated, varying};
+      local, coordinate, helper, magnitude, comparison, element, negated, scaled, invariant,
+      channels, varying};
   volatile int n = N;
-  for (int each = 0; each < 8; each++) {
+  for (int each = 0; each < 11; each++) {
     for (int i = 0; i < 3 * N * N; i++)
       data[i % 3][i / 3] = (float)(i % 1013) / 997;
     kernels[each](n, data[0], data[1], data[2]);

@@ -174,7 +174,7 @@ void fp_claim_slot(fp_printer *p, const char *flag)
     fp_wrapped(p, FP_TEXT(p, "%s = ", flag), tests, " &&", ";");
   fp_open(p, FP_TEXT(p, "if (%s)", flag));
   define_pool(p);
-  fp_line(p, "while (%s < %d && __atomic_exchange_n(&%s[%s * %d], 1, __ATOMIC_ACQUIRE))", p->slot,
+  fp_line(p, "while (%s < %d && __atomic_test_and_set(&%s[%s * %d], __ATOMIC_ACQUIRE))", p->slot,
           FP_POOL_SLOTS, p->pool, p->slot, FP_POOL_ALIGNMENT);
   fp_line(p, "%s%s++;", p->step, p->slot);
   fp_line(p, "%s = %s < %d;", flag, p->slot, FP_POOL_SLOTS);
@@ -184,6 +184,6 @@ void fp_claim_slot(fp_printer *p, const char *flag)
 void fp_release_slot(fp_printer *p)
 {
   if (p->pool)
-    fp_line(p, "__atomic_store_n(&%s[%s * %d], 0, __ATOMIC_RELEASE);", p->pool, p->slot,
+    fp_line(p, "__atomic_clear(&%s[%s * %d], __ATOMIC_RELEASE);", p->pool, p->slot,
             FP_POOL_ALIGNMENT);
 }

@@ -14,7 +14,7 @@
  *   compiler that fuses across statements gets the original loops. GCC must not even see the new
  *   ones, as they sway its choices in the others. Builds that no macro tells apart are tested as
  *   they run. */
-#include "c/emit/hoisting.h"
+#include "c/emit/products.h"
 
 #include "c/source/directives.h"
 #include "region/relations.h"
@@ -46,26 +46,8 @@ static bool stays_fusible(const fp_printer *p, const fp_reference *write,
 
 /* Whether a value changes with the statement's innermost loop, old and new. */
 typedef struct {
-  bool before, after, is_loaded;
+  bool before, after;
 } variance;
-
-static void add_written(const fp_printer *p, fp_instance *instance, const fp_reference *read,
-                        variance *v)
-{
-  fp_reference_list all = fp_references_like(p->region, read);
-  v->is_loaded |= read->array->rank > 0;
-  for (size_t r = 0; r < all.count; r++)
-    if (all.items[r]->array == read->array && all.items[r]->kind == FP_WRITE) {
-      v->before |= fp_loop_contains(read->statement->parent, all.items[r]->statement);
-      v->after |= fp_holds_statement(p->innermost.leaves, all.items[r]->statement);
-    }
-  const fp_redirection *redirection = fp_redirection_of(p->plan, read);
-  if (v->after || !redirection || read->array->rank)
-    return;
-  isl_ast_expr *element = fp_element_of(instance, redirection->access);
-  v->after = fp_uses_counter(element, p->innermost.level);
-  isl_ast_expr_free(element);
-}
 
 static void add_iterators(const fp_printer *p, const fp_instance *instance, const fp_syntax *node,
                           variance *v)
@@ -102,36 +84,6 @@ static bool has_forwarded_operand(const fp_printer *p, const fp_statement *state
           fp_holds_statement(p->innermost.leaves, write->statement))
         return true;
     }
-  }
-  return false;
-}
-
-/* An invariant product leaves the loop, unless a store could change what it loads. So may its sum.
- */
-static bool is_hoisted_alike(const fp_printer *p, fp_instance *instance,
-                             const fp_float_product *own)
-{
-  variance v = {0};
-  add_iterators(p, instance, own->node, &v);
-  for (size_t i = 0; i < fp_reference_count(instance->statement); i++) {
-    const fp_reference *read = fp_reference_at(instance->statement, i);
-    if (fp_syntax_contains(own->node, read->origin))
-      add_written(p, instance, read, &v);
-  }
-  return v.before == v.after && (v.before || ((!v.is_loaded || !p->may_alias) &&
-                                              !has_forwarded_operand(p, instance->statement,
-                                                                     instance->statement->origin)));
-}
-
-/* Twins are computed once if they meet, in one iteration or in neighbouring ones, and that changes
- * which products can be fused. */
-static bool has_twin(const fp_printer *p, const fp_float_product *own)
-{
-  for (size_t s = 0; s < p->region->statements.count; s++) {
-    const struct fp_products *others = &p->products[s];
-    for (size_t i = 0; i < others->products.count; i++)
-      if (others->products.items[i].hash == own->hash && &others->products.items[i] != own)
-        return true;
   }
   return false;
 }
@@ -282,14 +234,6 @@ static bool multiplies_in_void_helper(const fp_syntax *node)
          node->type.kind != FP_TYPE_FLOATING && fp_any_node(node, fp_is_multiplication);
 }
 
-static bool is_added_later(const struct fp_products *own)
-{
-  for (size_t i = 0; i < own->writes.count; i++)
-    if (own->writes.items[i].is_fusible)
-      return true;
-  return false;
-}
-
 static void check_products(fp_printer *p, fp_instance *instance)
 {
   const fp_statement *statement = instance->statement;
@@ -307,13 +251,8 @@ static void check_products(fp_printer *p, fp_instance *instance)
     bool may_be_added = each->is_added || each->node->kind == CXCursor_CallExpr;
     bool is_summed = may_be_added && is_sum;
     p->sums_products |= is_summed || (may_be_added && sums_once_unrolled(p, statement));
-    p->changes_contraction |= is_summed;
-    if ((may_be_added || is_added_later(own)) && !p->changes_contraction)
-      p->changes_contraction = fp_may_hide_invariant(p, instance, each->node) ||
-                               has_twin(p, each) || fp_may_meet_twin(p, statement, each->node);
-    if (each->is_added && !p->changes_contraction)
-      p->changes_contraction =
-          fp_any_node(statement->origin, fp_may_branch) || !is_hoisted_alike(p, instance, each);
+    p->changes_contraction |=
+        is_summed || (may_be_added && fp_any_node(statement->origin, fp_may_branch));
     p->changes_contraction |= has_forwarded_operand(p, statement, each->node) && adds_a_product(p);
   }
 }

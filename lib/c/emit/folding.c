@@ -220,12 +220,6 @@ static bool has_vector_library(const fp_printer *p)
   return false;
 }
 
-static bool is_inexact_call(const fp_syntax *node)
-{
-  return node->kind == CXCursor_CallExpr && node->symbol && !node->symbol->definition &&
-         node->type.kind == FP_TYPE_FLOATING && !fp_rounds_correctly(node->symbol);
-}
-
 static void check_call(fp_printer *p, const fp_statement *statement, const fp_syntax *call)
 {
   const fp_symbol *callee = call->symbol;
@@ -288,7 +282,7 @@ void fp_check_folding(fp_printer *p)
     check_operations(p, region->statements.items[s], region->statements.items[s]->origin);
   bool has_library = has_vector_library(p);
   for (size_t s = 0; has_library && s < region->statements.count; s++)
-    if (fp_any_node(region->statements.items[s]->origin, is_inexact_call))
+    if (fp_any_node(region->statements.items[s]->origin, fp_is_inexact_call))
       fp_give_up(p, "the vector maths library rounds differently, and new loops would give it "
                     "other elements");
   if (p->opaque_iterators.count)

@@ -125,9 +125,9 @@ static bool may_become_product(const fp_syntax *node)
           (fp_is_sum(node) && hash_of(operands[0]) == hash_of(operands[1])));
 }
 
-static bool is_inexact_call(const fp_syntax *node)
+bool fp_is_inexact_call(const fp_syntax *node)
 {
-  return node->kind == CXCursor_CallExpr && is_real(node) && node->symbol &&
+  return node->kind == CXCursor_CallExpr && node->type.kind == FP_TYPE_FLOATING && node->symbol &&
          !node->symbol->definition && !fp_rounds_correctly(node->symbol);
 }
 
@@ -135,10 +135,15 @@ static void find_products(fp_printer *p, const fp_statement *statement, const fp
 {
   for (size_t i = 0; i < node->children.count; i++)
     find_products(p, statement, node->children.items[i]);
-  if (!multiplies(node) || fp_is_assignment(node))
+  if (!multiplies(node))
     return;
-  FP_PUSH(&p->arena, p->products[statement->index].products,
-          (fp_float_product){node, hash_of(node), fp_value_use_of(statement, node) == FP_ADDED});
+  struct fp_products *own = &p->products[statement->index];
+  fp_value_use use = fp_value_use_of(statement, node);
+  bool may_fuse =
+      use == FP_ADDED || (called_body(node) && fp_any_node(called_body(node), fp_is_sum));
+  for (size_t i = 0; i < own->writes.count; i++)
+    may_fuse |= own->writes.items[i].is_fusible && (use != FP_OTHER_USE || fp_is_assignment(node));
+  FP_PUSH(&p->arena, own->products, (fp_float_product){node, use == FP_ADDED, may_fuse});
 }
 
 /* Writes of products in the original. */
@@ -245,6 +250,20 @@ static bool find_fusing_readers(fp_printer *p, const fp_reference *write, fp_pro
               : !is_carried(p->region, write));
 }
 
+/* Would unrolling short loops whole bring the two into the body of a loop that holds both? */
+static bool meet_once_unrolled(const fp_region *region, const fp_statement *a,
+                               const fp_statement *b)
+{
+  unsigned shared = 0;
+  while (shared < a->depth && fp_loop_contains(fp_statement_loop(a, shared), b))
+    shared++;
+  bool meet = shared && a->parent != b->parent;
+  for (unsigned d = shared; meet && (d < a->depth || d < b->depth); d++)
+    meet = (d >= a->depth || fp_has_few_trips(region, a, d)) &&
+           (d >= b->depth || fp_has_few_trips(region, b, d));
+  return meet;
+}
+
 static void find_adding_readers(fp_printer *p, const fp_reference *write, fp_product_write *own)
 {
   fp_reference_list all = fp_references_like(p->region, write);
@@ -255,8 +274,11 @@ static void find_adding_readers(fp_printer *p, const fp_reference *write, fp_pro
                            ? fp_value_use_of(read->statement, read->origin)
                            : FP_OTHER_USE;
     own->is_copied |= use == FP_COPIED || use == FP_STORED;
-    if (use != FP_OTHER_USE)
-      FP_PUSH(&p->arena, own->readers, read->statement);
+    if (use == FP_OTHER_USE)
+      continue;
+    FP_PUSH(&p->arena, own->readers, read->statement);
+    if (!p->changes_contraction)
+      p->changes_contraction = meet_once_unrolled(p->region, write->statement, read->statement);
   }
 }
 
@@ -283,9 +305,8 @@ void fp_find_products(fp_printer *p)
   p->products = FP_NEW_ARRAY(&p->arena, struct fp_products, region->statements.count + 1);
   for (size_t s = 0; p->products && s < region->statements.count; s++) {
     const fp_statement *statement = region->statements.items[s];
-    find_products(p, statement, statement->origin);
     p->multiplies |= fp_any_node(statement->origin, may_become_product);
-    p->calls_inexact |= statement->depth && fp_any_node(statement->origin, is_inexact_call);
+    p->calls_inexact |= statement->depth && fp_any_node(statement->origin, fp_is_inexact_call);
     p->products[s].adds_two = adds_two_products(region, statement->origin);
     for (size_t i = 0; i < fp_reference_count(statement); i++) {
       const fp_reference *write = fp_reference_at(statement, i);
@@ -299,5 +320,8 @@ void fp_find_products(fp_printer *p)
       if (own.readers.count)
         FP_PUSH(&p->arena, p->products[s].writes, own);
     }
+    find_products(p, statement, statement->origin);
   }
+  if (p->products && !p->changes_contraction)
+    p->changes_contraction = fp_may_share_product(p);
 }

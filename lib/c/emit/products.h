@@ -9,8 +9,8 @@ typedef enum { FP_OTHER_USE, FP_ADDED, FP_COPIED, FP_STORED } fp_value_use;
 
 typedef struct {
   const fp_syntax *node;
-  size_t hash; /* equal for products that may be common subexpressions */
-  bool is_added;
+  bool is_added; /* in its own statement */
+  bool may_fuse; /* there, in a helper or later in its loop body */
 } fp_float_product;
 
 /* A write of a product that an addition may read. */
@@ -33,6 +33,8 @@ const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
 /* Does a node in the tree, or in a function that it calls, match? */
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
 bool fp_is_multiplication(const fp_syntax *node);
+/* Is it a call that compilers work out otherwise than the maths library does? */
+bool fp_is_inexact_call(const fp_syntax *node);
 /* Does multiplying by it round nothing? */
 bool fp_is_exact_factor(const fp_syntax *node);
 /* Could a compiler give its value a path for each outcome, even where it serves as a number? */
@@ -44,5 +46,10 @@ const fp_syntax *fp_written_value(const fp_reference *write);
 fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node);
 /* Return the region's list that holds the reference. */
 fp_reference_list fp_references_like(const fp_region *region, const fp_reference *reference);
+
+/* common_products.c */
+
+/* Could a product that may be fused be hoisted, or computed once for two uses? */
+bool fp_may_share_product(fp_printer *p);
 
 #endif

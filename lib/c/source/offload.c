@@ -55,14 +55,6 @@ static bool defines_device_code(const fp_event *definition, fp_macro_text macro,
   return false;
 }
 
-static bool has_hidden_sign(const fp_token_list *tokens)
-{
-  for (size_t t = 1; t < tokens->count; t++)
-    if (tokens->items[t].kind != CXToken_Punctuation && hides_device_code(&tokens->items[t]))
-      return true;
-  return false;
-}
-
 /* As in OMP(target) or ACC(routine seq). */
 static bool wraps_directive(const fp_preprocessed *all, const fp_token *name)
 {
@@ -76,50 +68,31 @@ static bool wraps_directive(const fp_preprocessed *all, const fp_token *name)
           fp_may_expand_to(all, name->text, "acc"));
 }
 
-/* A header's macros count only if the main file uses them. */
-static bool is_hidden(const fp_preprocessed *all)
+static bool has_hidden_sign(const fp_token_list *tokens)
 {
-  bool is_in_header = false;
-  for (size_t i = 0; i < all->inclusions.count && !is_in_header; i++)
-    is_in_header = has_hidden_sign(&all->inclusions.items[i]->tokens);
-  const fp_token_list *own = &all->main->tokens;
-  for (const fp_token *token = own->items; token < own->items + own->count; token++)
-    if (wraps_directive(all, token) ||
-        (is_in_header && token->kind == CXToken_Identifier &&
-         fp_any_definition(all, token->text, defines_device_code, NULL)))
-      return true;
-  return has_hidden_sign(own);
-}
-
-/* Is it a macro of the user's that offloads? */
-static bool is_offloading_macro(fp_file *file, const fp_definition *macro)
-{
-  if (clang_Location_isInSystemHeader(clang_getCursorLocation(macro->cursor)))
-    return false;
-  fp_token_list body = fp_tokens_in(file, clang_getCursorExtent(macro->cursor));
-  for (size_t t = 1; t < body.count; t++)
-    if (offloads(&body.items[t]))
+  for (size_t t = 1; t < tokens->count; t++)
+    if (tokens->items[t].kind != CXToken_Punctuation && hides_device_code(&tokens->items[t]))
       return true;
   return false;
 }
 
-static const fp_token *first_sign(const fp_listing *listing)
+/* A header's macros count only if the main file uses them. */
+static void search_main_file(const fp_preprocessed *all, fp_offloading *found)
 {
-  bool *is_checked = FP_NEW_ARRAY(&listing->file->arena, bool, listing->macros.count + 1);
-  for (const fp_token *token = listing->tokens.items; is_checked && *token->text; token++) {
-    if (token->kind == CXToken_Punctuation)
+  bool has_macro = false;
+  for (size_t i = 0; i < all->inclusions.count && !has_macro; i++)
+    has_macro = has_hidden_sign(&all->inclusions.items[i]->tokens);
+  const fp_token_list *own = &all->main->tokens;
+  for (const fp_token *token = own->items; token < own->items + own->count; token++) {
+    if (token->kind == CXToken_Punctuation || found->is_hidden)
       continue;
-    if (offloads(token))
-      return token;
-    size_t count = 0;
-    const fp_definition *macro = fp_definitions_of(listing, token->text, &count);
-    for (; count > 0 && !is_checked[macro - listing->macros.items]; count--, macro++) {
-      is_checked[macro - listing->macros.items] = true;
-      if (is_offloading_macro(listing->file, macro))
-        return token;
-    }
+    found->is_hidden = (token > own->items && hides_device_code(token)) ||
+                       wraps_directive(all, token) ||
+                       (has_macro && token->kind == CXToken_Identifier &&
+                        fp_any_definition(all, token->text, defines_device_code, NULL));
+    if (!found->sign && (found->is_hidden || offloads(token)))
+      found->sign = token;
   }
-  return NULL;
 }
 
 const fp_offloading *fp_find_offloading(const fp_listing *listing)
@@ -132,9 +105,8 @@ const fp_offloading *fp_find_offloading(const fp_listing *listing)
   fp_offloading *found = FP_NEW(&file->arena, fp_offloading);
   if (!all || !found)
     return &unknown;
-  found->sign = first_sign(listing);
-  found->is_hidden = is_hidden(all);
-  found->is_present = found->sign || found->is_hidden;
+  search_main_file(all, found);
+  found->is_present = found->sign != NULL;
   for (size_t i = 0; i < all->pragmas.count; i++) {
     const fp_token *hash = all->pragmas.items[i].hash;
     found->is_present |= offloads(hash + 1) || offloads(hash + 2);

@@ -148,11 +148,6 @@ static bool read_children(fp_file *file, fp_syntax *node)
   fp_cursor_list cursors = fp_cursor_children(file, node->cursor);
   for (size_t i = 0; i < cursors.count; i++) {
     enum CXCursorKind kind = cursors.items[i].kind;
-    /* "a ?: b" has "a" three times, which nesting would raise to a power. */
-    if (node->kind == CXCursor_UnexposedExpr && cursors.count == 4 && (i == 1 || i == 2) &&
-        clang_equalLocations(clang_getCursorLocation(cursors.items[i]),
-                             clang_getCursorLocation(cursors.items[0])))
-      continue;
     if (kind == CXCursor_VarDecl || kind == CXCursor_FunctionDecl)
       fp_read_linkage(file, cursors.items[i]);
     bool is_code = clang_isExpression(kind) || clang_isStatement(kind) || kind == CXCursor_VarDecl;

@@ -16,7 +16,7 @@ static enum CXChildVisitResult collect(CXCursor cursor, CXCursor parent, CXClien
 fp_cursor_list fp_cursor_children(fp_file *file, CXCursor cursor)
 {
   collector c = {.file = file};
-  clang_visitChildren(cursor, collect, &c);
+  fp_visit_children(cursor, collect, &c);
   return c.cursors;
 }
 
