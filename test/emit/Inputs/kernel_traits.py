@@ -368,6 +368,33 @@ def contractible(k: Kernel) -> None:
     )
 
 
+def product_of_locals(k: Kernel) -> None:
+    """A local hides that a factor is invariant in a loop, or that two products are one."""
+    k.use_floating()
+
+    def declare(s: Store) -> str:
+        along = k.pick(s.row, s.column)
+        value = k.pick(k.input(along), f"{k.input(along)} - {k.number()}", along, k.input(s.row, s.column))
+        return f"{k.element} factor = {value}, twice = factor * {k.pick('factor', k.number())};"
+
+    k.beside.append(declare)
+    k.terms.append(lambda s: k.pick("(twice + 1)", "(twice - factor * factor)", "twice * factor"))
+
+
+def mixed_precision(k: Kernel) -> None:
+    """A value is rounded to float by a cast, a local or a helper, and widened again."""
+    k.element = "double"
+    form = k.pick("cast", "local", "helper")
+    if form == "local":
+        k.beside.append(lambda s: f"float narrow = (float){k.input(s.row, s.column)};")
+        k.terms.append(lambda s: "narrow")
+    elif form == "helper":
+        k.helpers.append("static float narrowed@(double x) { return (float)x; }")
+        k.wrappers.append("narrowed@")
+    else:
+        k.terms.append(lambda s: f"(double)(float){k.input(s.row, s.column)}")
+
+
 TRAITS: dict[str, list[Trait]] = {
     "scopes": [hidden_constant, hidden_type, hidden_variable, hidden_in_loop, hidden_size,
                likely_name, old_style, line_number],
@@ -375,5 +402,5 @@ TRAITS: dict[str, list[Trait]] = {
     "attributes": [second_name, replaced_definition, helper_attribute, kernel_attribute,
                    type_attribute, variable_attribute],
     "remainders and selects": [remainder, select],
-    "products": [contractible],
+    "products": [contractible, product_of_locals, mixed_precision],
 }
