@@ -4,8 +4,8 @@
 // RUN: gcc -O3 -march=native %t.c -lm -o %t.after && %t.after | cmp - %t.expected
 // RUN: footprint optimize %s --machine zen3 -o %t.c -- -Wstack-usage=512 2>&1 | grep ' 0 of [0-9]* nests'
 // RUN: footprint optimize %s --machine zen3 -o %t.c -- -DREDEFINED -fgnu89-inline 2>&1 | grep "may give 'step'"
-// CHECK: GCC with FMA would round 11 of the nests otherwise
-// CHECK: 12 of {{[0-9]+}} nests rewritten
+// CHECK: GCC with FMA would round 12 of the nests otherwise
+// CHECK: 13 of {{[0-9]+}} nests rewritten
 // clang-format off
 #include <math.h>
 #include <stdio.h>
