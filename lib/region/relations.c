@@ -32,13 +32,24 @@ isl_map *fp_reference_by_trips(const fp_reference *reference)
   return isl_map_coalesce(isl_map_detect_equalities(elements));
 }
 
+/* With no array, every statement counts. */
+static bool is_user(const fp_statement *statement, const fp_array *array)
+{
+  fp_reference_list own = array && !array->rank ? statement->scalars : statement->references;
+  for (size_t i = 0; array && i < own.count; i++)
+    if (own.items[i]->array == array)
+      return true;
+  return !array;
+}
+
 /* { S[i] -> the loop's iterator, negated if it runs downwards } */
-static isl_multi_union_pw_aff *loop_order(const fp_region *region, const fp_loop *loop)
+static isl_multi_union_pw_aff *loop_order(const fp_region *region, const fp_loop *loop,
+                                          const fp_array *array)
 {
   isl_union_pw_aff *order = isl_union_pw_aff_empty(fp_region_parameter_space(region));
   for (size_t i = 0; i < region->statements.count; i++) {
     const fp_statement *statement = region->statements.items[i];
-    if (!fp_loop_contains(loop, statement))
+    if (!fp_loop_contains(loop, statement) || !is_user(statement, array))
       continue;
     isl_aff *time = isl_aff_var_on_domain(
         isl_local_space_from_space(isl_set_get_space(statement->domain)), isl_dim_set, loop->depth);
@@ -48,27 +59,30 @@ static isl_multi_union_pw_aff *loop_order(const fp_region *region, const fp_loop
   return isl_multi_union_pw_aff_from_union_pw_aff(order);
 }
 
-static bool holds_statement(const fp_region *region, const fp_loop *loop)
+static bool holds_user(const fp_region *region, const fp_loop *loop, const fp_array *array)
 {
   for (size_t i = 0; i < region->statements.count; i++)
-    if (fp_loop_contains(loop, region->statements.items[i]))
+    if (fp_loop_contains(loop, region->statements.items[i]) &&
+        is_user(region->statements.items[i], array))
       return true;
   return false;
 }
 
-static isl_schedule *body_schedule(const fp_region *region, const fp_body *body)
+static isl_schedule *body_schedule(const fp_region *region, const fp_body *body,
+                                   const fp_array *array)
 {
   isl_schedule *schedule = NULL;
   bool started = false;
   for (size_t i = 0; i < body->count; i++) {
     fp_node node = body->items[i];
-    if (node.loop && !holds_statement(region, node.loop))
+    if (node.loop ? !holds_user(region, node.loop, array) : !is_user(node.statement, array))
       continue;
     isl_schedule *next =
-        node.loop ? isl_schedule_insert_partial_schedule(body_schedule(region, &node.loop->body),
-                                                         loop_order(region, node.loop))
-                  : isl_schedule_from_domain(
-                        isl_union_set_from_set(isl_set_copy(node.statement->domain)));
+        node.loop
+            ? isl_schedule_insert_partial_schedule(body_schedule(region, &node.loop->body, array),
+                                                   loop_order(region, node.loop, array))
+            : isl_schedule_from_domain(
+                  isl_union_set_from_set(isl_set_copy(node.statement->domain)));
     schedule = started ? isl_schedule_sequence(schedule, next) : next;
     started = true;
   }
@@ -77,7 +91,12 @@ static isl_schedule *body_schedule(const fp_region *region, const fp_body *body)
 
 isl_schedule *fp_region_schedule(const fp_region *region)
 {
-  return body_schedule(region, &region->body);
+  return body_schedule(region, &region->body, NULL);
+}
+
+isl_schedule *fp_users_schedule(const fp_region *region, const fp_array *array)
+{
+  return body_schedule(region, &region->body, array);
 }
 
 bool fp_is_same_access(const fp_reference *a, const fp_reference *b)

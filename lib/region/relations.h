@@ -18,6 +18,8 @@ __isl_give isl_map *fp_reference_by_trips(const fp_reference *reference);
 
 /* The order of the source: a one-member band a loop, a sequence a body. */
 __isl_give isl_schedule *fp_region_schedule(const fp_region *region);
+/* The same for only the statements that use "array", or a scalar. */
+__isl_give isl_schedule *fp_users_schedule(const fp_region *region, const fp_array *array);
 
 /* Keep those of "pairs" whose second instance is in a later iteration of "loop". */
 __isl_give isl_map *fp_later_along(__isl_take isl_map *pairs, const fp_loop *loop);

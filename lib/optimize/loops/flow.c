@@ -23,7 +23,7 @@ static isl_union_flow *flow_in(const fp_region *region, const fp_loop *nest, con
   isl_union_access_info *info =
       isl_union_access_info_from_sink(accesses(region, nest, array, FP_READ));
   info = isl_union_access_info_set_must_source(info, accesses(region, nest, array, FP_WRITE));
-  info = isl_union_access_info_set_schedule(info, fp_region_schedule(region));
+  info = isl_union_access_info_set_schedule(info, fp_users_schedule(region, array));
   return isl_union_access_info_compute_flow(info);
 }
 
@@ -37,7 +37,7 @@ isl_union_map *fp_scalar_flow(const fp_region *region, const fp_array *scalar)
 
 isl_union_set *fp_scalar_last_write(const fp_region *region, const fp_array *scalar)
 {
-  isl_schedule *source = fp_region_schedule(region);
+  isl_schedule *source = fp_users_schedule(region, scalar);
   isl_union_map *times = isl_union_map_intersect_domain(
       isl_schedule_get_map(source), isl_union_map_domain(accesses(region, NULL, scalar, FP_WRITE)));
   isl_schedule_free(source);
@@ -61,7 +61,7 @@ isl_union_map *fp_array_last_writes(const fp_region *region, const fp_loop *nest
                                     const fp_array *array)
 {
   isl_union_map *writes = accesses(region, nest, array, FP_WRITE);
-  isl_schedule *source = fp_region_schedule(region);
+  isl_schedule *source = fp_users_schedule(region, array);
   isl_union_map *times = isl_union_map_intersect_domain(
       isl_schedule_get_map(source), isl_union_map_domain(isl_union_map_copy(writes)));
   isl_schedule_free(source);
