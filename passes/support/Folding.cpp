@@ -130,6 +130,15 @@ static SmallVector<const Value *> storedAt(const LoadInst &Load)
   return Values;
 }
 
+/// Add those that its loop stores anywhere in the same array, as LLVM may find the addresses equal.
+SmallVector<const Value *> Folding::forwardedTo(const LoadInst &Load) const
+{
+  SmallVector<const Value *> Values = storedAt(Load);
+  append_range(Values, StoredInLoops.lookup({Loops.getLoopFor(Load.getParent()),
+                                             getUnderlyingObject(Load.getPointerOperand())}));
+  return Values;
+}
+
 /// Whether LLVM may come to know the elements: of a constant array, a static one that keeps its
 /// initial values, or a small local one. Callers may pass those, and may be as Clang left them.
 bool Folding::mayBeTable(const Value &Address, unsigned Depth) const
@@ -184,12 +193,15 @@ bool Folding::decide(const Instruction &I) const
   auto IsKnown = [&](const Value *Each) { return isKnown(Each); };
   if (const auto *Load = dyn_cast<LoadInst>(&I)) {
     const Value *Address = Load->getPointerOperand();
-    return Callee ? any_of(storedAt(*Load), IsKnown) || (isKnown(Address) && !readsData(*Load))
+    return Callee ? any_of(forwardedTo(*Load), IsKnown) || (isKnown(Address) && !readsData(*Load))
                   : isKnown(Address) && mayBeTable(*Address);
   }
   if (isa<PHINode>(I))
     return any_of(I.operands(), IsKnown) && (Callee || I.getNumOperands() == 1 ||
                                              mayCopyIterations(Loops.getLoopFor(I.getParent())));
+  // A branch on the same test settles it.
+  if (Callee && isa<CastInst>(I) && I.getOperand(0)->getType()->isIntegerTy(1))
+    return true;
   if (isa<SelectInst>(I))
     return (Callee || isKnown(I.getOperand(0))) && any_of(drop_begin(I.operands()), IsKnown);
   if (const auto *Call = dyn_cast<CallBase>(&I);
@@ -203,6 +215,10 @@ void Folding::propagate(const Function &F)
 {
   IsPropagated = true;
   ReversePostOrderTraversal<const Function *> Blocks(&F);
+  for (const BasicBlock *Block : Blocks)
+    for (const Instruction &I : *Block)
+      if (const Loop *L = isa<StoreInst>(I) ? Loops.getLoopFor(Block) : nullptr)
+        StoredInLoops[{L, getUnderlyingObject(I.getOperand(1))}].push_back(I.getOperand(0));
   for (bool HasGrown = true; std::exchange(HasGrown, false);)
     for (const BasicBlock *Block : Blocks)
       for (const Instruction &I : *Block)
@@ -231,7 +247,7 @@ bool Folding::isZeroIfKnown(const Value &V, SmallVectorImpl<const Value *> &Path
   scope_exit Leave([&] { Path.pop_back(); });
   auto IsZero = [&](const Value *Each) { return isZeroIfKnown(*Each, Path, Steps); };
   if (const auto *Load = dyn_cast<LoadInst>(I))
-    return readsData(*Load) && all_of(storedAt(*Load), IsZero);
+    return readsData(*Load) && all_of(forwardedTo(*Load), IsZero);
   if (match(I, m_Intrinsic<Intrinsic::fmuladd>()))
     return (IsZero(I->getOperand(0)) || IsZero(I->getOperand(1))) && IsZero(I->getOperand(2));
   if (I->getOpcode() == Instruction::FMul)

@@ -49,6 +49,7 @@ private:
   bool isKnown(const llvm::Value *V) const;
   bool mayCopyIterations(const llvm::Loop *L) const;
   bool mayBeTable(const llvm::Value &Address, unsigned Depth = 0) const;
+  llvm::SmallVector<const llvm::Value *> forwardedTo(const llvm::LoadInst &Load) const;
   bool readsData(const llvm::LoadInst &Load) const;
   bool isZeroIfKnown(const llvm::Value &V, llvm::SmallVectorImpl<const llvm::Value *> &Path,
                      unsigned &Steps) const;
@@ -59,6 +60,10 @@ private:
   llvm::ScalarEvolution &SE;
   const llvm::Function *Callee;
   llvm::DenseSet<const llvm::Instruction *> Known; ///< those that may become constants
+  /// By innermost loop and array.
+  llvm::DenseMap<std::pair<const llvm::Loop *, const llvm::Value *>,
+                 llvm::SmallVector<const llvm::Value *>>
+      StoredInLoops;
   bool IsPropagated = false;
 };
 

@@ -1,7 +1,7 @@
 /* C89 is rewritten as C89, with no new warning, whatever macros it has.
 DEFINE: %{strict} = -O1 -std=c89 -pedantic-errors -Wall -Wextra -Wshadow -Wnested-externs -Wundef \
 DEFINE:   -Wredundant-decls -Wdeclaration-after-statement -Wdouble-promotion -Werror
-RUN: footprint optimize %s --cache L1=2K:8 --cache L2=16K:8 -o %t.c -- -std=c89 2>&1 | FileCheck %s
+RUN: footprint optimize %s --machine zen3 --cache L1=2K:8 --cache L2=16K:8 -o %t.c -- -std=c89 2>&1 | FileCheck %s
 RUN: sed -f %S/Inputs/mark-new-loops.sed %t.c > %t.marked.c
 RUN: gcc %s -o %t.before && %t.before > %t.expected
 RUN: gcc %{strict} '-DRAN()=fputs("ran\n", stderr)' %t.marked.c -o %t.after
@@ -10,13 +10,13 @@ RUN: grep -c ran %t.ran | grep -x 3
 RUN: clang %{strict} -Wcomma -fsyntax-only %t.c
 RUN: clang %{strict} -fsyntax-only -Dunroll=8 -Ddisable=0 -Dvectorize=1 '-Dassume_safety(x)' %t.c
 RUN: gcc %{strict} -fsyntax-only -Divdep=1 -DGCC=2 -Ddiagnostic=3 -Dpush=4 %t.c
-RUN: footprint optimize %s --cache L1=2K:8 --cache L2=16K:8 -- -Dunroll=8 -Dloop=1 -Dslot=2 -Drow=3 \
+RUN: footprint optimize %s --machine zen3 --cache L1=2K:8 --cache L2=16K:8 -- -Dunroll=8 -Dloop=1 -Dslot=2 -Drow=3 \
 RUN:   2>&1 > %t.macros.c | FileCheck %s
 
 Nor does Clang complain of a loop that it cannot vectorise.
 RUN: clang -O2 -Werror -fsanitize=undefined -c %t.c -o %t.o
 RUN: clang -O2 -Werror -ftrapv -g -c %t.c -o %t.o
-RUN: footprint optimize %s --cache L1=2K:8 --cache L2=16K:8 -o %t.strict.c -- -frounding-math
+RUN: footprint optimize %s --machine zen3 --cache L1=2K:8 --cache L2=16K:8 -o %t.strict.c -- -frounding-math
 RUN: clang -O2 -Werror -frounding-math -c %t.strict.c -o %t.o
 CHECK: 3 of 4 nests rewritten
 */

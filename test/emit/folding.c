@@ -3,7 +3,7 @@
 // DEFINE: %{cc} =
 // DEFINE: %{same} = %{cc} %s -lm -o %t.before && %t.before > %t.expected && \
 // DEFINE:   %{cc} '-DRAN()=fputs("ran\n", stderr)' %t.marked.c -lm -o %t.after && \
-// DEFINE:   %t.after 2> %t.ran | cmp - %t.expected && grep -c ran %t.ran | grep -x 2
+// DEFINE:   %t.after 2> %t.ran | cmp - %t.expected && grep -c ran %t.ran | grep -x 1
 // RUN: %{optimize} -o %t.c 2>&1 | FileCheck %s
 // RUN: sed -f %S/Inputs/mark-new-loops.sed %t.c > %t.marked.c
 // REDEFINE: %{cc} = clang -O2 -march=native -Wall -Werror
@@ -27,7 +27,7 @@ void ramp(int n)
         c[i][j] += a[k][j] * (i * 0.1 - 30.3);
 }
 
-// CHECK: [[@LINE+3]]:3: rewritten:
+// CHECK: [[@LINE+3]]:3: left alone: how 'sin' rounds a constant
 void wave(int n)
 {
   for (int j = 0; j < n; j++)

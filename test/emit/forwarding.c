@@ -33,8 +33,8 @@ APART void rectified(void) {
   for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) f[r][c] = fmaxf(f[r][c], 0);
   for (int r = 0; r < N; r++) for (int c = 0; c < N; c++) h[r][c] = fmaxf(h[r][c] + f[r][c], 0);
 }
-// Products and neutral operands that only the compiler sees. These get barriers, and their new loops.
-// RUN: sed -n '/^APART void energy/,$p' %t.c | not grep __STRICT_ANSI__
+// Products and neutral operands that only the compiler sees. A stored one gets a barrier.
+// RUN: sed -n '/^APART void counted/,$p' %t.c | not grep __STRICT_ANSI__
 #define EACH for (int r = 0; r < N; r++) for (int c = 0; c < N; c++)
 int count[N][N];
 APART void energy(void) {
@@ -65,7 +65,7 @@ APART void negated(void) {
   EACH g[r][c] -= f[r][c] * h[r][c];
   EACH g[r][c] = -g[r][c];
 }
-// CHECK: GCC with FMA would round 1 of the nests otherwise
+// CHECK: GCC with FMA would round 3 of the nests otherwise
 
 static void show(const void *array, size_t size) {
   unsigned hash = 0;

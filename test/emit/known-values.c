@@ -12,12 +12,12 @@ double in[N][N], level[N][N], out[N][N];
 #define EACH for (int r = 0; r < N; r++) for (int c = 0; c < N; c++)
 
 APART void two_levels(void) {
-  // CHECK: :[[#@LINE+1]]:3: rewritten: fused
+  // CHECK: :[[#@LINE+1]]:3: not fused {{.*}} how 'cbrt' rounds a constant
   EACH level[r][c] = in[r][c] > 0 ? 3 : 2;
   EACH out[r][c] = cbrt(level[r][c]);
 }
 APART void floored(void) {
-  // CHECK: :[[#@LINE+1]]:3: {{.*}}'level[r][c]' may be a constant
+  // CHECK: :[[#@LINE+1]]:3: not fused {{.*}} how 'cbrt' rounds a constant
   EACH { if (in[r][c] < 0) level[r][c] = 2; else level[r][c] = in[r][c]; }
   EACH out[r][c] = cbrt(level[r][c]);
 }

@@ -4,13 +4,15 @@
  * Hoisting, unrolling, jamming and predictive commoning all find such products, in loops that GCC
  * may first have interchanged. So the test does not ask which loop is innermost: an added product
  * must have other operands in every instance of its statement, and than every other product.
- * Operands are followed by value, through locals and through stores in the same loop body. */
+ * Operands are followed by value, through locals and through stores in the same loop body. Only
+ * elements count as varying, since GCC simplifies integers in too many ways. */
 #include "c/emit/products.h"
 
 #include "c/source/flow.h"
 #include "region/relations.h"
 
 #include <math.h>
+#include <string.h>
 
 enum { MOST_COPIES = 6, MOST_READS = 256, ARRAY_BITS = 64 };
 
@@ -19,10 +21,9 @@ typedef struct {
   const fp_printer *printer;
   const fp_statement *statement;
   FP_LIST(const fp_reference *) elements;
-  uint64_t iterators;     /* by depth */
   uint64_t sure, perhaps; /* arrays, by index */
   unsigned reads;
-  bool is_unknown; /* a branch or an earlier iteration may choose it */
+  bool is_unknown; /* it is more than plain arithmetic, or an earlier iteration may give it */
 } operands;
 
 /* Return the write whose value "read" may get in a register, or NULL. For an array that is the last
@@ -45,6 +46,17 @@ static const fp_reference *earlier_write(const fp_region *region, const fp_refer
              : NULL;
 }
 
+/* Does its value depend on all its operands, whatever constants GCC finds among them? */
+static bool keeps_operands(const fp_syntax *node)
+{
+  bool is_scaling = node->binary == CXBinaryOperator_Mul ||
+                    node->binary == CXBinaryOperator_MulAssign || fp_is_division(node);
+  return !node->children.count || !isnan(fp_constant_value(node)) || fp_is_sum(node) ||
+         (is_scaling && node->type.kind == FP_TYPE_FLOATING) ||
+         node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_MemberRefExpr ||
+         node->unary == CXUnaryOperator_Minus;
+}
+
 static void add_value(fp_arena *arena, operands *all, const fp_statement *statement,
                       const fp_syntax *node, unsigned copies);
 
@@ -59,7 +71,9 @@ static void add_read(fp_arena *arena, operands *all, const fp_reference *read, u
     return;
   }
   const fp_syntax *value = write ? fp_written_value(write) : NULL;
-  if (!value || write->is_conditional || !copies || ++all->reads > MOST_READS) {
+  if (!value || write->is_conditional || !copies || ++all->reads > MOST_READS ||
+      (read->array->rank &&
+       (!fp_is_same_access(write, read) || strcmp(write->text, read->text) != 0))) {
     all->is_unknown = true;
     return;
   }
@@ -80,13 +94,9 @@ static void add_value(fp_arena *arena, operands *all, const fp_statement *statem
     }
   }
   const fp_symbol *variable = fp_named_variable(node);
-  for (unsigned d = 0; variable && d < statement->depth; d++)
-    if (fp_statement_loop(statement, d)->origin == variable)
-      all->iterators |= UINT64_C(1) << d;
   if (variable && fp_has_symbol(&all->printer->nest->origin->temporaries, variable))
     add_value(arena, all, statement, variable->definition, copies);
-  all->is_unknown |= fp_may_branch(node) || (node->kind == CXCursor_CallExpr && node->symbol &&
-                                             fp_any_node(node, fp_may_branch));
+  all->is_unknown |= !is_read && !keeps_operands(node);
   for (size_t i = 0; !is_read && i < node->children.count; i++)
     add_value(arena, all, statement, node->children.items[i], copies);
 }
@@ -96,6 +106,38 @@ static operands operands_of(fp_printer *p, const fp_statement *statement, const 
   operands all = {.printer = p, .statement = statement};
   add_value(&p->arena, &all, statement, node, MOST_COPIES);
   return all;
+}
+
+/* Return { [i] -> A[e] } in the loops of the statement. */
+static isl_map *access_of(const operands *all, size_t index)
+{
+  const fp_reference *read = all->elements.items[index];
+  isl_map *access = isl_map_reset_tuple_id(isl_map_copy(read->access), isl_dim_in);
+  return isl_map_add_dims(access, isl_dim_in, all->statement->depth - read->statement->depth);
+}
+
+static bool may_read_element(const operands *all, isl_map *take)
+{
+  bool reads = false;
+  for (size_t i = 0; !reads && i < all->elements.count; i++) {
+    isl_map *own = access_of(all, i);
+    reads = isl_map_has_equal_space(own, take) != isl_bool_false &&
+            isl_map_is_disjoint(own, take) != isl_bool_true;
+    isl_map_free(own);
+  }
+  isl_map_free(take);
+  return reads;
+}
+
+bool fp_may_be_same_value(fp_printer *p, const fp_statement *statement, const fp_syntax *a,
+                          const fp_syntax *b)
+{
+  operands first = operands_of(p, statement, a), second = operands_of(p, statement, b);
+  bool is_same =
+      first.is_unknown == second.is_unknown && first.elements.count == second.elements.count;
+  for (size_t i = 0; is_same && i < first.elements.count; i++)
+    is_same = may_read_element(&second, access_of(&first, i));
+  return is_same;
 }
 
 /* Instances of one product. */
@@ -131,39 +173,16 @@ static bool differs_in_each_instance(fp_printer *p, const fp_statement *statemen
   /* { [i] -> [i'] }: the instances with the same operands */
   isl_map *same = isl_map_from_domain_and_range(isl_set_copy(domain), domain);
   for (size_t i = 0; i < all.elements.count; i++) {
-    const fp_reference *read = all.elements.items[i];
-    isl_map *access = isl_map_reset_tuple_id(isl_map_copy(read->access), isl_dim_in);
-    access = isl_map_add_dims(access, isl_dim_in, statement->depth - read->statement->depth);
+    isl_map *access = access_of(&all, i);
     isl_map *back = isl_map_reverse(isl_map_copy(access));
     same = isl_map_intersect(same, isl_map_apply_range(access, back));
   }
   for (unsigned d = 0; d < statement->depth; d++)
-    if (((all.iterators >> d) & 1U) || renews(&all, d))
+    if (renews(&all, d))
       same = isl_map_equate(same, isl_dim_in, (int)d, isl_dim_out, (int)d);
   bool differs = isl_map_is_identity(same) == isl_bool_true;
   isl_map_free(same);
   return differs;
-}
-
-static bool names_global(const fp_syntax *node)
-{
-  return fp_named_variable(node) && !fp_named_variable(node)->function;
-}
-
-static bool is_helper_call(const fp_syntax *node)
-{
-  return node->kind == CXCursor_CallExpr && node->symbol && node->symbol->definition;
-}
-
-/* A helper may multiply any of its arguments. */
-static bool may_repeat(fp_printer *p, const fp_statement *statement, const fp_syntax *node)
-{
-  for (size_t i = 0; is_helper_call(node) && i < node->children.count; i++)
-    if (isnan(fp_constant_value(node->children.items[i])) &&
-        !differs_in_each_instance(p, statement, node->children.items[i]))
-      return true;
-  return (is_helper_call(node) && fp_any_node(node->symbol->definition, names_global)) ||
-         !differs_in_each_instance(p, statement, node);
 }
 
 /* Two products. */
@@ -178,8 +197,7 @@ typedef struct {
 static product describe(fp_printer *p, const fp_statement *statement, fp_float_product own)
 {
   operands all = operands_of(p, statement, own.node);
-  product made = {statement, own, is_helper_call(own.node) ? 0 : all.sure,
-                  all.is_unknown ? UINT64_MAX : all.perhaps, NAN};
+  product made = {statement, own, all.sure, all.is_unknown ? UINT64_MAX : all.perhaps, NAN};
   if (own.node->binary == CXBinaryOperator_Mul || own.node->binary == CXBinaryOperator_MulAssign)
     made.coefficient = fmax(fabs(fp_constant_value(own.node->children.items[0])),
                             fabs(fp_constant_value(own.node->children.items[1])));
@@ -210,7 +228,7 @@ bool fp_may_share_product(fp_printer *p)
     for (const product *b = all.items; b < all.items + all.count; b++)
       if (may_be_equal(a, b))
         return true;
-    if (may_repeat(p, a->statement, a->own.node))
+    if (!differs_in_each_instance(p, a->statement, a->own.node))
       return true;
   }
   return false;

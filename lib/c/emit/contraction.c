@@ -183,7 +183,7 @@ static bool may_be_packed(const fp_printer *p, const fp_statement *statement)
 static bool is_complex_product(const fp_syntax *node)
 {
   return (node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign ||
-          node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign) &&
+          fp_is_division(node)) &&
          clang_getCanonicalType(clang_getCursorType(node->cursor)).kind == CXType_Complex;
 }
 
@@ -250,7 +250,8 @@ static void check_products(fp_printer *p, fp_instance *instance)
     /* A helper may add its product too. */
     bool may_be_added = each->is_added || each->node->kind == CXCursor_CallExpr;
     bool is_summed = may_be_added && is_sum;
-    p->sums_products |= is_summed || (may_be_added && sums_once_unrolled(p, statement));
+    p->sums_products |=
+        may_be_added && !fp_is_division(each->node) && (is_sum || sums_once_unrolled(p, statement));
     p->changes_contraction |=
         is_summed || (may_be_added && fp_any_node(statement->origin, fp_may_branch));
     p->changes_contraction |= has_forwarded_operand(p, statement, each->node) && adds_a_product(p);
@@ -292,7 +293,7 @@ fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
     if (target)
       FP_PUSH(&p->arena, lines, FP_TEXT(p, "%s(%s);", fp_helper_name(p, FP_ROUND), target));
     else
-      fp_lose_forwarding(p, fp_reference_at(instance->statement, i));
+      p->changes_contraction = true;
   }
   return lines;
 }

@@ -4,11 +4,15 @@
  * calls to the maths library more exactly than it does. Unrolling, peeling and fusion make such
  * constants: ours in the new loops, and the compiler's in both.
  *
- * - An iterator with many values is no constant in the original. So where it would be folded, the
- *   new loops add a zero to it that no compiler can see through.
- * - With few values, the original's own bits depend on what the compiler unrolls, and no new loops
- *   can match them. The nest is left alone. */
+ * - An iterator with many values is no constant in the original, if nothing invites the compiler to
+ *   peel its loop. So where a product of it would be folded, the new loops add a zero to it that no
+ *   compiler can see through.
+ * - With few values, or where a branch may choose a constant, the original's own bits depend on
+ * what the compiler unrolls, peels and unswitches. No new loops can match them, and the nest is
+ * left alone. GCC may work out a call for the first iteration of any loop. */
 #include "c/emit/products.h"
+
+#include "region/relations.h"
 
 #include <isl/ilp.h>
 #include <isl/space.h>
@@ -38,8 +42,9 @@ typedef struct {
   fp_printer *printer;
   fp_symbol_list iterators; /* those that made an answer LONG_LOOP */
   FP_LIST(contents) followed;
-  size_t open_array; /* the place there of the last array that is still being followed */
-  bool is_argument;  /* of a call, which compilers rewrite at any constant */
+  size_t open_array;        /* the place there of the last array that is still being followed */
+  bool is_argument;         /* of a call, which compilers rewrite at any constant */
+  const fp_syntax *operand; /* the factor or argument that is asked about */
 } query;
 
 static constancy constancy_of(query *q, const fp_statement *statement, const fp_syntax *node);
@@ -83,7 +88,67 @@ bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, un
   return is_few;
 }
 
+/* Is it an operation on integers whose result compilers may know in some iterations? */
+static bool takes_few_values(const fp_syntax *node)
+{
+  switch (node->binary) {
+  case CXBinaryOperator_And:
+  case CXBinaryOperator_Or:
+  case CXBinaryOperator_Shr:
+  case CXBinaryOperator_Rem:
+  case CXBinaryOperator_Div:
+    return node->type.kind == FP_TYPE_INTEGER;
+  default:
+    return fp_may_branch(node) ||
+           (node->type.kind == FP_TYPE_INTEGER &&
+            (node->kind == CXCursor_CallExpr
+                 ? !node->symbol || !node->symbol->definition
+                 : node->kind == CXCursor_CStyleCastExpr && node->type.bytes < sizeof(int)));
+  }
+}
+
+static bool nest_branches(const fp_printer *p)
+{
+  fp_syntax_list parts = fp_parts_of(p->nest->origin);
+  for (size_t i = 0; i < parts.count; i++)
+    if (fp_any_node(parts.items[i], fp_is_branch))
+      return true;
+  return false;
+}
+
+/* Clang peels an innermost loop to settle a test of its iterator, or a value that the first
+ * iteration gets from outside. */
+static bool may_be_peeled(const fp_printer *p, const fp_statement *statement, unsigned depth)
+{
+  for (unsigned d = depth + 1; d < statement->depth; d++)
+    if (!fp_has_few_trips(p->region, statement, d))
+      return false;
+  for (size_t s = 0; s < p->region->statements.count; s++) {
+    const fp_statement *each = p->region->statements.items[s];
+    if (!fp_loop_contains(fp_statement_loop(statement, depth), each))
+      continue;
+    if (fp_any_node(each->origin, takes_few_values))
+      return true;
+    for (size_t i = 0; i < fp_reference_count(each); i++) {
+      const fp_reference *write = fp_reference_at(each, i);
+      const fp_syntax *value = write->kind == FP_WRITE ? fp_written_value(write) : NULL;
+      if (value && value->kind != CXCursor_CompoundAssignOperator &&
+          (write->array->rank
+               ? isl_map_involves_dims(write->access, isl_dim_in, depth, 1) != isl_bool_true
+               : fp_is_carried(p->region, write)))
+        return true;
+    }
+  }
+  return p->branches;
+}
+
 /* Variables and arrays. */
+
+/* Does the operation round nothing if its operand is this constant? */
+static bool is_harmless(const query *q, const fp_syntax *value)
+{
+  return q->is_argument ? fp_constant_value(value) == 0 : fp_is_exact_factor(value);
+}
 
 /* A value from before the nest is a constant only if this file can give it one. */
 static constancy on_entry(const fp_symbol *variable, bool is_array)
@@ -101,8 +166,9 @@ static constancy on_entry(const fp_symbol *variable, bool is_array)
   return variable->is_shared ? DATA : INVARIANT;
 }
 
-/* Zero and its like are harmless by themselves, but a scalar's recurrence may start from them. */
-static constancy of_writes(query *q, const fp_array *array)
+/* Zero and its like are harmless by themselves, but a scalar's recurrence may start from them, and
+ * a branch may choose them for more arithmetic. */
+static constancy of_writes(query *q, const fp_array *array, bool is_operand)
 {
   const fp_region *region = q->printer->region;
   fp_reference_list all = array->rank ? region->references : region->scalar_references;
@@ -118,7 +184,8 @@ static constancy of_writes(query *q, const fp_array *array)
     if (value && fp_is_assignment(value))
       value = value->children.items[1];
     is_filled &= value && fp_is_exact_factor(value);
-    if (value && !fp_is_exact_factor(value))
+    if (value &&
+        !(q->printer->branches ? is_operand && is_harmless(q, value) : fp_is_exact_factor(value)))
       answer = earlier(answer, later(SHORT_LOOP, constancy_of(q, write->statement, value)));
   }
   if (is_written && is_only_updated && array->rank)
@@ -128,7 +195,7 @@ static constancy of_writes(query *q, const fp_array *array)
   return is_written ? answer : on_entry(array->origin, array->rank > 0);
 }
 
-static constancy of_contents(query *q, const fp_array *array)
+static constancy of_contents(query *q, const fp_array *array, bool is_operand)
 {
   /* A recurrence of scalars may be constant throughout. One that passes through an array is not. */
   for (size_t i = 0; i < q->followed.count; i++)
@@ -140,7 +207,7 @@ static constancy of_contents(query *q, const fp_array *array)
                (contents){array, array->rank ? DATA : INVARIANT, false}))
     return DATA;
   q->open_array = array->rank ? own : outer;
-  constancy answer = of_writes(q, array);
+  constancy answer = of_writes(q, array, is_operand);
   q->open_array = outer;
   q->followed.items[own] = (contents){array, answer, true};
   return answer;
@@ -155,7 +222,7 @@ static constancy of_name(query *q, const fp_statement *statement, const fp_symbo
     fp_symbol *iterator = fp_statement_loop(statement, d)->origin;
     if (iterator != variable)
       continue;
-    if (fp_has_few_trips(p->region, statement, d))
+    if (fp_has_few_trips(p->region, statement, d) || may_be_peeled(p, statement, d))
       return SHORT_LOOP;
     fp_add_symbol(&p->arena, &q->iterators, iterator);
     return LONG_LOOP;
@@ -180,6 +247,36 @@ static constancy of_operands(query *q, const fp_statement *statement, const fp_s
   return may_cancel && last == LONG_LOOP ? first : last;
 }
 
+/* Unswitching and threading give each outcome a copy of the code that follows. */
+static constancy of_choice(query *q, const fp_statement *statement, const fp_syntax *choice)
+{
+  for (size_t i = 1; i < choice->children.count; i++) {
+    const fp_syntax *outcome = choice->children.items[i];
+    if (!(choice == q->operand && is_harmless(q, outcome)) &&
+        constancy_of(q, statement, outcome) != DATA)
+      return SHORT_LOOP;
+  }
+  return DATA;
+}
+
+static bool may_be_constant(const fp_syntax *node)
+{
+  const fp_symbol *variable = fp_named_variable(node);
+  return (node->type.kind == FP_TYPE_FLOATING && !isnan(fp_constant_value(node))) ||
+         node->kind == CXCursor_IntegerLiteral || (variable && !variable->function);
+}
+
+static bool helper_chooses_constant(query *q, const fp_statement *statement, const fp_syntax *call)
+{
+  const fp_syntax *body = call->symbol->definition;
+  if (!fp_any_node(body, fp_may_branch))
+    return false;
+  for (size_t i = 0; i < call->children.count; i++)
+    if (constancy_of(q, statement, call->children.items[i]) != DATA)
+      return true;
+  return fp_any_node(body, may_be_constant);
+}
+
 static constancy constancy_of(query *q, const fp_statement *statement, const fp_syntax *node)
 {
   for (size_t i = 0; i < fp_reference_count(statement); i++) {
@@ -187,27 +284,40 @@ static constancy constancy_of(query *q, const fp_statement *statement, const fp_
     if (reference->origin != node)
       continue;
     /* An element may be loaded by the new counters, so no zero can hide a table's. */
-    constancy held = of_contents(q, reference->array);
+    constancy held = of_contents(q, reference->array, node == q->operand);
     return reference->array->rank ? later(SHORT_LOOP, held) : held;
   }
   if (fp_named_variable(node))
     return of_name(q, statement, fp_named_variable(node));
-  if (node->kind != CXCursor_ConditionalOperator)
-    return of_operands(q, statement, node);
-  fp_syntax *const *parts = node->children.items;
-  constancy choice = constancy_of(q, statement, parts[0]);
-  return later(choice,
-               earlier(constancy_of(q, statement, parts[1]), constancy_of(q, statement, parts[2])));
+  if (!isnan(fp_constant_value(node)))
+    return INVARIANT;
+  if (node->kind == CXCursor_ConditionalOperator)
+    return of_choice(q, statement, node);
+  constancy answer = of_operands(q, statement, node);
+  const fp_syntax *body =
+      node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
+  if (body ? helper_chooses_constant(q, statement, node)
+           : fp_may_branch(node) && node != q->operand)
+    return SHORT_LOOP;
+  return answer == LONG_LOOP &&
+                 (body ? fp_any_node(body, takes_few_values) : takes_few_values(node))
+             ? SHORT_LOOP
+             : answer;
 }
 
-/* Hide the iterators that could make it a constant. Return false if that is not enough. */
-static bool keep_variable(fp_printer *p, const fp_statement *statement, const fp_syntax *node,
-                          bool is_argument)
+static constancy of_operand(query *q, const fp_statement *statement, const fp_syntax *node)
 {
-  query q = {.printer = p, .is_argument = is_argument};
-  constancy answer = constancy_of(&q, statement, node);
-  for (size_t i = 0; answer == LONG_LOOP && i < q.iterators.count; i++)
-    fp_add_symbol(&p->arena, &p->opaque_iterators, q.iterators.items[i]);
+  q->operand = fp_without_casts(node);
+  q->followed.count = 0;
+  return constancy_of(q, statement, node);
+}
+
+/* Hide the iterators that could make an operation constant. Return false if that is not enough. */
+static bool keep_variable(query *q, constancy answer)
+{
+  fp_printer *p = q->printer;
+  for (size_t i = 0; answer == LONG_LOOP && i < q->iterators.count; i++)
+    fp_add_symbol(&p->arena, &p->opaque_iterators, q->iterators.items[i]);
   return answer != SHORT_LOOP;
 }
 
@@ -220,26 +330,50 @@ static bool has_vector_library(const fp_printer *p)
   return false;
 }
 
+static bool keeps_arguments_variable(fp_printer *p, const fp_statement *statement,
+                                     const fp_syntax *call)
+{
+  const fp_syntax *body = call->symbol->definition;
+  bool is_inexact = !body || fp_any_node(body, fp_is_inexact_call);
+  bool may_fuse = body && fp_may_contract(p->nest->listing->file) &&
+                  fp_any_node(body, fp_is_multiplication) && fp_any_node(body, fp_is_sum);
+  if (body && (is_inexact || may_fuse) &&
+      helper_chooses_constant(&(query){.printer = p, .is_argument = true}, statement, call))
+    return false;
+  bool may_know_iterator = is_inexact || (may_fuse && fp_any_node(body, takes_few_values));
+  for (size_t i = 0; i < call->children.count; i++) {
+    query q = {.printer = p, .is_argument = true};
+    const fp_syntax *argument = call->children.items[i];
+    constancy answer =
+        body ? constancy_of(&q, statement, argument) : of_operand(&q, statement, argument);
+    if ((answer == LONG_LOOP && may_know_iterator) || !keep_variable(&q, answer))
+      return false;
+  }
+  return true;
+}
+
 static void check_call(fp_printer *p, const fp_statement *statement, const fp_syntax *call)
 {
   const fp_symbol *callee = call->symbol;
   bool is_exact = callee->definition ? !callee->flops : fp_rounds_correctly(callee);
-  for (size_t i = 0; !is_exact && i < call->children.count; i++)
-    if (!keep_variable(p, statement, call->children.items[i], true))
-      fp_give_up(
-          p, FP_TEXT(p, "how '%s' rounds a constant depends on which loops the compiler unrolls",
-                     callee->name));
+  if (!is_exact && !keeps_arguments_variable(p, statement, call))
+    fp_give_up(p, FP_TEXT(p,
+                          "how '%s' rounds a constant depends on which loops the compiler unrolls "
+                          "or peels",
+                          callee->name));
 }
 
 /* Clang rounds a product of two constants by itself, but fuses it if the addend is one as well. */
-static const fp_syntax *folded_with(fp_printer *p, const fp_statement *statement,
-                                    const fp_syntax *product)
+static bool keeps_product_variable(fp_printer *p, const fp_statement *statement,
+                                   const fp_syntax *product)
 {
-  bool is_late_constant = isnan(fp_constant_value(product)) &&
-                          constancy_of(&(query){.printer = p}, statement, product) == INVARIANT;
-  return is_late_constant && fp_value_use_of(statement, product) == FP_ADDED
-             ? fp_parent_of(statement->origin, product)
-             : product;
+  query q = {.printer = p};
+  constancy first = of_operand(&q, statement, product->children.items[0]);
+  constancy answer = later(first, of_operand(&q, statement, product->children.items[1]));
+  if (answer == INVARIANT && isnan(fp_constant_value(product)) &&
+      fp_value_use_of(statement, product) == FP_ADDED)
+    answer = of_operand(&q, statement, fp_parent_of(statement->origin, product));
+  return keep_variable(&q, answer);
 }
 
 static void check_product(fp_printer *p, const fp_statement *statement, const fp_syntax *product)
@@ -255,12 +389,12 @@ static void check_product(fp_printer *p, const fp_statement *statement, const fp
   /* An exact product matters too if Clang, seeing a constant, would fuse its rival. */
   bool is_exact = fp_is_exact_factor(factors[0]) || fp_is_exact_factor(factors[1]);
   if (product->binary != CXBinaryOperator_Mul || use == FP_OTHER_USE || use == FP_STORED ||
-      (is_exact && !has_rival) ||
-      keep_variable(p, statement, folded_with(p, statement, product), false))
+      (is_exact && !has_rival) || keeps_product_variable(p, statement, product))
     return;
   if (use == FP_ADDED)
-    fp_give_up(p, "how a product of constants and a sum are rounded depends on which loops the "
-                  "compiler unrolls; give -ffp-contract=off both here and to the compiler");
+    fp_give_up(p,
+               "how a product of constants and a sum are rounded depends on which loops the "
+               "compiler unrolls or peels; give -ffp-contract=off both here and to the compiler");
   p->changes_contraction = true;
 }
 
@@ -278,6 +412,7 @@ static void check_operations(fp_printer *p, const fp_statement *statement, const
 void fp_check_folding(fp_printer *p)
 {
   const fp_region *region = p->region;
+  p->branches = nest_branches(p);
   for (size_t s = 0; p->products && s < region->statements.count; s++)
     check_operations(p, region->statements.items[s], region->statements.items[s]->origin);
   bool has_library = has_vector_library(p);

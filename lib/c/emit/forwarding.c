@@ -19,44 +19,6 @@ bool fp_holds_statement(fp_instance_list instances, const fp_statement *statemen
   return false;
 }
 
-/* Return the constant that is written, or NaN. */
-static double written_constant(const fp_reference *write)
-{
-  const fp_syntax *value = fp_written_value(write);
-  if (value && value->binary == CXBinaryOperator_Assign)
-    value = value->children.items[1];
-  return value ? fp_constant_value(value) : NAN;
-}
-
-/* Is "user" fed, perhaps through other statements, by a write that passes the test? Set "changes"
- * if another loop, old or new, feeds it. */
-static bool is_fed_by(fp_printer *p, const fp_statement *user, write_test *test, bool *changes)
-{
-  bool *feeds = FP_NEW_ARRAY(&p->arena, bool, p->region->statements.count);
-  if (!feeds)
-    return false;
-  bool matters = false;
-  feeds[user->index] = true;
-  for (size_t s = user->index + 1; s-- > 0;) {
-    const fp_statement *reader = p->region->statements.items[s];
-    for (size_t i = 0; feeds[s] && i < fp_reference_count(reader); i++) {
-      const fp_reference *read = fp_reference_at(reader, i);
-      fp_reference_list all = fp_references_like(p->region, read);
-      for (size_t r = 0; read->kind == FP_READ && r < all.count; r++) {
-        const fp_reference *write = all.items[r];
-        const fp_statement *writer = write->statement;
-        if (write->kind != FP_WRITE || write->array != read->array || writer == reader)
-          continue;
-        feeds[writer->index] = true;
-        *changes |=
-            writer->parent != reader->parent || !fp_holds_statement(p->innermost.leaves, writer);
-        matters = matters || test(write);
-      }
-    }
-  }
-  return matters;
-}
-
 /* Barriers. */
 
 /* Is the operand's value only added, up to the assignment? */
@@ -163,28 +125,6 @@ static bool may_fold_into_sum(const fp_printer *p, const fp_reference *write,
                                            fp_holds_statement(p->innermost.leaves, reader);
 }
 
-static bool may_be_chosen_constant(const fp_reference *write)
-{
-  const fp_syntax *value = fp_written_value(write);
-  if (!value || fp_any_node(value, fp_may_branch))
-    return true;
-  if (fp_is_assignment(value))
-    value = value->children.items[1];
-  return write->is_conditional && (fp_named_variable(value) || !isnan(written_constant(write)));
-}
-
-void fp_lose_forwarding(fp_printer *p, const fp_reference *write)
-{
-  p->changes_contraction = true;
-  bool changes = false;
-  if (p->calls_inexact && (may_be_chosen_constant(write) ||
-                           is_fed_by(p, write->statement, may_be_chosen_constant, &changes)))
-    fp_give_up(p, FP_TEXT(p,
-                          "'%s' may be a constant, which the compiler would round otherwise in "
-                          "a call to the maths library",
-                          write->text));
-}
-
 bool fp_needs_barrier(fp_printer *p, const fp_reference *write)
 {
   const fp_syntax *target = write->origin;
@@ -208,17 +148,48 @@ bool fp_needs_barrier(fp_printer *p, const fp_reference *write)
     }
   }
   if (was_known && (is_lost || may_be_learnt) && !copies_input(p->region, write))
-    fp_lose_forwarding(p, write);
+    p->changes_contraction = true;
   return may_be_learnt;
 }
 
 /* fmax and fmin. */
 
-/* Is "user" fed by another loop, and by a write that passes the test? */
+/* Return the constant that is written, or NaN. */
+static double written_constant(const fp_reference *write)
+{
+  const fp_syntax *value = fp_written_value(write);
+  if (value && value->binary == CXBinaryOperator_Assign)
+    value = value->children.items[1];
+  return value ? fp_constant_value(value) : NAN;
+}
+
+/* Is "user" fed, perhaps through other statements, by a write that passes the test, and by another
+ * loop, old or new? */
 static bool changes_forwarding(fp_printer *p, const fp_statement *user, write_test *test)
 {
-  bool changes = false;
-  return is_fed_by(p, user, test, &changes) && changes;
+  bool *feeds = FP_NEW_ARRAY(&p->arena, bool, p->region->statements.count);
+  if (!feeds)
+    return false;
+  bool matters = false, changes = false;
+  feeds[user->index] = true;
+  for (size_t s = user->index + 1; s-- > 0;) {
+    const fp_statement *reader = p->region->statements.items[s];
+    for (size_t i = 0; feeds[s] && i < fp_reference_count(reader); i++) {
+      const fp_reference *read = fp_reference_at(reader, i);
+      fp_reference_list all = fp_references_like(p->region, read);
+      for (size_t r = 0; read->kind == FP_READ && r < all.count; r++) {
+        const fp_reference *write = all.items[r];
+        const fp_statement *writer = write->statement;
+        if (write->kind != FP_WRITE || write->array != read->array || writer == reader)
+          continue;
+        feeds[writer->index] = true;
+        changes |=
+            writer->parent != reader->parent || !fp_holds_statement(p->innermost.leaves, writer);
+        matters = matters || test(write);
+      }
+    }
+  }
+  return matters && changes;
 }
 
 static bool negates(const fp_syntax *node)

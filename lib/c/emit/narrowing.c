@@ -26,19 +26,22 @@ static bool has_wide_child(const fp_syntax *node)
   return false;
 }
 
-/* An old-style parameter is narrowed on entry, which no node shows. */
-static bool is_float_parameter(const fp_syntax *node)
+static bool has_float_type(const fp_syntax *node)
 {
-  return fp_named_variable(node) && fp_named_variable(node)->function && is_float(node->type);
+  return is_float(node->type);
 }
 
-/* By a cast, a local or a helper. */
+/* By a cast, a local, a helper, or an assignment whose value is used. */
 static bool narrows_in_register(const fp_syntax *node)
 {
+  for (size_t i = 0; i < node->children.count; i++) {
+    const fp_syntax *child = node->children.items[i];
+    bool is_used = node->type.kind != FP_TYPE_OTHER;
+    if (is_used && fp_is_assignment(child) && is_float(child->type) && has_wide_child(child))
+      return true;
+  }
   if (node->kind == CXCursor_CallExpr && node->symbol && node->symbol->definition)
-    return is_float(node->type)
-               ? fp_any_node(node, is_wide)
-               : has_wide_child(node) && fp_any_node(node->symbol->definition, is_float_parameter);
+    return fp_any_node(node, is_wide) && fp_any_node(node, has_float_type);
   return is_float(node->type) && has_wide_child(node) &&
          (!fp_is_assignment(node) || fp_named_variable(node->children.items[0]));
 }
@@ -69,6 +72,7 @@ static bool narrows_in_memory(const fp_region *region, const fp_reference *write
 static bool widens(const fp_syntax *node)
 {
   bool is_wider = node->kind == CXCursor_ReturnStmt ||
+                  (node->kind == CXCursor_CallExpr && node->symbol && node->symbol->definition) ||
                   (node->type.kind == FP_TYPE_FLOATING && !is_float(node->type)) ||
                   (node->kind == CXCursor_CompoundAssignOperator && has_wide_child(node));
   for (size_t i = 0; is_wider && i < node->children.count; i++)

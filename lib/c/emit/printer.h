@@ -120,6 +120,7 @@ typedef struct {
 
   struct fp_products *products; /* by statement */
   bool multiplies;              /* in floating point, or does what a compiler may turn into that */
+  bool branches;                /* the nest holds an "if", "?:", "&&" or "||" */
   bool calls_inexact;       /* in a loop, a library function that compilers work out otherwise */
   bool sums_products;       /* in an innermost loop, old or new */
   bool changes_contraction; /* in a way that FP_ROUND does not undo */
@@ -328,10 +329,8 @@ const char *fp_narrowing_condition(const fp_printer *p);
 /* forwarding.c */
 
 bool fp_holds_statement(fp_instance_list instances, const fp_statement *statement);
-/* The new loops cannot show the written value to just the reads that the original did. */
-void fp_lose_forwarding(fp_printer *p, const fp_reference *write);
 /* Could the new loops show the written value to a read from which the original hid it? If they hide
- * one that it showed, call fp_lose_forwarding. */
+ * one that it showed, set changes_contraction. */
 bool fp_needs_barrier(fp_printer *p, const fp_reference *write);
 /* Could the stores that reach it in a register change the sign of a zero from fmax or fmin? */
 bool fp_forwarding_may_flip_zero(fp_printer *p, const fp_statement *statement);

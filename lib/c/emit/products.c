@@ -42,13 +42,34 @@ bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
   return matches(node) || (body && fp_any_node(body, matches));
 }
 
+static bool names_iterator(const fp_syntax *node)
+{
+  return fp_named_variable(node) && fp_named_variable(node)->is_iterator;
+}
+
+static bool is_moving_element(const fp_syntax *node)
+{
+  return node->kind == CXCursor_ArraySubscriptExpr && fp_any_node(node, names_iterator);
+}
+
+static bool may_be_power_of_two(const fp_syntax *node)
+{
+  return isnan(fp_constant_value(node)) ? !fp_any_node(node, is_moving_element)
+                                        : fp_is_power_of_two(node);
+}
+
+bool fp_is_division(const fp_syntax *node)
+{
+  return node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign;
+}
+
 /* Compilers make products of divisions by powers of two, and of squares. */
 bool fp_is_multiplication(const fp_syntax *node)
 {
   if (!is_real(node))
     return false;
-  if (node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign)
-    return fp_is_power_of_two(node->children.items[1]);
+  if (fp_is_division(node))
+    return may_be_power_of_two(node->children.items[1]);
   if (node->kind == CXCursor_CallExpr && node->symbol)
     return !node->symbol->definition && strstr(node->symbol->name, "pow");
   return node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign;
@@ -67,9 +88,6 @@ static bool passes_on(const fp_syntax *node, const fp_syntax *child)
 {
   if (node->kind == CXCursor_ConditionalOperator || node->binary == CXBinaryOperator_Comma)
     return child != node->children.items[0];
-  /* GCC drops that of a square. */
-  if (node->kind == CXCursor_CallExpr && node->symbol && !node->symbol->definition)
-    return strstr(node->symbol->name, "fabs") && child->binary == CXBinaryOperator_Mul;
   return (node->kind == CXCursor_CStyleCastExpr && is_real(node)) ||
          node->unary == CXUnaryOperator_Minus || node->unary == CXUnaryOperator_Plus;
 }
@@ -120,8 +138,7 @@ static bool may_become_product(const fp_syntax *node)
 {
   fp_syntax *const *operands = node->children.items;
   return is_real(node) &&
-         (fp_is_multiplication(node) || node->binary == CXBinaryOperator_Div ||
-          node->binary == CXBinaryOperator_DivAssign || node->kind == CXCursor_CallExpr ||
+         (fp_is_multiplication(node) || fp_is_division(node) || node->kind == CXCursor_CallExpr ||
           (fp_is_sum(node) && hash_of(operands[0]) == hash_of(operands[1])));
 }
 
@@ -139,8 +156,7 @@ static void find_products(fp_printer *p, const fp_statement *statement, const fp
     return;
   struct fp_products *own = &p->products[statement->index];
   fp_value_use use = fp_value_use_of(statement, node);
-  bool may_fuse =
-      use == FP_ADDED || (called_body(node) && fp_any_node(called_body(node), fp_is_sum));
+  bool may_fuse = use == FP_ADDED;
   for (size_t i = 0; i < own->writes.count; i++)
     may_fuse |= own->writes.items[i].is_fusible && (use != FP_OTHER_USE || fp_is_assignment(node));
   FP_PUSH(&p->arena, own->products, (fp_float_product){node, use == FP_ADDED, may_fuse});
@@ -198,8 +214,7 @@ fp_reference_list fp_references_like(const fp_region *region, const fp_reference
   return reference->array->rank ? region->references : region->scalar_references;
 }
 
-/* Does the next iteration read the scalar before it sets it? */
-static bool is_carried(const fp_region *region, const fp_reference *write)
+bool fp_is_carried(const fp_region *region, const fp_reference *write)
 {
   for (size_t r = 0; r < region->scalar_references.count; r++) {
     const fp_reference *other = region->scalar_references.items[r];
@@ -240,14 +255,14 @@ static bool find_fusing_readers(fp_printer *p, const fp_reference *write, fp_pro
     if (next->kind == FP_WRITE)
       continue;
     fp_value_use use = fp_value_use_of(next->statement, next->origin);
-    if (!is_near || !is_same || (use != FP_ADDED && use != FP_COPIED))
+    if (!is_near || !is_same || use != FP_ADDED)
       return false;
     FP_PUSH(&p->arena, own->readers, next->statement);
   }
   return own->readers.count &&
          (write->array->rank
               ? write->array->is_non_escaping && own->readers.count == reads_of(all, write->array)
-              : !is_carried(p->region, write));
+              : !fp_is_carried(p->region, write));
 }
 
 /* Would unrolling short loops whole bring the two into the body of a loop that holds both? */
@@ -277,6 +292,9 @@ static void find_adding_readers(fp_printer *p, const fp_reference *write, fp_pro
     if (use == FP_OTHER_USE)
       continue;
     FP_PUSH(&p->arena, own->readers, read->statement);
+    /* Whether GCC fuses it there depends on which of its other uses are dead. */
+    p->changes_contraction |=
+        use != FP_STORED && read->statement->parent == write->statement->parent;
     if (!p->changes_contraction)
       p->changes_contraction = meet_once_unrolled(p->region, write->statement, read->statement);
   }
@@ -288,7 +306,7 @@ static bool may_sink(const fp_printer *p, const fp_reference *write)
 {
   const fp_symbol *variable = write->array->origin;
   if (write->kind != FP_WRITE || write->array->rank || !write->statement->depth ||
-      !is_real(write->origin) || !fp_is_private(variable) || is_carried(p->region, write) ||
+      !is_real(write->origin) || !fp_is_private(variable) || fp_is_carried(p->region, write) ||
       !(writes_product(p->region, write, LONGEST_CHAIN) ||
         fp_any_node(write->statement->origin, may_become_product)))
     return false;
@@ -323,5 +341,5 @@ void fp_find_products(fp_printer *p)
     find_products(p, statement, statement->origin);
   }
   if (p->products && !p->changes_contraction)
-    p->changes_contraction = fp_may_share_product(p);
+    p->changes_contraction = fp_has_unclear_body(p) || fp_may_share_product(p);
 }

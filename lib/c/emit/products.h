@@ -10,7 +10,7 @@ typedef enum { FP_OTHER_USE, FP_ADDED, FP_COPIED, FP_STORED } fp_value_use;
 typedef struct {
   const fp_syntax *node;
   bool is_added; /* in its own statement */
-  bool may_fuse; /* there, in a helper or later in its loop body */
+  bool may_fuse; /* there, or later in its loop body */
 } fp_float_product;
 
 /* A write of a product that an addition may read. */
@@ -33,6 +33,7 @@ const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
 /* Does a node in the tree, or in a function that it calls, match? */
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
 bool fp_is_multiplication(const fp_syntax *node);
+bool fp_is_division(const fp_syntax *node);
 /* Is it a call that compilers work out otherwise than the maths library does? */
 bool fp_is_inexact_call(const fp_syntax *node);
 /* Does multiplying by it round nothing? */
@@ -43,6 +44,8 @@ bool fp_may_branch(const fp_syntax *node);
 bool fp_is_sum(const fp_syntax *node);
 /* Return the initialiser or the assignment that makes the write, or NULL. */
 const fp_syntax *fp_written_value(const fp_reference *write);
+/* Does the next iteration read the written scalar before it sets it? */
+bool fp_is_carried(const fp_region *region, const fp_reference *write);
 fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node);
 /* Return the region's list that holds the reference. */
 fp_reference_list fp_references_like(const fp_region *region, const fp_reference *reference);
@@ -51,5 +54,13 @@ fp_reference_list fp_references_like(const fp_region *region, const fp_reference
 
 /* Could a product that may be fused be hoisted, or computed once for two uses? */
 bool fp_may_share_product(fp_printer *p);
+/* Could two expressions of the statement be computed from the same elements? */
+bool fp_may_be_same_value(fp_printer *p, const fp_statement *statement, const fp_syntax *a,
+                          const fp_syntax *b);
+
+/* unclear_bodies.c */
+
+/* Could a loop body hold products, or running sums of them, that its text does not show? */
+bool fp_has_unclear_body(fp_printer *p);
 
 #endif
