@@ -82,14 +82,14 @@ private:
   void addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain);
   void followCall(Use &U, CallBase &Call, bool IsBase);
   void followHolder(StoreInst &Store);
-  bool hasRunningExtreme(const Loop &L);
+  bool hasUnsettledExtreme(const Loop &L);
   bool isInRequest(Instruction &I);
 
   Storage &S;
   const DataLayout &Layout;
   FunctionAnalysisManager &FAM;
   const Settings &Given;
-  DenseMap<const Loop *, bool> RunningExtremes;
+  DenseMap<const Loop *, bool> UnsettledExtremes;
   DenseMap<const Function *, bool> CalledInRequest;
 };
 } // namespace
@@ -104,13 +104,13 @@ static bool callsLibrary(const CallBase &Call, LibFunc Wanted, FunctionAnalysisM
 }
 
 /// The code is as Clang left it, so any address may turn out to be fixed.
-bool Tracer::hasRunningExtreme(const Loop &L)
+bool Tracer::hasUnsettledExtreme(const Loop &L)
 {
-  auto [Entry, IsNew] = RunningExtremes.try_emplace(&L);
+  auto [Entry, IsNew] = UnsettledExtremes.try_emplace(&L);
   if (IsNew && L.isInnermost())
     Entry->second = any_of(L.blocks(), [&](const BasicBlock *Block) {
       return any_of(*Block, [&](const Instruction &I) {
-        return isRunningExtreme(I, L, [](Value &) { return true; });
+        return isRunningExtreme(I, L, [](Value &) { return true; }) || hasUnsettledZero(I, &L);
       });
     });
   return Entry->second;
@@ -153,8 +153,8 @@ void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
     S.block(At, "a pragma turns off a loop that uses %");
   else if (L && callsVectorLibrary(*L, FAM.getResult<TargetLibraryAnalysis>(F)))
     S.block(At, "a loop that uses % may call the vector maths library, which rounds differently");
-  else if (L && hasRunningExtreme(*L))
-    S.block(At, "a loop that uses % has a running fmin or fmax, whose zero depends on its vectors");
+  else if (L && hasUnsettledExtreme(*L))
+    S.block(At, "a loop that uses % has an fmin or fmax whose zero depends on its vectors");
   if (isa<LoadInst, StoreInst>(At) && getLoadStoreType(At)->isFPOrFPVectorTy())
     S.IsNearContraction |= FAM.getResult<EarlyContractionAnalysis>(F).MayFuse;
   (IsWrite ? S.IsWrittenInRequest : S.IsReadInRequest) |= isInRequest(*At);

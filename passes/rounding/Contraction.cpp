@@ -177,7 +177,8 @@ bool Contractions::staysStored(const Instruction &Product)
     return false;
   return any_of(Product.users(), [&](const User *Each) {
     const auto *Store = dyn_cast<StoreInst>(Each);
-    if (!Store || loopOf(*Store) != L || mayBeInvariant(*Store->getPointerOperand(), *L))
+    if (!Store || Store->getParent() != Product.getParent() ||
+        mayBeInvariant(*Store->getPointerOperand(), *L))
       return false;
     const Value *Object = objectOf(*Store);
     return !IsBeforeInlining || (isa<Argument>(Object) && !hasStore(*L, [&](const StoreInst &Next) {
@@ -240,15 +241,23 @@ bool Contractions::mayPack(const Value &A, const Value &B)
   return First->getOpcode() == Second->getOpcode() || (isSum(*First) && isSum(*Second));
 }
 
-/// Whether "Load" may be replaced by a product that was stored, and the store then be removed.
+/// Whether "Load" may be replaced by a product that was stored, and the store then be removed. The
+/// last store of an inner loop may sink out of it.
 bool Contractions::mayBeForwarded(const LoadInst &Load)
 {
-  const Products &Beside = productsBeside(Load);
-  return Beside.size() > MaxProducts || any_of(Beside, [&](const Instruction *Product) {
-           return !staysStored(*Product) && any_of(Product->users(), [&](const User *Each) {
-             return isa<StoreInst>(Each) && objectOf(*Each) == objectOf(Load);
+  auto Feeds = [&](const Instruction &Beside, bool IsInner) {
+    const Products &All = productsBeside(Beside);
+    return All.size() > MaxProducts || any_of(All, [&](const Instruction *Product) {
+             return !staysStored(*Product) && any_of(Product->users(), [&](const User *Each) {
+               return isa<StoreInst>(Each) && objectOf(*Each) == objectOf(Load) &&
+                      (!IsInner || mayBeInvariant(*Each->getOperand(1), *loopOf(Beside)));
+             });
            });
-         });
+  };
+  const Loop *Own = loopOf(Load);
+  return Feeds(Load, false) || (Own && any_of(*Own, [&](const Loop *Inner) {
+                                  return Feeds(Inner->getHeader()->front(), true);
+                                }));
 }
 
 /// Whether "Operand" may turn out to be a product next to "Sum", once branches or loops are gone.
@@ -344,6 +353,33 @@ const char *Contractions::doubtFromNeighbors(const Instruction &Product)
   return nullptr;
 }
 
+static void findPhis(const Value &V, unsigned Depth, SmallVectorImpl<const PHINode *> &Found)
+{
+  if (const auto *Phi = dyn_cast<PHINode>(&V); Phi && V.getType()->isFloatingPointTy())
+    Found.push_back(Phi);
+  else if (Depth && isa<BinaryOperator, UnaryOperator, CastInst>(V))
+    for (const Value *Each : cast<Instruction>(V).operands())
+      findPhis(*Each, Depth - 1, Found);
+}
+
+/// The SLP vectoriser packs the phis of a block, such as a sum and a sum of squares. What is
+/// computed from both may stay in that vector, with a shuffle between "Product" and "Sum".
+static bool mayShareVector(const Instruction &Product, const Instruction &Sum)
+{
+  constexpr unsigned Depth = 3;
+  SmallVector<const PHINode *> OfProduct;
+  SmallVector<const PHINode *> OfSum;
+  findPhis(Product, Depth, OfProduct);
+  for (const Value *Each : Sum.operands())
+    if (Each != &Product)
+      findPhis(*Each, Depth, OfSum);
+  return any_of(OfProduct, [&](const PHINode *First) {
+    return any_of(OfSum, [&](const PHINode *Second) {
+      return First != Second && First->getParent() == Second->getParent();
+    });
+  });
+}
+
 const char *Contractions::doubtOf(const Instruction &Product, const Instruction &Sum)
 {
   const Loop *L = loopOf(Sum);
@@ -353,7 +389,11 @@ const char *Contractions::doubtOf(const Instruction &Product, const Instruction 
     return nullptr;
   if (staysStored(Product))
     return nullptr;
-  if (Product.getParent() != Sum.getParent())
+  // A square root that may set errno gets a branch of its own.
+  auto Splits = [](const Instruction &I) {
+    return isa<CallInst>(I) && !isa<IntrinsicInst>(I) && I.getType()->isFloatingPointTy();
+  };
+  if (Product.getParent() != Sum.getParent() || (L && any_of(*Sum.getParent(), Splits)))
     return "whether the compiler removes a branch between them";
   if (mayBeHoisted(Product))
     return "whether the compiler hoists it out of a loop";
@@ -364,7 +404,9 @@ const char *Contractions::doubtOf(const Instruction &Product, const Instruction 
     return "whether its other uses remain";
   if (const char *Doubt = doubtFromNeighbors(Product))
     return Doubt;
-  return mayBeShuffled(Sum) ? "where the vectoriser reorders the lanes of its vectors" : nullptr;
+  return mayBeShuffled(Sum) || mayShareVector(Product, Sum)
+             ? "where the vectoriser reorders the lanes of its vectors"
+             : nullptr;
 }
 
 /// The code generator turns x*2 into x + x, and prefers the product with fewer uses.

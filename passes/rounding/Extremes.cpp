@@ -87,6 +87,28 @@ bool isRunningExtreme(const Instruction &I, const Loop &L, function_ref<bool(Val
   });
 }
 
+/// Whether "L" has a choice other than that of leaving it.
+static bool chooses(const Loop &L)
+{
+  return any_of(L.blocks(), [&](const BasicBlock *Block) {
+    return any_of(*Block, IsaPred<SelectInst>) ||
+           (Block->getTerminator()->getNumSuccessors() > 1 && !L.isLoopExiting(Block));
+  });
+}
+
+bool hasUnsettledZero(const Instruction &I, const Loop *L)
+{
+  if (!choosesZeroByOrder(I))
+    return false;
+  auto Operands = cast<CallBase>(I).args();
+  // LLVM narrows the call for such operands, and lowers it in more than one way.
+  auto IsHalf = [](const Value *Each) {
+    const auto *Widened = dyn_cast<FPExtInst>(Each);
+    return (Widened ? Widened->getSrcTy() : Each->getType())->getScalarType()->isHalfTy();
+  };
+  return any_of(Operands, IsHalf) || (L && none_of(Operands, IsaPred<Constant>) && chooses(*L));
+}
+
 bool keepsFirstZero(const Instruction &Call)
 {
   // Comparisons would hide from a later call that this one gives a number.

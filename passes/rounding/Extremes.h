@@ -19,6 +19,10 @@ bool choosesZeroByOrder(const llvm::Value &V);
 bool isRunningExtreme(const llvm::Instruction &I, const llvm::Loop &L,
                       llvm::function_ref<bool(llvm::Value &)> Stays);
 
+/// Whether "I" is such a call on halves, or one in a loop "L" whose choices may make an operand a
+/// constant in some iterations.
+bool hasUnsettledZero(const llvm::Instruction &I, const llvm::Loop *L);
+
 /// Whether such a call is to be spelled out: it gives the first of two zeros, if neither is
 /// constant.
 bool keepsFirstZero(const llvm::Instruction &Call);

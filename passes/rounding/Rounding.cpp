@@ -272,7 +272,8 @@ const char *Recorder::doubtOfCall(const Instruction &I)
   if (mayVectorizeExtreme(I))
     return "which of +0 and -0 a running fmin or fmax gives depends on how the compiler vectorises "
            "it";
-  return mayChooseOtherZero(I) || (choosesZeroByOrder(I) && hasOpenOperand(I))
+  return mayChooseOtherZero(I) || hasUnsettledZero(I, Loops.getLoopFor(I.getParent())) ||
+                 (choosesZeroByOrder(I) && hasOpenOperand(I))
              ? "which of +0 and -0 fmin and fmax give depends on what the "
                "compiler knows of their arguments"
              : nullptr;

@@ -64,16 +64,14 @@ bool Folding::mayUnrollWhole(const Loop *L) const
   return Trips * Size <= MaxInstructions;
 }
 
-/// Whether some iterations of "L" may get code of their own: by unrolling, perhaps once it is
-/// vectorised, or by peeling, which settles a test of the iterator or a variable that stops
+/// Whether some iterations of "L" may get code of their own: by unrolling, perhaps of what its
+/// vectors leave over, or by peeling, which settles a test of the iterator or a variable that stops
 /// changing.
 bool Folding::mayCopyIterations(const Loop *L) const
 {
-  constexpr unsigned MaxVectorisedTrips = 512;
   if (!L || !L->getLoopLatch())
     return L != nullptr;
-  unsigned Trips = SE.getSmallConstantTripCount(L);
-  if (mayUnrollWhole(L) || (L->isInnermost() && Trips && Trips <= MaxVectorisedTrips))
+  if (mayUnrollWhole(L) || (L->isInnermost() && SE.getSmallConstantTripCount(L)))
     return true;
   auto Counts = [&](Value *V) {
     const auto *Walk =
@@ -171,7 +169,8 @@ bool Folding::mayBeTable(const Value &Address, unsigned Depth) const
          });
 }
 
-/// Whether "Load" walks an array that is no table, in a loop too long to unroll.
+/// Whether "Load" walks an array that is no table, and whose values no test may show, in a loop
+/// too long to unroll.
 bool Folding::readsData(const LoadInst &Load) const
 {
   return SCEVExprContains(SE.getSCEV(Load.getOperand(0)),
@@ -179,7 +178,8 @@ bool Folding::readsData(const LoadInst &Load) const
                             const auto *Walk = dyn_cast<SCEVAddRecExpr>(Part);
                             return Walk && !mayUnrollWhole(Walk->getLoop());
                           }) &&
-         !mayBeTable(*Load.getPointerOperand());
+         !mayBeTable(*Load.getPointerOperand()) &&
+         !Tested.contains(getUnderlyingObject(Load.getPointerOperand()));
 }
 
 bool Folding::isKnown(const Value *V) const
@@ -211,14 +211,41 @@ bool Folding::decide(const Instruction &I) const
          ((Callee || !I.mayReadOrWriteMemory()) && all_of(I.operands(), IsKnown));
 }
 
+/// Note the arrays from whose elements "V" is computed.
+void Folding::markTested(const Value &V, unsigned Depth)
+{
+  if (const auto *Load = dyn_cast<LoadInst>(&V))
+    Tested.insert(getUnderlyingObject(Load->getPointerOperand()));
+  else if (isa<CastInst, BinaryOperator, UnaryOperator, PHINode, FreezeInst>(V) &&
+           Depth < MaxDepth / 2)
+    for (const Value *Each : cast<Instruction>(V).operands())
+      markTested(*Each, Depth + 1);
+}
+
+/// Whether "I" may tell a branch the value of an operand. A zero could still have either sign.
+static bool maySettle(const Instruction &I)
+{
+  const auto *Test = dyn_cast<FCmpInst>(&I);
+  return Test ? Test->isEquality() && !match(I.getOperand(1), m_AnyZeroFP())
+              : isa<ICmpInst, SwitchInst>(I);
+}
+
+void Folding::survey(const Instruction &I)
+{
+  if (const Loop *L = isa<StoreInst>(I) ? Loops.getLoopFor(I.getParent()) : nullptr)
+    StoredInLoops[{L, getUnderlyingObject(I.getOperand(1))}].push_back(I.getOperand(0));
+  if (Callee && maySettle(I))
+    for (const Value *Each : I.operands())
+      markTested(*Each, 0);
+}
+
 void Folding::propagate(const Function &F)
 {
   IsPropagated = true;
   ReversePostOrderTraversal<const Function *> Blocks(&F);
   for (const BasicBlock *Block : Blocks)
     for (const Instruction &I : *Block)
-      if (const Loop *L = isa<StoreInst>(I) ? Loops.getLoopFor(Block) : nullptr)
-        StoredInLoops[{L, getUnderlyingObject(I.getOperand(1))}].push_back(I.getOperand(0));
+      survey(I);
   for (bool HasGrown = true; std::exchange(HasGrown, false);)
     for (const BasicBlock *Block : Blocks)
       for (const Instruction &I : *Block)

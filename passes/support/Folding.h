@@ -54,12 +54,15 @@ private:
   bool isZeroIfKnown(const llvm::Value &V, llvm::SmallVectorImpl<const llvm::Value *> &Path,
                      unsigned &Steps) const;
   bool decide(const llvm::Instruction &I) const;
+  void markTested(const llvm::Value &V, unsigned Depth);
+  void survey(const llvm::Instruction &I);
   void propagate(const llvm::Function &F);
 
   const llvm::LoopInfo &Loops;
   llvm::ScalarEvolution &SE;
   const llvm::Function *Callee;
   llvm::DenseSet<const llvm::Instruction *> Known; ///< those that may become constants
+  llvm::DenseSet<const llvm::Value *> Tested;      ///< arrays
   /// By innermost loop and array.
   llvm::DenseMap<std::pair<const llvm::Loop *, const llvm::Value *>,
                  llvm::SmallVector<const llvm::Value *>>

@@ -11,8 +11,8 @@
 // RUN: clang -O3 -march=native %s -lm -o %t.before && %t.before > %t.expected
 // RUN: clang -O3 -march=native -fpass-plugin=%plugin %s -lm -o %t.after
 // RUN: %t.after | cmp - %t.expected
-// CHECK-COUNT-13: left alone: how {{.*}} unrolls or peels
-// CHECK: 3 of {{[0-9]+}} nests rewritten
+// CHECK-COUNT-16: left alone: how {{.*}} unrolls or peels
+// CHECK: 4 of {{[0-9]+}} nests rewritten
 // clang-format off
 #include <math.h>
 #include <stdio.h>
@@ -48,6 +48,23 @@ KERNEL(through_helper) { COLUMNS out[AT] = in[AT] + either(in[c], 0.7f, more[AT]
 KERNEL(in_helper) { COLUMNS out[AT] = blend(in[c], more[AT], in[AT]); }
 KERNEL(argument) { COLUMNS out[AT] = cbrtf(in[c] > 0.5f ? 2 : more[AT]); }
 
+KERNEL(remainder_of_vectors)
+{
+  for (int c = 0; c < 399; c++) for (int r = 0; r < 399; r++) out[r * N + c] = in[r * N + c] + r * 0.1f;
+}
+KERNEL(one_column) { COLUMNS if (c == 3) out[AT] = c * 0.7f + in[AT]; else out[AT] = in[AT]; }
+KERNEL(last_value)
+{
+  for (int c = 0; c < n; c++) {
+    float last = 0;
+    for (int r = 0; r < n; r++) { last = r; out[AT] = in[AT]; }
+    more[c] += last * 0.7f;
+  }
+}
+
+// Here both versions see the constant in source, and the plugin must wait for it.
+KERNEL(equal) { COLUMNS { int kind = in[c] * 9; if (kind == 3) out[AT] = kind * 0.7f + in[AT]; } }
+
 // Nothing invites peeling here, and a zero or a one rounds alike either way.
 KERNEL(ramp) { COLUMNS out[AT] = in[AT] + (r + 0.7f) * 0.3f; }
 KERNEL(rectified) { COLUMNS out[AT] = in[AT] + (more[AT] > 0.5f ? more[AT] : 0) * 0.3f; }
@@ -58,7 +75,8 @@ int main(void)
   static float data[3][N * N];
   void (*volatile kernels[])(int, float *, const float *, float *) = {
       first_row, last_row, parity, wrapped, edge, root, chosen, shifted, counted, assigned,
-      through_helper, in_helper, argument, ramp, rectified, masked};
+      through_helper, in_helper, argument, remainder_of_vectors, one_column, last_value, equal,
+      ramp, rectified, masked};
   volatile int n = N;
   for (unsigned each = 0; each < sizeof kernels / sizeof *kernels; each++) {
     for (int i = 0; i < 3 * N * N; i++)

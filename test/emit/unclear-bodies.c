@@ -2,8 +2,11 @@
 // RUN: footprint optimize %s --machine zen3 --regroup off --pad off -o %t.c 2>&1 | FileCheck %s
 // RUN: gcc -O3 -march=native %s -lm -o %t.before && %t.before > %t.expected
 // RUN: gcc -O3 -march=native %t.c -lm -o %t.after && %t.after | cmp - %t.expected
-// CHECK: GCC with FMA would round 15 of the nests otherwise
-// CHECK: 18 of {{[0-9]+}} nests rewritten
+// RUN: clang -O2 -march=native -ffp-contract=fast %s -lm -o %t.before && %t.before > %t.expected
+// RUN: clang -O2 -march=native -ffp-contract=fast -fpass-plugin=%plugin %s -lm -o %t.after
+// RUN: %t.after | cmp - %t.expected
+// CHECK: GCC with FMA would round 18 of the nests otherwise
+// CHECK: 21 of {{[0-9]+}} nests rewritten
 // clang-format off
 #include <math.h>
 #include <stdio.h>
@@ -32,6 +35,19 @@ KERNEL(sign) { COLUMNS out[AT] += copysignf(in[c] * in[c], 1); }
 KERNEL(helper) { COLUMNS out[AT] = twice(in[c]) + in[AT] * more[AT]; }
 KERNEL(traced) { COLUMNS { float t = in[AT] * 0.3f; out[AT] += t; if (traces) more[AT] = t; } }
 KERNEL(unused) { COLUMNS { float t = in[AT] * 0.3f, square = t * t; out[AT] += t; (void)square; } }
+KERNEL(cancelled) { COLUMNS { int start = in[AT] * 9, end = start + c; out[AT] += (end - start) * 0.3f; } }
+KERNEL(last_product)
+{
+  for (int c = 0; c < n; c++) {
+    for (int r = 0; r < n; r++) { more[c] = in[AT] * 0.3f; out[AT] = in[AT]; }
+    more[c] += in[c];
+  }
+}
+KERNEL(known_length)
+{
+  for (int c = 0; c < 399; c++) for (int r = 0; r < 399; r++)
+    out[r * N + c] = in[r * N + c] * 0.3f + more[c] * in[r];
+}
 
 // These keep their new loops.
 KERNEL(stencil) { COLUMNS out[AT] = in[AT] + in[ABOVE] + 0.3f * more[AT]; }
@@ -43,7 +59,8 @@ int main(void)
   static float data[3][N * N];
   void (*volatile kernels[])(int, float *, const float *, float *) = {
       two_arrays, undamped, root, first_row, sheared, muted, doubled, copied, halved, unit_mass,
-      magnitude, sign, helper, traced, unused, stencil, leapfrog, quotient};
+      magnitude, sign, helper, traced, unused, cancelled, last_product, known_length,
+      stencil, leapfrog, quotient};
   volatile int n = N;
   for (unsigned each = 0; each < sizeof kernels / sizeof *kernels; each++) {
     for (int i = 0; i < 3 * N * N; i++)

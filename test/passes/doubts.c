@@ -41,3 +41,14 @@ void twins(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[i][j] + 0.3 * 
 
 // CHECK-DAG: :[[@LINE+1]]:{{.*}}reorders the lanes
 void mirrored(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[j][n - i]; }
+
+// CHECK-DAG: :[[@LINE+3]]:{{.*}}reorders the lanes
+void variance(int n, row *restrict a, double *restrict out)
+{
+  for (int j = 0; j < n; j++) {
+    double sum = 0, squares = 0;
+    for (int i = 0; i < n; i++)
+      sum += a[i][j], squares += a[i][j] * a[i][j];
+    out[j] = squares / n - (sum / n) * (sum / n);
+  }
+}

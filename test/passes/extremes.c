@@ -30,6 +30,10 @@ KERNEL across(int n) { ROWS top[c] = fmax(top[c], x[c][r]); }
 KERNEL whole_numbers(int n) { ROWS top[c] = fmax(top[c], (double)(order[c * N + r] - 2) * (double)(r & 1)); }
 // CHECK: F: swapped{{.*}}RTC: -1
 KERNEL swapped(int n) { ROWS z[r][c] = fmin(x[r][c], y[r][c]); ROWS x[r][c] = fmin(y[r][c], x[r][c]); }
+// WHY: :[[@LINE+1]]:{{.*}}left alone: which of +0 and -0 fmin and fmax give
+KERNEL chosen(int n) { COLUMNS z[r][c] = fmax(x[r][c], r > 5 ? 0 : y[r][c]); }
+// WHY: :[[@LINE+1]]:{{.*}}left alone: which of +0 and -0 fmin and fmax give
+KERNEL halves(int n) { COLUMNS z[r][c] = fmax((_Float16)x[r][c], (_Float16)y[r][c]); }
 void at_least(int n, double floor) { COLUMNS x[r][c] = fmax(x[r][c] * y[c][r], floor); }
 KERNEL gathered(int n)
 {
@@ -67,6 +71,8 @@ int main(int argc, char **argv)
   norms(n), show();
   across(n), show();
   swapped(n), show();
+  chosen(n), show();
+  halves(n), show();
   at_least(n, 0), show();
   gathered(n), show();
 }

@@ -22,7 +22,8 @@ typedef struct {
   const fp_statement *statement;
   FP_LIST(const fp_reference *) elements;
   uint64_t sure, perhaps; /* arrays, by index */
-  unsigned reads;
+  unsigned reads, scalings;
+  bool has_integers;
   bool is_unknown; /* it is more than plain arithmetic, or an earlier iteration may give it */
 } operands;
 
@@ -46,13 +47,20 @@ static const fp_reference *earlier_write(const fp_region *region, const fp_refer
              : NULL;
 }
 
+static bool is_scaling(const fp_syntax *node)
+{
+  return node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign ||
+         fp_is_division(node);
+}
+
 /* Does its value depend on all its operands, whatever constants GCC finds among them? */
 static bool keeps_operands(const fp_syntax *node)
 {
-  bool is_scaling = node->binary == CXBinaryOperator_Mul ||
-                    node->binary == CXBinaryOperator_MulAssign || fp_is_division(node);
-  return !node->children.count || !isnan(fp_constant_value(node)) || fp_is_sum(node) ||
-         (is_scaling && node->type.kind == FP_TYPE_FLOATING) ||
+  if (!node->children.count || !isnan(fp_constant_value(node)))
+    return true;
+  if (node->type.kind == FP_TYPE_INTEGER && fp_is_sum(node))
+    return !isnan(fp_constant_value(node->children.items[1]));
+  return fp_is_sum(node) || (is_scaling(node) && node->type.kind == FP_TYPE_FLOATING) ||
          node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_MemberRefExpr ||
          node->unary == CXUnaryOperator_Minus;
 }
@@ -65,6 +73,7 @@ static void add_read(fp_arena *arena, operands *all, const fp_reference *read, u
   const fp_reference *write = earlier_write(all->printer->region, read);
   uint64_t bit = read->array->rank ? UINT64_C(1) << (read->array->index % ARRAY_BITS) : 0;
   all->perhaps |= bit;
+  all->has_integers |= read->array->rank && !read->array->is_floating;
   if (!write && read->array->rank) {
     all->sure |= bit;
     FP_PUSH(arena, all->elements, read);
@@ -96,7 +105,10 @@ static void add_value(fp_arena *arena, operands *all, const fp_statement *statem
   const fp_symbol *variable = fp_named_variable(node);
   if (variable && fp_has_symbol(&all->printer->nest->origin->temporaries, variable))
     add_value(arena, all, statement, variable->definition, copies);
-  all->is_unknown |= !is_read && !keeps_operands(node);
+  all->scalings += is_scaling(node);
+  /* GCC knows that an integer times 0.0 is zero. */
+  all->is_unknown |=
+      (!is_read && !keeps_operands(node)) || (all->has_integers && all->scalings > 1);
   for (size_t i = 0; !is_read && i < node->children.count; i++)
     add_value(arena, all, statement, node->children.items[i], copies);
 }

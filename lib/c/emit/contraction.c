@@ -171,12 +171,16 @@ static bool adds_to_running_sum(const fp_printer *p, const fp_product_write *own
   return false;
 }
 
-/* Vectorising straight-line code reorders it. That takes copies, or a loop that is unrolled. */
+/* Vectorising straight-line code reorders it. That takes copies, or a loop that is unrolled:
+ * a short one, or what vectors leave of a known length. */
 static bool may_be_packed(const fp_printer *p, const fp_statement *statement)
 {
   size_t copies = 0;
   for (size_t i = 0; i < p->innermost.leaves.count; i++)
     copies += p->innermost.leaves.items[i]->statement == statement;
+  for (unsigned d = 0; d < statement->depth; d++)
+    if (fp_may_know_trips(p->region, statement, d))
+      return true;
   return copies > 1 || p->innermost.may_be_short;
 }
 

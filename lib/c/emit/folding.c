@@ -66,26 +66,47 @@ bool fp_is_exact_factor(const fp_syntax *node)
 
 /* Where the iterators stand. */
 
-bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, unsigned depth)
+static constancy on_entry(const fp_symbol *variable, bool is_array);
+
+/* Return the greatest distance between two values of the iterator in one pass of its loop. Sizes
+ * that the compiler may know get their values, and "stand_in" if that is not 0 and we do not. */
+static isl_val *longest_pass(const fp_region *region, const fp_statement *statement, unsigned depth,
+                             int64_t stand_in)
 {
+  const fp_region_origin *origin = region->origin;
   isl_set *domain = isl_set_copy(statement->domain);
   for (size_t i = 0; i < region->parameters.count; i++) {
     fp_parameter size = region->parameters.items[i];
     int position = isl_set_find_dim_by_name(domain, isl_dim_param, size.name);
-    if (position >= 0 && size.origin != FP_VALUE_UNKNOWN && size.origin != FP_VALUE_EXTENT)
+    bool is_known = size.origin != FP_VALUE_UNKNOWN && size.origin != FP_VALUE_EXTENT;
+    if (position >= 0 &&
+        (is_known || (stand_in && on_entry(origin->parameters.items[i], false) != DATA)))
       domain = isl_set_fix_val(domain, isl_dim_param, position,
-                               isl_val_int_from_si(region->isl, size.value));
+                               isl_val_int_from_si(region->isl, is_known ? size.value : stand_in));
   }
   /* { S[i] -> S[i'] } within one pass of the loop */
   isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(domain), domain);
   for (int d = 0; d < (int)depth; d++)
     pairs = isl_map_equate(pairs, isl_dim_in, d, isl_dim_out, d);
-  isl_val *most = isl_set_dim_max_val(isl_map_deltas(pairs), (int)depth);
+  return isl_set_dim_max_val(isl_map_deltas(pairs), (int)depth);
+}
+
+bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, unsigned depth)
+{
+  isl_val *most = longest_pass(region, statement, depth, 0);
   long trips = depth + 1 == statement->depth ? UNROLLED_INNER_TRIPS : UNROLLED_OUTER_TRIPS;
   bool is_few = isl_val_is_int(most) == isl_bool_true &&
                 isl_val_cmp_si(most, trips * labs(fp_statement_loop(statement, depth)->step)) < 0;
   isl_val_free(most);
   return is_few;
+}
+
+bool fp_may_know_trips(const fp_region *region, const fp_statement *statement, unsigned depth)
+{
+  isl_val *most = longest_pass(region, statement, depth, UNROLLED_INNER_TRIPS);
+  bool is_open = isl_val_is_infty(most) == isl_bool_true;
+  isl_val_free(most);
+  return !is_open;
 }
 
 /* Is it an operation on integers whose result compilers may know in some iterations? */
@@ -116,10 +137,12 @@ static bool nest_branches(const fp_printer *p)
   return false;
 }
 
-/* Clang peels an innermost loop to settle a test of its iterator, or a value that the first
- * iteration gets from outside. */
+/* A test may show what an iterator is. Clang also peels an innermost loop to settle a value that
+ * the first iteration gets from outside, and unrolls what its vectors leave of a known length. */
 static bool may_be_peeled(const fp_printer *p, const fp_statement *statement, unsigned depth)
 {
+  if (p->branches)
+    return true;
   for (unsigned d = depth + 1; d < statement->depth; d++)
     if (!fp_has_few_trips(p->region, statement, d))
       return false;
@@ -139,7 +162,7 @@ static bool may_be_peeled(const fp_printer *p, const fp_statement *statement, un
         return true;
     }
   }
-  return p->branches;
+  return fp_may_know_trips(p->region, statement, depth);
 }
 
 /* Variables and arrays. */
@@ -166,6 +189,13 @@ static constancy on_entry(const fp_symbol *variable, bool is_array)
   return variable->is_shared ? DATA : INVARIANT;
 }
 
+/* After its loop, an iterator has one value. */
+static constancy of_written_value(query *q, const fp_reference *write, const fp_syntax *value)
+{
+  constancy own = later(SHORT_LOOP, constancy_of(q, write->statement, value));
+  return own == LONG_LOOP && fp_leaves_last_value(q->printer->region, write) ? SHORT_LOOP : own;
+}
+
 /* Zero and its like are harmless by themselves, but a scalar's recurrence may start from them, and
  * a branch may choose them for more arithmetic. */
 static constancy of_writes(query *q, const fp_array *array, bool is_operand)
@@ -186,7 +216,7 @@ static constancy of_writes(query *q, const fp_array *array, bool is_operand)
     is_filled &= value && fp_is_exact_factor(value);
     if (value &&
         !(q->printer->branches ? is_operand && is_harmless(q, value) : fp_is_exact_factor(value)))
-      answer = earlier(answer, later(SHORT_LOOP, constancy_of(q, write->statement, value)));
+      answer = earlier(answer, of_written_value(q, write, value));
   }
   if (is_written && is_only_updated && array->rank)
     return later(answer, on_entry(array->origin, true));
@@ -337,10 +367,11 @@ static bool keeps_arguments_variable(fp_printer *p, const fp_statement *statemen
   bool is_inexact = !body || fp_any_node(body, fp_is_inexact_call);
   bool may_fuse = body && fp_may_contract(p->nest->listing->file) &&
                   fp_any_node(body, fp_is_multiplication) && fp_any_node(body, fp_is_sum);
-  if (body && (is_inexact || may_fuse) &&
-      helper_chooses_constant(&(query){.printer = p, .is_argument = true}, statement, call))
+  if (!is_inexact && !may_fuse)
+    return true;
+  if (body && helper_chooses_constant(&(query){.printer = p, .is_argument = true}, statement, call))
     return false;
-  bool may_know_iterator = is_inexact || (may_fuse && fp_any_node(body, takes_few_values));
+  bool may_know_iterator = is_inexact || fp_any_node(body, takes_few_values);
   for (size_t i = 0; i < call->children.count; i++) {
     query q = {.printer = p, .is_argument = true};
     const fp_syntax *argument = call->children.items[i];

@@ -357,6 +357,8 @@ bool fp_may_contract(const fp_file *file);
 void fp_check_folding(fp_printer *p);
 /* Might a compiler unroll the loop at "depth" whole? */
 bool fp_has_few_trips(const fp_region *region, const fp_statement *statement, unsigned depth);
+/* Might it know how long that loop is? */
+bool fp_may_know_trips(const fp_region *region, const fp_statement *statement, unsigned depth);
 void fp_declare_opaque_zero(fp_printer *p);
 
 /* constant_flow.c */

@@ -216,12 +216,12 @@ fp_reference_list fp_references_like(const fp_region *region, const fp_reference
 
 bool fp_is_carried(const fp_region *region, const fp_reference *write)
 {
-  for (size_t r = 0; r < region->scalar_references.count; r++) {
-    const fp_reference *other = region->scalar_references.items[r];
-    if (other->array == write->array &&
-        fp_loop_contains(write->statement->parent, other->statement))
-      return other->kind == FP_READ;
-  }
+  fp_reference_list all = fp_references_like(region, write);
+  for (size_t r = 0; r < all.count; r++)
+    if (all.items[r]->array == write->array &&
+        fp_loop_contains(write->statement->parent, all.items[r]->statement) &&
+        (!write->array->rank || fp_is_same_access(all.items[r], write)))
+      return all.items[r]->kind == FP_READ;
   return false;
 }
 
@@ -300,15 +300,34 @@ static void find_adding_readers(fp_printer *p, const fp_reference *write, fp_pro
   }
 }
 
-/* GCC moves a local's last value out of the original loops, to where later code may add it. It
- * cannot once there are two versions of them. */
+bool fp_leaves_last_value(const fp_region *region, const fp_reference *write)
+{
+  const fp_statement *statement = write->statement;
+  if (!statement->depth ||
+      (write->array->rank &&
+       isl_map_involves_dims(write->access, isl_dim_in, statement->depth - 1, 1) == isl_bool_true))
+    return false;
+  fp_reference_list all = fp_references_like(region, write);
+  for (size_t r = write->index + 1; r < all.count; r++)
+    if (all.items[r]->array == write->array &&
+        !fp_loop_contains(statement->parent, all.items[r]->statement))
+      return all.items[r]->kind == FP_READ;
+  return false;
+}
+
+/* GCC moves a last value out of the original loops, to where later code may add it. It cannot once
+ * there are two versions of them, or a barrier. */
 static bool may_sink(const fp_printer *p, const fp_reference *write)
 {
   const fp_symbol *variable = write->array->origin;
-  if (write->kind != FP_WRITE || write->array->rank || !write->statement->depth ||
-      !is_real(write->origin) || !fp_is_private(variable) || fp_is_carried(p->region, write) ||
+  if (write->kind != FP_WRITE || !write->statement->depth || !is_real(write->origin) ||
+      fp_is_carried(p->region, write) ||
       !(writes_product(p->region, write, LONGEST_CHAIN) ||
         fp_any_node(write->statement->origin, may_become_product)))
+    return false;
+  if (fp_leaves_last_value(p->region, write))
+    return true;
+  if (write->array->rank || !fp_is_private(variable))
     return false;
   fp_syntax_list parts = fp_parts_of(p->nest->origin);
   for (size_t i = 0; i < parts.count; i++)

@@ -44,8 +44,10 @@ bool fp_may_branch(const fp_syntax *node);
 bool fp_is_sum(const fp_syntax *node);
 /* Return the initialiser or the assignment that makes the write, or NULL. */
 const fp_syntax *fp_written_value(const fp_reference *write);
-/* Does the next iteration read the written scalar before it sets it? */
+/* Does the next iteration read the written place before it sets it? */
 bool fp_is_carried(const fp_region *region, const fp_reference *write);
+/* Does its loop overwrite one place, which code after the loop reads? */
+bool fp_leaves_last_value(const fp_region *region, const fp_reference *write);
 fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node);
 /* Return the region's list that holds the reference. */
 fp_reference_list fp_references_like(const fp_region *region, const fp_reference *reference);
