@@ -276,7 +276,12 @@ bool Contractions::mayBecomeProduct(Value &Operand, const Instruction &Sum, unsi
     return IsBeforeInlining || Folds.mayBecomeConstant(*I->getOperand(1));
   if (const auto *Load = dyn_cast<LoadInst>(I))
     return mayBeForwarded(*Load);
-  if (!isa<PHINode, SelectInst, UnaryOperator>(I))
+  // A divisor may turn out to be 1, and a sum of two widened numbers that is narrowed needs
+  // neither.
+  bool MayVanish = (I->getOpcode() == Instruction::FDiv && isa<Instruction>(I->getOperand(1)) &&
+                    Folds.mayBecomeConstant(*I->getOperand(1))) ||
+                   (isa<FPExtInst>(I) && any_of(Sum.users(), IsaPred<FPTruncInst>));
+  if (!MayVanish && !isa<PHINode, SelectInst, UnaryOperator>(I))
     return false;
   return Depth == MaxDepth || any_of(I->operands(), [&](Value *Each) {
            return mayBecomeProduct(*Each, Sum, Depth + 1);
@@ -416,10 +421,23 @@ static bool isPlainRival(const Instruction &Product, const Value &Operand)
          !match(Product.getOperand(1), m_CombineOr(m_SpecificFP(2), m_SpecificFP(-2)));
 }
 
+/// Whether a factor of "I" may turn out to be 1 in some iterations, which removes the product.
+bool Contractions::mayLoseFactor(const Instruction &I)
+{
+  return any_of(seq(2U), [&](unsigned Side) {
+    return isa<Instruction>(I.getOperand(Side)) && Folds.mayBecomeConstant(*I.getOperand(Side));
+  });
+}
+
 const char *Contractions::doubt(const Instruction &Sum)
 {
   constexpr const char *Unrolling =
       "which loops the compiler unrolls and which branches it removes";
+  auto HasProduct = [&](const Instruction &I) {
+    return any_of(I.operands(), [&](Value *Each) { return candidate(Each) != nullptr; });
+  };
+  if (match(&Sum, m_Intrinsic<Intrinsic::fma>()))
+    return HasProduct(Sum) && mayLoseFactor(Sum) ? Unrolling : nullptr;
   if (!isSum(Sum) || !isContractible(Sum))
     return nullptr;
   unsigned Rivals = 0;
@@ -433,6 +451,9 @@ const char *Contractions::doubt(const Instruction &Sum)
     }
     if (const char *Doubt = doubtOf(*Product, Sum))
       return Doubt;
+    if (mayLoseFactor(*Product) &&
+        (HasProduct(*Product) || (candidate(Sum.getOperand(0)) && candidate(Sum.getOperand(1)))))
+      return Unrolling;
     Rivals += Product->getParent() == Sum.getParent();
     ArePlain &= isPlainRival(*Product, *Operand);
   }

@@ -57,6 +57,7 @@ private:
   bool mayPack(const llvm::Value &A, const llvm::Value &B);
   bool mayBeForwarded(const llvm::LoadInst &Load);
   bool mayBecomeProduct(llvm::Value &Operand, const llvm::Instruction &Sum, unsigned Depth = 0);
+  bool mayLoseFactor(const llvm::Instruction &I);
   bool mayBeShuffled(const llvm::Instruction &Sum);
   const char *doubtFromNeighbors(const llvm::Instruction &Product);
   const char *doubtOf(const llvm::Instruction &Product, const llvm::Instruction &Sum);

@@ -374,8 +374,9 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
       noteRounding(I, FirstZero);
     // Flags that allow any order leave no bits to keep.
     if (!I.getType()->isFPOrFPVectorTy() ||
-        !(isa<BinaryOperator>(I) || isMultiplyAdd(I) || isPower(I)) || I.hasAllowReassoc() ||
-        !Target.isKnown())
+        !(isa<BinaryOperator>(I) || isMultiplyAdd(I) || isPower(I) ||
+          match(&I, m_Intrinsic<Intrinsic::fma>())) ||
+        I.hasAllowReassoc() || !Target.isKnown())
       continue;
     if (Target.hasExcessPrecision(*I.getType()))
       return Rejection{"the x87 rounds a value only when it is stored, and new loops store others",

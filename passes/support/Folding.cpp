@@ -85,7 +85,10 @@ bool Folding::mayCopyIterations(const Loop *L) const
       return L->isLoopInvariant(Next) ||
              (isa<PHINode>(Next) && cast<PHINode>(Next)->getParent() == L->getHeader());
     }
-    return isa<ICmpInst, MinMaxIntrinsic>(I) && &I != Exit && any_of(I.operands(), Counts);
+    // Unrolling by two settles "i & 1".
+    return (isa<ICmpInst, MinMaxIntrinsic>(I) ||
+            match(&I, m_CombineOr(m_And(m_Value(), m_Value()), m_IRem(m_Value(), m_Value())))) &&
+           &I != Exit && any_of(I.operands(), Counts);
   };
   return L->isInnermost() && any_of(L->blocks(), [&](const BasicBlock *Block) {
            return any_of(*Block, InvitesPeeling);

@@ -52,3 +52,9 @@ void variance(int n, row *restrict a, double *restrict out)
     out[j] = squares / n - (sum / n) * (sum / n);
   }
 }
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}which loops the compiler unrolls
+void odd_rows(int n, row *a, row *b) { BY_COLUMNS a[i][j] = (i & 1) * a[i][j] + 0.3 * b[i][j]; }
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}which loops the compiler unrolls
+void divided(int n, row *a, row *b) { BY_COLUMNS a[i][j] -= 0.3 * b[i][j] / (1 + (i & 1)); }

@@ -217,16 +217,23 @@ static void print_loops(fp_printer *p, const char *loops)
   fp_line(p, "#pragma GCC diagnostic pop");
 }
 
-/* A narrow size may be compared with a macro that lies beyond its range. In C89, commas take the
- * place of declarations in the heads of loops. */
+/* A narrow size may be compared with a macro that lies beyond its range, and a macro with the very
+ * variable that it stands for. In C89, commas take the place of declarations in the heads of loops.
+ */
 static bool quiet_new_branch(fp_printer *p)
 {
-  bool is_narrow = false;
+  bool is_narrow = false, has_alias = false;
   for (size_t i = 0; i < p->region->parameters.count; i++)
     is_narrow |= p->nest->origin->parameters.items[i]->type.bytes < sizeof(int);
-  if (!is_narrow && !p->is_c89)
+  for (size_t i = 0; i < p->nest->premises.count; i++)
+    has_alias |= p->nest->premises.items[i].kind == FP_HAS_VALUE_NOW;
+  if (!is_narrow && !has_alias && !p->is_c89)
     return false;
   fp_line(p, "#pragma GCC diagnostic push");
+  if (has_alias)
+    fp_ignore_warning(p, "tautological-compare");
+  if (!is_narrow && !p->is_c89)
+    return true;
   fp_line(p, "#ifdef __clang__");
   if (p->is_c89)
     fp_ignore_warning(p, "comma");

@@ -18,6 +18,7 @@ from functools import partial
 from pathlib import Path
 
 import builds
+import random_arithmetic
 import random_kernels
 import random_nests
 import random_sequence
@@ -71,12 +72,15 @@ def columns_of(output: str) -> list[str]:
 
 
 def generate(generator: str, seed: int, batch: int, build: Build) -> Program:
-    """Under "all", three batches in 29 are of arbitrary nests, and one of the slow sequences."""
+    """Under "all", 29 batches hold six of arithmetic, three of arbitrary nests, one of sequences."""
     if generator == "all":
         others = {4: "random-nest", 10: "random-nest", 18: "sequences", 22: "random-nest"}
+        others.update(dict.fromkeys(range(1, 29, 5), "arithmetic"))
         generator = "kernels" if build.is_c89 else others.get(batch % 29, "kernels")
     if generator == "kernels":
         return random_kernels.program(seed, build)
+    if generator == "arithmetic":
+        return random_arithmetic.program(seed)
     if generator == "sequences":
         return random_sequence.program(seed)
     return random_nests.program(generator, seed)
@@ -168,7 +172,7 @@ def located(name: str) -> Path:
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("generator", help="'kernels', 'sequences', 'all', or a nest program")
+    parser.add_argument("generator", help="'kernels', 'arithmetic', 'sequences', 'all', or a nest program")
     parser.add_argument("directory", type=lambda name: Path(name).absolute(), help="for the files")
     parser.add_argument("--footprint", type=located, help="test this command's source output")
     parser.add_argument("--plugin", type=located, help="test this plugin")

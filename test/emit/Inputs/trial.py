@@ -107,7 +107,7 @@ class Trial:
 
     def build_and_run(self, name: str, source: str, *flags: str) -> tuple[dict[int, str], str]:
         """Return what each program prints, and the compiler's messages."""
-        files = source, "support.o", self.tools.driver, "-o", name
+        files = source, "support.o", self.tools.driver, "-lm", "-o", name
         log = self.run(f"compiling {name}", *self.build.compiler, *WARNINGS, *flags, *files)
         texts = self.run(f"running {name}", f"./{name}").stdout.split("program ")[1:]
         return {int(text.split()[0]): POLLY_CHECK.sub(branch, text) for text in texts}, log.stderr
