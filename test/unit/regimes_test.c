@@ -50,6 +50,8 @@ static const kernel kernels[] = {
      "ALL(i) TO(k, 9) c[i][k] = 0; ALL(i) a[i] = b[i]; ALL(i) b[i] = a[i];"},
     {"rows of a fixed length", "double A[20][ROW], double x[ROW]",
      "TO(t, 9) TO(i, 20) ALL(j) A[i][j] += x[j];"},
+    {"every fifth row", "double A[5 * n][n], double x[n]",
+     "ALL(i) { ALL(j) A[i][j] *= 2; ALL(j) x[j] = A[5 * i][j]; }"},
     {"fill", SQUARES, "ALL(i) ALL(j) A[i][j] = 0;"},
 };
 
@@ -108,6 +110,21 @@ static void kernels_have_their_cliffs(void **state)
   fp_arena_clear(&arena);
 }
 
+/* With all sizes large the second nest would dwarf the first. */
+static void a_lesser_nest_has_its_cliff(void **state)
+{
+  (void)state;
+  sweep_results all = {0};
+  sweep_text("void f(int n, int m, double A[m][n], double x[n], double B[m][m][m]) {"
+             "for (int i = 0; i < m; i++) for (int j = 0; j < n; j++) A[i][j] += x[j];"
+             "for (int i = 0; i < m; i += 3) for (int j = 0; j < m; j++)"
+             "for (int k = 0; k < m; k += 2) B[i][j][k] = 0; }",
+             "f", 3e5, &all);
+  if (!all.jumps.all || all.jumps.right < all.jumps.all)
+    fail_msg("%u jumps:\n%s", all.jumps.all, all.faults.data);
+  free(fp_text_finish(&all.faults));
+}
+
 static void random_nests_have_their_cliffs(void **state)
 {
   (void)state;
@@ -127,6 +144,7 @@ static void random_nests_have_their_cliffs(void **state)
 int main(void)
 {
   const struct CMUnitTest tests[] = {cmocka_unit_test(kernels_have_their_cliffs),
+                                     cmocka_unit_test(a_lesser_nest_has_its_cliff),
                                      cmocka_unit_test(random_nests_have_their_cliffs)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -423,19 +423,39 @@ static fp_terms estimate_from(fp_distance_model *m, trip_sum *sum, unsigned leve
   return fp_terms_multiply(&m->scratch, mean, fp_chamber_inverse(chamber, step));
 }
 
-static void note_periods(const fp_distance_model *m, trip_sum *sum, const fp_form_list *floors)
+/* Each form matters modulo "divisor", or if that is 0 modulo its own. */
+static void note_periods(const fp_distance_model *m, trip_sum *sum, const fp_form_list *forms,
+                         int64_t divisor)
 {
-  for (size_t f = 0; f < floors->count; f++) {
-    const fp_form *floor = &floors->items[f];
-    for (unsigned t = 0; t < floor->count; t++) {
-      int input = floor->terms[t].value - (int)m->size_count;
+  for (size_t f = 0; f < forms->count; f++) {
+    const fp_form *form = &forms->items[f];
+    int64_t modulus = divisor ? divisor : form->factor;
+    for (unsigned t = 0; t < form->count; t++) {
+      int input = form->terms[t].value - (int)m->size_count;
       if (input < 0 || input > (int)sum->depth + 1)
         continue;
       int64_t *period = &sum->periods[input > (int)sum->depth ? (int)sum->depth : input];
-      *period = common_period(*period,
-                              floor->factor / fp_gcd(floor->factor, llabs(floor->terms[t].factor)));
+      *period = common_period(*period, modulus / fp_gcd(modulus, llabs(form->terms[t].factor)));
     }
   }
+}
+
+/* Return the period of the strides that skip lines in one dimension. Whether a[i] finds a line that
+ * a[5*i] brought depends on the remainder of i. */
+static int64_t period_of_strides(const fp_distance_model *m, const fp_nest_loop *loop,
+                                 const fp_array *array, unsigned dimension)
+{
+  int64_t period = 1;
+  for (unsigned r = loop->first_of_array[array->index]; r < loop->end;
+       r = m->nest.references[r].next_of_array) {
+    const fp_polyhedra *images = &m->nest.references[r].images[loop->level];
+    for (size_t i = 0; i < images->count; i++) {
+      int64_t own = images->items[i].levels[dimension].period;
+      if ((double)own * m->dimensions[array->index][dimension].pitch > (double)m->line)
+        period = common_period(period, own);
+    }
+  }
+  return period;
 }
 
 fp_terms fp_sum_over_trips(fp_distance_model *m, const fp_nest_loop *loop, const fp_array *array,
@@ -448,12 +468,17 @@ fp_terms fp_sum_over_trips(fp_distance_model *m, const fp_nest_loop *loop, const
   }
   if (is_rough)
     return estimate_from(m, &sum, 1);
+  int64_t strides[FP_MAX_RANK];
+  for (unsigned d = 0; d < array->rank; d++)
+    strides[d] = period_of_strides(m, loop, array, d);
   for (unsigned r = loop->begin; r < loop->end; r++) {
     const fp_polyhedra *images = &m->nest.references[r].images[loop->level];
     for (size_t i = 0; m->nest.references[r].source->array == array && i < images->count; i++) {
-      note_periods(m, &sum, &images->items[i].given.floors);
-      for (unsigned d = 0; d < array->rank; d++)
-        note_periods(m, &sum, &images->items[i].levels[d].floors);
+      note_periods(m, &sum, &images->items[i].given.floors, 0);
+      for (unsigned d = 0; d < array->rank; d++) {
+        note_periods(m, &sum, &images->items[i].levels[d].floors, 0);
+        note_periods(m, &sum, &images->items[i].levels[d].bounds, strides[d]);
+      }
     }
   }
   m->chamber.keeps_rooms = true;

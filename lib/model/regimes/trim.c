@@ -24,6 +24,19 @@ static fp_values lowered(const fp_reuse_distances *d, uint32_t varied, fp_terms 
   }
 }
 
+/* Return the sizes at which "p" alone has brought the distance to its cliff, from either side. */
+static fp_values at_cliff(const fp_reuse_distances *d, unsigned p, fp_terms distance, double factor)
+{
+  enum { STEPS = 64 };
+  fp_values values = d->scales.usual;
+  for (int step = 0; step < STEPS && fp_terms_use(distance, p); step++) {
+    if (factor * fp_terms_at(distance, &values) > (double)d->capacity)
+      return step ? values : lowered(d, UINT32_C(1) << p, distance, factor);
+    values.at[p] /= 0.85;
+  }
+  return lowered(d, UINT32_C(1) << p, distance, factor);
+}
+
 fp_size_range fp_sizes_beyond(const fp_reuse_distances *d, fp_terms distance, double factor)
 {
   fp_size_range range = {{d->scales.usual}, 1};
@@ -33,7 +46,7 @@ fp_size_range fp_sizes_beyond(const fp_reuse_distances *d, fp_terms distance, do
       continue;
     large |= UINT32_C(1) << p;
     if (!isnan(d->scales.known.at[p]))
-      range.points[range.count++] = lowered(d, UINT32_C(1) << p, distance, factor);
+      range.points[range.count++] = at_cliff(d, p, distance, factor);
   }
   range.points[range.count++] = lowered(d, large, distance, factor);
   return range;

@@ -4,8 +4,8 @@
 
 #include "model/regimes/result.h"
 
-/* The usual sizes, and the least ones that matter: all lowered together, and known ones in turn.
- */
+/* The usual sizes, and the least ones that matter: all lowered together, and known ones moved in
+ * turn. */
 typedef struct {
   fp_values points[FP_MAX_FORMULA_SIZES + 2];
   size_t count;
