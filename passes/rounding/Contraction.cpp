@@ -140,12 +140,28 @@ bool Contractions::isOverwritten(const LoadInst &Load, const Loop &L) const
   });
 }
 
+/// Whether "I" maps several iterations of "L" to one value, as i/8 and i&1 do. It may then be the
+/// same in each lane of a vector, in each copy of an unrolled body, or in each vector.
+static bool mayRepeat(const Instruction &I, const Loop &L, ScalarEvolution &SE)
+{
+  const APInt *Mask = nullptr;
+  bool OnlyWidens =
+      (isa<PossiblyExactOperator>(I) && I.isExact()) ||
+      (match(&I, m_And(m_Value(), m_APInt(Mask))) && Mask->isMask() && Mask->countr_one() >= 31);
+  bool Merges = I.isIntDivRem() || isa<ICmpInst, MinMaxIntrinsic>(I) ||
+                is_contained<unsigned>({Instruction::LShr, Instruction::AShr, Instruction::And},
+                                       I.getOpcode()) ||
+                (isa<TruncInst>(I) && I.getType()->getScalarSizeInBits() < 8);
+  return Merges && !OnlyWidens && SE.isSCEVable(I.getOperand(0)->getType()) &&
+         SE.hasComputableLoopEvolution(SE.getSCEV(I.getOperand(0)), &L);
+}
+
 /// Whether "V" is the same in each iteration of "L" if no arrays overlap, as the vectoriser checks.
 /// The loops inside "L" count as unrolled.
 bool Contractions::mayBeInvariant(const Value &V, const Loop &L, unsigned Depth)
 {
   const auto *I = dyn_cast<Instruction>(&V);
-  if (!I || !L.contains(I) || Depth == 2 * MaxDepth)
+  if (!I || !L.contains(I) || Depth == 2 * MaxDepth || mayRepeat(*I, L, SE))
     return true;
   if (isa<PHINode>(I))
     return I->getParent() != L.getHeader();

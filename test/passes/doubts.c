@@ -58,3 +58,6 @@ void odd_rows(int n, row *a, row *b) { BY_COLUMNS a[i][j] = (i & 1) * a[i][j] + 
 
 // CHECK-DAG: :[[@LINE+1]]:{{.*}}which loops the compiler unrolls
 void divided(int n, row *a, row *b) { BY_COLUMNS a[i][j] -= 0.3 * b[i][j] / (1 + (i & 1)); }
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}hoists it out of a loop
+void upsampled(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[i / 8][j]; }

@@ -336,6 +336,19 @@ static bool may_sink(const fp_printer *p, const fp_reference *write)
   return fp_is_live_after(p->nest->origin->function, variable, parts.items[parts.count - 1]);
 }
 
+/* GCC makes a copy of a known size one call of memcpy or memset, in the old loops or the new. A
+ * product before the nest then shares a block with a sum after it. */
+static bool may_join_blocks(const fp_printer *p)
+{
+  for (size_t s = 0; s < p->region->statements.count; s++) {
+    const fp_statement *statement = p->region->statements.items[s];
+    for (unsigned d = 0; d < statement->depth; d++)
+      if (statement->flops || !fp_may_know_trips(p->region, statement, d))
+        return false;
+  }
+  return fp_any_node(p->nest->origin->function->definition, fp_is_multiplication);
+}
+
 void fp_find_products(fp_printer *p)
 {
   const fp_region *region = p->region;
@@ -360,5 +373,6 @@ void fp_find_products(fp_printer *p)
     find_products(p, statement, statement->origin);
   }
   if (p->products && !p->changes_contraction)
-    p->changes_contraction = fp_has_unclear_body(p) || fp_may_share_product(p);
+    p->changes_contraction =
+        may_join_blocks(p) || fp_has_unclear_body(p) || fp_may_share_product(p);
 }

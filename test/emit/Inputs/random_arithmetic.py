@@ -16,9 +16,10 @@ static T square@(T x) { return x * x; }
 static T larger@(T a, T b) { return a > b ? a : b; }
 """
 VARYING = ["in[AT]", "in[AT]", "in[AT]", "in[AT + 1]", "in[UP]", "more[AT]", "out[AT]", "bytes[AT]"]
-PARTLY = ["in[c]", "in[r]", "more[c]", "s", "s", "out[UP]", "more[UP]", "out[AT - 1]"]
+PARTLY = ["in[c]", "in[r]", "more[c]", "s", "s", "out[UP]", "more[UP]", "out[AT - 1]",
+          "in[r / 8]", "in[r % 2 * M + c]"]
 KNOWN = ["r", "c", "(r & 1)", "(r - c)", "one", "two", "zero", "third", "(T)0.7", "(T)0.3", "0.1", "2"]
-TESTS = ["in[AT] > 0", "in[c] > 0", "r > 2", "r == c", "c == 3", "bytes[c] == 3", "s > 0", "zero"]
+TESTS = ["in[AT] > 0", "in[c] > 0", "r > 2", "r == c", "c == 3", "bytes[c] == 3", "s > 0", "zero", "r & 1"]
 FORMS = {
     "({} + {})": 10, "({} - {})": 4, "({} * {})": 14, "({} / (T){})": 2, "(-{})": 1, "((float){})": 1,
     "((double){})": 1, "F(fabs)({})": 1, "F(sqrt)(F(fabs)({}))": 1, "F(cbrt)({})": 0.5,
