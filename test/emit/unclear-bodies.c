@@ -5,8 +5,8 @@
 // RUN: clang -O2 -march=native -ffp-contract=fast %s -lm -o %t.before && %t.before > %t.expected
 // RUN: clang -O2 -march=native -ffp-contract=fast -fpass-plugin=%plugin %s -lm -o %t.after
 // RUN: %t.after | cmp - %t.expected
-// CHECK: GCC with FMA would round 19 of the nests otherwise
-// CHECK: 22 of {{[0-9]+}} nests rewritten
+// CHECK: GCC with FMA would round 21 of the nests otherwise
+// CHECK: 24 of {{[0-9]+}} nests rewritten
 // clang-format off
 #include <math.h>
 #include <stdio.h>
@@ -54,6 +54,8 @@ KERNEL(across_copy)
   for (int c = 0; c < N; c++) for (int r = 0; r < N; r++) out[r * N + c] = in[r * N + c];
   more[0] = elapsed - more[1];
 }
+KERNEL(real_part) { COLUMNS out[AT] += __real__(in[c] * 0.3f); }
+KERNEL(complex_value) { COLUMNS out[AT] += (float _Complex)(in[c] * 0.3f); }
 
 // These keep their new loops.
 KERNEL(stencil) { COLUMNS out[AT] = in[AT] + in[ABOVE] + 0.3f * more[AT]; }
@@ -66,7 +68,7 @@ int main(void)
   void (*volatile kernels[])(int, float *, const float *, float *) = {
       two_arrays, undamped, root, first_row, sheared, muted, doubled, copied, halved, unit_mass,
       magnitude, sign, helper, traced, unused, cancelled, last_product, known_length,
-      across_copy, stencil, leapfrog, quotient};
+      across_copy, real_part, complex_value, stencil, leapfrog, quotient};
   volatile int n = N;
   for (unsigned each = 0; each < sizeof kernels / sizeof *kernels; each++) {
     for (int i = 0; i < 3 * N * N; i++)

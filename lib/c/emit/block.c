@@ -394,7 +394,7 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   fp_rounding_risks risks = fp_risks_in(nest->listing->file, nest->origin->function);
   fp_give_up(&p, fp_constant_obstacle(nest->listing->file, risks.folded));
   fp_give_up(&p, warned_of(&p));
-  p.changes_contraction |= risks.fused || risks.summed;
+  p.changes_contraction |= risks.fused || risks.summed || fp_has_complex_product(p.region);
   p.sums_products |= risks.summed != NULL;
   p.admitted = fp_suitable_sizes(&p, true);
   p.sizes = fp_suitable_sizes(&p, false);

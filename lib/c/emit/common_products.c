@@ -47,12 +47,6 @@ static const fp_reference *earlier_write(const fp_region *region, const fp_refer
              : NULL;
 }
 
-static bool is_scaling(const fp_syntax *node)
-{
-  return node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign ||
-         fp_is_division(node);
-}
-
 /* Does its value depend on all its operands, whatever constants GCC finds among them? */
 static bool keeps_operands(const fp_syntax *node)
 {
@@ -60,7 +54,7 @@ static bool keeps_operands(const fp_syntax *node)
     return true;
   if (node->type.kind == FP_TYPE_INTEGER && fp_is_sum(node))
     return !isnan(fp_constant_value(node->children.items[1]));
-  return fp_is_sum(node) || (is_scaling(node) && node->type.kind == FP_TYPE_FLOATING) ||
+  return fp_is_sum(node) || (fp_is_scaling(node) && node->type.kind == FP_TYPE_FLOATING) ||
          node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_MemberRefExpr ||
          node->unary == CXUnaryOperator_Minus;
 }
@@ -105,7 +99,7 @@ static void add_value(fp_arena *arena, operands *all, const fp_statement *statem
   const fp_symbol *variable = fp_named_variable(node);
   if (variable && fp_has_symbol(&all->printer->nest->origin->temporaries, variable))
     add_value(arena, all, statement, variable->definition, copies);
-  all->scalings += is_scaling(node);
+  all->scalings += fp_is_scaling(node);
   /* GCC knows that an integer times 0.0 is zero. */
   all->is_unknown |=
       (!is_read && !keeps_operands(node)) || (all->has_integers && all->scalings > 1);

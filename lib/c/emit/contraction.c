@@ -184,19 +184,24 @@ static bool may_be_packed(const fp_printer *p, const fp_statement *statement)
   return copies > 1 || p->innermost.may_be_short;
 }
 
-static bool is_complex_product(const fp_syntax *node)
+static bool is_complex(const fp_syntax *node)
 {
-  return (node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign ||
-          fp_is_division(node)) &&
-         clang_getCanonicalType(clang_getCursorType(node->cursor)).kind == CXType_Complex;
+  return clang_getCanonicalType(clang_getCursorType(node->cursor)).kind == CXType_Complex;
 }
 
-static bool has_complex_product(const fp_region *region)
+static bool scales(const fp_syntax *node)
 {
-  for (size_t i = 0; i < region->statements.count; i++)
-    if (fp_any_node(region->statements.items[i]->origin, is_complex_product))
-      return true;
-  return false;
+  return fp_is_multiplication(node) || (fp_is_scaling(node) && is_complex(node));
+}
+
+bool fp_has_complex_product(const fp_region *region)
+{
+  bool has_complex = false, has_product = false;
+  for (size_t i = 0; i < region->statements.count; i++) {
+    has_complex |= fp_any_node(region->statements.items[i]->origin, is_complex);
+    has_product |= fp_any_node(region->statements.items[i]->origin, scales);
+  }
+  return has_complex && has_product;
 }
 
 /* Branches part a product from its sum, and compilers split, merge and remove them as suits a loop.
@@ -244,8 +249,7 @@ static void check_products(fp_printer *p, fp_instance *instance)
   const struct fp_products *own = &p->products[statement->index];
   if (fp_any_node(statement->origin, multiplies_in_void_helper))
     p->changes_contraction = p->sums_products = true;
-  p->changes_contraction |= (own->adds_two && may_be_packed(p, statement)) ||
-                            fp_any_node(statement->origin, is_complex_product);
+  p->changes_contraction |= own->adds_two && may_be_packed(p, statement);
   if (!statement->depth || !p->innermost.leaves.count || !own->products.count)
     return;
   bool is_sum = accumulates(p, instance);
@@ -346,7 +350,7 @@ bool fp_may_contract(const fp_file *file)
 const char *fp_contraction_condition(const fp_printer *p)
 {
   /* But its vectoriser fuses complex products whatever it is told. */
-  if (has_complex_product(p->region))
+  if (fp_has_complex_product(p->region))
     return "(!(" GCC_WITH_FMA ") || defined __FAST_MATH__)";
   if (!p->changes_contraction || !fp_may_contract(p->nest->listing->file))
     return NULL;

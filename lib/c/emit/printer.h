@@ -339,6 +339,8 @@ bool fp_forwarding_may_flip_zero(fp_printer *p, const fp_statement *statement);
 
 /* Return the statements that must follow the instance. */
 fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance);
+/* A real product beside complex values counts too, as it is not followed through them. */
+bool fp_has_complex_product(const fp_region *region);
 void fp_define_rounding(fp_printer *p);
 /* Return a condition for #if on the builds that may see the new loops, or NULL. */
 const char *fp_contraction_condition(const fp_printer *p);

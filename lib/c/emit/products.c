@@ -63,6 +63,12 @@ bool fp_is_division(const fp_syntax *node)
   return node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_DivAssign;
 }
 
+bool fp_is_scaling(const fp_syntax *node)
+{
+  return node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign ||
+         fp_is_division(node);
+}
+
 /* Compilers make products of divisions by powers of two, and of squares. */
 bool fp_is_multiplication(const fp_syntax *node)
 {
@@ -72,7 +78,7 @@ bool fp_is_multiplication(const fp_syntax *node)
     return may_be_power_of_two(node->children.items[1]);
   if (node->kind == CXCursor_CallExpr && node->symbol)
     return !node->symbol->definition && strstr(node->symbol->name, "pow");
-  return node->binary == CXBinaryOperator_Mul || node->binary == CXBinaryOperator_MulAssign;
+  return fp_is_scaling(node);
 }
 
 /* They also inline calls. */
@@ -88,8 +94,15 @@ static bool passes_on(const fp_syntax *node, const fp_syntax *child)
 {
   if (node->kind == CXCursor_ConditionalOperator || node->binary == CXBinaryOperator_Comma)
     return child != node->children.items[0];
-  return (node->kind == CXCursor_CStyleCastExpr && is_real(node)) ||
-         node->unary == CXUnaryOperator_Minus || node->unary == CXUnaryOperator_Plus;
+  switch (node->kind) {
+  case CXCursor_BinaryOperator:
+  case CXCursor_CompoundAssignOperator:
+  case CXCursor_CallExpr:
+  case CXCursor_VarDecl:
+    return false;
+  default:
+    return is_real(node) && is_real(child) && !fp_is_increment(node);
+  }
 }
 
 bool fp_may_branch(const fp_syntax *node)

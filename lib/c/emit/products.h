@@ -34,6 +34,8 @@ const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
 bool fp_is_multiplication(const fp_syntax *node);
 bool fp_is_division(const fp_syntax *node);
+/* Is it "*" or "/" of any type, perhaps with an assignment? */
+bool fp_is_scaling(const fp_syntax *node);
 /* Is it a call that compilers work out otherwise than the maths library does? */
 bool fp_is_inexact_call(const fp_syntax *node);
 /* Does multiplying by it round nothing? */
