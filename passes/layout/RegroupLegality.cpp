@@ -166,6 +166,9 @@ const char *regroupObstacle(const fp_surveyed_array *A, const fp_surveyed_array 
   if (Left.IsNearContraction && Right.IsNearContraction && Depth == A->rank)
     return "that could change which products are fused with sums, unless -ffp-contract is on or "
            "off";
+  if ((Left.RoundsByVectors || Right.RoundsByVectors) && Depth == A->rank)
+    return "that could change which iterations are vectorised, and so how a product and a sum are "
+           "rounded, unless -ffp-contract is off";
   if (mayYieldConstant(Left) || mayYieldConstant(Right))
     return "that could change which elements are known to be constants, and so how they are "
            "rounded";

@@ -1,5 +1,6 @@
 #include "passes/layout/Storage.h"
 
+#include "passes/layout/RegroupRounding.h"
 #include "passes/rounding/Contraction.h"
 #include "passes/rounding/Extremes.h"
 #include "passes/rounding/Rounding.h"
@@ -89,7 +90,7 @@ private:
   const DataLayout &Layout;
   FunctionAnalysisManager &FAM;
   const Settings &Given;
-  DenseMap<const Loop *, bool> UnsettledExtremes;
+  DenseMap<const Loop *, bool> UnsettledExtremes, RoundByVectors;
   DenseMap<const Function *, bool> CalledInRequest;
 };
 } // namespace
@@ -157,6 +158,9 @@ void Tracer::addAccess(Use &U, TypeSize Bytes, bool IsWrite, bool IsPlain)
     S.block(At, "a loop that uses % has an fmin or fmax whose zero depends on its vectors");
   if (isa<LoadInst, StoreInst>(At) && getLoadStoreType(At)->isFPOrFPVectorTy())
     S.IsNearContraction |= FAM.getResult<EarlyContractionAnalysis>(F).MayFuse;
+  if (L && !RoundByVectors.contains(L))
+    RoundByVectors[L] = roundsByVectors(*L, FAM.getResult<TargetIRAnalysis>(F));
+  S.RoundsByVectors |= RoundByVectors.lookup(L);
   (IsWrite ? S.IsWrittenInRequest : S.IsReadInRequest) |= isInRequest(*At);
   // The first in the source, since uses come in no useful order.
   if (L &&

@@ -55,6 +55,7 @@ struct Storage {
   llvm::Type *Element = nullptr;
   bool IsZeroed = false;          ///< by calloc
   bool IsNearContraction = false; ///< a function that uses it may have products fused with sums
+  bool RoundsByVectors = false;   ///< a loop that uses it does
   bool LacksAtomics = false;      ///< for the count in a shared heap block
   bool IsReadInRequest = false;   ///< in a loop that a pragma asks to vectorise or distribute
   bool IsWrittenInRequest = false;

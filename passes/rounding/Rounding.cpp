@@ -398,11 +398,17 @@ std::optional<Rejection> Recorder::record(BasicBlock &Block)
   return std::nullopt;
 }
 
-/// Whether "F" may be inlined into a function for another processor, as with target("fma").
+/// Whether "F" may be inlined into a function for another processor, as with target("fma"). Any
+/// function may come to call one whose address is taken.
 static bool mayChangeTarget(const Function &F)
 {
+  auto IsForOther = [&](const Function &Caller) {
+    return !Caller.isDeclaration() &&
+           Caller.getFnAttribute("target-features") != F.getFnAttribute("target-features");
+  };
   return mayBeSpecialized(F) && anyCaller(F, /*IfTooMany=*/true, [&](const Function &Caller) {
-           return Caller.getFnAttribute("target-features") != F.getFnAttribute("target-features");
+           return IsForOther(Caller) ||
+                  (Caller.hasAddressTaken() && any_of(*F.getParent(), IsForOther));
          });
 }
 

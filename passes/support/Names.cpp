@@ -69,7 +69,10 @@ std::string variableName(Value *V)
   if (isa<LoadInst, CastInst>(V))
     return variableName(cast<Instruction>(V)->getOperand(0));
   // Passes derive names by adding ".something". With ".in" the value is no longer the variable's.
-  StringRef Stem = V->getName().split('.').first;
+  auto [Stem, Rest] = V->getName().split('.');
+  // Clang puts a function's name before those of its static variables.
+  if (isa<GlobalVariable>(V) && !Stem.empty() && !Rest.empty() && !isDigit(Rest.front()))
+    return identifier(Rest.split('.').first);
   return Stem.starts_with("indvar") || V->getName().contains(".in") ? "" : identifier(Stem);
 }
 

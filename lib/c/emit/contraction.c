@@ -288,12 +288,20 @@ static bool needs_barrier(fp_printer *p, fp_instance *instance, size_t index)
   return fp_needs_barrier(p, write);
 }
 
+static bool is_half(const fp_syntax *node)
+{
+  return node->type.kind == FP_TYPE_FLOATING && node->type.bytes < sizeof(float);
+}
+
 fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
 {
   fp_names lines = {0};
   check_products(p, instance);
-  p->reorders_zeros |= (fp_orders_zeros(p, instance->statement) && is_in_reduction(p, instance)) ||
-                       fp_forwarding_may_flip_zero(p, instance->statement);
+  const fp_statement *statement = instance->statement;
+  p->reorders_zeros |=
+      (fp_orders_zeros(p->nest->listing->file, statement->origin) &&
+       (p->branches || fp_any_node(statement->origin, is_half) || is_in_reduction(p, instance))) ||
+      fp_forwarding_may_flip_zero(p, statement);
   for (size_t i = 0; i < fp_reference_count(instance->statement); i++) {
     if (!needs_barrier(p, instance, i))
       continue;
@@ -358,7 +366,7 @@ const char *fp_contraction_condition(const fp_printer *p)
          "(defined __STRICT_ANSI__ && __GCC_IEC_559))";
 }
 
-static bool is_for_ordered_sums(fp_file *file)
+bool fp_orders_sums(fp_file *file)
 {
   CXTargetInfo target = clang_getTranslationUnitTargetInfo(file->unit);
   const char *triple = fp_file_string(file, clang_TargetInfo_getTriple(target));
@@ -370,7 +378,7 @@ void fp_refuse_unseen_loops(fp_printer *p)
 {
   if (fp_macro_body(p->nest->listing->file, "__FAST_MATH__", 0))
     return;
-  if (fp_ordered_sum_condition(p) && is_for_ordered_sums(p->nest->listing->file))
+  if (fp_ordered_sum_condition(p) && fp_orders_sums(p->nest->listing->file))
     fp_give_up(p, "how a sum of products is rounded on this target depends on whether the compiler "
                   "vectorises it; give -ffp-contract=off both here and to the compiler");
   p->reorders_zeros |= fp_signed_zero_condition(p) && fp_has_flag(p, "-ffinite-math-only");

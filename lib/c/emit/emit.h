@@ -74,4 +74,8 @@ bool fp_follows_code(const char *text, size_t offset);
 /* Return "text" so that it can neither end a comment nor start one. */
 const char *fp_comment_text(fp_arena *arena, const char *text);
 
+struct fp_storage_file;
+/* Keep arrays out of groups by element if that could change how a compiler rounds. */
+void fp_check_regrouped_rounding(struct fp_storage_file *f);
+
 #endif

@@ -213,9 +213,9 @@ static bool may_be_folded(const fp_reference *write)
 
 bool fp_forwarding_may_flip_zero(fp_printer *p, const fp_statement *statement)
 {
-  if (fp_orders_zeros(p, statement))
+  if (fp_orders_zeros(p->nest->listing->file, statement->origin))
     return changes_forwarding(p, statement, is_any_write);
-  if (!fp_clamps_at_zero(statement->origin) || fp_waives_signed_zeros(p))
+  if (!fp_clamps_at_zero(statement->origin) || fp_waives_signed_zeros(p->nest->listing->file))
     return false;
   /* Without a negation, no constant is -0. */
   for (size_t s = 0; s <= statement->index; s++)

@@ -31,8 +31,7 @@ static bool has_float_type(const fp_syntax *node)
   return is_float(node->type);
 }
 
-/* By a cast, a local, a helper, or an assignment whose value is used. */
-static bool narrows_in_register(const fp_syntax *node)
+bool fp_narrows_in_register(const fp_syntax *node)
 {
   for (size_t i = 0; i < node->children.count; i++) {
     const fp_syntax *child = node->children.items[i];
@@ -69,7 +68,7 @@ static bool narrows_in_memory(const fp_region *region, const fp_reference *write
   return false;
 }
 
-static bool widens(const fp_syntax *node)
+bool fp_widens(const fp_syntax *node)
 {
   bool is_wider = node->kind == CXCursor_ReturnStmt ||
                   (node->kind == CXCursor_CallExpr && node->symbol && node->symbol->definition) ||
@@ -86,8 +85,8 @@ const char *fp_narrowing_condition(const fp_printer *p)
   bool does_narrow = false;
   bool does_widen = false;
   for (size_t i = 0; i < p->region->statements.count; i++) {
-    does_narrow |= fp_any_node(p->region->statements.items[i]->origin, narrows_in_register);
-    does_widen |= fp_any_node(p->region->statements.items[i]->origin, widens);
+    does_narrow |= fp_any_node(p->region->statements.items[i]->origin, fp_narrows_in_register);
+    does_widen |= fp_any_node(p->region->statements.items[i]->origin, fp_widens);
   }
   for (size_t r = 0; r < p->region->references.count; r++)
     does_narrow |= narrows_in_memory(p->region, p->region->references.items[r]);

@@ -313,16 +313,19 @@ void fp_release_slot(fp_printer *p);
 
 /* signed_zeros.c */
 
-bool fp_waives_signed_zeros(const fp_printer *p);
+bool fp_waives_signed_zeros(const fp_file *file);
 /* Does it call fmax or fmin with a constant zero? */
 bool fp_clamps_at_zero(const fp_syntax *node);
 /* Could the order of the operands of fmax or fmin decide the sign of a zero in it? */
-bool fp_orders_zeros(const fp_printer *p, const fp_statement *statement);
+bool fp_orders_zeros(const fp_file *file, const fp_syntax *node);
 /* Return the condition for the builds in which the new loops keep that order, or NULL for all. */
 const char *fp_signed_zero_condition(const fp_printer *p);
 
 /* narrowing.c */
 
+/* By a cast, a local, a helper, or an assignment whose value is used. */
+bool fp_narrows_in_register(const fp_syntax *node);
+bool fp_widens(const fp_syntax *node);
 /* Return the condition for the builds that keep each rounding to float, or NULL for all. */
 const char *fp_narrowing_condition(const fp_printer *p);
 
@@ -350,6 +353,8 @@ void fp_refuse_unseen_loops(fp_printer *p);
 /* Clear "flag" in the builds that would round otherwise. Call it once the loops are printed. */
 void fp_exclude_other_rounding(fp_printer *p, const char *flag);
 
+/* Does Clang vectorise sums in order on the file's target? */
+bool fp_orders_sums(fp_file *file);
 /* Do the flags let a compiler fuse a multiplication and an addition? */
 bool fp_may_contract(const fp_file *file);
 

@@ -116,6 +116,11 @@ bool fp_is_sum(const fp_syntax *node)
          node->binary == CXBinaryOperator_AddAssign || node->binary == CXBinaryOperator_SubAssign;
 }
 
+bool fp_is_floating_sum(const fp_syntax *node)
+{
+  return fp_is_sum(node) && node->type.kind == FP_TYPE_FLOATING;
+}
+
 fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *node)
 {
   const fp_syntax *user = fp_parent_of(statement->origin, node);

@@ -44,6 +44,7 @@ bool fp_is_exact_factor(const fp_syntax *node);
 bool fp_may_branch(const fp_syntax *node);
 /* Is it an addition or a subtraction, perhaps with an assignment? */
 bool fp_is_sum(const fp_syntax *node);
+bool fp_is_floating_sum(const fp_syntax *node);
 /* Return the initialiser or the assignment that makes the write, or NULL. */
 const fp_syntax *fp_written_value(const fp_reference *write);
 /* Does the next iteration read the written place before it sets it? */

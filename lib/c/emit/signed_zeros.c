@@ -35,9 +35,9 @@ bool fp_clamps_at_zero(const fp_syntax *node)
   return fp_any_node(node, compares_with_zero);
 }
 
-bool fp_waives_signed_zeros(const fp_printer *p)
+bool fp_waives_signed_zeros(const fp_file *file)
 {
-  const fp_source *source = p->nest->listing->file->source;
+  const fp_source *source = file->source;
   for (int i = source->flag_count; i-- > 0;) {
     const char *flag = source->flags[i];
     if (!strcmp(flag, "-fno-signed-zeros") || !strcmp(flag, "-ffast-math") ||
@@ -49,15 +49,15 @@ bool fp_waives_signed_zeros(const fp_printer *p)
   return false;
 }
 
-bool fp_orders_zeros(const fp_printer *p, const fp_statement *statement)
+bool fp_orders_zeros(const fp_file *file, const fp_syntax *node)
 {
-  return fp_any_node(statement->origin, may_compare_zeros) && !fp_waives_signed_zeros(p);
+  return fp_any_node(node, may_compare_zeros) && !fp_waives_signed_zeros(file);
 }
 
 const char *fp_signed_zero_condition(const fp_printer *p)
 {
   for (size_t i = 0; i < p->region->statements.count; i++)
-    if (fp_orders_zeros(p, p->region->statements.items[i]))
+    if (fp_orders_zeros(p->nest->listing->file, p->region->statements.items[i]->origin))
       return "((defined __clang__ && !__FINITE_MATH_ONLY__) ||\n"
              "defined __NO_SIGNED_ZEROS__ || defined __FAST_MATH__)";
   return NULL;

@@ -12,11 +12,6 @@ typedef struct {
   bool adds_doubled;
 } contents;
 
-static bool is_floating_sum(const fp_syntax *node)
-{
-  return fp_is_sum(node) && node->type.kind == FP_TYPE_FLOATING;
-}
-
 static bool is_reference(const fp_statement *statement, const fp_syntax *node)
 {
   for (size_t i = 0; i < statement->references.count; i++)
@@ -47,18 +42,19 @@ static void survey(fp_printer *p, const fp_statement *statement, const fp_syntax
     return;
   bool is_call = node->kind == CXCursor_CallExpr;
   /* As in fma, or a helper. */
-  may_be_added |= is_call && node->symbol &&
-                  (node->symbol->definition ? fp_any_node(node->symbol->definition, is_floating_sum)
-                                            : node->children.count > 2);
+  may_be_added |=
+      is_call && node->symbol &&
+      (node->symbol->definition ? fp_any_node(node->symbol->definition, fp_is_floating_sum)
+                                : node->children.count > 2);
   const fp_syntax *body = is_call && node->symbol ? node->symbol->definition : NULL;
   found->calls |= is_call && (!body || node->symbol->flops || fp_any_node(body, fp_may_branch));
   found->adds_product |=
       may_be_added && (body ? fp_any_node(body, fp_is_multiplication) : fp_is_multiplication(node));
   found->adds_doubled |=
-      may_be_added && is_floating_sum(node) && node->kind == CXCursor_BinaryOperator &&
+      may_be_added && fp_is_floating_sum(node) && node->kind == CXCursor_BinaryOperator &&
       fp_may_be_same_value(p, statement, node->children.items[0], node->children.items[1]);
   for (size_t i = 0; i < node->children.count; i++)
-    survey(p, statement, node->children.items[i], may_be_added || is_floating_sum(node), found);
+    survey(p, statement, node->children.items[i], may_be_added || fp_is_floating_sum(node), found);
 }
 
 /* Does one instance read what another wrote under other subscripts? */

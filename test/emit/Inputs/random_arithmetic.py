@@ -5,10 +5,12 @@ that hold constants, values that a test chooses, and elements that only one loop
 """
 
 import random
+import re
 
 from program import Program, Sizes
 
 RUNS = [Sizes(67, 73), Sizes(261, 38)]
+LENGTH = 20000
 HELPERS = """\
 static T mix@(T a, T b, T weight) { return a + (b - a) * weight; }
 static T twice@(T x) { return x + x; }
@@ -72,9 +74,37 @@ class Writer:
         last = f"{{ const int r = 1; {self.store(['more[c]'])} }}"
         return f"for (int c = 1; c < M; c++) {{ T a = {first}, b = 0; {inner} {last} }}"
 
+    def regrouped(self) -> str:
+        """Return loops over static arrays that a gather makes worth regrouping."""
+        self.locals = ["a"] * self.dice.choice([0, 1])
+        body = self.body(*self.locals) if self.dice.random() < 0.7 else self.alike()
+        head = self.dice.choice([ROWS, "for (int c = 1, r = 1; c < M; c++)"])
+        if self.dice.random() < 0.3:
+            body = body.replace("[AT", "[1 + bytes[AT] * 70")
+        arrays = re.sub(r"\b(in|more|out)\[", r"\1@[", f"{head} {body}")
+        return f"""T a = 0;
+  for (int i = 0; i < LENGTH; i++) in@[i] = in[i], more@[i] = more[i], out@[i] = out[i];
+  {arrays}
+  for (int t = 0; t < 16; t++) for (int i = 0; i < LENGTH; i++) {{
+    int at = bytes[i] * 70 + t;
+    more[i] += in@[at] + more@[at] + out@[at];
+  }}
+  for (int i = 0; i < LENGTH; i++) out[i] = in@[i] + more@[i] + out@[i];
+  more[0] = a;"""
+
+    def alike(self) -> str:
+        """Return one statement for each of two arrays, which a compiler may then pack."""
+        first = self.store(["out[AT]"])
+        others = {"out": "more", "more": "out", "s": self.dice.choice(["s", "third"])}
+        second = re.sub(r"\b(out|more|s)\b", lambda name: others[name[0]], first)
+        return f"{{ {first} {second} }}"
+
     def nest(self) -> tuple[str, str]:
         """Return the name of a shape, and its loops."""
-        shape = self.dice.choice(["columns"] * 4 + ["around", "around", "sequence", "sequence", "taps"])
+        shape = self.dice.choice(["columns"] * 4 + ["around", "around", "sequence", "sequence", "taps"]
+                                 + ["regrouped"] * 2)
+        if shape == "regrouped":
+            return shape, self.regrouped()
         if shape == "around":
             return shape, self.around()
         if shape == "sequence":
@@ -97,20 +127,22 @@ def program(seed: int) -> Program:
     head = (f"void kernel{seed}(int n, int m, {number} {pointer}out, const {number} {pointer}in, "
             f"{number} {pointer}more, const unsigned char {pointer}bytes, {number} s)")
     macros = {"T": number, "F(name)": "name##f" if number == "float" else "name", "N": rows,
-              "M": columns, "AT": "(r * M + c)", "UP": "((r - 1) * M + c)"}
+              "M": columns, "LENGTH": LENGTH,
+              "AT": "(r * M + c)", "UP": "((r - 1) * M + c)"}
     shape, loops = writer.nest()
     kernel = "\n".join([
         "#include <math.h>",
         *(f"#define {name} {text}" for name, text in macros.items()),
+        *["static T in@[LENGTH], more@[LENGTH], out@[LENGTH];"] * (shape == "regrouped"),
         f"{HELPERS}{head}\n{{\n  T zero = 0, one = 1, two = 2, third = (T)1 / 3;\n  {loops}\n}}",
         *(f"#undef {name.partition('(')[0]}" for name in macros),
     ]).replace("@", str(seed))
-    array = f"new_array(20000, sizeof({number}), 1, -1)"
+    array = f"new_array({LENGTH}, sizeof({number}), 1, -1)"
     support = f"""{head};
 int main{seed}(int argc, char **argv)
 {{
   kernel{seed}(argument(argc, argv, 1), argument(argc, argv, 2), {array}, {array}, {array},
-               new_array(20000, 1, 0, -1), 0.37);
+               new_array({LENGTH}, 1, 0, -1), 0.37);
   return 0;
 }}
 """

@@ -1,0 +1,219 @@
+/* A group changes how compilers vectorise every loop that uses a member, and they round by what
+ * they vectorise. No build can go back to the old layout, so these arrays are not regrouped by
+ * element:
+ *
+ * - two that one body stores sums in, as GCC packs adjacent stores. It then fuses a product only if
+ *   each lane has one of its own in the same place;
+ * - those of a loop that adds a product of its counters, which is a constant in what the vectors
+ *   leave over (see folding.c);
+ * - those of a running sum of products, where the vectoriser unfuses one (see contraction.c);
+ * - those of a loop that narrows a value and widens it (see narrowing.c);
+ * - those of a loop whose fmax or fmin may get both zeros (see signed_zeros.c). */
+#include "c/emit/products.h"
+
+#include "c/source/directives.h"
+#include "c/source/storage.h"
+
+#include <math.h>
+
+typedef struct {
+  fp_storage_file *f;
+  const fp_syntax *body;           /* a loop or a function, without the loops in it */
+  FP_LIST(const fp_syntax *) sums; /* assignments to elements */
+  fp_symbol_list arrays, products; /* named there, and the variables that get a product */
+  bool narrows, widens;
+  const char *hazard;
+} scanner;
+
+static const char other_fusions[] =
+    "which products GCC fuses with sums, unless -ffp-contract is off";
+
+static fp_symbol *array_of(const fp_syntax *element)
+{
+  while (element->children.count && !fp_named_variable(element))
+    element = element->children.items[0];
+  return fp_named_variable(element);
+}
+
+static void keep_contiguous(fp_storage_file *f, fp_symbol *variable, const char *hazard)
+{
+  fp_storage *own = variable ? fp_storage_of(f, variable, false) : NULL;
+  if (own && !own->why_contiguous)
+    own->why_contiguous = fp_arena_printf(f->survey.arena, "a group with %s could change %s",
+                                          own->array->name, hazard);
+}
+
+/* Adjacent stores. */
+
+static bool is_product(const scanner *s, const fp_syntax *node)
+{
+  return fp_is_multiplication(node) ||
+         (fp_named_variable(node) && fp_has_symbol(&s->products, fp_named_variable(node)));
+}
+
+static bool holds_product(const scanner *s, const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (holds_product(s, node->children.items[i]))
+      return true;
+  return is_product(s, node) ||
+         (node->kind == CXCursor_CallExpr && fp_any_node(node, fp_is_multiplication));
+}
+
+/* Subscripts do not count, as they may turn out equal. */
+static bool may_be_equal(const fp_syntax *a, const fp_syntax *b)
+{
+  if (a->kind != b->kind || a->binary != b->binary || a->symbol != b->symbol ||
+      a->field != b->field || a->children.count != b->children.count)
+    return false;
+  size_t count = a->kind == CXCursor_ArraySubscriptExpr ? 1 : a->children.count;
+  for (size_t i = 0; i < count; i++)
+    if (!may_be_equal(a->children.items[i], b->children.items[i]))
+      return false;
+  return true;
+}
+
+static bool pack_evenly(const scanner *s, const fp_syntax *a, const fp_syntax *b)
+{
+  if (!holds_product(s, a) && !holds_product(s, b))
+    return true;
+  if (a->kind != b->kind || a->binary != b->binary || a->unary != b->unary ||
+      a->type.bytes != b->type.bytes || a->children.count != b->children.count ||
+      a->kind == CXCursor_CallExpr || fp_may_branch(a) || is_product(s, a) != is_product(s, b) ||
+      (is_product(s, a) && may_be_equal(a, b)))
+    return false;
+  for (size_t i = 0; i < a->children.count; i++)
+    if (!pack_evenly(s, a->children.items[i], b->children.items[i]))
+      return false;
+  return true;
+}
+
+static void check_stores(const scanner *s)
+{
+  enum { MOST_STORES = 64 };
+  for (size_t i = 0; i < s->sums.count; i++) {
+    const fp_syntax *own = s->sums.items[i];
+    bool is_even = s->sums.count <= MOST_STORES || !holds_product(s, own);
+    for (size_t o = 0; is_even && o < s->sums.count && holds_product(s, own); o++)
+      is_even =
+          array_of(own) == array_of(s->sums.items[o]) || pack_evenly(s, own, s->sums.items[o]);
+    if (!is_even)
+      keep_contiguous(s->f, array_of(own), other_fusions);
+  }
+}
+
+/* Loops. */
+
+static bool reads_memory(const fp_syntax *node)
+{
+  return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref ||
+         (node->kind == CXCursor_CallExpr && node->type.kind == FP_TYPE_INTEGER);
+}
+
+/* Is it computed from constants and counters alone? Set "counts" if from a counter. */
+static bool may_be_known(const scanner *s, const fp_syntax *node, unsigned copies, bool *counts)
+{
+  const fp_symbol *variable = fp_named_variable(node);
+  bool is_written = variable && fp_is_written(variable, s->body->first, s->body->last);
+  if (is_written && variable->type.kind != FP_TYPE_INTEGER)
+    return false;
+  *counts |= is_written;
+  if (variable && !is_written && variable->definition && fp_is_declared_in(variable, s->body))
+    return copies && may_be_known(s, variable->definition, copies - 1, counts);
+  for (size_t i = 0; i < node->children.count; i++)
+    if (reads_memory(node) || !may_be_known(s, node->children.items[i], copies, counts))
+      return false;
+  return true;
+}
+
+/* An int times a number of a few bits fits a double. */
+static bool is_exact(const fp_syntax *factor, const fp_syntax *other)
+{
+  enum { FEW_BITS = 16 };
+  int exponent = 0;
+  double scaled = ldexp(frexp(fp_constant_value(factor), &exponent), FEW_BITS);
+  return fp_is_exact_factor(factor) ||
+         (factor->type.bytes == sizeof(double) && scaled == floor(scaled) &&
+          fp_without_casts(other)->type.kind == FP_TYPE_INTEGER);
+}
+
+static bool may_fold(const scanner *s, const fp_syntax *product)
+{
+  enum { MOST_COPIES = 4 };
+  fp_syntax *const *factors = product->children.items;
+  bool counts = false;
+  return product->binary == CXBinaryOperator_Mul && fp_is_multiplication(product) &&
+         !is_exact(factors[0], factors[1]) && !is_exact(factors[1], factors[0]) &&
+         may_be_known(s, product, MOST_COPIES, &counts) && counts;
+}
+
+static void note_sum(scanner *s, const fp_syntax *sum)
+{
+  fp_file *file = s->f->listing.file;
+  for (size_t i = 0; i < 2; i++) {
+    const fp_syntax *term = sum->children.items[i];
+    const fp_symbol *other = fp_named_variable(sum->children.items[1 - i]);
+    /* Its store may be packed, which leaves the sum as the product's only use. */
+    if (term->kind == CXCursor_ArraySubscriptExpr && fp_has_symbol(&s->products, array_of(term)))
+      keep_contiguous(s->f, array_of(term), other_fusions);
+    if (may_fold(s, term))
+      s->hazard = "how a product of constants is rounded, unless -ffp-contract is off";
+    bool is_running = other ? fp_is_written(other, s->body->first, s->body->last)
+                            : sum->kind == CXCursor_CompoundAssignOperator;
+    if (is_running && fp_is_multiplication(term) && fp_orders_sums(file))
+      s->hazard = "how a sum of products is rounded on this target, unless -ffp-contract is off";
+  }
+}
+
+static void scan_body(fp_storage_file *f, const fp_syntax *body);
+
+static void scan(scanner *s, const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (fp_is_loop(node->children.items[i]))
+      scan_body(s->f, node->children.items[i]);
+    else
+      scan(s, node->children.items[i]);
+  fp_file *file = s->f->listing.file;
+  bool is_loop = fp_is_loop(s->body), is_floating = node->type.kind == FP_TYPE_FLOATING;
+  if (node->kind == CXCursor_ArraySubscriptExpr && array_of(node))
+    fp_add_symbol(s->f->arena, &s->arrays, array_of(node));
+  if (is_loop && node->kind == CXCursor_CallExpr && fp_orders_zeros(file, node))
+    s->hazard = "the sign of a zero from fmax or fmin, unless -fno-signed-zeros is given";
+  s->narrows |= fp_narrows_in_register(node);
+  s->widens |= fp_widens(node);
+  if (!is_floating || !fp_may_contract(file))
+    return;
+  if (is_loop && fp_is_sum(node))
+    note_sum(s, node);
+  if (node->kind == CXCursor_VarDecl && node->symbol && node->symbol->definition &&
+      is_product(s, node->symbol->definition))
+    fp_add_symbol(s->f->arena, &s->products, node->symbol);
+  if (!fp_is_assignment(node))
+    return;
+  fp_symbol *target = array_of(node);
+  if (target && (fp_is_multiplication(node) || is_product(s, node->children.items[1])))
+    fp_add_symbol(s->f->arena, &s->products, target);
+  if (target && fp_storage_of(s->f, target, false) && fp_any_node(node, fp_is_floating_sum))
+    FP_PUSH(s->f->arena, s->sums, node);
+}
+
+static void scan_body(fp_storage_file *f, const fp_syntax *body)
+{
+  scanner s = {.f = f, .body = body};
+  scan(&s, body);
+  check_stores(&s);
+  if (fp_is_loop(body) && s.narrows && s.widens)
+    s.hazard = "whether GCC 12 or 13 drops a rounding to float";
+  for (size_t i = 0; s.hazard && i < s.arrays.count; i++)
+    keep_contiguous(f, s.arrays.items[i], s.hazard);
+}
+
+void fp_check_regrouped_rounding(fp_storage_file *f)
+{
+  fp_file *file = f->listing.file;
+  if (f->all.count < 2 || fp_macro_body(file, "__FAST_MATH__", 0))
+    return;
+  for (size_t i = 0; i < file->functions.count; i++)
+    scan_body(f, file->functions.items[i]->definition);
+}

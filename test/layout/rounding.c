@@ -1,0 +1,65 @@
+// A group by element changes which iterations are vectorised, and what is packed. The bits stay.
+// RUN: footprint optimize %s --machine zen3 --regroup force --fuse off -o %t.c 2>&1 | FileCheck %s
+// RUN: for cc in "gcc -O3" "clang -O2"; do $cc -march=native %s -o %t.old && %t.old > %t.expected && \
+// RUN:   $cc -march=native %t.c -o %t.new && %t.new | cmp - %t.expected || exit 1; done
+// RUN: clang -O2 -march=native %s -o %t.new -fplugin=%plugin -fplugin-arg-footprint-regroup=force
+// RUN: %t.new | cmp - %t.expected
+// RUN: footprint optimize %s --machine zen3 --regroup force -o %t.c -- --target=aarch64-linux-gnu 2>&1 \
+// RUN:   | FileCheck %s --check-prefix=ORDERED
+// RUN: clang -O2 --target=aarch64-linux-gnu -S %s -o %t.s -fplugin=%plugin -Rpass-missed=footprint \
+// RUN:   -fplugin-arg-footprint-regroup=force 2>&1 | FileCheck %s --check-prefix=ORDERED
+// CHECK-DAG: group with ramp_x could change how a product of constants
+// CHECK-DAG: group with shared_x could change which products
+// CHECK-DAG: group with uneven_x could change which products
+// CHECK-DAG: regrouped even_x and even_y
+// CHECK-DAG: regrouped dot_x and dot_y
+// ORDERED: did not regroup dot_x and dot_y {{.*}} rounded
+// clang-format off
+int printf(const char *, ...);
+enum { N = 1003 };
+float in[2 * N], out[3 * N];
+#define EACH for (int i = 0; i < N; i++)
+#define KERNEL __attribute__((noinline)) void
+
+KERNEL ramp(void)
+{
+  static double ramp_x[N], ramp_y[N];
+  EACH ramp_x[i] = in[i], ramp_y[i] = -in[i];
+  for (int i = 0; i < 256; i++) out[i] = (i * 0.1 + ramp_x[i]) / (ramp_y[i] + 9);
+}
+KERNEL shared(void)
+{
+  static double shared_x[N], shared_y[N];
+  EACH { shared_x[i] += in[i] * 0.3; shared_y[i] += in[i] * 0.3; }
+  EACH out[i] = shared_x[i] + shared_y[i];
+}
+KERNEL uneven(void)
+{
+  static double uneven_x[N], uneven_y[N];
+  EACH { uneven_x[i] += in[i] * 0.3; uneven_y[i] += in[i]; }
+  EACH out[i] = uneven_x[i] + uneven_y[i];
+}
+KERNEL even(void)
+{
+  static double even_x[N], even_y[N];
+  EACH { even_x[i] += in[i] * 0.3; even_y[i] += out[i] * 0.3; }
+  EACH out[i] = even_x[i] + even_y[i];
+}
+KERNEL dot(void)
+{
+  static double dot_x[N], dot_y[N];
+  double sum = 0;
+  EACH dot_x[i] = in[i], dot_y[i] = out[i];
+  EACH sum += dot_x[i] * dot_y[i];
+  out[0] = sum;
+}
+
+int main(void)
+{
+  void (*volatile kernels[])(void) = {ramp, shared, uneven, even, dot};
+  for (int each = 0; each < 10; each++) {
+    EACH in[i] = 1.0 / (i + each + 1);
+    kernels[each / 2]();
+    EACH printf("%a\n", out[i]);
+  }
+}
