@@ -9,15 +9,15 @@
 // RUN: clang -O2 --target=aarch64-linux-gnu -S %s -o %t.s -fplugin=%plugin -Rpass-missed=footprint \
 // RUN:   -fplugin-arg-footprint-regroup=force 2>&1 | FileCheck %s --check-prefix=ORDERED
 // CHECK-DAG: group with ramp_x could change how a product of constants
-// CHECK-DAG: group with shared_x could change which products
-// CHECK-DAG: group with uneven_x could change which products
+// CHECK-DAG: regrouped shared_x and shared_y
+// CHECK-DAG: regrouped uneven_x and uneven_y
 // CHECK-DAG: regrouped even_x and even_y
 // CHECK-DAG: regrouped dot_x and dot_y
 // ORDERED: did not regroup dot_x and dot_y {{.*}} rounded
 // clang-format off
 int printf(const char *, ...);
-enum { N = 1003 };
-float in[2 * N], out[3 * N];
+enum { N = 1000 };
+double in[2 * N], out[3 * N];
 #define EACH for (int i = 0; i < N; i++)
 #define KERNEL __attribute__((noinline)) void
 

@@ -74,6 +74,9 @@ bool fp_follows_code(const char *text, size_t offset);
 /* Return "text" so that it can neither end a comment nor start one. */
 const char *fp_comment_text(fp_arena *arena, const char *text);
 
+/* For #if: where contraction across statements is the default. */
+#define FP_GCC_WITH_FMA "defined __FP_FAST_FMAF && !defined __clang__"
+
 struct fp_storage_file;
 /* Keep arrays out of groups by element if that could change how a compiler rounds. */
 void fp_check_regrouped_rounding(struct fp_storage_file *f);

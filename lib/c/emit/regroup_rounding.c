@@ -1,9 +1,11 @@
-/* A group changes how compilers vectorise every loop that uses a member, and they round by what
- * they vectorise. No build can go back to the old layout, so these arrays are not regrouped by
- * element:
+/* A group by element changes how compilers vectorise every loop that uses a member, and they round
+ * by what they vectorise.
  *
- * - two that one body stores sums in, as GCC packs adjacent stores. It then fuses a product only if
- *   each lane has one of its own in the same place;
+ * GCC packs adjacent stores, and may pack their sums but not their products. So where it has FMA, a
+ * gap follows each member that one body stores a sum in beside another. Other arrays stay out of
+ * such groups, as no build can go back to the old layout:
+ *
+ * - those of a loop in which a product passes a store or a branch on its way to a sum;
  * - those of a loop that adds a product of its counters, which is a constant in what the vectors
  *   leave over (see folding.c);
  * - those of a running sum of products, where the vectoriser unfuses one (see contraction.c);
@@ -60,46 +62,31 @@ static bool holds_product(const scanner *s, const fp_syntax *node)
          (node->kind == CXCursor_CallExpr && fp_any_node(node, fp_is_multiplication));
 }
 
-/* Subscripts do not count, as they may turn out equal. */
-static bool may_be_equal(const fp_syntax *a, const fp_syntax *b)
+/* GCC unrolls what its vectors leave of a known length, and packs that anew. */
+static bool leaves_known_remainder(const scanner *s)
 {
-  if (a->kind != b->kind || a->binary != b->binary || a->symbol != b->symbol ||
-      a->field != b->field || a->children.count != b->children.count)
+  enum { LANES = 8 };
+  if (!fp_is_loop(s->body))
     return false;
-  size_t count = a->kind == CXCursor_ArraySubscriptExpr ? 1 : a->children.count;
-  for (size_t i = 0; i < count; i++)
-    if (!may_be_equal(a->children.items[i], b->children.items[i]))
-      return false;
-  return true;
+  fp_counted_loop loop = fp_read_counted_loop(s->f, s->body, NULL);
+  if (!loop.iterator)
+    return false;
+  double trips =
+      fabs(fp_constant_value(loop.limit) - fp_constant_value(loop.first)) + !loop.excludes_limit;
+  return fmod(trips, LANES) > 0;
 }
 
-static bool pack_evenly(const scanner *s, const fp_syntax *a, const fp_syntax *b)
+static void check_stores(scanner *s)
 {
-  if (!holds_product(s, a) && !holds_product(s, b))
-    return true;
-  if (a->kind != b->kind || a->binary != b->binary || a->unary != b->unary ||
-      a->type.bytes != b->type.bytes || a->children.count != b->children.count ||
-      a->kind == CXCursor_CallExpr || fp_may_branch(a) || is_product(s, a) != is_product(s, b) ||
-      (is_product(s, a) && may_be_equal(a, b)))
-    return false;
-  for (size_t i = 0; i < a->children.count; i++)
-    if (!pack_evenly(s, a->children.items[i], b->children.items[i]))
-      return false;
-  return true;
-}
-
-static void check_stores(const scanner *s)
-{
-  enum { MOST_STORES = 64 };
+  bool has_two_arrays = false, has_product = false;
   for (size_t i = 0; i < s->sums.count; i++) {
-    const fp_syntax *own = s->sums.items[i];
-    bool is_even = s->sums.count <= MOST_STORES || !holds_product(s, own);
-    for (size_t o = 0; is_even && o < s->sums.count && holds_product(s, own); o++)
-      is_even =
-          array_of(own) == array_of(s->sums.items[o]) || pack_evenly(s, own, s->sums.items[o]);
-    if (!is_even)
-      keep_contiguous(s->f, array_of(own), other_fusions);
+    has_two_arrays |= array_of(s->sums.items[i]) != array_of(s->sums.items[0]);
+    has_product |= holds_product(s, s->sums.items[i]);
   }
+  if (has_two_arrays && has_product && leaves_known_remainder(s))
+    s->hazard = other_fusions;
+  for (size_t i = 0; has_two_arrays && has_product && i < s->sums.count; i++)
+    fp_storage_of(s->f, array_of(s->sums.items[i]), false)->needs_gap = true;
 }
 
 /* Loops. */
@@ -153,9 +140,14 @@ static void note_sum(scanner *s, const fp_syntax *sum)
   for (size_t i = 0; i < 2; i++) {
     const fp_syntax *term = sum->children.items[i];
     const fp_symbol *other = fp_named_variable(sum->children.items[1 - i]);
-    /* Its store may be packed, which leaves the sum as the product's only use. */
-    if (term->kind == CXCursor_ArraySubscriptExpr && fp_has_symbol(&s->products, array_of(term)))
-      keep_contiguous(s->f, array_of(term), other_fusions);
+    /* A product's store may be packed or dropped, and vectors remove a branch before its sum. */
+    const fp_syntax *value = fp_without_casts(term);
+    bool is_kept = fp_named_variable(value) && is_product(s, value);
+    if ((value->kind == CXCursor_ArraySubscriptExpr &&
+         fp_has_symbol(&s->products, array_of(value))) ||
+        (is_kept && fp_any_node(s->body, fp_is_branch)) ||
+        (fp_is_multiplication(value) && fp_any_node(sum->children.items[1 - i], fp_is_branch)))
+      s->hazard = other_fusions;
     if (may_fold(s, term))
       s->hazard = "how a product of constants is rounded, unless -ffp-contract is off";
     bool is_running = other ? fp_is_written(other, s->body->first, s->body->last)
