@@ -120,7 +120,7 @@ static bool advise_on_layouts(fp_file *file, const fp_unit *unit, void *data, fp
   fp_storage_file *surveyed = fp_survey_file(file, arena);
   if (!surveyed)
     return fp_fail_memory(error);
-  fp_check_regrouped_rounding(surveyed);
+  fp_check_layout_rounding(surveyed);
   fp_layout_changes changes = fp_plan_layouts(&surveyed->survey, &self->machine, file->options);
   for (size_t i = 0; i < changes.count; i++)
     FP_PUSH(arena, self->unit.layouts, changes.items[i]);

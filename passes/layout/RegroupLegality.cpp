@@ -162,11 +162,15 @@ const char *regroupObstacle(const fp_surveyed_array *A, const fp_surveyed_array 
   if (Left.Object->getValueID() != Right.Object->getValueID() ||
       (First && Second && First->getFunction() != Second->getFunction()))
     return "they differ in scope or in lifetime";
+  // Short rows are unrolled, which leaves the loop over them as strided as one over elements.
+  constexpr int64_t ShortRowBytes = 256;
+  bool IsStrided = Depth == A->rank || Depth == B->rank ||
+                   std::min(Left.rowBytes(), Right.rowBytes()) <= ShortRowBytes;
   // The SLP vectoriser packs products of adjacent elements, and takes them from their sums.
-  if (Left.IsNearContraction && Right.IsNearContraction && Depth == A->rank)
+  if ((Left.IsNearContraction || Right.IsNearContraction) && IsStrided)
     return "that could change which products are fused with sums, unless -ffp-contract is on or "
            "off";
-  if ((Left.RoundsByVectors || Right.RoundsByVectors) && Depth == A->rank)
+  if ((Left.RoundsByVectors || Right.RoundsByVectors) && IsStrided)
     return "that could change which iterations are vectorised, and so how a product and a sum are "
            "rounded, unless -ffp-contract is off";
   if (mayYieldConstant(Left) || mayYieldConstant(Right))

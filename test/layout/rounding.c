@@ -1,5 +1,5 @@
-// A group by element changes which iterations are vectorised, and what is packed. The bits stay.
-// RUN: footprint optimize %s --machine zen3 --regroup force --fuse off -o %t.c 2>&1 | FileCheck %s
+// A new layout changes which iterations are vectorised, and what is packed. The bits stay.
+// RUN: footprint optimize %s --machine zen3 --regroup force --pad force --fuse off -o %t.c 2>&1 | FileCheck %s
 // RUN: for cc in "gcc -O3" "clang -O2"; do $cc -march=native %s -o %t.old && %t.old > %t.expected && \
 // RUN:   $cc -march=native %t.c -o %t.new && %t.new | cmp - %t.expected || exit 1; done
 // RUN: clang -O2 -march=native %s -o %t.new -fplugin=%plugin -fplugin-arg-footprint-regroup=force
@@ -9,10 +9,12 @@
 // RUN: clang -O2 --target=aarch64-linux-gnu -S %s -o %t.s -fplugin=%plugin -Rpass-missed=footprint \
 // RUN:   -fplugin-arg-footprint-regroup=force 2>&1 | FileCheck %s --check-prefix=ORDERED
 // CHECK-DAG: group with ramp_x could change how a product of constants
-// CHECK-DAG: regrouped shared_x and shared_y
+// CHECK-DAG: group with shared_x could change which products
 // CHECK-DAG: regrouped uneven_x and uneven_y
 // CHECK-DAG: regrouped even_x and even_y
 // CHECK-DAG: regrouped dot_x and dot_y
+// CHECK-DAG: group with rows_y could change how a product of constants
+// CHECK-DAG: padded grid
 // ORDERED: did not regroup dot_x and dot_y {{.*}} rounded
 // clang-format off
 int printf(const char *, ...);
@@ -53,11 +55,25 @@ KERNEL dot(void)
   EACH sum += dot_x[i] * dot_y[i];
   out[0] = sum;
 }
+KERNEL rows(void)
+{
+  static float rows_x[N][3], rows_y[N];
+  EACH rows_x[i][1] = rows_y[i] = in[i];
+  for (int i = 0; i < N - 3; i++) rows_y[i] += i * 0.1f;
+  EACH out[i] = rows_x[i][1] + rows_y[i];
+}
+KERNEL padded(void)
+{
+  static float grid[512][512];
+  for (int i = 0; i < 512 * 512; i++) grid[i / 512][i % 512] = in[i % N];
+  for (int j = 0; j < 512; j++) for (int i = 0; i < 509; i++) grid[i][j] += i * 0.1f;
+  EACH out[i] = grid[i % 512][i / 2];
+}
 
 int main(void)
 {
-  void (*volatile kernels[])(void) = {ramp, shared, uneven, even, dot};
-  for (int each = 0; each < 10; each++) {
+  void (*volatile kernels[])(void) = {ramp, shared, uneven, even, dot, rows, padded};
+  for (int each = 0; each < 14; each++) {
     EACH in[i] = 1.0 / (i + each + 1);
     kernels[each / 2]();
     EACH printf("%a\n", out[i]);

@@ -78,7 +78,7 @@ const char *fp_comment_text(fp_arena *arena, const char *text);
 #define FP_GCC_WITH_FMA "defined __FP_FAST_FMAF && !defined __clang__"
 
 struct fp_storage_file;
-/* Keep arrays out of groups by element if that could change how a compiler rounds. */
-void fp_check_regrouped_rounding(struct fp_storage_file *f);
+/* Note where a new layout could change how a compiler rounds. */
+void fp_check_layout_rounding(struct fp_storage_file *f);
 
 #endif

@@ -18,7 +18,7 @@ static bool plan(fp_file *file, const fp_unit *unit, void *data, fp_error *error
   fp_arena *arena = &pass->job->arena;
   fp_storage_file *surveyed = fp_survey_file(file, arena);
   if (surveyed) {
-    fp_check_regrouped_rounding(surveyed);
+    fp_check_layout_rounding(surveyed);
     pass->changes = fp_plan_layouts(&surveyed->survey, &pass->job->machine, file->options);
     pass->edits = fp_layout_edits(surveyed, pass->changes, arena);
   }

@@ -55,9 +55,9 @@ const char *fp_new_layout_name(fp_relayout *r, const char *stem);
 /* row_carry.c */
 
 /* Rewrite the mentions of "s" that may leave their rows. It has become, or joined, the array
- * "name". */
+ * "name", whose rows are longer by "padding" unless that is NULL. */
 void fp_carry_columns(fp_relayout *r, const fp_layout_change *change, const fp_storage *s,
-                      const char *name, const fp_storage *first);
+                      const char *name, const fp_storage *first, const char *padding);
 
 /* declare.c */
 

@@ -297,7 +297,5 @@ const char *fp_regroup_obstacle(const fp_surveyed_array *a, const fp_surveyed_ar
     return "a directive or a type lies between their declarations, or a name that they use";
   if (first->why_alone || later->why_alone)
     return first->why_alone ? first->why_alone : later->why_alone;
-  if (depth == a->rank && (first->why_contiguous || later->why_contiguous))
-    return first->why_contiguous ? first->why_contiguous : later->why_contiguous;
   return first->is_heap ? heap_obstacle(first, later) : NULL;
 }

@@ -52,8 +52,8 @@ typedef struct fp_storage {
   fp_tokens initialiser;
   FP_LIST(const fp_token *) words; /* that the declaration and the allocation may expand to */
   const char *why_alone;           /* why it can join no group, or NULL */
-  const char *why_contiguous;      /* why it can join none by element, or NULL */
-  bool needs_gap;                  /* after it in a group by element, under GCC with FMA */
+  bool needs_gap;                  /* after it in a group, under GCC with FMA */
+  bool is_near_contraction;        /* a loop that uses it multiplies and adds */
 
   fp_site allocated; /* the declaration, or an assignment */
   const fp_syntax *allocation;

@@ -79,6 +79,9 @@ class Writer:
         self.locals = ["a"] * self.dice.choice([0, 1])
         body = self.body(*self.locals) if self.dice.random() < 0.7 else self.alike()
         head = self.dice.choice([ROWS, "for (int c = 1, r = 1; c < M; c++)"])
+        if self.dice.random() < 0.2:
+            first, second = self.value(1), self.operand()
+            body = f"{{ out[AT] = {first} * in[AT] + {second} * in[AT + 1] + {first} * in[AT + 2]; }}"
         if self.dice.random() < 0.3:
             body = body.replace("[AT", "[1 + bytes[AT] * 70")
         arrays = re.sub(r"\b(in|more|out)\[", r"\1@[", f"{head} {body}")
