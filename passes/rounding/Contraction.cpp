@@ -203,16 +203,19 @@ bool Contractions::staysStored(const Instruction &Product)
   });
 }
 
-/// Return how many elements apart two loads are, if that is a constant.
+/// Return how many elements apart two loads or two stores are, if that is a constant.
 std::optional<uint64_t> Contractions::distance(const Value &A, const Value &B)
 {
-  if (!isa<LoadInst>(A) || !isa<LoadInst>(B) || objectOf(A) != objectOf(B))
+  if (!isa<LoadInst, StoreInst>(A) || A.getValueID() != B.getValueID() ||
+      objectOf(A) != objectOf(B))
     return std::nullopt;
-  std::optional<APInt> Bytes = SE.computeConstantDifference(
-      SE.getSCEV(cast<LoadInst>(A).getOperand(0)), SE.getSCEV(cast<LoadInst>(B).getOperand(0)));
+  auto AddressOf = [&](const Value &Access) {
+    return SE.getSCEV(cast<Instruction>(Access).getOperand(isa<StoreInst>(Access) ? 1 : 0));
+  };
+  std::optional<APInt> Bytes = SE.computeConstantDifference(AddressOf(A), AddressOf(B));
   if (!Bytes)
     return std::nullopt;
-  return Bytes->abs().getLimitedValue() / F.getDataLayout().getTypeStoreSize(A.getType());
+  return Bytes->abs().getLimitedValue() / F.getDataLayout().getTypeStoreSize(getLoadStoreType(&A));
 }
 
 /// Return the value of an earlier iteration that "V" holds, or else "V".
@@ -401,6 +404,32 @@ static bool mayShareVector(const Instruction &Product, const Instruction &Sum)
   });
 }
 
+/// Whether the SLP vectoriser may pack "Sum" with another, and "Product" with what that one adds.
+/// It would compute both operations on the whole vector, and blend them.
+bool Contractions::mayBeBlended(const Instruction &Product, const Instruction &Sum)
+{
+  auto AreAdjacent = [&](const Value &A, const Value &B) { return distance(A, B) == 1U; };
+  return any_of(*Sum.getParent(), [&](const Instruction &Other) {
+    return &Other != &Sum && isSum(Other) && !is_contained(Other.operands(), &Sum) &&
+           any_of(Other.operands(), [&](const Value *Each) {
+             const auto *Term = dyn_cast<BinaryOperator>(Each);
+             return Term && !is_contained(Sum.operands(), &Other) &&
+                    matchOperands(Product, *Term, /*NeedsBoth=*/false, AreAdjacent);
+           });
+  });
+}
+
+/// Adjacent stores make that vectoriser pack all that they are computed from, however it differs.
+bool Contractions::storesNeighbors(const Loop &L)
+{
+  auto [Entry, IsNew] = NeighborsStored.try_emplace(&L);
+  if (IsNew && L.isInnermost())
+    Entry->second = hasStore(L, [&](const StoreInst &First) {
+      return hasStore(L, [&](const StoreInst &Second) { return distance(First, Second) == 1U; });
+    });
+  return Entry->second;
+}
+
 const char *Contractions::doubtOf(const Instruction &Product, const Instruction &Sum)
 {
   const Loop *L = loopOf(Sum);
@@ -425,7 +454,8 @@ const char *Contractions::doubtOf(const Instruction &Product, const Instruction 
     return "whether its other uses remain";
   if (const char *Doubt = doubtFromNeighbors(Product))
     return Doubt;
-  return mayBeShuffled(Sum) || mayShareVector(Product, Sum)
+  return mayBeShuffled(Sum) || mayShareVector(Product, Sum) || mayBeBlended(Product, Sum) ||
+                 (L && storesNeighbors(*L))
              ? "where the vectoriser reorders the lanes of its vectors"
              : nullptr;
 }

@@ -57,6 +57,8 @@ private:
   bool mayPack(const llvm::Value &A, const llvm::Value &B);
   bool mayBeForwarded(const llvm::LoadInst &Load);
   bool mayBecomeProduct(llvm::Value &Operand, const llvm::Instruction &Sum, unsigned Depth = 0);
+  bool mayBeBlended(const llvm::Instruction &Product, const llvm::Instruction &Sum);
+  bool storesNeighbors(const llvm::Loop &L);
   bool mayLoseFactor(const llvm::Instruction &I);
   bool mayBeShuffled(const llvm::Instruction &Sum);
   const char *doubtFromNeighbors(const llvm::Instruction &Product);
@@ -69,6 +71,7 @@ private:
   Folding Folds;
   bool IsBeforeInlining;
   llvm::DenseMap<const llvm::Loop *, Products> ProductsByLoop;
+  llvm::DenseMap<const llvm::Loop *, bool> NeighborsStored;
 };
 
 /// Whether all of a function's contraction is certain before the inliner. If not, rewriting any

@@ -96,6 +96,16 @@ static bool chooses(const Loop &L)
   });
 }
 
+/// The SLP vectoriser swaps operands to pack two calls.
+static bool hasTwin(const Instruction &Call)
+{
+  return any_of(*Call.getParent(), [&](const Instruction &Other) {
+    return &Other != &Call && choosesZeroByOrder(Other) && isMaximum(Other) == isMaximum(Call) &&
+           none_of(cast<CallBase>(Other).args(), IsaPred<Constant>) &&
+           !is_contained(Other.operands(), &Call) && !is_contained(Call.operands(), &Other);
+  });
+}
+
 bool hasUnsettledZero(const Instruction &I, const Loop *L)
 {
   if (!choosesZeroByOrder(I))
@@ -106,7 +116,8 @@ bool hasUnsettledZero(const Instruction &I, const Loop *L)
     const auto *Widened = dyn_cast<FPExtInst>(Each);
     return (Widened ? Widened->getSrcTy() : Each->getType())->getScalarType()->isHalfTy();
   };
-  return any_of(Operands, IsHalf) || (L && none_of(Operands, IsaPred<Constant>) && chooses(*L));
+  return any_of(Operands, IsHalf) ||
+         (L && none_of(Operands, IsaPred<Constant>) && (chooses(*L) || hasTwin(I)));
 }
 
 bool keepsFirstZero(const Instruction &Call)

@@ -19,8 +19,8 @@ bool choosesZeroByOrder(const llvm::Value &V);
 bool isRunningExtreme(const llvm::Instruction &I, const llvm::Loop &L,
                       llvm::function_ref<bool(llvm::Value &)> Stays);
 
-/// Whether "I" is such a call on halves, or one in a loop "L" whose choices may make an operand a
-/// constant in some iterations.
+/// Whether "I" is such a call on halves, or one in a loop "L" that holds another, or whose
+/// choices may make an operand a constant in some iterations.
 bool hasUnsettledZero(const llvm::Instruction &I, const llvm::Loop *L);
 
 /// Whether such a call is to be spelled out: it gives the first of two zeros, if neither is

@@ -5,8 +5,8 @@
 // RUN: clang -O2 -march=native -ffp-contract=fast %s -lm -o %t.before && %t.before > %t.expected
 // RUN: clang -O2 -march=native -ffp-contract=fast -fpass-plugin=%plugin %s -lm -o %t.after
 // RUN: %t.after | cmp - %t.expected
-// CHECK: GCC with FMA would round 21 of the nests otherwise
-// CHECK: 24 of {{[0-9]+}} nests rewritten
+// CHECK: GCC with FMA would round 22 of the nests otherwise
+// CHECK: 25 of {{[0-9]+}} nests rewritten
 // clang-format off
 #include <math.h>
 #include <stdio.h>
@@ -56,6 +56,13 @@ KERNEL(across_copy)
 }
 KERNEL(real_part) { COLUMNS out[AT] += __real__(in[c] * 0.3f); }
 KERNEL(complex_value) { COLUMNS out[AT] += (float _Complex)(in[c] * 0.3f); }
+KERNEL(pairs)
+{
+  for (int c = 0; c < n / 2; c++) for (int r = 0; r < n; r++) {
+    out[AT + c] = in[AT + c] * 0.3f - more[AT + c];
+    out[AT + c + 1] = in[AT + c + 1] * 0.7f + more[AT + c + 1];
+  }
+}
 
 // These keep their new loops.
 KERNEL(stencil) { COLUMNS out[AT] = in[AT] + in[ABOVE] + 0.3f * more[AT]; }
@@ -68,7 +75,8 @@ int main(void)
   void (*volatile kernels[])(int, float *, const float *, float *) = {
       two_arrays, undamped, root, first_row, sheared, muted, doubled, copied, halved, unit_mass,
       magnitude, sign, helper, traced, unused, cancelled, last_product, known_length,
-      across_copy, real_part, complex_value, stencil, leapfrog, quotient};
+      across_copy, real_part, complex_value, pairs,
+      stencil, leapfrog, quotient};
   volatile int n = N;
   for (unsigned each = 0; each < sizeof kernels / sizeof *kernels; each++) {
     for (int i = 0; i < 3 * N * N; i++)

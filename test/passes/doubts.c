@@ -61,3 +61,9 @@ void divided(int n, row *a, row *b) { BY_COLUMNS a[i][j] -= 0.3 * b[i][j] / (1 +
 
 // CHECK-DAG: :[[@LINE+1]]:{{.*}}hoists it out of a loop
 void upsampled(int n, row *a, row *b) { BY_COLUMNS a[i][j] += 0.3 * b[i / 8][j]; }
+
+// CHECK-DAG: :[[@LINE+3]]:{{.*}}reorders the lanes
+void pairs(int n, row *restrict a, row *restrict b)
+{
+  BY_COLUMNS a[i][j] = (0.3 * b[i][2 * j] + 1) * (0.7 / b[i][2 * j + 1] + 3);
+}

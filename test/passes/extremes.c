@@ -34,6 +34,8 @@ KERNEL swapped(int n) { ROWS z[r][c] = fmin(x[r][c], y[r][c]); ROWS x[r][c] = fm
 KERNEL chosen(int n) { COLUMNS z[r][c] = fmax(x[r][c], r > 5 ? 0 : y[r][c]); }
 // WHY: :[[@LINE+1]]:{{.*}}left alone: which of +0 and -0 fmin and fmax give
 KERNEL halves(int n) { COLUMNS z[r][c] = fmax((_Float16)x[r][c], (_Float16)y[r][c]); }
+// WHY: :[[@LINE+1]]:{{.*}}left alone: which of +0 and -0 fmin and fmax give
+KERNEL packed(int n) { for (int c = 0; c < n / 2; c++) for (int r = 0; r < n; r++) z[r][2 * c] = fmax(x[r][2 * c], y[r][2 * c]), z[r][2 * c + 1] = fmax(y[r][2 * c + 1], x[r][2 * c + 1]); }
 void at_least(int n, double floor) { COLUMNS x[r][c] = fmax(x[r][c] * y[c][r], floor); }
 KERNEL gathered(int n)
 {
@@ -73,6 +75,7 @@ int main(int argc, char **argv)
   swapped(n), show();
   chosen(n), show();
   halves(n), show();
+  packed(n), show();
   at_least(n, 0), show();
   gathered(n), show();
 }

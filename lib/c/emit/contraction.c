@@ -181,6 +181,30 @@ static bool may_be_packed(const fp_printer *p, const fp_statement *statement)
   return copies > 1 || p->innermost.may_be_short;
 }
 
+/* Are the two in one loop body, old or new? The first is being printed. */
+static bool share_body(const fp_printer *p, const fp_statement *own, const fp_statement *other)
+{
+  return own->parent == other->parent || fp_holds_statement(p->innermost.leaves, other);
+}
+
+/* GCC packs the statements that store to neighbouring elements or fields, however they differ. */
+static bool stores_neighbours(const fp_printer *p, const fp_statement *statement)
+{
+  const fp_reference_list *all = &p->region->references;
+  for (size_t a = 0; a < all->count; a++) {
+    const fp_reference *first = all->items[a];
+    if (first->kind != FP_WRITE || !share_body(p, statement, first->statement))
+      continue;
+    for (size_t b = a + 1; b < all->count; b++) {
+      const fp_reference *second = all->items[b];
+      if (second->kind == FP_WRITE && second->array == first->array &&
+          share_body(p, statement, second->statement) && strcmp(first->text, second->text) != 0)
+        return true;
+    }
+  }
+  return false;
+}
+
 static bool is_complex(const fp_syntax *node)
 {
   return clang_getCanonicalType(clang_getCursorType(node->cursor)).kind == CXType_Complex;
@@ -259,6 +283,8 @@ static void check_products(fp_printer *p, fp_instance *instance)
         may_be_added && !fp_is_division(each->node) && (is_sum || sums_once_unrolled(p, statement));
     p->changes_contraction |=
         is_summed || (may_be_added && fp_any_node(statement->origin, fp_may_branch));
+    p->changes_contraction =
+        p->changes_contraction || (each->may_fuse && stores_neighbours(p, statement));
     p->changes_contraction |= has_forwarded_operand(p, statement, each->node) && adds_a_product(p);
   }
 }
@@ -290,15 +316,30 @@ static bool is_half(const fp_syntax *node)
   return node->type.kind == FP_TYPE_FLOATING && node->type.bytes < sizeof(float);
 }
 
+/* Could Clang give a zero from fmax or fmin in the statement another sign? */
+static bool may_reorder_zeros(fp_printer *p, fp_instance *instance)
+{
+  const fp_statement *statement = instance->statement;
+  if (!fp_orders_zeros(p->nest->listing->file, statement->origin))
+    return false;
+  size_t maxima = 0, minima = 0;
+  for (size_t s = 0; s < p->region->statements.count; s++) {
+    const fp_statement *each = p->region->statements.items[s];
+    if (share_body(p, statement, each)) {
+      maxima += fp_parallel_extremes(each->origin, "fmax");
+      minima += fp_parallel_extremes(each->origin, "fmin");
+    }
+  }
+  return maxima > 1 || minima > 1 || p->branches || fp_any_node(statement->origin, is_half) ||
+         is_in_reduction(p, instance);
+}
+
 fp_names fp_keep_contraction(fp_printer *p, fp_instance *instance)
 {
   fp_names lines = {0};
   check_products(p, instance);
-  const fp_statement *statement = instance->statement;
   p->reorders_zeros |=
-      (fp_orders_zeros(p->nest->listing->file, statement->origin) &&
-       (p->branches || fp_any_node(statement->origin, is_half) || is_in_reduction(p, instance))) ||
-      fp_forwarding_may_flip_zero(p, statement);
+      may_reorder_zeros(p, instance) || fp_forwarding_may_flip_zero(p, instance->statement);
   for (size_t i = 0; i < fp_reference_count(instance->statement); i++) {
     if (!needs_barrier(p, instance, i))
       continue;

@@ -318,6 +318,8 @@ bool fp_waives_signed_zeros(const fp_file *file);
 bool fp_clamps_at_zero(const fp_syntax *node);
 /* Could the order of the operands of fmax or fmin decide the sign of a zero in it? */
 bool fp_orders_zeros(const fp_file *file, const fp_syntax *node);
+/* Count such calls, of "fmax" or "fmin", of which none is an operand of another. */
+size_t fp_parallel_extremes(const fp_syntax *node, const char *stem);
 /* Return the condition for the builds in which the new loops keep that order, or NULL for all. */
 const char *fp_signed_zero_condition(const fp_printer *p);
 

@@ -1,7 +1,8 @@
 /* The result of fmax and fmin for +0 and -0 depends on the order of the operands. GCC takes them to
  * commute, and orders them as suits the code around, so it keeps the original loops. Clang keeps
- * the order, except where it vectorises a running maximum or minimum, or learns that an operand is
- * a constant. Told that there are no NaNs, it also reorders a chain of unrolled calls. */
+ * the order, except where it vectorises a running maximum or minimum, packs two calls, or learns
+ * that an operand is a constant. Told that there are no NaNs, it also reorders a chain of unrolled
+ * calls. */
 #include "c/emit/products.h"
 
 #include <math.h>
@@ -21,6 +22,16 @@ static bool may_compare_zeros(const fp_syntax *node)
   const fp_syntax *a = node->children.items[0], *b = node->children.items[1];
   return isnan(fp_constant_value(a)) && isnan(fp_constant_value(b)) &&
          !(calls(a, "fabs") && calls(b, "fabs"));
+}
+
+size_t fp_parallel_extremes(const fp_syntax *node, const char *stem)
+{
+  const fp_syntax *body =
+      node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
+  size_t count = body ? fp_parallel_extremes(body, stem) : 0;
+  for (size_t i = 0; i < node->children.count; i++)
+    count += fp_parallel_extremes(node->children.items[i], stem);
+  return count ? count : calls(node, stem) && may_compare_zeros(node);
 }
 
 static bool compares_with_zero(const fp_syntax *node)

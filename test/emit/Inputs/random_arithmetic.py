@@ -105,9 +105,13 @@ class Writer:
     def nest(self) -> tuple[str, str]:
         """Return the name of a shape, and its loops."""
         shape = self.dice.choice(["columns"] * 4 + ["around", "around", "sequence", "sequence", "taps"]
-                                 + ["regrouped"] * 2)
+                                 + ["regrouped", "regrouped", "pairs"])
         if shape == "regrouped":
             return shape, self.regrouped()
+        if shape == "pairs":
+            even, odd = self.store(["out[AT]"]), self.store(["out[AT]"])
+            body = f"{{ {even.replace('[AT', '[AT + c')} {odd.replace('[AT', '[AT + c + 1')} }}"
+            return shape, f"{COLUMNS.replace('c < M', 'c < M / 2 - 1')} {body}"
         if shape == "around":
             return shape, self.around()
         if shape == "sequence":
