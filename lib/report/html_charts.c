@@ -85,7 +85,8 @@ static bool begin_chart(chart *c, const char *heading)
   if (c->x.high <= c->x.low || c->y.low <= 0)
     return false;
   c->y.low = pow(10, floor(log10(c->y.low) - 0.02));
-  c->y.high = pow(10, ceil(log10(c->y.high) - 0.1));
+  /* A value just above a power of ten does not get a whole decade. */
+  c->y.high = fmax(c->y.high, pow(10, ceil(log10(c->y.high) - 0.1)));
   c->y.high = fmax(c->y.high, 10 * c->y.low);
   fp_html(c->page,
           "<figure><h3>%s</h3>\n<svg viewBox=\"0 0 %d %d\" role=\"img\" aria-label=\"%s\">"
