@@ -430,6 +430,23 @@ bool Contractions::storesNeighbors(const Loop &L)
   return Entry->second;
 }
 
+/// Whether the code generator may split the block at "I": a square root that may set errno, a long
+/// division that it tries as a short one, or a choice that is lopsided or has a slow outcome.
+static bool mayGetBranch(const Instruction &I)
+{
+  auto IsSlow = [](const Value *Each) {
+    const auto *Outcome = dyn_cast<Instruction>(Each);
+    return Outcome &&
+           (Outcome->isIntDivRem() || isa<CallInst>(Outcome) ||
+            is_contained<unsigned>({Instruction::FDiv, Instruction::FRem}, Outcome->getOpcode()));
+  };
+  if (isa<SelectInst>(I))
+    return I.hasMetadata(LLVMContext::MD_prof) || any_of(drop_begin(I.operands()), IsSlow);
+  if (I.isIntDivRem())
+    return !isa<Constant>(I.getOperand(1));
+  return isa<CallInst>(I) && !isa<IntrinsicInst>(I) && I.getType()->isFloatingPointTy();
+}
+
 const char *Contractions::doubtOf(const Instruction &Product, const Instruction &Sum)
 {
   const Loop *L = loopOf(Sum);
@@ -439,11 +456,7 @@ const char *Contractions::doubtOf(const Instruction &Product, const Instruction 
     return nullptr;
   if (staysStored(Product))
     return nullptr;
-  // A square root that may set errno gets a branch of its own.
-  auto Splits = [](const Instruction &I) {
-    return isa<CallInst>(I) && !isa<IntrinsicInst>(I) && I.getType()->isFloatingPointTy();
-  };
-  if (Product.getParent() != Sum.getParent() || (L && any_of(*Sum.getParent(), Splits)))
+  if (Product.getParent() != Sum.getParent() || (L && any_of(*Sum.getParent(), mayGetBranch)))
     return "whether the compiler removes a branch between them";
   if (mayBeHoisted(Product))
     return "whether the compiler hoists it out of a loop";

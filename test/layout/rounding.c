@@ -9,12 +9,16 @@
 // RUN: clang -O2 --target=aarch64-linux-gnu -S %s -o %t.s -fplugin=%plugin -Rpass-missed=footprint \
 // RUN:   -fplugin-arg-footprint-regroup=force 2>&1 | FileCheck %s --check-prefix=ORDERED
 // CHECK-DAG: group with ramp_x could change how a product of constants
-// CHECK-DAG: group with shared_x could change which products
+// CHECK-DAG: regrouped shared_x and shared_y
 // CHECK-DAG: regrouped uneven_x and uneven_y
 // CHECK-DAG: regrouped even_x and even_y
 // CHECK-DAG: regrouped dot_x and dot_y
 // CHECK-DAG: group with rows_y could change how a product of constants
 // CHECK-DAG: padded grid
+// CHECK: so it keeps the old ones
+// RUN: footprint optimize %s --machine zen3 --regroup force -o %t.c -- -ffp-contract=fast 2>&1 \
+// RUN:   | grep 'did not regroup even_x and even_y .* which products are fused'
+// RUN: footprint optimize %s --machine zen3 --regroup force -- -ffp-contract=off | not grep 'new [l]ayout otherwise'
 // ORDERED: did not regroup dot_x and dot_y {{.*}} rounded
 // clang-format off
 int printf(const char *, ...);
@@ -53,7 +57,7 @@ KERNEL dot(void)
   double sum = 0;
   EACH dot_x[i] = in[i], dot_y[i] = out[i];
   EACH sum += dot_x[i] * dot_y[i];
-  out[0] = sum;
+  out[0] = sum + __LINE__;
 }
 KERNEL rows(void)
 {
@@ -76,6 +80,6 @@ int main(void)
   for (int each = 0; each < 14; each++) {
     EACH in[i] = 1.0 / (i + each + 1);
     kernels[each / 2]();
-    EACH printf("%a\n", out[i]);
+    EACH printf("%d %a\n", __LINE__, out[i]);
   }
 }

@@ -46,7 +46,7 @@ static void add(double (*out)[N])
 int main(void)
 {
   // SAID: with-loops.c:[[@LINE+2]]:11: padded square
-  // CHECK: double(*square)[(N) + square_padding /* against conflict misses */] = {{.*}} ? NULL : malloc((size_t)(N) * sizeof *square);
+  // CHECK: double(*square)[(N) + 8 /* against conflict misses */] = {{.*}} ? NULL : malloc((size_t)(N) * sizeof *square);
   double(*square)[N] = malloc(sizeof(double) * N * N);
   double(*out)[N] = calloc(N, sizeof *out);
   if (!square || !out)

@@ -67,3 +67,6 @@ void pairs(int n, row *restrict a, row *restrict b)
 {
   BY_COLUMNS a[i][j] = (0.3 * b[i][2 * j] + 1) * (0.7 / b[i][2 * j + 1] + 3);
 }
+
+// CHECK-DAG: :[[@LINE+1]]:{{.*}}removes a branch between them
+void long_division(int n, long k, row *a, row *b) { BY_COLUMNS a[i][j] = 0.3 * b[i][j] + k / (i + 1L); }

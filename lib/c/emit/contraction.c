@@ -21,6 +21,9 @@
 
 #include <string.h>
 
+/* Where contraction across statements is the default. */
+#define GCC_WITH_FMA "defined __FP_FAST_FMAF && !defined __clang__"
+
 /* Where the vectoriser unfuses sums. */
 #define CLANG_SUMS_IN_ORDER "defined __clang__ && (defined __aarch64__ || defined __riscv)"
 
@@ -361,7 +364,7 @@ void fp_define_rounding(fp_printer *p)
   const char *bits = fp_new_name(p, "fp_bits");
   /* Every build would work out a call on a constant that it learnt. */
   if (!p->calls_inexact)
-    fp_line(p, "#if " FP_GCC_WITH_FMA);
+    fp_line(p, "#if " GCC_WITH_FMA);
   fp_line(p, "/* Like a store, this keeps a product rounded and hides what a value is. */");
   fp_line(p, "volatile __UINT64_TYPE__ %s = 0;", source);
   fp_line(p, "const __UINT64_TYPE__ %s = %s;", zero, source);
@@ -393,15 +396,16 @@ bool fp_may_contract(const fp_file *file)
 }
 
 /* GCC fuses nothing in the ISO dialects unless it is asked to, and then disowns IEEE 754. */
+const char fp_unfused_condition[] = "(!(" GCC_WITH_FMA ") || defined __FAST_MATH__ ||\n"
+                                    "(defined __STRICT_ANSI__ && __GCC_IEC_559))";
+
 const char *fp_contraction_condition(const fp_printer *p)
 {
-  /* But its vectoriser fuses complex products whatever it is told. */
+  /* GCC's vectoriser fuses complex products whatever it is told. */
   if (fp_has_complex_product(p->region))
-    return "(!(" FP_GCC_WITH_FMA ") || defined __FAST_MATH__)";
-  if (!p->changes_contraction || !fp_may_contract(p->nest->listing->file))
-    return NULL;
-  return "(!(" FP_GCC_WITH_FMA ") || defined __FAST_MATH__ ||\n"
-         "(defined __STRICT_ANSI__ && __GCC_IEC_559))";
+    return "(!(" GCC_WITH_FMA ") || defined __FAST_MATH__)";
+  return p->changes_contraction && fp_may_contract(p->nest->listing->file) ? fp_unfused_condition
+                                                                           : NULL;
 }
 
 bool fp_orders_sums(fp_file *file)
@@ -454,7 +458,7 @@ void fp_exclude_other_rounding(fp_printer *p, const char *flag)
   }
   if (is_tested) {
     fp_line(p, "#elif !defined __FAST_MATH__%s",
-            p->changes_contraction ? "" : " && !(" FP_GCC_WITH_FMA ")");
+            p->changes_contraction ? "" : " && !(" GCC_WITH_FMA ")");
     fp_comment(p, "Fusing across statements, as GCC does without -ffp-contract=off, would round "
                   "the new loops otherwise. It keeps the last bit of this square.");
     fp_open(p, FP_TEXT(p, "if (%s)", flag));

@@ -139,7 +139,7 @@ static const char *extents_of(const fp_relayout *r, const fp_storage *s, unsigne
   return text;
 }
 
-static const char *declaration_of(fp_relayout *r, const fp_array_group *group)
+static const char *declaration_of(const fp_relayout *r, const fp_array_group *group)
 {
   const fp_layout_change *change = group->change;
   const fp_storage *first = group->first;
@@ -156,11 +156,6 @@ static const char *declaration_of(fp_relayout *r, const fp_array_group *group)
     const fp_storage *s = fp_group_member(group, m);
     text = TEXT("%s%s%s %s%s;%s", text, inner, s->array->type, s->array->name,
                 extents_of(r, s, change->depth, s->array->rank), comments_of(r, s, inner));
-    if (s->needs_gap)
-      text = TEXT("%s%s#if " FP_GCC_WITH_FMA "%s%s %s; /* or GCC would pack the stores, and round "
-                  "otherwise */%s#endif",
-                  text, line, inner, s->array->type,
-                  fp_new_layout_name(r, TEXT("%s_gap", s->array->name)), line);
   }
   const char *name = !first->is_heap     ? group->name
                      : change->depth > 1 ? TEXT("(*%s)", group->name)

@@ -74,8 +74,9 @@ bool fp_follows_code(const char *text, size_t offset);
 /* Return "text" so that it can neither end a comment nor start one. */
 const char *fp_comment_text(fp_arena *arena, const char *text);
 
-/* For #if: where contraction across statements is the default. */
-#define FP_GCC_WITH_FMA "defined __FP_FAST_FMAF && !defined __clang__"
+/* For #if, with a line break: the builds that fuse nothing across statements by default, or may
+ * round as they like. */
+extern const char fp_unfused_condition[];
 
 struct fp_storage_file;
 /* Note where a new layout could change how a compiler rounds. */

@@ -1,127 +1,31 @@
 /* A new layout changes how compilers vectorise every loop that uses the array, and they round by
  * what they vectorise.
  *
- * Under GCC with FMA, an array that a loop uses beside an added product keeps its rows unpadded.
- * GCC also packs adjacent stores, and may pack their sums but not their products, so there a gap
- * follows each member of a group that one body stores a sum in beside another. Other arrays join no
- * group, as no build can go back from one:
+ * Contraction across statements changes in too many ways to list. So where an array is used beside
+ * a product and a sum, GCC with FMA keeps the old layout (see old_layout.c), and a build that no
+ * macro tells apart keeps it for all. Other compilers round otherwise only in a few loops, whose
+ * arrays join no group:
  *
- * - those of a loop that adds equal products, or several in what its vectors leave over;
- * - those of a loop in which a product passes a store or a branch on its way to a sum;
- * - those of a loop that adds a product of its counters, which is a constant in what the vectors
- *   leave over (see folding.c);
- * - those of a running sum of products, where the vectoriser unfuses one (see contraction.c);
- * - those of a loop that narrows a value and widens it (see narrowing.c);
- * - those of a loop whose fmax or fmin may get both zeros (see signed_zeros.c). */
+ * - one that adds a product of its counters, which is a constant in what the vectors leave over
+ *   (see folding.c);
+ * - a running sum of products, where the vectoriser unfuses one (see contraction.c);
+ * - one that narrows a value and widens it (see narrowing.c);
+ * - one whose fmax or fmin may get both zeros (see signed_zeros.c). */
 #include "c/emit/products.h"
 
 #include "c/source/directives.h"
 #include "c/source/storage.h"
 
 #include <math.h>
+#include <string.h>
 
 typedef struct {
   fp_storage_file *f;
-  const fp_syntax *body;            /* a loop or a function, without the loops in it */
-  FP_LIST(const fp_syntax *) sums;  /* assignments to elements */
-  FP_LIST(const fp_syntax *) terms; /* the products that are added */
-  fp_symbol_list arrays, products;  /* named there, and the variables that get a product */
-  bool narrows, widens;
+  const fp_syntax *body; /* a loop or a function, without the loops in it */
+  FP_LIST(fp_storage *) arrays;
+  bool multiplies, adds, narrows, widens;
   const char *hazard;
 } scanner;
-
-static const char other_fusions[] =
-    "which products GCC fuses with sums, unless -ffp-contract is off";
-
-static fp_symbol *array_of(const fp_syntax *element)
-{
-  while (element->children.count && !fp_named_variable(element))
-    element = element->children.items[0];
-  return fp_named_variable(element);
-}
-
-/* Products. */
-
-static bool is_product(const scanner *s, const fp_syntax *node)
-{
-  return fp_is_multiplication(node) ||
-         (fp_named_variable(node) && fp_has_symbol(&s->products, fp_named_variable(node)));
-}
-
-static bool holds_product(const scanner *s, const fp_syntax *node)
-{
-  for (size_t i = 0; i < node->children.count; i++)
-    if (holds_product(s, node->children.items[i]))
-      return true;
-  return is_product(s, node) ||
-         (node->kind == CXCursor_CallExpr && fp_any_node(node, fp_is_multiplication));
-}
-
-/* GCC unrolls what its vectors leave of a known length, and packs that anew. */
-static bool leaves_known_remainder(const scanner *s)
-{
-  enum { LANES = 8 };
-  if (!fp_is_loop(s->body))
-    return false;
-  fp_counted_loop loop = fp_read_counted_loop(s->f, s->body, NULL);
-  if (!loop.iterator)
-    return false;
-  double trips =
-      fabs(fp_constant_value(loop.limit) - fp_constant_value(loop.first)) + !loop.excludes_limit;
-  return fmod(trips, LANES) > 0;
-}
-
-/* Subscripts do not count, as another iteration may have the other's. */
-static bool may_be_equal(const fp_syntax *a, const fp_syntax *b)
-{
-  if (!isnan(fp_constant_value(a)))
-    return fabs(fp_constant_value(a)) == fabs(fp_constant_value(b));
-  if (a->kind != b->kind || a->binary != b->binary || a->symbol != b->symbol ||
-      a->field != b->field || a->children.count != b->children.count)
-    return false;
-  fp_syntax *const *own = a->children.items, *const *other = b->children.items;
-  if (a->binary == CXBinaryOperator_Mul && may_be_equal(own[0], other[1]) &&
-      may_be_equal(own[1], other[0]))
-    return true;
-  size_t count = a->kind == CXCursor_ArraySubscriptExpr ? 1 : a->children.count;
-  for (size_t i = 0; i < count; i++)
-    if (!may_be_equal(own[i], other[i]))
-      return false;
-  return true;
-}
-
-static bool is_element(const fp_syntax *node)
-{
-  return node->kind == CXCursor_ArraySubscriptExpr;
-}
-
-/* GCC passes a product of elements on to a later iteration, unless it vectorises the loop. */
-static bool may_share_term(const scanner *s)
-{
-  enum { MOST_TERMS = 64 };
-  for (size_t i = 0; i < s->terms.count; i++)
-    for (size_t o = 0; o < i; o++)
-      if (i == MOST_TERMS || (fp_any_node(s->terms.items[i], is_element) &&
-                              may_be_equal(s->terms.items[i], s->terms.items[o])))
-        return true;
-  return false;
-}
-
-static void check_products(scanner *s)
-{
-  bool has_two_arrays = false, has_product = false;
-  for (size_t i = 0; i < s->sums.count; i++) {
-    has_two_arrays |= array_of(s->sums.items[i]) != array_of(s->sums.items[0]);
-    has_product |= holds_product(s, s->sums.items[i]);
-  }
-  bool may_pack = has_two_arrays && has_product;
-  if (may_share_term(s) || ((may_pack || s->terms.count > 1) && leaves_known_remainder(s)))
-    s->hazard = other_fusions;
-  for (size_t i = 0; may_pack && i < s->sums.count; i++)
-    fp_storage_of(s->f, array_of(s->sums.items[i]), false)->needs_gap = true;
-}
-
-/* Loops. */
 
 static bool reads_memory(const fp_syntax *node)
 {
@@ -168,79 +72,81 @@ static bool may_fold(const scanner *s, const fp_syntax *product)
 
 static void note_sum(scanner *s, const fp_syntax *sum)
 {
-  fp_file *file = s->f->listing.file;
   for (size_t i = 0; i < 2; i++) {
     const fp_syntax *term = sum->children.items[i];
     const fp_symbol *other = fp_named_variable(sum->children.items[1 - i]);
-    /* A product's store may be packed or dropped, and vectors remove a branch before its sum. */
-    const fp_syntax *value = fp_without_casts(term);
-    bool is_kept = fp_named_variable(value) && is_product(s, value);
-    if ((is_element(value) && fp_has_symbol(&s->products, array_of(value))) ||
-        (is_kept && fp_any_node(s->body, fp_is_branch)) ||
-        (fp_is_multiplication(value) && fp_any_node(sum->children.items[1 - i], fp_is_branch)))
-      s->hazard = other_fusions;
-    if (is_product(s, value) || (value->kind == CXCursor_CallExpr && holds_product(s, value)))
-      FP_PUSH(s->f->arena, s->terms, value);
     if (may_fold(s, term))
       s->hazard = "how a product of constants is rounded, unless -ffp-contract is off";
     bool is_running = other ? fp_is_written(other, s->body->first, s->body->last)
                             : sum->kind == CXCursor_CompoundAssignOperator;
-    if (is_running && fp_is_multiplication(term) && fp_orders_sums(file))
+    if (is_running && fp_is_multiplication(term) && fp_orders_sums(s->f->listing.file))
       s->hazard = "how a sum of products is rounded on this target, unless -ffp-contract is off";
   }
 }
 
-static void scan_body(fp_storage_file *f, const fp_syntax *body);
+static void scan_body(fp_storage_file *f, const fp_syntax *body, bool may_be_inlined);
 
 static void scan(scanner *s, const fp_syntax *node)
 {
   for (size_t i = 0; i < node->children.count; i++)
     if (fp_is_loop(node->children.items[i]))
-      scan_body(s->f, node->children.items[i]);
+      scan_body(s->f, node->children.items[i], false);
     else
       scan(s, node->children.items[i]);
   fp_file *file = s->f->listing.file;
-  bool is_loop = fp_is_loop(s->body), is_floating = node->type.kind == FP_TYPE_FLOATING;
-  if (is_element(node) && array_of(node))
-    fp_add_symbol(s->f->arena, &s->arrays, array_of(node));
-  if (is_loop && node->kind == CXCursor_CallExpr && fp_orders_zeros(file, node))
-    s->hazard = "the sign of a zero from fmax or fmin, unless -fno-signed-zeros is given";
+  fp_storage *own =
+      fp_named_variable(node) ? fp_storage_of(s->f, fp_named_variable(node), false) : NULL;
+  if (own)
+    FP_PUSH(s->f->arena, s->arrays, own);
+  s->multiplies |= fp_is_multiplication(node);
+  s->adds |= fp_is_floating_sum(node);
+  if (!fp_is_loop(s->body))
+    return;
   s->narrows |= fp_narrows_in_register(node);
   s->widens |= fp_widens(node);
-  if (!is_floating || !fp_may_contract(file))
-    return;
-  if (is_loop && fp_is_sum(node))
+  if (node->kind == CXCursor_CallExpr && fp_orders_zeros(file, node))
+    s->hazard = "the sign of a zero from fmax or fmin, unless -fno-signed-zeros is given";
+  if (fp_is_floating_sum(node) && fp_may_contract(file))
     note_sum(s, node);
-  if (node->kind == CXCursor_VarDecl && node->symbol && node->symbol->definition &&
-      is_product(s, node->symbol->definition))
-    fp_add_symbol(s->f->arena, &s->products, node->symbol);
-  if (!fp_is_assignment(node))
-    return;
-  fp_symbol *target = array_of(node);
-  if (target && (fp_is_multiplication(node) || is_product(s, node->children.items[1])))
-    fp_add_symbol(s->f->arena, &s->products, target);
-  if (target && fp_storage_of(s->f, target, false) && fp_any_node(node, fp_is_floating_sum))
-    FP_PUSH(s->f->arena, s->sums, node);
 }
 
-static void scan_body(fp_storage_file *f, const fp_syntax *body)
+static bool is_floating_scaling(const fp_syntax *node)
+{
+  return fp_is_scaling(node) && node->type.kind == FP_TYPE_FLOATING;
+}
+
+/* A loop counts with the loops in it, which may be unrolled, and with what it calls. A caller may
+ * multiply or add what a function computes outside its loops. */
+static void scan_body(fp_storage_file *f, const fp_syntax *body, bool may_be_inlined)
 {
   scanner s = {.f = f, .body = body};
   scan(&s, body);
-  check_products(&s);
-  if (fp_is_loop(body) && s.narrows && s.widens)
+  if (s.narrows && s.widens)
     s.hazard = "whether GCC 12 or 13 drops a rounding to float";
-  bool adds_product = fp_may_contract(f->listing.file) && fp_is_loop(body) &&
-                      fp_any_node(body, fp_is_multiplication) &&
-                      fp_any_node(body, fp_is_floating_sum);
+  bool may_fuse = fp_is_loop(body) ? s.arrays.count && fp_any_node(body, is_floating_scaling) &&
+                                         fp_any_node(body, fp_is_floating_sum)
+                                   : may_be_inlined || (s.multiplies && s.adds);
   for (size_t i = 0; i < s.arrays.count; i++) {
-    fp_storage *own = fp_storage_of(f, s.arrays.items[i], false);
-    if (own)
-      own->is_near_contraction |= adds_product;
-    if (own && s.hazard && !own->why_alone)
+    fp_storage *own = s.arrays.items[i];
+    own->is_near_contraction |= may_fuse && fp_may_contract(f->listing.file);
+    if (s.hazard && !own->why_alone)
       own->why_alone = fp_arena_printf(f->survey.arena, "a group with %s could change %s",
                                        own->array->name, s.hazard);
   }
+}
+
+/* Does a flag, an attribute or a pragma ask for contraction across statements, or for FMA? */
+static bool contracts_unseen(const fp_storage_file *f)
+{
+  const fp_source *source = f->listing.file->source;
+  for (int i = 0; i < source->flag_count; i++)
+    if (strstr(source->flags[i], "-ffp-contract=fast"))
+      return true;
+  for (const fp_token *token = f->listing.tokens.items; *token->text; token++)
+    if (fp_is_one_of(token, "target __target__ target_clones __target_clones__") &&
+        fp_token_is(token + 1, "(") && token[2].text[0] == '"')
+      return true;
+  return false;
 }
 
 void fp_check_layout_rounding(fp_storage_file *f)
@@ -248,6 +154,17 @@ void fp_check_layout_rounding(fp_storage_file *f)
   fp_file *file = f->listing.file;
   if (!f->all.count || fp_macro_body(file, "__FAST_MATH__", 0))
     return;
+  bool multiplies = false;
+  for (size_t i = 0; !multiplies && i < file->functions.count; i++)
+    multiplies = fp_any_node(file->functions.items[i]->definition, is_floating_scaling);
   for (size_t i = 0; i < file->functions.count; i++)
-    scan_body(f, file->functions.items[i]->definition);
+    scan_body(f, file->functions.items[i]->definition,
+              multiplies && file->functions.items[i]->calls.count);
+  if (!contracts_unseen(f))
+    return;
+  for (size_t i = 0; i < f->all.count; i++)
+    if (f->all.items[i]->is_near_contraction)
+      fp_block_storage(f->all.items[i], f->all.items[i]->name,
+                       "a new layout could change which products are fused with sums, unless "
+                       "-ffp-contract is off");
 }

@@ -8,8 +8,32 @@ typedef struct {
   fp_edit_job *job;
   const char *text; /* with the job's edits */
   fp_layout_changes changes;
-  fp_edit_list edits; /* to that */
+  fp_edit_list edits;   /* to that */
+  fp_range_list copied; /* the parts of it that GCC with FMA keeps */
 } layout_pass;
+
+static void take_back(layout_pass *pass, const char *reason)
+{
+  pass->edits.count = 0;
+  for (size_t i = 0; i < pass->changes.count; i++) {
+    fp_layout_change *change = pass->changes.items[i];
+    if (change->verdict != FP_LAYOUT_CHOSEN)
+      continue;
+    change->verdict = change->is_forced ? FP_LAYOUT_DECLINED : FP_LAYOUT_ADVISED;
+    change->why_not.reason = reason;
+  }
+}
+
+static bool could_change_contraction(fp_layout_changes changes)
+{
+  for (size_t i = 0; i < changes.count; i++) {
+    const fp_layout_change *change = changes.items[i];
+    for (size_t m = 0; change->verdict == FP_LAYOUT_CHOSEN && m < change->members.count; m++)
+      if (((const fp_storage *)change->members.items[m].array->origin)->is_near_contraction)
+        return true;
+  }
+  return false;
+}
 
 static bool plan(fp_file *file, const fp_unit *unit, void *data, fp_error *error)
 {
@@ -21,6 +45,11 @@ static bool plan(fp_file *file, const fp_unit *unit, void *data, fp_error *error
     fp_check_layout_rounding(surveyed);
     pass->changes = fp_plan_layouts(&surveyed->survey, &pass->job->machine, file->options);
     pass->edits = fp_layout_edits(surveyed, pass->changes, arena);
+  }
+  if (surveyed && could_change_contraction(pass->changes)) {
+    pass->copied = fp_edited_parts(surveyed, pass->edits, arena);
+    if (!pass->copied.count)
+      take_back(pass, "GCC with FMA needs a copy of the old layout, and an #if cuts across it");
   }
   return (surveyed && !arena->failed && !file->arena.failed) || fp_fail_memory(error);
 }
@@ -109,20 +138,13 @@ static bool parse(fp_source source, const char *text, const fp_options *options,
 }
 
 /* The last line of defence: no change is kept unless the result compiles. */
-static bool compiles(layout_pass *pass, fp_source source, const fp_options *options)
+static void check_result(layout_pass *pass, fp_source source, const fp_options *options)
 {
   fp_error error = {0};
   source.use = NULL;
-  if (parse(source, edited(&pass->job->arena, pass->text, pass->edits), options, &error))
-    return true;
-  for (size_t i = 0; i < pass->changes.count; i++) {
-    fp_layout_change *change = pass->changes.items[i];
-    if (change->verdict != FP_LAYOUT_CHOSEN)
-      continue;
-    change->verdict = change->is_forced ? FP_LAYOUT_DECLINED : FP_LAYOUT_ADVISED;
-    change->why_not.reason = "the file would not compile with the new declarations";
-  }
-  return false;
+  if (pass->edits.count &&
+      !parse(source, edited(&pass->job->arena, pass->text, pass->edits), options, &error))
+    take_back(pass, "the file would not compile with the new declarations");
 }
 
 bool fp_change_layouts(fp_edit_job *job, fp_source source, const fp_options *options,
@@ -135,7 +157,7 @@ bool fp_change_layouts(fp_edit_job *job, fp_source source, const fp_options *opt
   source.data = &pass;
   if (!parse(source, pass.text, options, error))
     return false;
-  bool is_kept = pass.edits.count && compiles(&pass, source, options);
+  check_result(&pass, source, options);
   line_list lines = original_lines(job);
   for (size_t i = 0; i < pass.changes.count; i++) {
     fp_layout_change *change = pass.changes.items[i];
@@ -147,7 +169,15 @@ bool fp_change_layouts(fp_edit_job *job, fp_source source, const fp_options *opt
                                    &job->arena),
                    fp_explain_layout(change, &job->machine, true, &job->arena));
   }
-  if (is_kept)
+  fp_edit_list nest_edits = job->edits;
+  if (pass.edits.count)
     fold(job, pass.edits);
+  if (pass.edits.count && pass.copied.count) {
+    fp_keep_old_layout(job, nest_edits, pass.copied);
+    fp_text_printf(&job->summary,
+                   "%s: GCC with FMA could round the new layouts otherwise, so it keeps the old "
+                   "ones; to avoid that, give -ffp-contract=off both here and to GCC\n",
+                   job->path);
+  }
   return !job->arena.failed || fp_fail_memory(error);
 }

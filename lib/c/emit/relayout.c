@@ -119,38 +119,22 @@ static void reallocate(fp_relayout *r, const fp_layout_change *change, const fp_
 
 /* Padding. */
 
-/* Return the elements that a row gains, as a number or a macro. */
-static const char *define_padding(fp_relayout *r, const fp_storage *s, int64_t padding)
-{
-  if (!s->is_near_contraction)
-    return TEXT("%" PRId64, padding);
-  const char *name = fp_new_layout_name(r, TEXT("%s_padding", s->array->name));
-  const fp_token *place = s->declared.tokens.begin;
-  const char *line = fp_new_line_at(r, place);
-  /* The comment may follow code on its line, and the directives start their own. */
-  edit(r, place->span.begin, place->span.begin,
-       TEXT("/* Added by footprint: with longer rows, GCC could fuse other products. */%s"
-            "#if " FP_GCC_WITH_FMA "%s#define %s 0%s#else%s#define %s %" PRId64 "%s#endif%s",
-            line, line, name, line, line, name, padding, line, line));
-  return name;
-}
-
 static void pad(fp_relayout *r, const fp_layout_change *change)
 {
   const fp_storage *s = change->members.items[0].array->origin;
   unsigned last = s->array->rank - 1;
   fp_tokens extent = s->extents[last];
-  const char *padding = define_padding(r, s, change->padding);
   bool is_number = extent.end == extent.begin + 1 && extent.begin->kind == CXToken_Literal;
   if (!is_number)
     replace_token(r, extent.begin - 1, "[(");
   replace_token(r, extent.end,
-                TEXT("%s + %s /* against conflict misses */]", is_number ? "" : ")", padding));
+                TEXT("%s + %" PRId64 " /* against conflict misses */]", is_number ? "" : ")",
+                     change->padding));
   if (s->is_heap)
     reallocate(r, change, s, s->array->name);
-  fp_carry_columns(r, change, s, s->array->name, s, padding);
+  fp_carry_columns(r, change, s, s->array->name, s);
   const char *row = fp_first_element(r, s->array->name, last);
-  const char *less = TEXT("- %s * sizeof %s[0]", padding, row);
+  const char *less = TEXT("- %" PRId64 " * sizeof %s[0]", change->padding, row);
   for (size_t m = 0; m < s->mentions.count; m++) {
     const fp_mention *mention = &s->mentions.items[m];
     if (mention->kind == FP_MENTION_SIZE)
@@ -326,7 +310,7 @@ static void regroup(fp_relayout *r, fp_layout_change *change)
       group.first = fp_group_member(&group, m);
   for (size_t m = 0; m < change->members.count; m++) {
     const fp_storage *s = fp_group_member(&group, m);
-    fp_carry_columns(r, change, s, group.name, group.first, NULL);
+    fp_carry_columns(r, change, s, group.name, group.first);
     for (size_t i = 0; i < s->mentions.count; i++)
       rename_mention(r, &group, &s->mentions.items[i]);
     if (s->is_heap)
@@ -361,8 +345,8 @@ fp_edit_list fp_layout_edits(const fp_storage_file *file, fp_layout_changes chan
     else
       regroup(&r, changes.items[i]);
   }
-  fp_declare_groups(&r);
   json_decref(r.names);
+  fp_declare_groups(&r);
   if (r.edits.count)
     qsort(r.edits.items, r.edits.count, sizeof(fp_edit), compare_edits);
   /* A macro may repeat its argument, and with it an edit. */

@@ -55,9 +55,20 @@ const char *fp_new_layout_name(fp_relayout *r, const char *stem);
 /* row_carry.c */
 
 /* Rewrite the mentions of "s" that may leave their rows. It has become, or joined, the array
- * "name", whose rows are longer by "padding" unless that is NULL. */
+ * "name". */
 void fp_carry_columns(fp_relayout *r, const fp_layout_change *change, const fp_storage *s,
-                      const char *name, const fp_storage *first, const char *padding);
+                      const char *name, const fp_storage *first);
+
+/* old_layout.c */
+
+typedef FP_LIST(fp_text_range) fp_range_list;
+
+/* Return the function bodies and declarations that hold the edits, in order; or none, if a branch
+ * of #if reaches into one. */
+fp_range_list fp_edited_parts(const fp_storage_file *file, fp_edit_list edits, fp_arena *arena);
+/* Give GCC with FMA those parts as they were. They are ranges of the text with "nest_edits", into
+ * which the job's edits have since folded the layout's. */
+void fp_keep_old_layout(fp_edit_job *job, fp_edit_list nest_edits, fp_range_list parts);
 
 /* declare.c */
 

@@ -3,13 +3,14 @@
  * into the row. Its sizes come from sizeof, which no inner declaration can hide. */
 #include "c/emit/relayout.h"
 
+#include <inttypes.h>
+
 #define TEXT(...) fp_arena_printf(r->arena, __VA_ARGS__)
 
 typedef struct {
   const fp_layout_change *change;
   const fp_storage *s;
-  const char *name; /* of the new array */
-  const char *padding;
+  const char *name;            /* of the new array */
   const char *line;            /* the file's line ending */
   const char *columns, *carry; /* macros */
 } carried_array;
@@ -31,7 +32,7 @@ static const char *define_columns(const fp_relayout *r, const carried_array *a)
   if (a->change->kind == FP_BY_ROW)
     row = TEXT("%s.%s", row, a->s->array->name);
   return TEXT("#define %s ((__PTRDIFF_TYPE__)(sizeof %s / sizeof %s[0])%s)%s", a->columns, row, row,
-              a->padding ? TEXT(" - %s", a->padding) : "", a->line);
+              a->change->padding ? TEXT(" - %" PRId64, a->change->padding) : "", a->line);
 }
 
 /* floor(j / columns). GCC warns if an unsigned j is itself compared with 0, in spite of a cast. */
@@ -92,16 +93,15 @@ static void replace_brackets(fp_relayout *r, const fp_mention *mention, const ch
 }
 
 void fp_carry_columns(fp_relayout *r, const fp_layout_change *change, const fp_storage *s,
-                      const char *name, const fp_storage *first, const char *padding)
+                      const char *name, const fp_storage *first)
 {
   const char *macro = NULL;
   for (size_t m = 0; m < s->mentions.count; m++) {
     if (!s->mentions.items[m].may_leave_row)
       continue;
     if (!macro)
-      macro = define_macros(
-          r, (carried_array){.change = change, .s = s, .name = name, .padding = padding},
-          first->declared.tokens.begin);
+      macro = define_macros(r, (carried_array){.change = change, .s = s, .name = name},
+                            first->declared.tokens.begin);
     replace_brackets(r, &s->mentions.items[m], macro);
   }
 }

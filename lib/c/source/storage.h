@@ -52,8 +52,7 @@ typedef struct fp_storage {
   fp_tokens initialiser;
   FP_LIST(const fp_token *) words; /* that the declaration and the allocation may expand to */
   const char *why_alone;           /* why it can join no group, or NULL */
-  bool needs_gap;                  /* after it in a group, under GCC with FMA */
-  bool is_near_contraction;        /* a loop that uses it multiplies and adds */
+  bool is_near_contraction;        /* it is used beside a product and a sum */
 
   fp_site allocated; /* the declaration, or an assignment */
   const fp_syntax *allocation;
