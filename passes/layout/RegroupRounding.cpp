@@ -3,6 +3,7 @@
 #include "passes/rounding/Pinning.h"
 #include "passes/support/Folding.h"
 
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/PatternMatch.h>
 
@@ -13,6 +14,12 @@ namespace footprint
 {
 
 static constexpr unsigned MaxDepth = 8;
+
+static const Function *definedCallee(const Instruction &I)
+{
+  const Function *Callee = isa<CallBase>(I) ? cast<CallBase>(I).getCalledFunction() : nullptr;
+  return Callee && !Callee->isDeclaration() ? Callee : nullptr;
+}
 
 static SmallVector<const Value *> storedIn(const Loop &L, const Value &Address)
 {
@@ -36,7 +43,8 @@ static bool mayBeKnown(const Value &V, const Loop &L, unsigned Depth, bool &Coun
     return !I;
   const auto *Load = dyn_cast<LoadInst>(I);
   if (!Load)
-    return (!isa<CallBase>(I) || isMultiplyAdd(*I)) && all_of(I->operands(), Follow);
+    return (!isa<CallBase>(I) || isMultiplyAdd(*I) || definedCallee(*I)) &&
+           all_of(I->operands(), Follow);
   if (!isa<AllocaInst, GlobalVariable>(Load->getPointerOperand()))
     return false;
   SmallVector<const Value *> Stored = storedIn(L, *Load->getPointerOperand());
@@ -65,6 +73,32 @@ static bool mayFold(const Instruction &MultiplyAdd, const Loop &L)
          mayBeKnown(Second, L, 0, Counts) && Counts;
 }
 
+/// Whether "I" calls a function that LLVM may inline, in which a counter could reach a product, or
+/// whose products may be fused with any sum.
+static bool mayFoldInCallee(const Instruction &I, const Loop &L)
+{
+  constexpr unsigned MaxInstructions = 1000;
+  const Function *Callee = definedCallee(I);
+  if (!Callee || Callee->hasFnAttribute(Attribute::NoInline))
+    return false;
+  bool MayMultiply = false;
+  bool MayConvert = false;
+  unsigned Seen = 0;
+  for (const Instruction &Each : instructions(*Callee)) {
+    if (++Seen > MaxInstructions)
+      return false;
+    if (Each.getOpcode() == Instruction::FMul && Each.hasAllowContract() && !Each.hasAllowReassoc())
+      return true;
+    MayMultiply |= isMultiplyAdd(Each) || definedCallee(Each);
+    MayConvert |= isa<SIToFPInst, UIToFPInst>(Each);
+  }
+  return MayMultiply && any_of(cast<CallBase>(I).args(), [&](const Value *Each) {
+           bool Counts = false;
+           return (MayConvert || Each->getType()->isFloatingPointTy()) &&
+                  mayBeKnown(*Each, L, 0, Counts) && Counts;
+         });
+}
+
 /// Whether the addend is a variable or an element that "L" also writes, unless "L" moves it.
 static bool mayBeRunningSum(const Instruction &MultiplyAdd, const Loop &L)
 {
@@ -83,7 +117,9 @@ bool roundsByVectors(const Loop &L, const TargetTransformInfo &Costs)
 {
   return L.isInnermost() && any_of(L.blocks(), [&](const BasicBlock *Block) {
            return any_of(*Block, [&](const Instruction &I) {
-             return isMultiplyAdd(I) && !I.hasAllowReassoc() &&
+             if (!isMultiplyAdd(I))
+               return mayFoldInCallee(I, L);
+             return !I.hasAllowReassoc() &&
                     (mayFold(I, L) || (Costs.enableOrderedReductions() && mayBeRunningSum(I, L)));
            });
          });

@@ -14,11 +14,12 @@
 // CHECK-DAG: regrouped even_x and even_y
 // CHECK-DAG: regrouped dot_x and dot_y
 // CHECK-DAG: group with rows_y could change how a product of constants
+// CHECK-DAG: group with helped_x could change how a product of constants
 // CHECK-DAG: padded grid
 // CHECK: so it keeps the old ones
 // RUN: footprint optimize %s --machine zen3 --regroup force -o %t.c -- -ffp-contract=fast 2>&1 \
 // RUN:   | grep 'did not regroup even_x and even_y .* which products are fused'
-// RUN: footprint optimize %s --machine zen3 --regroup force -- -ffp-contract=off | not grep 'new [l]ayout otherwise'
+// RUN: footprint optimize %s --machine zen3 --regroup force -- -ffp-contract=off | not grep 'NEW_[L]AYOUT'
 // ORDERED: did not regroup dot_x and dot_y {{.*}} rounded
 // clang-format off
 int printf(const char *, ...);
@@ -73,11 +74,28 @@ KERNEL padded(void)
   for (int j = 0; j < 512; j++) for (int i = 0; i < 509; i++) grid[i][j] += i * 0.1f;
   EACH out[i] = grid[i % 512][i / 2];
 }
+static double raised(int i, double base) { return i * 0.1 + base; }
+KERNEL helped(void)
+{
+  static double helped_x[N], helped_y[N];
+  EACH helped_x[i] = in[i], helped_y[i] = -in[i];
+  for (int i = 0; i < 256; i++) out[i] = raised(i, helped_x[i]) / (helped_y[i] + 9);
+}
+// The search through calls must end.
+static int depth(int n) { return n < 2 ? n : depth(n - 1) + depth(n - 2); }
+#pragma GCC optimize("fast-math")
+KERNEL recursive(void)
+{
+  static int counts_x[N], counts_y[N];
+  EACH counts_x[i] = depth(i % 5), counts_y[i] = i;
+  EACH out[i] = counts_x[i] + counts_y[i];
+}
+#pragma GCC reset_options
 
 int main(void)
 {
-  void (*volatile kernels[])(void) = {ramp, shared, uneven, even, dot, rows, padded};
-  for (int each = 0; each < 14; each++) {
+  void (*volatile kernels[])(void) = {ramp, shared, uneven, even, dot, rows, padded, helped, recursive};
+  for (int each = 0; each < 18; each++) {
     EACH in[i] = 1.0 / (i + each + 1);
     kernels[each / 2]();
     EACH printf("%d %a\n", __LINE__, out[i]);

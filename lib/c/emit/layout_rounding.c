@@ -27,10 +27,29 @@ typedef struct {
   const char *hazard;
 } scanner;
 
+static const char other_constants[] =
+    "how a product of constants is rounded, unless -ffp-contract is off";
+
 static bool reads_memory(const fp_syntax *node)
 {
   return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref ||
-         (node->kind == CXCursor_CallExpr && node->type.kind == FP_TYPE_INTEGER);
+         (node->kind == CXCursor_CallExpr && node->type.kind == FP_TYPE_INTEGER &&
+          !(node->symbol && node->symbol->definition));
+}
+
+static bool may_be_known(const scanner *s, const fp_syntax *node, unsigned copies, bool *counts);
+
+/* Does an assignment under "node" give the variable such a value? */
+static bool gets_known_value(const scanner *s, const fp_syntax *node, const fp_symbol *variable,
+                             unsigned copies, bool *counts)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (gets_known_value(s, node->children.items[i], variable, copies, counts))
+      return true;
+  if (!fp_is_store(node) || fp_named_variable(node->children.items[0]) != variable)
+    return false;
+  *counts |= node->binary != CXBinaryOperator_Assign;
+  return fp_is_increment(node) || may_be_known(s, node->children.items[1], copies, counts);
 }
 
 /* Is it computed from constants and counters alone? Set "counts" if from a counter. */
@@ -38,15 +57,24 @@ static bool may_be_known(const scanner *s, const fp_syntax *node, unsigned copie
 {
   const fp_symbol *variable = fp_named_variable(node);
   bool is_written = variable && fp_is_written(variable, s->body->first, s->body->last);
-  if (node->type.is_volatile || (is_written && variable->type.kind != FP_TYPE_INTEGER))
+  if (node->type.is_volatile || reads_memory(node))
     return false;
+  if (is_written && variable->type.kind != FP_TYPE_INTEGER)
+    return copies && gets_known_value(s, s->body, variable, copies - 1, counts);
   *counts |= is_written;
   if (variable && !variable->writes.count && variable->definition && !variable->is_static)
     return !copies || may_be_known(s, variable->definition, copies - 1, counts);
   for (size_t i = 0; i < node->children.count; i++)
-    if (reads_memory(node) || !may_be_known(s, node->children.items[i], copies, counts))
+    if (!may_be_known(s, node->children.items[i], copies, counts))
       return false;
   return true;
+}
+
+static bool may_count(const scanner *s, const fp_syntax *node)
+{
+  enum { MOST_COPIES = 3 };
+  bool counts = false;
+  return may_be_known(s, node, MOST_COPIES, &counts) && counts;
 }
 
 /* An int times a number of a few bits fits a double. */
@@ -62,12 +90,33 @@ static bool is_exact(const fp_syntax *factor, const fp_syntax *other)
 
 static bool may_fold(const scanner *s, const fp_syntax *product)
 {
-  enum { MOST_COPIES = 4 };
   fp_syntax *const *factors = product->children.items;
-  bool counts = false;
   return product->binary == CXBinaryOperator_Mul && fp_is_multiplication(product) &&
          !is_exact(factors[0], factors[1]) && !is_exact(factors[1], factors[0]) &&
-         may_be_known(s, product, MOST_COPIES, &counts) && counts;
+         may_count(s, product);
+}
+
+static bool converts_integer(const fp_syntax *node)
+{
+  for (size_t i = 0; !reads_memory(node) && i < node->children.count; i++)
+    if (node->children.items[i]->type.kind == FP_TYPE_INTEGER &&
+        !node->children.items[i]->is_constant && node->type.kind != FP_TYPE_INTEGER &&
+        (node->type.kind == FP_TYPE_FLOATING ? node->kind != CXCursor_CallExpr
+                                             : node->kind == CXCursor_ReturnStmt))
+      return true;
+  return false;
+}
+
+/* Could a counter reach an added product in the called function? */
+static bool may_fold_in_callee(const scanner *s, const fp_syntax *call)
+{
+  const fp_syntax *body = call->symbol ? call->symbol->definition : NULL;
+  for (size_t i = 0; body && i < call->children.count; i++)
+    if (may_count(s, call->children.items[i]) &&
+        (call->children.items[i]->type.kind == FP_TYPE_FLOATING ||
+         fp_any_node(body, converts_integer)))
+      return fp_any_node(body, fp_is_multiplication) && fp_any_node(body, fp_is_floating_sum);
+  return false;
 }
 
 static void note_sum(scanner *s, const fp_syntax *sum)
@@ -76,7 +125,7 @@ static void note_sum(scanner *s, const fp_syntax *sum)
     const fp_syntax *term = sum->children.items[i];
     const fp_symbol *other = fp_named_variable(sum->children.items[1 - i]);
     if (may_fold(s, term))
-      s->hazard = "how a product of constants is rounded, unless -ffp-contract is off";
+      s->hazard = other_constants;
     bool is_running = other ? fp_is_written(other, s->body->first, s->body->last)
                             : sum->kind == CXCursor_CompoundAssignOperator;
     if (is_running && fp_is_multiplication(term) && fp_orders_sums(s->f->listing.file))
@@ -100,14 +149,18 @@ static void scan(scanner *s, const fp_syntax *node)
     FP_PUSH(s->f->arena, s->arrays, own);
   s->multiplies |= fp_is_multiplication(node);
   s->adds |= fp_is_floating_sum(node);
-  if (!fp_is_loop(s->body))
-    return;
-  s->narrows |= fp_narrows_in_register(node);
+  bool is_loop = fp_is_loop(s->body), is_call = node->kind == CXCursor_CallExpr;
+  s->narrows |= fp_narrows_in_register(node) && (is_loop || fp_any_node(node, reads_memory));
   s->widens |= fp_widens(node);
-  if (node->kind == CXCursor_CallExpr && fp_orders_zeros(file, node))
+  if (is_call && (is_loop || !node->symbol || !node->symbol->definition) &&
+      fp_orders_zeros(file, node))
     s->hazard = "the sign of a zero from fmax or fmin, unless -fno-signed-zeros is given";
-  if (fp_is_floating_sum(node) && fp_may_contract(file))
+  if (!is_loop || !fp_may_contract(file))
+    return;
+  if (fp_is_floating_sum(node))
     note_sum(s, node);
+  if (is_call && may_fold_in_callee(s, node))
+    s->hazard = other_constants;
 }
 
 static bool is_floating_scaling(const fp_syntax *node)

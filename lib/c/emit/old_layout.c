@@ -96,12 +96,21 @@ static const char *line_directive(fp_edit_job *job, unsigned offset)
               fp_line_ending_at(job->parsed, offset));
 }
 
-static const char *opening(fp_edit_job *job, fp_text_range part)
+/* The choice is made once, as a pragma may change the macros that it rests on. */
+static const char *choice(fp_edit_job *job, const char *macro)
+{
+  const char *end = fp_line_ending_at(job->parsed, 0);
+  int first_line = (int)strcspn(fp_unfused_condition, "\n");
+  return TEXT("/* Added by footprint: GCC with FMA would round the new layout otherwise. */%s"
+              "#if %.*s \\%s  %s%s#define %s%s#endif%s",
+              end, first_line, fp_unfused_condition, end, fp_unfused_condition + first_line + 1,
+              end, macro, end, end);
+}
+
+static const char *opening(fp_edit_job *job, const char *macro, fp_text_range part)
 {
   const char *end = fp_line_ending_at(job->parsed, part.begin);
-  int first_line = (int)strcspn(fp_unfused_condition, "\n");
-  return TEXT("%s#if %.*s \\%s  %s%s", fp_follows_code(job->parsed, part.begin) ? end : "",
-              first_line, fp_unfused_condition, end, fp_unfused_condition + first_line + 1, end);
+  return TEXT("%s#ifdef %s%s", fp_follows_code(job->parsed, part.begin) ? end : "", macro, end);
 }
 
 static const char *closing(fp_edit_job *job, fp_edit_list numbered, fp_text_range part)
@@ -121,21 +130,26 @@ static const char *closing(fp_edit_job *job, fp_edit_list numbered, fp_text_rang
   const char *gap = job->parsed[part.end - 1] == '\n' ? "" : end;
   /* An edit with a rewritten nest must number the lines after it itself. */
   const char *after = strstr(old, FP_REWRITTEN_MARK) ? line_directive(job, part.end) : "";
-  return TEXT("%s#else /* GCC with FMA would round the new layout otherwise. */%s%s%s%s#endif%s%s",
-              gap, end, line_directive(job, part.begin), old, gap,
+  return TEXT("%s#else%s%s%s%s#endif%s%s", gap, end, line_directive(job, part.begin), old, gap,
               *after || !strchr("\r\n", job->parsed[part.end]) ? end : "", after);
 }
 
 void fp_keep_old_layout(fp_edit_job *job, fp_edit_list nest_edits, fp_range_list parts)
 {
   fp_edit_list numbered = fp_keeping_line_numbers(job, nest_edits), all = {0};
+  static const char byte_order_mark[] = "\xef\xbb\xbf";
+  size_t top = strstr(job->parsed, byte_order_mark) == job->parsed ? strlen(byte_order_mark) : 0;
+  const char *macro = "FOOTPRINT_NEW_LAYOUT";
+  while (!job->arena.failed && strstr(job->parsed, macro))
+    macro = TEXT("%s_", macro);
+  FP_PUSH(&job->arena, all, (fp_edit){top, top, choice(job, macro)});
   size_t next = 0;
   for (size_t i = 0; i < parts.count; i++) {
     fp_text_range part = {before_edits(nest_edits, parts.items[i].begin),
                           before_edits(nest_edits, parts.items[i].end)};
     for (; next < job->edits.count && job->edits.items[next].begin < part.begin; next++)
       FP_PUSH(&job->arena, all, job->edits.items[next]);
-    FP_PUSH(&job->arena, all, (fp_edit){part.begin, part.begin, opening(job, part)});
+    FP_PUSH(&job->arena, all, (fp_edit){part.begin, part.begin, opening(job, macro, part)});
     for (; next < job->edits.count && job->edits.items[next].end <= part.end; next++)
       FP_PUSH(&job->arena, all, job->edits.items[next]);
     FP_PUSH(&job->arena, all, (fp_edit){part.end, part.end, closing(job, numbered, part)});

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_CHAIN = 3, HASH_RADIX = 31 };
+enum { LONGEST_CHAIN = 3, HASH_RADIX = 31, DEEPEST_CALL = 16 };
 
 /* Expressions. */
 
@@ -33,13 +33,22 @@ static const fp_syntax *called_body(const fp_syntax *node)
   return node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
 }
 
-bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
+/* "left" counts down the nodes of called functions, and "calls" their depth. */
+static bool search(const fp_syntax *node, bool (*matches)(const fp_syntax *), unsigned calls,
+                   long *left)
 {
+  if (calls > DEEPEST_CALL || (calls && --*left < 0))
+    return true;
   for (size_t i = 0; i < node->children.count; i++)
-    if (fp_any_node(node->children.items[i], matches))
+    if (search(node->children.items[i], matches, calls, left))
       return true;
   const fp_syntax *body = called_body(node);
-  return matches(node) || (body && fp_any_node(body, matches));
+  return matches(node) || (body && search(body, matches, calls + 1, left));
+}
+
+bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
+{
+  return search(node, matches, 0, &(long){FP_MAX_EXPANDED_SIZE});
 }
 
 static bool names_iterator(const fp_syntax *node)

@@ -30,7 +30,8 @@ struct fp_products {
 /* Fill in the printer's products. */
 void fp_find_products(fp_printer *p);
 const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
-/* Does a node in the tree, or in a function that it calls, match? */
+/* Does a node in the tree, or in a function that it calls, match? Calls that go too deep
+ * or too far, as recursion does, count as a match. */
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
 bool fp_is_multiplication(const fp_syntax *node);
 bool fp_is_division(const fp_syntax *node);
