@@ -354,9 +354,16 @@ static const Value &baseOf(const Value &Product)
 
 const char *Contractions::doubtFromNeighbors(const Instruction &Product)
 {
-  const Products &Beside = productsBeside(Product);
-  if (Beside.size() > MaxProducts)
+  if (productsBeside(Product).size() > MaxProducts)
     return "what the compiler makes of a loop with so many products";
+  // One in an inner loop may be hoisted to it.
+  for (const Loop *Inner :
+       loopOf(Product) ? loopOf(Product)->getSubLoops() : std::vector<Loop *>()) {
+    const Products &Within = productsBeside(Inner->getHeader()->front());
+    if (Within.size() > MaxProducts ||
+        any_of(Within, [&](const Instruction *Other) { return mayCoincide(Product, *Other); }))
+      return "whether the compiler shares it with an equal product";
+  }
   auto Pack = [&](const Value &A, const Value &B) { return mayPack(A, B); };
   // A power is made from lower ones.
   auto MayBePartOf = [&](const Instruction &Part, const Instruction &Power) {
@@ -364,7 +371,7 @@ const char *Contractions::doubtFromNeighbors(const Instruction &Product)
              return mayCoincide(baseOf(*Part.getOperand(Side)), baseOf(Power));
            });
   };
-  for (const Instruction *Other : Beside) {
+  for (const Instruction *Other : productsBeside(Product)) {
     if (Other == &Product || Other->getType() != Product.getType())
       continue;
     if (mayCoincide(Product, *Other) || MayBePartOf(Product, *Other) ||
@@ -451,7 +458,7 @@ const char *Contractions::doubtOf(const Instruction &Product, const Instruction 
 {
   const Loop *L = loopOf(Sum);
   bool FusesShared = Target.contraction(*Sum.getType()).IfShared;
-  if (L && !L->contains(&Product) && !mayBeInvariant(Sum, *L) &&
+  if (L && !L->contains(&Product) && !mayBeInvariant(Sum, *L) && !Folds.mayPeel(L) &&
       !(FusesShared && Folds.mayUnrollWhole(L)))
     return nullptr;
   if (staysStored(Product))

@@ -65,13 +65,16 @@ bool Folding::mayUnrollWhole(const Loop *L) const
 }
 
 /// Whether some iterations of "L" may get code of their own: by unrolling, perhaps of what its
-/// vectors leave over, or by peeling, which settles a test of the iterator or a variable that stops
-/// changing.
+/// vectors leave over, or by peeling.
 bool Folding::mayCopyIterations(const Loop *L) const
 {
-  if (!L || !L->getLoopLatch())
-    return L != nullptr;
-  if (mayUnrollWhole(L) || (L->isInnermost() && SE.getSmallConstantTripCount(L)))
+  return L &&
+         (mayUnrollWhole(L) || (L->isInnermost() && SE.getSmallConstantTripCount(L)) || mayPeel(L));
+}
+
+bool Folding::mayPeel(const Loop *L) const
+{
+  if (!L->getLoopLatch())
     return true;
   auto Counts = [&](Value *V) {
     const auto *Walk =

@@ -44,6 +44,8 @@ public:
   /// Whether "V" may become a constant by which a product is inexact: not 0 or a power of two.
   bool mayBecomeInexactFactor(const llvm::Value &V);
   bool mayUnrollWhole(const llvm::Loop *L) const;
+  /// Peeling settles a test of the iterator, or a variable that stops changing.
+  bool mayPeel(const llvm::Loop *L) const;
 
 private:
   bool isKnown(const llvm::Value *V) const;

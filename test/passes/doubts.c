@@ -70,3 +70,13 @@ void pairs(int n, row *restrict a, row *restrict b)
 
 // CHECK-DAG: :[[@LINE+1]]:{{.*}}removes a branch between them
 void long_division(int n, long k, row *a, row *b) { BY_COLUMNS a[i][j] = 0.3 * b[i][j] + k / (i + 1L); }
+
+// CHECK-DAG: :[[@LINE+3]]:{{.*}}fused with a sum depends on
+void shared_within(int n, double s, row *restrict a, double *restrict total, double *restrict w)
+{
+  for (int j = 0; j < n; j++) {
+    total[j] += w[j] * s;
+    for (int i = 0; i < n; i++)
+      a[i][j] /= w[j] * s;
+  }
+}

@@ -218,18 +218,26 @@ static void print_loops(fp_printer *p, const char *loops)
 }
 
 /* A narrow size may be compared with a macro that lies beyond its range, and a macro with the very
- * variable that it stands for. In C89, commas take the place of declarations in the heads of loops.
+ * variable that it stands for. Two sizes may be of different enumerations. In C89, commas take the
+ * place of declarations in the heads of loops.
  */
 static bool quiet_new_branch(fp_printer *p)
 {
   bool is_narrow = false, has_alias = false;
-  for (size_t i = 0; i < p->region->parameters.count; i++)
-    is_narrow |= p->nest->origin->parameters.items[i]->type.bytes < sizeof(int);
+  size_t enumerated = 0;
+  for (size_t i = 0; i < p->region->parameters.count; i++) {
+    const fp_symbol *size = p->nest->origin->parameters.items[i];
+    is_narrow |= size->type.bytes < sizeof(int);
+    enumerated += size->kind == FP_CONSTANT ||
+                  clang_getCanonicalType(clang_getCursorType(size->cursor)).kind == CXType_Enum;
+  }
   for (size_t i = 0; i < p->nest->premises.count; i++)
     has_alias |= p->nest->premises.items[i].kind == FP_HAS_VALUE_NOW;
-  if (!is_narrow && !has_alias && !p->is_c89)
+  if (!is_narrow && !has_alias && enumerated < 2 && !p->is_c89)
     return false;
   fp_line(p, "#pragma GCC diagnostic push");
+  if (enumerated > 1)
+    fp_ignore_warning(p, "enum-compare");
   if (has_alias)
     fp_ignore_warning(p, "tautological-compare");
   if (!is_narrow && !p->is_c89)

@@ -440,12 +440,57 @@ static void check_operations(fp_printer *p, const fp_statement *statement, const
     check_product(p, statement, node);
 }
 
+/* Tables. */
+
+static bool is_element_of(const fp_syntax *node, const fp_symbol *array)
+{
+  while (node->kind == CXCursor_ArraySubscriptExpr || node->kind == CXCursor_CStyleCastExpr)
+    node = node->children.items[0];
+  return node->symbol == array && node->kind == CXCursor_DeclRefExpr;
+}
+
+/* Is the table used for more than to scale data? */
+static bool may_be_folded(const fp_syntax *node, const fp_symbol *table)
+{
+  fp_syntax *const *parts = node->children.items;
+  for (size_t i = 0; fp_is_scaling(node) && i < 2; i++)
+    if (is_element_of(parts[i], table) && fp_any_node(parts[1 - i], fp_is_moving_element))
+      return may_be_folded(parts[1 - i], table);
+  for (size_t i = 0; i < node->children.count; i++)
+    if (may_be_folded(parts[i], table))
+      return true;
+  return fp_named_variable(node) == table;
+}
+
+/* Compilers take a static table that nothing writes for constant, until the overlap check takes its
+ * address. */
+static void check_table(fp_printer *p, const fp_array *array)
+{
+  const fp_symbol *table = array->origin;
+  const fp_file *file = p->nest->listing->file;
+  if (!array->is_floating || !table->is_static || on_entry(table, true) == DATA ||
+      clang_isConstQualifiedType(fp_declared_type(table)))
+    return;
+  for (size_t r = 0; r < p->region->references.count; r++)
+    if (p->region->references.items[r]->array == array &&
+        p->region->references.items[r]->kind == FP_WRITE)
+      return;
+  for (size_t i = 0; i < file->functions.count; i++)
+    if (may_be_folded(file->functions.items[i]->definition, table))
+      fp_give_up(p, FP_TEXT(p,
+                            "a check for overlap would hide the values of '%s', which compilers "
+                            "round in their own way; make it const, or the pointers restrict",
+                            table->name));
+}
+
 void fp_check_folding(fp_printer *p)
 {
   const fp_region *region = p->region;
   p->branches = nest_branches(p);
   for (size_t s = 0; p->products && s < region->statements.count; s++)
     check_operations(p, region->statements.items[s], region->statements.items[s]->origin);
+  for (size_t a = 0; p->may_overlap && a < region->arrays.count; a++)
+    check_table(p, region->arrays.items[a]);
   bool has_library = has_vector_library(p);
   for (size_t s = 0; has_library && s < region->statements.count; s++)
     if (fp_any_node(region->statements.items[s]->origin, fp_is_inexact_call))

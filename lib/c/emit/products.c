@@ -56,14 +56,14 @@ static bool names_iterator(const fp_syntax *node)
   return fp_named_variable(node) && fp_named_variable(node)->is_iterator;
 }
 
-static bool is_moving_element(const fp_syntax *node)
+bool fp_is_moving_element(const fp_syntax *node)
 {
   return node->kind == CXCursor_ArraySubscriptExpr && fp_any_node(node, names_iterator);
 }
 
 static bool may_be_power_of_two(const fp_syntax *node)
 {
-  return isnan(fp_constant_value(node)) ? !fp_any_node(node, is_moving_element)
+  return isnan(fp_constant_value(node)) ? !fp_any_node(node, fp_is_moving_element)
                                         : fp_is_power_of_two(node);
 }
 
@@ -392,6 +392,8 @@ void fp_find_products(fp_printer *p)
         continue;
       fp_product_write own = {.index = i};
       own.is_fusible = find_fusing_readers(p, write, &own);
+      /* The overlap check takes the array's address, which keeps a dead store alive. */
+      p->changes_contraction |= own.is_fusible && write->array->rank && p->may_overlap;
       if (!own.is_fusible)
         find_adding_readers(p, write, &own);
       if (own.readers.count)

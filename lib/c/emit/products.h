@@ -33,6 +33,8 @@ const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
 /* Does a node in the tree, or in a function that it calls, match? Calls that go too deep
  * or too far, as recursion does, count as a match. */
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
+/* Is it an element with an iterator in its subscripts? */
+bool fp_is_moving_element(const fp_syntax *node);
 bool fp_is_multiplication(const fp_syntax *node);
 bool fp_is_division(const fp_syntax *node);
 /* Is it "*" or "/" of any type, perhaps with an assignment? */
