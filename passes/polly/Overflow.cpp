@@ -82,6 +82,26 @@ static isl::ast_expr checkWithin(polly::Scop &S, int Bits)
   return IsDone ? Check : isl::ast_expr();
 }
 
+/// A store that stands for a scalar may run only under a condition, which can hold the end of a
+/// 64-bit type. Polly would take such a constant for a negative one. Within 2^Bits the test is not
+/// needed.
+static bool dropWideConditions(polly::Scop &S, int Bits)
+{
+  constexpr double Wide = uint64_t(1) << (CheckBits - 1);
+  isl::set Within = isl::manage(fp_sizes_within(S.getParamSpace().release(), Bits));
+  for (polly::ScopStmt &Statement : S)
+    for (polly::MemoryAccess *Access : Statement) {
+      isl::map Elements = Access->getLatestAccessRelation();
+      if (!Access->hasNewAccessRelation() || fp_largest_constant(Elements.get()) < Wide)
+        continue;
+      Elements = Elements.gist_params(Within);
+      if (fp_largest_constant(Elements.get()) >= Wide)
+        return false;
+      Access->setNewAccessRelation(Elements);
+    }
+  return true;
+}
+
 std::optional<Rejection> guardAgainstOverflow(polly::Scop &S, polly::IslAstInfo &Ast)
 {
   isl::ast_expr &Check = Ast.getIslAst().*memberOf(CheckField());
@@ -99,6 +119,8 @@ std::optional<Rejection> guardAgainstOverflow(polly::Scop &S, polly::IslAstInfo 
       Check = checkWithin(S, Bits);
     if (fp_has_wide_constant(Check.get(), CheckBits))
       continue;
+    if (!dropWideConditions(S, Bits))
+      break;
     Check = isl::manage(fp_limit_sizes(Check.release(), Sizes.data(), Sizes.size(), Bits));
     if (Check.is_null())
       return Rejection{"the check that its arrays do not overlap is too complex", ""};

@@ -4,6 +4,7 @@
 
 #include "support/number.h"
 
+#include <isl/constraint.h>
 #include <isl/id.h>
 #include <isl/map.h>
 #include <isl/mat.h>
@@ -35,6 +36,30 @@ double fp_largest_stride(isl_map *access)
   double largest = 0;
   isl_map_foreach_basic_map(access, raise_to_strides, &largest);
   return largest;
+}
+
+static isl_stat raise_to_constant(isl_constraint *constraint, void *user)
+{
+  double *largest = user;
+  *largest = fmax(*largest, magnitude_of(isl_constraint_get_constant_val(constraint)));
+  isl_constraint_free(constraint);
+  return isl_stat_ok;
+}
+
+static isl_stat raise_to_constants(isl_basic_map *piece, void *user)
+{
+  isl_stat done = isl_basic_map_foreach_constraint(piece, raise_to_constant, user);
+  isl_basic_map_free(piece);
+  return done;
+}
+
+double fp_largest_constant(isl_map *access)
+{
+  double largest = 0;
+  isl_map *explicit = isl_map_compute_divs(isl_map_copy(access));
+  bool is_done = isl_map_foreach_basic_map(explicit, raise_to_constants, &largest) == isl_stat_ok;
+  isl_map_free(explicit);
+  return is_done ? largest : INFINITY;
 }
 
 typedef struct {

@@ -13,6 +13,8 @@ typedef struct {
 
 /* Return the most by which a subscript multiplies an iterator. */
 double fp_largest_stride(__isl_keep isl_map *access);
+/* Return the largest magnitude of a constant in its subscripts and conditions. */
+double fp_largest_constant(__isl_keep isl_map *access);
 
 /* If no size is beyond 2^bits, does all fit that the loops compute? That includes each iterator
  * times "stride". */
