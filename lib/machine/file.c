@@ -121,9 +121,7 @@ static bool read_description(fp_machine *machine, json_t *root, fp_error *error)
 
 static json_t *parse(const char *path, const char *text, size_t length, fp_error *error)
 {
-  static const char byte_order_mark[] = "\xEF\xBB\xBF";
-  size_t skip = sizeof byte_order_mark - 1;
-  skip = length >= skip && memcmp(text, byte_order_mark, skip) == 0 ? skip : 0;
+  size_t skip = fp_byte_order_mark(text);
   json_error_t problem;
   json_t *root = json_loadb(text + skip, length - skip, JSON_REJECT_DUPLICATES, &problem);
   if (!root)

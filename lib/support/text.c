@@ -59,6 +59,12 @@ bool fp_has_string(const char *const *strings, size_t count, const char *wanted)
   return false;
 }
 
+size_t fp_byte_order_mark(const char *text)
+{
+  static const char mark[] = "\xEF\xBB\xBF";
+  return strncmp(text, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
+}
+
 bool fp_is_word_byte(char c)
 {
   return isalnum((unsigned char)c) || c == '_' || c == '$' || (c & 0x80);

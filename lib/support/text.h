@@ -24,6 +24,9 @@ bool fp_has_string(const char *const *strings, size_t count, const char *wanted)
 /* The same for an FP_LIST. */
 #define FP_HAS_STRING(list, wanted) fp_has_string((list).items, (list).count, wanted)
 
+/* How many bytes at the start are UTF-8's byte order mark: three or none. */
+size_t fp_byte_order_mark(const char *text);
+
 /* Can it be part of an identifier, in GNU C and UTF-8? */
 bool fp_is_word_byte(char c);
 

@@ -15,6 +15,8 @@
 // CHECK-DAG: regrouped dot_x and dot_y
 // CHECK-DAG: group with rows_y could change how a product of constants
 // CHECK-DAG: group with helped_x could change how a product of constants
+// CHECK-DAG: regrouped rooted_x and rooted_y
+// CHECK-DAG: group with bulky_x could change the rounding in bulk, which is too large to check
 // CHECK-DAG: padded grid
 // CHECK: so it keeps the old ones
 // RUN: footprint optimize %s --machine zen3 --regroup force -o %t.c -- -ffp-contract=fast 2>&1 \
@@ -91,11 +93,25 @@ KERNEL recursive(void)
   EACH out[i] = counts_x[i] + counts_y[i];
 }
 #pragma GCC reset_options
+KERNEL rooted(void)
+{
+  static double rooted_x[N], rooted_y[N];
+  EACH rooted_x[i] = in[i], rooted_y[i] = -in[i];
+  EACH { int k = depth(i % 9); out[i] = rooted_x[k] / (rooted_y[k] + 9); }
+}
+#define TEN(x) x x x x x x x x x x
+static unsigned bulk(unsigned n) { TEN(TEN(TEN(n ^= n << 3; n += n >> 5; n ^= n << 7; n -= n >> 2;))) return n; }
+KERNEL bulky(void)
+{
+  static int bulky_x[N], bulky_y[N];
+  EACH bulky_x[i] = i, bulky_y[i] = -i / 2;
+  EACH { int k = bulk(i) % N; out[i] = bulky_x[k] + bulky_y[k]; }
+}
 
 int main(void)
 {
-  void (*volatile kernels[])(void) = {ramp, shared, uneven, even, dot, rows, padded, helped, recursive};
-  for (int each = 0; each < 18; each++) {
+  void (*volatile kernels[])(void) = {ramp, shared, uneven, even, dot, rows, padded, helped, recursive, rooted, bulky};
+  for (int each = 0; each < 22; each++) {
     EACH in[i] = 1.0 / (i + each + 1);
     kernels[each / 2]();
     EACH printf("%d %a\n", __LINE__, out[i]);

@@ -3,6 +3,7 @@
 #include "flags.h"
 #include "invocation.h"
 #include "support/error.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <jansson.h>
@@ -63,9 +64,8 @@ static bool add_command(database *found, const json_t *entry, const char *base, 
 
 static void skip_byte_order_mark(FILE *stream)
 {
-  static const char mark[] = "\xEF\xBB\xBF";
-  char start[sizeof mark] = "";
-  if (!fgets(start, sizeof start, stream) || strcmp(start, mark) != 0)
+  char start[4] = "";
+  if (!fgets(start, sizeof start, stream) || !fp_byte_order_mark(start))
     fseek(stream, 0, SEEK_SET);
 }
 

@@ -54,9 +54,8 @@ static bool keeps_operands(const fp_syntax *node)
     return true;
   if (node->type.kind == FP_TYPE_INTEGER && fp_is_sum(node))
     return !isnan(fp_constant_value(node->children.items[1]));
-  return fp_is_sum(node) || (fp_is_scaling(node) && node->type.kind == FP_TYPE_FLOATING) ||
-         node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_MemberRefExpr ||
-         node->unary == CXUnaryOperator_Minus;
+  return fp_is_sum(node) || fp_is_floating_scaling(node) || node->kind == CXCursor_CStyleCastExpr ||
+         node->kind == CXCursor_MemberRefExpr || node->unary == CXUnaryOperator_Minus;
 }
 
 static void add_value(fp_arena *arena, operands *all, const fp_statement *statement,

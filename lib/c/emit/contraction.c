@@ -263,8 +263,8 @@ static bool sums_once_unrolled(const fp_printer *p, const fp_statement *statemen
 /* Its products are not followed. */
 static bool multiplies_in_void_helper(const fp_syntax *node)
 {
-  return node->kind == CXCursor_CallExpr && node->symbol && node->symbol->definition &&
-         node->type.kind != FP_TYPE_FLOATING && fp_any_node(node, fp_is_multiplication);
+  return fp_callee_body(node) && node->type.kind != FP_TYPE_FLOATING &&
+         fp_any_node(node, fp_is_multiplication);
 }
 
 static void check_products(fp_printer *p, fp_instance *instance)

@@ -1,6 +1,8 @@
 /* Reading a file, applying edits to it, and showing them as a patch. */
 #include "c/emit/emit.h"
 
+#include "support/text.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -8,8 +10,6 @@
 #include <sys/stat.h>
 
 enum { CONTEXT_LINES = 3, MAX_FILE_BYTES = 1 << 30 };
-
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
 
 static size_t line_start(const char *text, size_t offset)
 {
@@ -28,8 +28,7 @@ static size_t line_end(const char *text, size_t offset)
 const char *fp_indentation_at(fp_arena *arena, const char *text, size_t offset)
 {
   const char *line = text + line_start(text, offset);
-  if (strncmp(line, byte_order_mark, strlen(byte_order_mark)) == 0)
-    line += strlen(byte_order_mark);
+  line += fp_byte_order_mark(line);
   return fp_arena_printf(arena, "%.*s", (int)strspn(line, " \t"), line);
 }
 

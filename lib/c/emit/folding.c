@@ -7,9 +7,9 @@
  * - An iterator with many values is no constant in the original, if nothing invites the compiler to
  *   peel its loop. So where a product of it would be folded, the new loops add a zero to it that no
  *   compiler can see through.
- * - With few values, or where a branch may choose a constant, the original's own bits depend on
- * what the compiler unrolls, peels and unswitches. No new loops can match them, and the nest is
- * left alone. GCC may work out a call for the first iteration of any loop. */
+ * - With few values, or where a branch may choose a constant, the original's own bits depend
+ *   on what the compiler unrolls, peels and unswitches. No new loops can match them, and the nest
+ *   is left alone. GCC may work out a call for the first iteration of any loop. */
 #include "c/emit/products.h"
 
 #include "region/relations.h"
@@ -123,7 +123,7 @@ static bool takes_few_values(const fp_syntax *node)
     return fp_may_branch(node) ||
            (node->type.kind == FP_TYPE_INTEGER &&
             (node->kind == CXCursor_CallExpr
-                 ? !node->symbol || !node->symbol->definition
+                 ? !fp_callee_body(node)
                  : node->kind == CXCursor_CStyleCastExpr && node->type.bytes < sizeof(int)));
   }
 }
@@ -324,8 +324,7 @@ static constancy constancy_of(query *q, const fp_statement *statement, const fp_
   if (node->kind == CXCursor_ConditionalOperator)
     return of_choice(q, statement, node);
   constancy answer = of_operands(q, statement, node);
-  const fp_syntax *body =
-      node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
+  const fp_syntax *body = fp_callee_body(node);
   if (body ? helper_chooses_constant(q, statement, node)
            : fp_may_branch(node) && node != q->operand)
     return SHORT_LOOP;

@@ -34,7 +34,7 @@ static bool reads_memory(const fp_syntax *node)
 {
   return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref ||
          (node->kind == CXCursor_CallExpr && node->type.kind == FP_TYPE_INTEGER &&
-          !(node->symbol && node->symbol->definition));
+          !fp_callee_body(node));
 }
 
 static bool may_be_known(const scanner *s, const fp_syntax *node, unsigned copies, bool *counts);
@@ -110,7 +110,7 @@ static bool converts_integer(const fp_syntax *node)
 /* Could a counter reach an added product in the called function? */
 static bool may_fold_in_callee(const scanner *s, const fp_syntax *call)
 {
-  const fp_syntax *body = call->symbol ? call->symbol->definition : NULL;
+  const fp_syntax *body = fp_callee_body(call);
   for (size_t i = 0; body && i < call->children.count; i++)
     if (may_count(s, call->children.items[i]) &&
         (call->children.items[i]->type.kind == FP_TYPE_FLOATING ||
@@ -133,6 +133,14 @@ static void note_sum(scanner *s, const fp_syntax *sum)
   }
 }
 
+static void note_call(scanner *s, const fp_syntax *call, const char *hazard)
+{
+  s->hazard = call->symbol && fp_calls_too_much(call)
+                  ? fp_arena_printf(s->f->arena, "the rounding in %s, which is too large to check",
+                                    call->symbol->name)
+                  : hazard;
+}
+
 static void scan_body(fp_storage_file *f, const fp_syntax *body, bool may_be_inlined);
 
 static void scan(scanner *s, const fp_syntax *node)
@@ -152,20 +160,14 @@ static void scan(scanner *s, const fp_syntax *node)
   bool is_loop = fp_is_loop(s->body), is_call = node->kind == CXCursor_CallExpr;
   s->narrows |= fp_narrows_in_register(node) && (is_loop || fp_any_node(node, reads_memory));
   s->widens |= fp_widens(node);
-  if (is_call && (is_loop || !node->symbol || !node->symbol->definition) &&
-      fp_orders_zeros(file, node))
-    s->hazard = "the sign of a zero from fmax or fmin, unless -fno-signed-zeros is given";
+  if (is_call && (is_loop || !fp_callee_body(node)) && fp_orders_zeros(file, node))
+    note_call(s, node, "the sign of a zero from fmax or fmin, unless -fno-signed-zeros is given");
   if (!is_loop || !fp_may_contract(file))
     return;
   if (fp_is_floating_sum(node))
     note_sum(s, node);
   if (is_call && may_fold_in_callee(s, node))
-    s->hazard = other_constants;
-}
-
-static bool is_floating_scaling(const fp_syntax *node)
-{
-  return fp_is_scaling(node) && node->type.kind == FP_TYPE_FLOATING;
+    note_call(s, node, other_constants);
 }
 
 /* A loop counts with the loops in it, which may be unrolled, and with what it calls. A caller may
@@ -176,7 +178,7 @@ static void scan_body(fp_storage_file *f, const fp_syntax *body, bool may_be_inl
   scan(&s, body);
   if (s.narrows && s.widens)
     s.hazard = "whether GCC 12 or 13 drops a rounding to float";
-  bool may_fuse = fp_is_loop(body) ? s.arrays.count && fp_any_node(body, is_floating_scaling) &&
+  bool may_fuse = fp_is_loop(body) ? s.arrays.count && fp_any_node(body, fp_is_floating_scaling) &&
                                          fp_any_node(body, fp_is_floating_sum)
                                    : may_be_inlined || (s.multiplies && s.adds);
   for (size_t i = 0; i < s.arrays.count; i++) {
@@ -209,7 +211,7 @@ void fp_check_layout_rounding(fp_storage_file *f)
     return;
   bool multiplies = false;
   for (size_t i = 0; !multiplies && i < file->functions.count; i++)
-    multiplies = fp_any_node(file->functions.items[i]->definition, is_floating_scaling);
+    multiplies = fp_any_node(file->functions.items[i]->definition, fp_is_floating_scaling);
   for (size_t i = 0; i < file->functions.count; i++)
     scan_body(f, file->functions.items[i]->definition,
               multiplies && file->functions.items[i]->calls.count);

@@ -39,7 +39,7 @@ bool fp_narrows_in_register(const fp_syntax *node)
     if (is_used && fp_is_assignment(child) && is_float(child->type) && has_wide_child(child))
       return true;
   }
-  if (node->kind == CXCursor_CallExpr && node->symbol && node->symbol->definition)
+  if (fp_callee_body(node))
     return fp_any_node(node, is_wide) && fp_any_node(node, has_float_type);
   return is_float(node->type) && has_wide_child(node) &&
          (!fp_is_assignment(node) || fp_named_variable(node->children.items[0]));
@@ -70,8 +70,7 @@ static bool narrows_in_memory(const fp_region *region, const fp_reference *write
 
 bool fp_widens(const fp_syntax *node)
 {
-  bool is_wider = node->kind == CXCursor_ReturnStmt ||
-                  (node->kind == CXCursor_CallExpr && node->symbol && node->symbol->definition) ||
+  bool is_wider = node->kind == CXCursor_ReturnStmt || fp_callee_body(node) ||
                   (node->type.kind == FP_TYPE_FLOATING && !is_float(node->type)) ||
                   (node->kind == CXCursor_CompoundAssignOperator && has_wide_child(node));
   for (size_t i = 0; is_wider && i < node->children.count; i++)

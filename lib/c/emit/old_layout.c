@@ -4,6 +4,7 @@
 #include "c/emit/relayout.h"
 
 #include "region/pragma.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -137,8 +138,7 @@ static const char *closing(fp_edit_job *job, fp_edit_list numbered, fp_text_rang
 void fp_keep_old_layout(fp_edit_job *job, fp_edit_list nest_edits, fp_range_list parts)
 {
   fp_edit_list numbered = fp_keeping_line_numbers(job, nest_edits), all = {0};
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  size_t top = strstr(job->parsed, byte_order_mark) == job->parsed ? strlen(byte_order_mark) : 0;
+  size_t top = fp_byte_order_mark(job->parsed);
   const char *macro = "FOOTPRINT_NEW_LAYOUT";
   while (!job->arena.failed && strstr(job->parsed, macro))
     macro = TEXT("%s_", macro);

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-enum { LONGEST_CHAIN = 3, HASH_RADIX = 31, DEEPEST_CALL = 16 };
+enum { LONGEST_CHAIN = 3, HASH_RADIX = 31, MOST_CALLEES = 32 };
 
 /* Expressions. */
 
@@ -28,27 +28,45 @@ static bool is_real(const fp_syntax *node)
          clang_getCanonicalType(clang_getCursorType(node->cursor)).kind != CXType_Complex;
 }
 
-static const fp_syntax *called_body(const fp_syntax *node)
+const fp_syntax *fp_callee_body(const fp_syntax *node)
 {
   return node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
 }
 
-/* "left" counts down the nodes of called functions, and "calls" their depth. */
-static bool search(const fp_syntax *node, bool (*matches)(const fp_syntax *), unsigned calls,
-                   long *left)
+typedef struct {
+  bool (*matches)(const fp_syntax *);
+  const fp_syntax *entered[MOST_CALLEES]; /* the called functions so far */
+  size_t entered_count;
+  long nodes_left; /* in called functions */
+} searcher;
+
+static bool search(searcher *s, const fp_syntax *node, bool is_called)
 {
-  if (calls > DEEPEST_CALL || (calls && --*left < 0))
+  if (is_called && --s->nodes_left < 0)
     return true;
   for (size_t i = 0; i < node->children.count; i++)
-    if (search(node->children.items[i], matches, calls, left))
+    if (search(s, node->children.items[i], is_called))
       return true;
-  const fp_syntax *body = called_body(node);
-  return matches(node) || (body && search(body, matches, calls + 1, left));
+  if (s->matches && s->matches(node))
+    return true;
+  const fp_syntax *body = fp_callee_body(node);
+  for (size_t i = 0; body && i < s->entered_count; i++)
+    if (s->entered[i] == body)
+      return false;
+  if (!body || s->entered_count == MOST_CALLEES)
+    return body;
+  s->entered[s->entered_count++] = body;
+  return search(s, body, true);
 }
 
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *))
 {
-  return search(node, matches, 0, &(long){FP_MAX_EXPANDED_SIZE});
+  return search(&(searcher){.matches = matches, .nodes_left = FP_MAX_EXPANDED_SIZE}, node, false);
+}
+
+bool fp_calls_too_much(const fp_syntax *node)
+{
+  return fp_any_node(node, NULL);
 }
 
 static bool names_iterator(const fp_syntax *node)
@@ -78,6 +96,11 @@ bool fp_is_scaling(const fp_syntax *node)
          fp_is_division(node);
 }
 
+bool fp_is_floating_scaling(const fp_syntax *node)
+{
+  return fp_is_scaling(node) && node->type.kind == FP_TYPE_FLOATING;
+}
+
 /* Compilers make products of divisions by powers of two, and of squares. */
 bool fp_is_multiplication(const fp_syntax *node)
 {
@@ -93,7 +116,7 @@ bool fp_is_multiplication(const fp_syntax *node)
 /* They also inline calls. */
 static bool multiplies(const fp_syntax *node)
 {
-  const fp_syntax *body = called_body(node);
+  const fp_syntax *body = fp_callee_body(node);
   return body ? is_real(node) && fp_any_node(body, fp_is_multiplication)
               : fp_is_multiplication(node);
 }
@@ -139,8 +162,7 @@ fp_value_use fp_value_use_of(const fp_statement *statement, const fp_syntax *nod
     return fp_value_use_of(statement, user);
   if (user->kind == CXCursor_VarDecl || user->binary == CXBinaryOperator_Assign)
     return user->symbol || fp_named_variable(user->children.items[0]) ? FP_COPIED : FP_STORED;
-  bool adds = fp_is_sum(user) || fp_is_increment(user) ||
-              (user->kind == CXCursor_CallExpr && user->symbol && user->symbol->definition);
+  bool adds = fp_is_sum(user) || fp_is_increment(user) || fp_callee_body(user);
   return adds ? FP_ADDED : FP_OTHER_USE;
 }
 
@@ -229,7 +251,7 @@ static bool adds_two_products(const fp_region *region, const fp_syntax *node)
   for (size_t i = 0; i < node->children.count; i++)
     if (adds_two_products(region, node->children.items[i]))
       return true;
-  const fp_syntax *body = called_body(node);
+  const fp_syntax *body = fp_callee_body(node);
   if (body)
     return adds_two_products(region, body);
   return fp_is_sum(node) && may_be_product(region, node->children.items[0], 1) &&

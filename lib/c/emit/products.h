@@ -30,11 +30,15 @@ struct fp_products {
 /* Fill in the printer's products. */
 void fp_find_products(fp_printer *p);
 const fp_syntax *fp_parent_of(const fp_syntax *root, const fp_syntax *node);
-/* Does a node in the tree, or in a function that it calls, match? Calls that go too deep
- * or too far, as recursion does, count as a match. */
+/* The body of the function that "node" calls, if it is a call and the file has the body. */
+const fp_syntax *fp_callee_body(const fp_syntax *node);
+/* Does a node in the tree, or in a function that it calls, match? Also true if it calls too much
+ * code to search. */
 bool fp_any_node(const fp_syntax *node, bool (*matches)(const fp_syntax *));
+bool fp_calls_too_much(const fp_syntax *node);
 /* Is it an element with an iterator in its subscripts? */
 bool fp_is_moving_element(const fp_syntax *node);
+bool fp_is_floating_scaling(const fp_syntax *node);
 bool fp_is_multiplication(const fp_syntax *node);
 bool fp_is_division(const fp_syntax *node);
 /* Is it "*" or "/" of any type, perhaps with an assignment? */

@@ -26,8 +26,7 @@ static bool may_compare_zeros(const fp_syntax *node)
 
 size_t fp_parallel_extremes(const fp_syntax *node, const char *stem)
 {
-  const fp_syntax *body =
-      node->kind == CXCursor_CallExpr && node->symbol ? node->symbol->definition : NULL;
+  const fp_syntax *body = fp_callee_body(node);
   size_t count = body ? fp_parallel_extremes(body, stem) : 0;
   for (size_t i = 0; i < node->children.count; i++)
     count += fp_parallel_extremes(node->children.items[i], stem);

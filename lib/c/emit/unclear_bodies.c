@@ -41,12 +41,10 @@ static void survey(fp_printer *p, const fp_statement *statement, const fp_syntax
   if (is_reference(statement, node))
     return;
   bool is_call = node->kind == CXCursor_CallExpr;
+  const fp_syntax *body = fp_callee_body(node);
   /* As in fma, or a helper. */
-  may_be_added |=
-      is_call && node->symbol &&
-      (node->symbol->definition ? fp_any_node(node->symbol->definition, fp_is_floating_sum)
-                                : node->children.count > 2);
-  const fp_syntax *body = is_call && node->symbol ? node->symbol->definition : NULL;
+  may_be_added |= body ? fp_any_node(body, fp_is_floating_sum)
+                       : is_call && node->symbol && node->children.count > 2;
   found->calls |= is_call && (!body || node->symbol->flops || fp_any_node(body, fp_may_branch));
   found->adds_product |=
       may_be_added && (body ? fp_any_node(body, fp_is_multiplication) : fp_is_multiplication(node));

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-static const char byte_order_mark[] = "\xEF\xBB\xBF";
-
 fp_position fp_position_of(const fp_file *file, const fp_syntax *node)
 {
   fp_position position = {0};
@@ -15,8 +13,7 @@ fp_position fp_position_of(const fp_file *file, const fp_syntax *node)
   clang_getFileLocation(clang_getRangeStart(clang_getCursorExtent(node->cursor)), &place,
                         &position.line, &position.column, NULL);
   const char *text = position.line == 1 ? clang_getFileContents(file->unit, place, NULL) : NULL;
-  if (text && strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
-    position.column -= strlen(byte_order_mark);
+  position.column -= text ? fp_byte_order_mark(text) : 0;
   return position;
 }
 
