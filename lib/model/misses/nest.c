@@ -8,8 +8,8 @@
 #include "support/budget.h"
 #include "support/number.h"
 
-#include <isl/ilp.h>
 #include <isl/local_space.h>
+#include <isl/lp.h>
 #include <isl/space.h>
 #include <isl/val.h>
 #include <math.h>
@@ -95,11 +95,22 @@ static bool are_trips_known(const compiler *c, unsigned index)
   return c->nest->references[index].cover >= 0;
 }
 
+/* Rational points bound it nearly as well, and are much quicker to search. */
 static double magnitude_along(isl_set *set, unsigned d)
 {
-  double low = finite_or_zero(isl_set_dim_min_val(isl_set_copy(set), (int)d));
-  double high = finite_or_zero(isl_set_dim_max_val(isl_set_copy(set), (int)d));
-  return fmax(fabs(low), fabs(high)) + 1;
+  isl_basic_set_list *parts = isl_set_get_basic_set_list(set);
+  isl_aff *value =
+      isl_aff_var_on_domain(isl_local_space_from_space(isl_set_get_space(set)), isl_dim_set, d);
+  double magnitude = 0;
+  for (isl_size i = 0; i < isl_basic_set_list_size(parts); i++) {
+    isl_basic_set *part = isl_basic_set_list_get_at(parts, i);
+    magnitude = fmax(magnitude, fmax(-finite_or_zero(isl_basic_set_min_lp_val(part, value)),
+                                     finite_or_zero(isl_basic_set_max_lp_val(part, value))));
+    isl_basic_set_free(part);
+  }
+  isl_aff_free(value);
+  isl_basic_set_list_free(parts);
+  return floor(magnitude) + 1;
 }
 
 /* Bound the reference's trips and subscripts. */
