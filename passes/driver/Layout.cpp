@@ -7,6 +7,7 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Module.h>
 
@@ -27,10 +28,17 @@ static void remark(const fp_layout_change &Change, const fp_machine &Machine, fp
     Remarks.emit(OptimizationRemarkMissed("footprint", "LayoutKept", At) << Text);
 }
 
-static void keepScalar(const fp_layout_change &Change)
+static bool hasGathers(Function &F, FunctionAnalysisManager &FAM)
+{
+  auto *Doubles = FixedVectorType::get(Type::getDoubleTy(F.getContext()), 8);
+  return FAM.getResult<TargetIRAnalysis>(F).isLegalMaskedGather(Doubles, Align(sizeof(double)));
+}
+
+static void keepScalar(const fp_layout_change &Change, FunctionAnalysisManager &FAM)
 {
   for (const fp_surveyed_loop *Each : ArrayRef(Change.gathering.items, Change.gathering.count))
-    if (const auto *L = static_cast<const Loop *>(Each->origin); L && !hasUserDirective(*L))
+    if (const auto *L = static_cast<const Loop *>(Each->origin);
+        L && !hasUserDirective(*L) && hasGathers(*L->getHeader()->getParent(), FAM))
       setProperty(*L, "llvm.loop.vectorize.width",
                   ConstantAsMetadata::get(
                       ConstantInt::get(Type::getInt32Ty(L->getHeader()->getContext()), 1)));
@@ -84,7 +92,7 @@ PreservedAnalyses LayoutPass::run(Module &M, ModuleAnalysisManager &MAM) const
   SmallVector<const fp_layout_change *> Chosen;
   for (const fp_layout_change *Each : ArrayRef(Changes.items, Changes.count)) {
     remark(*Each, *Machine, Arena);
-    keepScalar(*Each);
+    keepScalar(*Each, FAM);
     if (Each->verdict == FP_LAYOUT_CHOSEN)
       Chosen.push_back(Each);
   }

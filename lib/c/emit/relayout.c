@@ -291,9 +291,11 @@ static void keep_scalar(fp_relayout *r, const fp_surveyed_loop *loop)
     blank--;
   const char *end = fp_line_ending_at(r->text, begin);
   const char *pragma =
-      TEXT("#ifdef __clang__%s#pragma clang loop vectorize(disable) /* scalar loads "
-           "beat gathers from one line */%s#endif%s",
-           end, end, end);
+      TEXT("#if defined __clang__ && (defined __AVX512F__ || defined __ARM_FEATURE_SVE || \\%s"
+           "    defined __riscv_v || (defined __AVX2__ && defined __tune_corei7__))%s"
+           "#pragma clang loop vectorize(disable) /* scalar loads beat gathers from one line */%s"
+           "#endif%s",
+           end, end, end, end);
   if (r->text[blank - 1] == '\n' && r->text[blank - 2] != '\\')
     edit(r, blank, blank, pragma);
   else if (ends_its_line(r, loop))
