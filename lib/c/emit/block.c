@@ -104,6 +104,17 @@ static void define_hints(fp_printer *p)
   fp_line(p, "#endif");
 }
 
+static void define_rarely(fp_printer *p)
+{
+  fp_line(
+      p, "#if __GNUC__ >= 9 && !defined __clang__ /* it takes the deepest loop for the hottest */");
+  define(p, FP_RARELY,
+         "(a, b) (__builtin_expect_with_probability((long)(a), 1L, 1 / (double)(b)) != 0)");
+  fp_line(p, "#else");
+  define(p, FP_RARELY, "(a, b) (a)");
+  fp_line(p, "#endif");
+}
+
 static void define_helpers(fp_printer *p)
 {
   static const char *const bodies[] = {"(a, b) ((a) < (b) ? (a) : (b))",
@@ -113,12 +124,15 @@ static void define_helpers(fp_printer *p)
     define(p, helper, bodies[helper]);
   if (p->helpers[FP_VECTOR_LOOP] || p->helpers[FP_SCALAR_LOOP] || p->helpers[FP_LOAD])
     define_hints(p);
+  if (p->helpers[FP_RARELY])
+    define_rarely(p);
 }
 
 /* The block. */
 
 typedef struct {
   const char *flag, *loops, *overlap;
+  const char *hint; /* the flag, such that the original loops seem as hot as the new; or NULL */
   fp_names conditions;
 } parts;
 
@@ -175,6 +189,8 @@ static parts print_parts(fp_printer *p)
 {
   parts all = {.flag = fp_new_name(p, "use_new_loops")};
   all.loops = loops_text(p);
+  unsigned added = fp_added_depth(p);
+  all.hint = added ? fp_rarely(p, all.flag, added) : NULL;
   p->depth = 1;
   if (p->may_overlap)
     fp_print_overlap_check(p, all.flag);
@@ -269,6 +285,8 @@ static void print_new_branch(fp_printer *p, const parts *all)
   fp_exclude_other_rounding(p, all->flag);
   fp_text_printf(&p->out, "%s", all->overlap);
   fp_claim_slot(p, all->flag);
+  if (all->hint)
+    fp_line(p, "%s = %s;", all->flag, all->hint);
   fp_open(p, FP_TEXT(p, "if (%s)", all->flag));
   print_loops(p, all->loops);
   fp_release_slot(p);

@@ -263,6 +263,10 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
                                         : fp_find_accumulators(p, flat, level);
   if (mark != VECTOR)
     fp_prevent_gathers(p, flat, level);
+  fp_enclosing_loop own = {leaves, level, preloads.run || may_be_short(loop, h, level),
+                           p->innermost.depth + 1};
+  if (is_flat)
+    fp_note_innermost_loop(p, own);
   h = print_preloads(p, h, &preloads);
   bool would_gather = strides != FP_FEW_STRIDES || SHORT_RUN * strided_bytes > p->stack_room;
   if (mark == SCALAR || (would_gather && !preloads.run) || fp_may_misplace_load(p, body))
@@ -272,8 +276,7 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
     fp_line(p, "%s", fp_helper_name(p, FP_VECTOR_LOOP));
   open_loop(p, h);
   fp_print_declarations(p, "const ", preloads.inside);
-  print_body(p, body,
-             (fp_enclosing_loop){leaves, level, preloads.run || may_be_short(loop, h, level)});
+  print_body(p, body, own);
   fp_close(p);
   print_lines(p, preloads.stores);
   while (p->depth > depth)
@@ -287,20 +290,23 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
 typedef struct {
   fp_expression condition; /* has no text for the last "else" */
   const char *body;
+  unsigned excess_depth;
 } branch;
 
 typedef FP_LIST(branch) branch_list;
 
-static const char *branch_text(fp_printer *p, isl_ast_node *take, loop_mark mark)
+static branch print_branch(fp_printer *p, fp_expression condition, isl_ast_node *take,
+                           loop_mark mark)
 {
   fp_text outer = p->out;
+  size_t first = p->excess_depths.count;
   p->out = (fp_text){0};
   p->depth++;
   print_node(p, take, mark, true);
   p->depth--;
-  const char *text = fp_take_output(p);
+  branch own = {condition, fp_take_output(p), fp_take_excess_depth(p, first)};
   p->out = outer;
-  return text;
+  return own;
 }
 
 /* Compilers warn of "&&" within "||". */
@@ -325,15 +331,14 @@ static void add_branch(fp_printer *p, branch_list *branches, branch next)
 static void find_branches(fp_printer *p, isl_ast_node *node, loop_mark mark, branch_list *branches)
 {
   fp_expression condition = fp_print_expression(p, isl_ast_node_if_get_cond(node));
-  add_branch(p, branches,
-             (branch){condition, branch_text(p, isl_ast_node_if_get_then_node(node), mark)});
+  add_branch(p, branches, print_branch(p, condition, isl_ast_node_if_get_then_node(node), mark));
   if (isl_ast_node_if_has_else_node(node) != isl_bool_true)
     return;
   isl_ast_node *other = isl_ast_node_if_get_else_node(node);
   if (isl_ast_node_get_type(other) == isl_ast_node_if)
     find_branches(p, other, mark, branches);
   else
-    add_branch(p, branches, (branch){.body = branch_text(p, isl_ast_node_copy(other), mark)});
+    add_branch(p, branches, print_branch(p, (fp_expression){0}, isl_ast_node_copy(other), mark));
   isl_ast_node_free(other);
 }
 
@@ -343,6 +348,7 @@ static void print_if(fp_printer *p, isl_ast_node *node, loop_mark mark)
   find_branches(p, node, mark, &branches);
   for (size_t i = 0; i < branches.count; i++) {
     const char *condition = branches.items[i].condition.text;
+    condition = condition ? fp_rarely(p, condition, branches.items[i].excess_depth) : NULL;
     fp_line(p, "%s%s{", i ? "} else " : "", condition ? FP_TEXT(p, "if (%s) ", condition) : "");
     fp_text_printf(&p->out, "%s", branches.items[i].body);
   }

@@ -33,6 +33,7 @@ typedef enum {
   FP_SCALAR_LOOP,
   FP_LOAD,
   FP_ROUND,
+  FP_RARELY,
   FP_HELPERS
 } fp_helper;
 
@@ -70,6 +71,7 @@ typedef struct {
   fp_instance_list leaves;
   int level;
   bool may_be_short; /* it is within a tile, or has a constant length */
+  unsigned depth;    /* the new loops up to it */
 } fp_enclosing_loop;
 
 /* Some of the user's text, and where it is in a block. */
@@ -109,8 +111,11 @@ typedef struct {
   const char **scalars;            /* names, by index */
   FP_LIST(fp_saved_value) entries;
   fp_expression loops[FP_MAX_NEW_LOOPS];
-  fp_enclosing_loop innermost; /* of those being printed */
-  fp_instance_list outermost;  /* its leaves */
+  fp_enclosing_loop innermost;     /* of those being printed */
+  fp_instance_list outermost;      /* its leaves */
+  fp_enclosing_loop unrolled;      /* the last one that held a statement several times */
+  unsigned deepest;                /* the most new loops around a statement, remainders aside */
+  FP_LIST(unsigned) excess_depths; /* of each innermost loop so far */
   bool is_c89;       /* the original declares nothing in a "for", so the new loops may not */
   fp_names counters; /* then those that are yet to be declared */
 
@@ -163,6 +168,17 @@ const char *fp_new_name(fp_printer *p, const char *wanted);
 bool fp_is_in_scope(const fp_printer *p, const char *name);
 void fp_give_up(fp_printer *p, const char *obstacle);
 const char *fp_helper_name(fp_printer *p, fp_helper helper);
+
+/* frequencies.c */
+
+void fp_note_innermost_loop(fp_printer *p, fp_enclosing_loop loop);
+/* Return by how many loops the innermost ones are all too deep, from p->excess_depths[first] on.
+ * Only the nearest test around them gets that answer. */
+unsigned fp_take_excess_depth(fp_printer *p, size_t first);
+/* By how many the new loops are deeper than the original ones. */
+unsigned fp_added_depth(const fp_printer *p);
+/* Return "condition" with a hint that what it guards counts as if in that many loops fewer. */
+const char *fp_rarely(fp_printer *p, const char *condition, unsigned loops);
 
 /* quotes.c */
 
