@@ -4,7 +4,7 @@
 // RUN: %{cc} %s -o %t.old.o && clang %t.old.o %t.driver.o -o %t.old
 // RUN: %{cc} %s -o %t.plugin.o -fplugin=%plugin -fplugin-arg-footprint-cache=L1=32K:8 \
 // RUN:   -fplugin-arg-footprint-cache=L2=1M:16 && clang %t.plugin.o %t.driver.o -o %t.plugin
-// RUN: footprint optimize %s --machine skylake-server -o %t.source.c
+// RUN: footprint optimize %s --machine zen3 -o %t.source.c
 // RUN: %{cc} %t.source.c -o %t.source.o && clang %t.source.o %t.driver.o -o %t.source
 // RUN: %t.old > %t.old.txt
 // RUN: %t.plugin | diff %t.old.txt -

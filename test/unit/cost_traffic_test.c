@@ -133,8 +133,35 @@ static void nine_plans_in_ten_are_close(void **state)
   assert_true(10 * plans.close >= 9 * plans.all);
 }
 
+/* Only rows of an unknown length may be a power of two long, not the short vectors in them. */
+static void fixed_extents_do_not_conflict(void **state)
+{
+  (void)state;
+  const char *text = "void f(int n, float a[n][n][3]) { for (int i = 0; i < n; i++)"
+                     " for (int j = 0; j < n; j++) for (int c = 0; c < 3; c++) a[i][j][c] += 1; }";
+  isl_ctx *isl = fp_isl_context_new();
+  fp_unit unit = {0};
+  bool found = false;
+  assert_true(fp_source_read(isl, &(fp_source){.path = "kernel.c", .contents = text},
+                             &(fp_options){0}, &unit, &found, &(fp_error){0}));
+  const fp_region *region = unit.regions.items[0];
+  const fp_cost_model model = fp_cost_model_of(&machine);
+  fp_attempt attempt = {.nest = {.region = region, .machine = &machine, .model = &model}};
+  fp_planned_nest *nest = &attempt.nest;
+  FP_PUSH(&nest->arena, nest->statements, region->statements.items[0]);
+  fp_attempts_shape((fp_attempts){&attempt, 1});
+  assert_null(fp_attempt_measure(&attempt));
+  fp_step step = fp_source_step(nest, nest->statements, 0);
+  assert_true(fp_estimate_warily(&step, 0, true).cost.traffic.misses[0] <
+              1.1 * fp_estimate_warily(&step, 0, false).cost.traffic.misses[0]);
+  fp_arena_clear(&nest->arena);
+  fp_unit_clear(&unit);
+  isl_ctx_free(isl);
+}
+
 int main(void)
 {
-  const struct CMUnitTest tests[] = {cmocka_unit_test(nine_plans_in_ten_are_close)};
+  const struct CMUnitTest tests[] = {cmocka_unit_test(nine_plans_in_ten_are_close),
+                                     cmocka_unit_test(fixed_extents_do_not_conflict)};
   return cmocka_run_group_tests(tests, NULL, NULL);
 }

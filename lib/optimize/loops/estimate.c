@@ -110,11 +110,13 @@ static const double *conflicting_pitches(const builder *b, const fp_access_shape
 {
   const fp_cache *cache = &b->tree.model->machine->caches[0];
   double unit = (double)(fp_cache_sets(cache) * cache->line);
-  unsigned rank = shape->reference->array->rank;
-  double *pitches = FP_NEW_ARRAY(b->tree.arena, double, rank);
-  for (unsigned r = 0; pitches && r < rank; r++) {
+  const fp_array *array = shape->reference->array;
+  double *pitches = FP_NEW_ARRAY(b->tree.arena, double, array->rank);
+  bool is_unknown = false;
+  for (unsigned r = array->rank; pitches && r-- > 0;) {
     double bytes = shape->row_bytes[r];
-    pitches[r] = unit * ceil(bytes / unit);
+    pitches[r] = is_unknown ? unit * ceil(bytes / unit) : bytes;
+    is_unknown |= r && isl_pw_aff_is_cst(array->extents[r]) != isl_bool_true;
   }
   return pitches ? pitches : shape->row_bytes;
 }
