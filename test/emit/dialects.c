@@ -23,7 +23,7 @@ CHECK: 3 of 4 nests rewritten
 /* clang-format off */
 #include <stdio.h>
 
-#define N 230
+#define N 250
 static double pool[3][N][N];
 
 static void product(int n, double c[N][N], double a[N][N], double b[N][N])

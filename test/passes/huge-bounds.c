@@ -10,7 +10,7 @@
 #include <stdint.h>
 #include <stdio.h>
 
-enum { N = 701 };
+enum { N = 1601 };
 double x[N * N], y[N * N];
 
 __attribute__((noinline)) void shifted(int64_t from, int64_t to, int n, double p[n][n], double q[n][n])

@@ -129,6 +129,14 @@ bool fp_variant_keeps_order(const fp_band *band, const fp_variant *variant)
   return has_locked_order(band, variant->order) && has_locked_order(band, tile_order);
 }
 
+bool fp_variant_is_jammed(const fp_band *band, const fp_variant *variant)
+{
+  for (unsigned d = 0; d < band->depth; d++)
+    if (variant->jams[d] > 1)
+      return true;
+  return false;
+}
+
 fp_loop_code fp_variant_code(const fp_band *band, const fp_variant *variant)
 {
   fp_loop_code code = {.inner = fp_variant_inner(band, variant),

@@ -58,6 +58,7 @@ __isl_give isl_set *fp_variant_wide_sizes(const fp_band *band, const fp_variant 
 bool fp_variant_keeps_order(const fp_band *band, const fp_variant *variant);
 /* How the body runs, for the cost model. */
 fp_loop_code fp_variant_code(const fp_band *band, const fp_variant *variant);
+bool fp_variant_is_jammed(const fp_band *band, const fp_variant *variant);
 /* Whether the innermost loop carries none of the band's dependences. */
 bool fp_variant_is_parallel(const fp_band *band, const fp_variant *variant);
 /* Whether it is also worth running on vectors. */

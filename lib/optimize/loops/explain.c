@@ -92,10 +92,7 @@ static void explain_innermost(fp_text *text, const fp_band *band, const fp_varia
 static void explain_jams(fp_text *text, const fp_band *band, const fp_variant *variant,
                          const char *end)
 {
-  bool is_jammed = false;
-  for (unsigned d = band->first; d < band->depth; d++)
-    is_jammed |= variant->jams[d] > 1;
-  if (!is_jammed)
+  if (!fp_variant_is_jammed(band, variant))
     return;
   fp_text_printf(text, "unrolled and jammed ");
   list_loops(text, band, variant, variant->jams, 2);

@@ -14,7 +14,7 @@ enum { MOST_VARIED = 8, MOST_CORNERS = 4 };
 /* For the tests of sizes and overlap, a buffer, and code that the processor does not know. */
 static const double SETUP_CYCLES = 600;
 /* What must be left of the gain, as the model is least sure of short loops. */
-static const double GUARD_GAIN = 1.4, LEAST_GAIN = 1.05;
+static const double GUARD_GAIN = 1.8, LEAST_GAIN = 1.05;
 /* A size is found to within this factor, and a further corner must lower one by the second. */
 static const double PRECISION = 1.15, WORTH_A_CORNER = 2;
 /* Of an outer cache, what a program keeps when no other competes for it. */

@@ -168,9 +168,7 @@ static isl_schedule *split_innermost(const fp_band *band, const fp_variant *vari
 {
   unsigned inner = fp_variant_inner(band, variant);
   fp_variant box = *variant;
-  bool is_jammed = false;
-  for (unsigned d = 0; d < band->depth; d++)
-    is_jammed |= variant->jams[d] > 1;
+  bool is_jammed = fp_variant_is_jammed(band, variant);
   if (!is_jammed && variant->is_tiled && llabs(fp_band_loop(band, inner)->step) == 1)
     box.jams[inner] = variant->tiles[inner];
   else if (!is_jammed)

@@ -46,9 +46,9 @@ static uint64_t run(kernel *body, int steps, int n, int overlap)
 
 static void report(const char *name, kernel *body, int shows_order)
 {
-  static const int sizes[] = {0, 1, 2, 3, 9, 26, 63, 64, 65, 66, 131}, steps[] = {0, 1, 5, 35};
+  static const int sizes[] = {0, 1, 2, 3, 9, 26, 63, 64, 65, 66, 195}, steps[] = {0, 1, 5, 35};
   if (shows_order) {
-    run(body, 19, 131, 0);
+    run(body, 19, 195, 0);
     printf("%s: %s\n", name, turns > 4 * 19 ? "new order" : "source order");
     return;
   }

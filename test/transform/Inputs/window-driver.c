@@ -52,7 +52,7 @@ int main(int argc, char **argv)
 {
   report(layer, 35, 7, argc > 1);
   report(summed, 35, 7, argc > 1);
-  report(fixed, 35, 7, argc > 1);
+  report(fixed, 35, 9, argc > 1);
   report(centred, 131, 1, argc > 1);
   report(backward, 1031, 1, argc > 1);
 }
