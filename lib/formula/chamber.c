@@ -228,6 +228,9 @@ void fp_chamber_sweep(fp_chamber *chamber, const fp_summation *sweep, const fp_l
     fp_slab slab = {chamber->count, next, *high, sweep->step};
     const void *probed = probe_middle(chamber, sweep, &slab);
     fp_linear before = fp_linear_sum(slab.first, -1, step);
+    /* Beyond 2^53, a step may change nothing. */
+    chamber->arena->failed |=
+        !(fp_chamber_value(chamber, &before) < fp_chamber_value(chamber, high));
     fp_chamber_sweep(chamber, sweep, &next, &before);
     if (probed && !chamber->arena->failed)
       sweep->add(sweep->user, &slab, probed);

@@ -2,10 +2,13 @@
 #include "formula/counter.h"
 
 #include "formula/convert.h"
+#include "support/number.h"
 
 #include <isl/aff.h>
+#include <isl/ilp.h>
 #include <isl/point.h>
 #include <isl/space.h>
+#include <limits.h>
 #include <stdlib.h>
 
 /* What one sum may spend on emptiness tests, each of which costs about the square of its
@@ -130,8 +133,32 @@ static bool add_as_boxes(fp_counter *counter, isl_set_list *sets, int64_t weight
   return added;
 }
 
+/* Return a coordinate with a few values, as the row of a ring buffer has, or -1. */
+static int short_coordinate(isl_set *set, int64_t *low, int64_t *high)
+{
+  enum { FEW_VALUES = 8 };
+  for (isl_size d = 0; d < isl_set_dim(set, isl_dim_set); d++)
+    if (fp_take_integer(isl_set_dim_min_val(isl_set_copy(set), d), INT_MAX, low) &&
+        fp_take_integer(isl_set_dim_max_val(isl_set_copy(set), d), INT_MAX, high) && *low < *high &&
+        *high - *low < FEW_VALUES)
+      return d;
+  return -1;
+}
+
 static void add_disjoint_parts(fp_counter *counter, isl_set *set, int64_t weight)
 {
+  /* Overlapping remainders are hard to make disjoint, and vanish once their value is fixed. */
+  int64_t low = 0, high = 0;
+  int d = isl_set_n_basic_set(set) > 1 && isl_set_involves_locals(set) == isl_bool_true
+              ? short_coordinate(set, &low, &high)
+              : -1;
+  if (d >= 0) {
+    for (; low <= high; low++)
+      add_disjoint_parts(counter, isl_set_fix_si(isl_set_copy(set), isl_dim_set, d, (int)low),
+                         weight);
+    isl_set_free(set);
+    return;
+  }
   set = isl_set_align_params(set, isl_set_get_space(counter->context));
   set = isl_set_make_disjoint(isl_set_coalesce(isl_set_compute_divs(set)));
   isl_basic_set_list *parts = isl_set_get_basic_set_list(set);

@@ -245,28 +245,13 @@ static bool take_difference(printer *p, isl_set *point)
   return true;
 }
 
-static bool is_sum(const char *text)
-{
-  for (int depth = 0; *text; text++) {
-    depth += (*text == '(') - (*text == ')');
-    if (depth == 0 && *text == ' ')
-      return true;
-  }
-  return false;
-}
-
-/* Within a sum, differences must save a good part of the text to be worth their brackets. */
 static const char *with_differences(printer *p, const char *plain, isl_set *point)
 {
   bool has_difference = false;
   while (take_difference(p, point))
     has_difference = true;
   const char *text = has_difference ? shortest(p) : NULL;
-  if (!text)
-    return plain;
-  return (is_sum(text) ? 4 * strlen(text) <= 3 * strlen(plain) : strlen(text) <= strlen(plain))
-             ? text
-             : plain;
+  return text && strlen(text) <= strlen(plain) ? text : plain;
 }
 
 char *fp_polynomial_text_at(isl_qpolynomial *polynomial, isl_set *point)
@@ -278,7 +263,7 @@ char *fp_polynomial_text_at(isl_qpolynomial *polynomial, isl_set *point)
     p.names[1 + p.parameters] = isl_space_get_dim_name(space, isl_dim_param, p.parameters);
   const char *best =
       isl_qpolynomial_foreach_term(polynomial, read_term, &p) == isl_stat_ok ? shortest(&p) : NULL;
-  if (best && point && p.polynomial.count > 2 && strchr(best, '-'))
+  if (best && point && p.polynomial.count > 1 && strchr(best, '-'))
     best = with_differences(&p, best, point);
   char *text = best && !p.arena.failed ? strdup(best) : NULL;
   fp_arena_clear(&p.arena);

@@ -56,18 +56,23 @@ static array_list culprits(const fp_miss_report *misses, unsigned level, cause w
   return list;
 }
 
-/* Return the regime that has begun in this cache and costs "array" most, or NULL. */
+/* Return the regime that has begun in this cache and costs "array" most, or NULL. Where sets keep
+ * some of what does not fit, the "lost" reuses are the longest. */
 static const fp_regime *regime_behind(const fp_reuse_distances *distances, const fp_cache *cache,
-                                      const fp_array *array)
+                                      const fp_array *array, double lost)
 {
   const fp_values *known = &distances->scales.known;
   const fp_regime *worst = NULL;
-  for (int i = fp_regime_at(distances, known, cache->bytes); i > 0; i--) {
+  double most = 0;
+  for (int i = 1, last = fp_regime_at(distances, known, cache->bytes); i <= last; i++) {
     const fp_regime *regime = &distances->regimes.items[i];
+    double rise = fmin(lost, fp_terms_at(regime->rise, known));
+    lost -= rise;
     for (size_t a = 0; a < regime->arrays.count; a++)
-      if (regime->arrays.items[a] == array &&
-          (!worst || fp_terms_at(regime->rise, known) > fp_terms_at(worst->rise, known)))
+      if (regime->arrays.items[a] == array && (!worst || rise >= most)) {
         worst = regime;
+        most = rise;
+      }
   }
   return cache->line == distances->line ? worst : NULL;
 }
@@ -80,14 +85,14 @@ static const char *cause_text(const fp_findings *findings, unsigned level, cause
   const char *text = fp_arena_printf(arena, "%s %s", kinds[why],
                                      fp_arrays_text(arrays.items, arrays.count, MOST_NAMED, arena));
   const fp_reuse_distances *distances = &findings->distances;
-  const fp_regime *regime =
-      with_reuse && why == LOST_REUSE && arrays.count
-          ? regime_behind(distances, &findings->misses.machine->caches[level], arrays.items[0])
-          : NULL;
+  double count = count_of(&findings->misses.prediction->caches[level].total, why);
+  const fp_regime *regime = with_reuse && why == LOST_REUSE && arrays.count
+                                ? regime_behind(distances, &findings->misses.machine->caches[level],
+                                                arrays.items[0], count)
+                                : NULL;
   if (!regime)
     return text;
-  bool has_others = fp_terms_at(regime->rise, &distances->scales.known) <
-                    0.75 * count_of(&findings->misses.prediction->caches[level].total, why);
+  bool has_others = fp_terms_at(regime->rise, &distances->scales.known) < 0.75 * count;
   return fp_arena_printf(
       arena, "%s (%s%s, %s%s apart)", text, has_others ? "partly " : "",
       fp_carrier_text(regime, arena), regime->short_share < 1 ? "up to " : "",

@@ -113,9 +113,13 @@ static int64_t wanted_size(const fp_region *region, isl_set *set, int d, bool us
     return parameter->value;
   int64_t large = fp_is_tile_size(region, d) ? TYPICAL_TILE + d : TYPICAL_SIZE + (100 * d);
   large /= is_offset(region, d) ? 8 : 1;
-  /* One that must stay below another, such as a loop's start, is typically well below. */
-  int64_t most = finite(isl_set_dim_max_val(isl_set_copy(set), d), large);
-  return most < large ? most * 2 / 7 : large;
+  /* One that lies between others, as the ends of a loop do, typically leaves room on both sides. */
+  int64_t least = finite(isl_set_dim_min_val(isl_set_copy(set), d), 0);
+  int64_t most = finite(isl_set_dim_max_val(isl_set_copy(set), d), INT64_MAX);
+  least = least > MAX_ASSUMED ? least : 0;
+  if (most < large)
+    return least + ((most - least) * 2 / 7);
+  return least < large ? large : least + large;
 }
 
 isl_set *fp_typical_point(const fp_region *region, isl_set *context, bool use_known)
