@@ -6,6 +6,7 @@
 #include "passes/polly/Overflow.h"
 #include "passes/polly/PollyPhases.h"
 #include "passes/polly/Scops.h"
+#include "passes/polly/SharedLoads.h"
 #include "passes/polly/SizeTest.h"
 #include "passes/rounding/Pinning.h"
 #include "passes/support/Expose.h"
@@ -384,6 +385,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM)
   // Before LICM, whose new loads and stores would not say that their loop is parallel.
   LoopPasses.addPass(LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true));
   Passes.addPass(createFunctionToLoopPassAdaptor(std::move(LoopPasses)));
+  Passes.addPass(ShareAddressesPass());
   Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
   Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
   Passes.addPass(InstCombinePass());
