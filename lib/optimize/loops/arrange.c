@@ -155,14 +155,16 @@ static bool try_blocking(arranger *self, fp_group group, unsigned depth, unsigne
 {
   fp_step step, resized;
   fp_blocking *blocking = arrange_blocks(self, group, depth, count, size, best->cycles, &step);
-  if (step.cycles * BLOCKING_GAIN >= kept_cycles || step.cycles * CANDIDATE_GAIN >= best->cycles)
+  if (isinf(step.cycles))
     return blocking != NULL;
-  int64_t fastest = size > FP_NARROW_BLOCK ? fp_fastest_block_size(&step, blocking) : size;
-  bool may_gain = fastest < blocking->size || fastest > size;
+  double needed = fmin(kept_cycles / BLOCKING_GAIN, best->cycles / CANDIDATE_GAIN),
+         hope = step.cycles;
+  int64_t fastest = size > FP_NARROW_BLOCK ? fp_fastest_block_size(&step, blocking, &hope) : size;
+  bool may_gain = hope < needed && (fastest < blocking->size || fastest > size);
   if (may_gain && arrange_blocks(self, group, depth, count, fastest, best->cycles, &resized) &&
       resized.cycles < step.cycles)
     step = resized;
-  *best = step;
+  *best = step.cycles < needed ? step : *best;
   return true;
 }
 

@@ -37,15 +37,16 @@ static double cycles_at(const fp_step *step, fp_blocking *blocking, int64_t size
   return fp_estimate_step(step, blocking->first).cost.cycles;
 }
 
-int64_t fp_fastest_block_size(const fp_step *step, fp_blocking *blocking)
+int64_t fp_fastest_block_size(const fp_step *step, fp_blocking *blocking, double *cycles)
 {
   int64_t own = blocking->size, best = own;
   double least = step->cycles / WORTH_A_SEARCH;
   for (int64_t size = FP_SMALLEST_BLOCK; size <= 2 * own && size <= LARGEST_BLOCK; size *= 2) {
-    double cycles = cycles_at(step, blocking, size);
-    best = cycles < least ? size : best;
-    least = fmin(least, cycles);
+    double trial = cycles_at(step, blocking, size);
+    best = trial < least ? size : best;
+    least = fmin(least, trial);
   }
   cycles_at(step, blocking, own);
+  *cycles = best == own ? step->cycles : least;
   return best;
 }

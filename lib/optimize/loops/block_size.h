@@ -9,7 +9,8 @@
  * from "depth" inwards cut to that. */
 int64_t fp_fitting_block_size(fp_planned_nest *nest, fp_group group, unsigned depth);
 
-/* Return the size at which the blocked "step" is clearly the fastest, or else its own. */
-int64_t fp_fastest_block_size(const fp_step *step, struct fp_blocking *blocking);
+/* Return the size at which the blocked "step" is clearly the fastest, or else its own. Set "cycles"
+ * to what it takes at that size. */
+int64_t fp_fastest_block_size(const fp_step *step, struct fp_blocking *blocking, double *cycles);
 
 #endif
