@@ -238,6 +238,7 @@ def run(options: Options) -> bool:
     options.store = Store(options.store or options.scratch)
     givens = [False] * bool(options.shapes) + [True] * options.predictions
     jobs = [Job(e, flags, given) for e in entries for flags in options.flag_sets for given in givens]
+    jobs = [job for job in jobs if not (job.is_given_sizes and "not-affine" in job.entry.tags)]
     with ThreadPoolExecutor(options.j) as pool:
         list(pool.map(lambda job: build_job(job, options), jobs))
     pin_to_one_core()

@@ -11,8 +11,6 @@ enum { LARGEST_JAM = 8, LARGEST_REGISTER_TILE = 24 };
 enum { LARGEST_WINDOW_JAM = 5 };
 /* Copies of the body, where a window is unrolled whole. */
 enum { LARGEST_WINDOW = 36 };
-/* Where the search for a tile starts. */
-enum { FIRST_SIDE = 128, FIRST_ROWS = 8, FIRST_ROW = 256 };
 
 static const double CONFLICT_CHANCE = 0.15;
 /* What more code must gain over less. */
@@ -65,7 +63,7 @@ static double cycles_at(const int64_t *sides, void *data)
 /* A side holds whole register tiles; the innermost, whole turns of an interleaved vector loop. */
 static fp_tile_side side_of(const fp_band *band, const fp_variant *variant, unsigned loop)
 {
-  enum { INTERLEAVE = 4 };
+  enum { INTERLEAVE = 4, FIRST_SIDE = 128, FIRST_ROWS = 8, FIRST_ROW = 256 };
   int64_t unit = variant->jams[loop];
   if (!fp_variant_can_block(band, variant, loop))
     return (fp_tile_side){unit, unit, unit, false};
@@ -91,19 +89,8 @@ static void size_tiles(const search *self, fp_variant *variant, bool is_fine)
     sides[d] = side_of(band, variant, d);
     sides[d].size = is_fine ? variant->tiles[d] : sides[d].size;
   }
-  fp_variant strips = *variant;
-  unsigned count = band->depth - band->first;
-  variant->cycles =
-      fp_fit_tile(sides + band->first, count, is_fine, cycles_at, &(sizing){self, variant});
-  if (is_fine || count != 2 || !fp_variant_is_jammed(band, variant))
-    return;
-  /* A transpose has a second optimum in narrow strips, whose few rows meet in no set. Without a
-   * register tile, Clang would unroll a strip whole and use gathers for it. */
-  for (unsigned d = band->first; d < band->depth; d++)
-    sides[d].size = d == fp_variant_inner(band, variant) ? FIRST_ROWS : FIRST_ROW;
-  strips.cycles =
-      fp_fit_tile(sides + band->first, count, is_fine, cycles_at, &(sizing){self, &strips});
-  *variant = strips.cycles < variant->cycles ? strips : *variant;
+  variant->cycles = fp_fit_tile(sides + band->first, band->depth - band->first, is_fine, cycles_at,
+                                &(sizing){self, variant});
 }
 
 static void move_loop(fp_variant *variant, unsigned from, unsigned to)

@@ -21,10 +21,9 @@ KERNEL shared_sums(int n, double a[n][n], double x[n])
 
 KERNEL transposed(int n, double a[n][n], double b[n][n])
 {
-#pragma footprint tile(128, 128)
   for (int i = 0; i < n; i++)
     for (int j = 0; j < n; j++)
-      a[i][j] = b[j][i] / 3;
+      a[i][j] = b[j][i];
 }
 
 KERNEL in_place(int n, double a[n][n])

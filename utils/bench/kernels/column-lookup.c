@@ -1,6 +1,6 @@
 /* Sums down the columns that an index names, in a table whose rows are a power of two long.
  *
- * tags: layouts held-out
+ * tags: layouts held-out not-affine
  * tiny: 4x4 9x7
  * skinny: 3x20000 1000x3
  * ordinary: 60x300 300x1000
