@@ -103,12 +103,14 @@ static bool read_description(fp_machine *machine, json_t *root, fp_error *error)
     return fp_fail(error, FP_BAD_INPUT,
                    "version %" PRId64 " needs a newer Footprint: this one reads up to version %d",
                    version, VERSION);
-  fp_allow_only(&top, FP_KEYS("version", "name", "caches", "tlbs", "memory_latency", "vector_bytes",
-                              "vector_registers", "calibration"));
+  fp_allow_only(&top, FP_KEYS("version", "name", "caches", "tlbs", "tlb_entries", "memory_latency",
+                              "vector_bytes", "vector_registers", "calibration"));
   snprintf(machine->name, sizeof machine->name, "%s",
            fp_entry(&top, "name") ? fp_read_label(&top, "name", sizeof machine->name) : "custom");
   read_levels(machine, &top, false);
   read_levels(machine, &top, true);
+  if (fp_entry(&top, "tlb_entries"))
+    machine->tlb_entries = fp_read_count(&top, "tlb_entries", INT32_MAX, 0);
   machine->memory_latency = read_latency(&top, "memory_latency");
   machine->vector_bytes =
       fp_read_power_of_two(&top, "vector_bytes", MAX_VECTOR, DEFAULT_VECTOR_BYTES);
@@ -202,6 +204,8 @@ char *fp_machine_json(const fp_machine *machine, fp_error *error)
                 "tlbs", "memory_latency", latency_json(machine->memory_latency), "vector_bytes",
                 machine->vector_bytes, "vector_registers", machine->vector_registers);
   fp_text text = {0};
+  if (machine->tlb_entries)
+    text.failed = json_object_set_new(root, "tlb_entries", json_integer(machine->tlb_entries)) != 0;
   for (unsigned i = 0; i < machine->level_count; i++) {
     bool is_tlb = i >= machine->cache_count;
     json_error_t problem;

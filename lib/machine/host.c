@@ -43,6 +43,20 @@ static bool has_inclusive_third_level(void)
   return false;
 }
 
+/* Linux does not say. Only AMD's answer here, and only theirs are larger than is typical. From Zen
+ * 5 on they count in 32s, by a flag that hypervisors hide. */
+static int64_t last_tlb_entries(void)
+{
+#ifdef __x86_64__
+  unsigned large = 0, small = 0, second_cache = 0, third_cache = 0;
+  __get_cpuid(0x80000006, &large, &small, &second_cache, &third_cache);
+  int64_t count = small >> 16 & 0xFFF;
+  return count < 256 ? 32 * count : count < 2048 ? 0 /* a hypervisor's default */ : count;
+#else
+  return 0;
+#endif
+}
+
 /* A cache of unknown ways counts as fully associative, and a partial set is dropped. */
 static fp_cache describe_cache(hwloc_topology_t topology, hwloc_obj_t object, int64_t line)
 {
@@ -118,8 +132,10 @@ bool fp_host_caches(fp_machine *machine, int64_t line, fp_error *error)
   hwloc_obj_t unit = load_topology(topology) ? largest_unit(topology) : NULL;
   bool has_caches = unit && cache_above(unit);
   set_caches(machine, topology, unit, line);
-  if (machine->cache_count >= 3 && hwloc_topology_is_thissystem(topology))
+  if (machine->cache_count >= 3 && hwloc_topology_is_thissystem(topology)) {
     machine->caches[2].is_inclusive = has_inclusive_third_level();
+    machine->tlb_entries = last_tlb_entries();
+  }
   hwloc_topology_destroy(topology);
   return machine->cache_count > 0 || !has_caches ||
          fp_fail(error, FP_BAD_INPUT,

@@ -40,6 +40,7 @@ typedef struct {
   double memory_latency; /* cycles; 0 if unknown */
   int64_t align;         /* each array starts at a multiple of this */
   unsigned vector_bytes, vector_registers;
+  int64_t tlb_entries;  /* of the last TLB, for costs alone, if no level is one; 0 if unknown */
   double defensiveness; /* the planner has divided the shared caches by this; otherwise 0 */
   fp_calibration calibration;
 } fp_machine;

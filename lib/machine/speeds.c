@@ -103,6 +103,8 @@ fp_speeds fp_machine_speeds(const fp_machine *machine)
   fp_speeds speeds = TYPICAL;
   for (unsigned level = 0; level < machine->cache_count; level++)
     speeds.misses[level] = typical_price(machine, level);
+  if (machine->tlb_entries)
+    speeds.tlb_entries = (double)machine->tlb_entries;
   for (unsigned level = machine->cache_count; level < machine->level_count; level++) {
     speeds.page_bytes = (double)machine->caches[level].line;
     speeds.tlb_entries = (double)fp_cache_lines(&machine->caches[level]);

@@ -183,6 +183,7 @@ static void assert_round_trip(const char *const *settings)
   assert_string_equal(error.message, "");
   assert_string_equal(saved.name, loaded.name);
   assert_true(saved.cache_count == loaded.cache_count && saved.level_count == loaded.level_count);
+  assert_int_equal(saved.tlb_entries, loaded.tlb_entries);
   assert_true(saved.memory_latency == loaded.memory_latency && saved.align == loaded.align);
   assert_true(saved.vector_bytes == loaded.vector_bytes &&
               saved.vector_registers == loaded.vector_registers);
