@@ -260,7 +260,6 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   BackEnd.buffer_bytes = bufferBytes(F, FAM);
   BackEnd.expands_scalars = true;
   BackEnd.expands_arrays = true;
-  BackEnd.stores_row_sums = true;
   // A rewritten function is too large to inline, so the late pass takes it after those calls are.
   if (Pass.When == Position::Early && !F.hasLocalLinkage() && !hasOpenPragma(S) &&
       callsGainNothing(S, F, Machine, &Options, BackEnd))

@@ -5,6 +5,7 @@
 #include "passes/polly/MaskedLoads.h"
 #include "passes/polly/Overflow.h"
 #include "passes/polly/PollyPhases.h"
+#include "passes/polly/RegisterSums.h"
 #include "passes/polly/Scops.h"
 #include "passes/polly/SharedLoads.h"
 #include "passes/polly/SizeTest.h"
@@ -19,6 +20,7 @@
 #include <llvm/Transforms/Scalar/LICM.h>
 #include <llvm/Transforms/Scalar/LoopPassManager.h>
 #include <llvm/Transforms/Scalar/LoopRotation.h>
+#include <llvm/Transforms/Scalar/LoopSimplifyCFG.h>
 #include <llvm/Transforms/Scalar/LoopUnrollPass.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
@@ -184,9 +186,10 @@ bool Translator::addBuffers(polly::Scop &S, const fp_plan &Plan)
 static isl_id *pollyMark(fp_loop_treatment Treatment, void *User)
 {
   const fp_region &Region = *static_cast<const fp_region *>(User);
-  StringRef Property = Treatment == FP_VECTOR_LOOP   ? VectorLoop
-                       : Treatment == FP_SCALAR_LOOP ? ScalarLoop
-                                                     : UnrolledLoop;
+  StringRef Property = Treatment == FP_VECTOR_LOOP    ? VectorLoop
+                       : Treatment == FP_SCALAR_LOOP  ? ScalarLoop
+                       : Treatment == FP_SUMMING_LOOP ? SummingLoop
+                                                      : UnrolledLoop;
   LLVMContext &Context =
       static_cast<const Loop *>(Region.loops.items[0]->origin)->getHeader()->getContext();
   MDNode *Properties = makePostTransformationMetadata(
@@ -197,8 +200,9 @@ static isl_id *pollyMark(fp_loop_treatment Treatment, void *User)
 
 isl::schedule Translator::schedule(const polly::Scop &S, const fp_plan &Plan) const
 {
-  fp_translation ToPolly = {Parameters, Iterators.get(), pollyMark, Imported.Region.get()};
-  return isl::manage(fp_translate_schedule(Plan.schedule, S.getDomains().release(), &ToPolly));
+  fp_translation ToPolly = {Imported.Region.get(), &Plan,     Parameters,
+                            Iterators.get(),       pollyMark, Imported.Region.get()};
+  return isl::manage(fp_translate_schedule(S.getDomains().release(), &ToPolly));
 }
 
 /// Polly's no-alias scopes hold within one run of the new code. Declare that, or an enclosing loop
@@ -382,10 +386,13 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM)
   Passes.addPass(SimplifyCFGPass());
   LoopPassManager LoopPasses;
   LoopPasses.addPass(LoopRotatePass());
+  LoopPasses.addPass(LoopSimplifyCFGPass());
   // Before LICM, whose new loads and stores would not say that their loop is parallel.
   LoopPasses.addPass(LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true));
   Passes.addPass(createFunctionToLoopPassAdaptor(std::move(LoopPasses)));
   Passes.addPass(ShareAddressesPass());
+  Passes.addPass(RegisterSumsPass());
+  Passes.addPass(SROAPass(SROAOptions::PreserveCFG));
   Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
   Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
   Passes.addPass(InstCombinePass());

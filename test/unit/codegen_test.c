@@ -116,12 +116,14 @@ static void a_translated_schedule_keeps_its_order(void **state)
               "{ filter: \"{ R[] }\" }, { filter: \"{ S[i] }\", child: { mark: \"any\", child: "
               "{ schedule: \"[n] -> [{ S[i] -> [n - i] }]\" } } } ] } }");
   fp_translation t = {
+      NULL,
+      &(fp_plan){.schedule = planned},
       {rename_to_m, *state},
       isl_union_pw_multi_aff_read_from_str(*state, "{ T[c] -> S[c + 1]; U[] -> R[] }"),
       mark_by_name,
       *state};
   isl_schedule *result = fp_translate_schedule(
-      planned, isl_union_set_read_from_str(*state, "[m] -> { T[c] : 0 <= c < m; U[] }"), &t);
+      isl_union_set_read_from_str(*state, "[m] -> { T[c] : 0 <= c < m; U[] }"), &t);
   isl_union_map *order = isl_schedule_get_map(result);
   isl_union_map *expected =
       isl_union_map_read_from_str(*state, "[m] -> { U[] -> [0, 0]; T[c] -> [1, m - 1 - c] }");

@@ -57,6 +57,9 @@ fp_loop_code fp_source_code(const fp_loop_body *body)
     code.trips = body->main->loops[code.inner].span;
   for (unsigned d = 0; d < FP_MAX_DEPTH; d++)
     code.jams[d] = 1;
+  code.around = code.inner;
+  for (unsigned d = 0; d < code.inner; d++)
+    code.around = body->main->loops[d].span > 1 ? d : code.around;
   return code;
 }
 
@@ -131,20 +134,6 @@ static void add_accesses(const loop *self, const fp_stream *stream, double count
   work->strided_stores += stores * strided;
 }
 
-/* Whether the loop stores, in every iteration, several elements that it does not move. */
-static bool stays_in_memory(const loop *self, const fp_stream *stream)
-{
-  const fp_access_shape *shape = stream->shape;
-  if (!self->model->stores_row_sums || !stream->is_written || !shape->has_unknown_rows ||
-      shape->loops >> self->code->inner & 1)
-    return false;
-  for (unsigned r = 0; r + 1 < shape->reference->array->rank; r++)
-    for (unsigned d = 0; shape->subscripts[r].slopes && d < self->body->depth; d++)
-      if (self->code->jams[d] > 1 && shape->subscripts[r].slopes[d] != 0)
-        return true;
-  return false;
-}
-
 static demand demand_of(const loop *self, double lanes)
 {
   const fp_loop_body *body = self->body;
@@ -155,8 +144,7 @@ static demand demand_of(const loop *self, double lanes)
   for (const fp_stream *stream = body->streams.items;
        stream < body->streams.items + body->streams.count; stream++) {
     double addresses = unrolled(self, stream->shape->loops);
-    if (body->depth && !(stream->shape->loops >> self->code->inner & 1) &&
-        !stays_in_memory(self, stream)) {
+    if (body->depth && !(stream->shape->loops >> self->code->inner & 1)) {
       d.invariants += addresses;
       continue;
     }
@@ -244,9 +232,6 @@ static double chain_cycles(const loop *self)
   /* Rows in flight pass through memory what one row would keep in a register. */
   if (self->code->is_wavefront)
     return chain + speeds->operations[FP_OP_STORE].latency;
-  for (size_t i = 0; i < body->streams.count; i++)
-    if (stays_in_memory(self, &body->streams.items[i]))
-      chain = fmax(chain, chains->sum + speeds->operations[FP_OP_STORE].latency);
   unsigned carrying = 0;
   for (size_t i = 0; copies > 1 && i < body->delays.count; i++) {
     unsigned loops = loops_within_run(body, self->code, &body->delays.items[i]);
@@ -273,10 +258,9 @@ static bool suits_vectors(const loop *self, bool carries)
                       !chains->is_irregular && chains->recurrence == 0 && chains->may_reorder);
 }
 
-static fp_core_load full_tile_load(const loop *self)
+static fp_core_load run_load(const loop *self, bool carries)
 {
   const fp_loop_body *body = self->body;
-  bool carries = body->is_innermost && fp_code_carries(body, self->code, body->delays);
   double trips = self->code->trips, instances = trips * unrolled(self, ~0U);
   double lanes = floor((double)self->model->machine->vector_bytes / body->element_bytes);
   demand few = demand_of(self, 1);
@@ -302,6 +286,34 @@ static fp_core_load full_tile_load(const loop *self)
   return vector.cycles < scalar.cycles || (odd == trips && !inner->is_constant && !self->is_source)
              ? vector
              : scalar;
+}
+
+/* If each run of the loop updates the elements of the run before, it waits for them to pass through
+ * memory, however few they are. Return those cycles for a run. */
+static double wait_between_runs(const loop *self)
+{
+  const fp_loop_body *body = self->body;
+  const fp_loop_code *code = self->code;
+  double links = 0;
+  for (const fp_stream *stream = body->streams.items;
+       stream < body->streams.items + body->streams.count; stream++)
+    if (stream->is_written && stream->is_loaded && stream->shape->loops >> code->inner & 1 &&
+        !(stream->shape->loops >> code->around & 1))
+      links = fmax(links, unrolled(self, ~stream->shape->loops));
+  if (links == 0 || self->is_compiler_unrolled || !body->is_innermost)
+    return 0;
+  return (links * body->chains[code->around].sum) +
+         self->model->speeds.operations[FP_OP_STORE].latency;
+}
+
+static fp_core_load full_tile_load(const loop *self)
+{
+  const fp_loop_body *body = self->body;
+  fp_core_load load =
+      run_load(self, body->is_innermost && fp_code_carries(body, self->code, body->delays));
+  double wait = wait_between_runs(self) / (self->code->trips * unrolled(self, ~0U));
+  load.cycles = fp_overlapped(load.cycles, wait);
+  return load;
 }
 
 fp_core_load fp_core_cycles(const fp_cost_model *model, const fp_loop_body *body,

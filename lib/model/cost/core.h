@@ -10,6 +10,7 @@
 typedef struct {
   unsigned inner;             /* the loop that is innermost */
   double trips;               /* of that, in each run */
+  unsigned around;            /* the nearest loop outside it that repeats, or "inner" for none */
   int64_t jams[FP_MAX_DEPTH]; /* iterations of each other loop that are unrolled into it */
   unsigned packed;            /* packable streams that use exactly these loops are in buffers */
   bool is_tiled;              /* its bounds are those of a tile */

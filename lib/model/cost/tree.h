@@ -42,14 +42,11 @@ typedef struct {
 typedef struct {
   const fp_machine *machine;
   fp_speeds speeds;
-  /* Sums in rows of an unknown length stay in memory, as the compiler cannot tell the rows apart.
-   */
-  bool stores_row_sums;
 } fp_cost_model;
 
 static inline fp_cost_model fp_cost_model_of(const fp_machine *machine)
 {
-  return (fp_cost_model){machine, fp_machine_speeds(machine), false};
+  return (fp_cost_model){machine, fp_machine_speeds(machine)};
 }
 
 typedef struct {

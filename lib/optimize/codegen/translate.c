@@ -1,7 +1,7 @@
 /* isl cannot rename the parameters of a schedule tree, so the tree is built again. */
 #include "optimize/codegen/translate.h"
 
-#include "optimize/loops/plan.h"
+#include "optimize/codegen/sums.h"
 
 #include <isl/id.h>
 #include <isl/schedule_node.h>
@@ -51,6 +51,11 @@ static isl_schedule_node *copy_below(const fp_translation *t, isl_schedule_node 
   return isl_schedule_node_parent(copy_child(t, from, isl_schedule_node_child(node, 0)));
 }
 
+static bool is_marked(isl_schedule_node *band)
+{
+  return isl_schedule_node_get_parent_type(band) == isl_schedule_node_mark;
+}
+
 static isl_schedule_node *copy_band(const fp_translation *t, isl_schedule_node *from,
                                     isl_schedule_node *leaf)
 {
@@ -67,6 +72,8 @@ static isl_schedule_node *copy_band(const fp_translation *t, isl_schedule_node *
   band = isl_schedule_node_band_set_ast_build_options(
       band, renamed_sets(t, isl_schedule_node_band_get_ast_build_options(from)));
   band = copy_below(t, from, band);
+  if (!is_marked(from) && fp_has_separate_sums(t->region, t->plan, from))
+    return isl_schedule_node_insert_mark(band, t->mark(FP_SUMMING_LOOP, t->user));
   if (isl_schedule_node_band_member_get_ast_loop_type(band, 0) != isl_ast_loop_unroll)
     return band;
   /* LLVM unrolls far faster than isl does. */
@@ -137,10 +144,9 @@ static isl_schedule_node *copy_child(const fp_translation *t, isl_schedule_node 
   return copy;
 }
 
-isl_schedule *fp_translate_schedule(isl_schedule *planned, isl_union_set *domains,
-                                    const fp_translation *translation)
+isl_schedule *fp_translate_schedule(isl_union_set *domains, const fp_translation *translation)
 {
-  isl_schedule_node *from = isl_schedule_get_root(planned);
+  isl_schedule_node *from = isl_schedule_get_root(translation->plan->schedule);
   isl_schedule_node *root = copy_below(translation, from, isl_schedule_node_from_domain(domains));
   isl_schedule *schedule = isl_schedule_node_get_schedule(root);
   isl_schedule_node_free(root);

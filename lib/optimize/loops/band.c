@@ -146,6 +146,14 @@ fp_loop_code fp_variant_code(const fp_band *band, const fp_variant *variant)
   if (variant->is_tiled)
     code.trips = fmin(code.trips, (double)variant->tiles[code.inner]);
   memcpy(code.jams, variant->jams, sizeof code.jams);
+  code.around = code.inner;
+  for (unsigned place = 0; place + 1 < band->depth; place++) {
+    unsigned loop = variant->order[place];
+    double trips = band->loops[loop].span;
+    if (variant->is_tiled && place >= band->first)
+      trips = fmin(trips, (double)variant->tiles[loop]);
+    code.around = trips > (double)variant->jams[loop] ? loop : code.around;
+  }
   return code;
 }
 

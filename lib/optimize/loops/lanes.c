@@ -22,18 +22,11 @@ typedef struct {
   isl_union_map *turns; /* { S[i] -> [its turn within an iteration] } */
 } vector_loop;
 
-/* { S[i] -> Array[e] }, or the same for the buffer that stands in. */
-static __isl_keep isl_map *access_of(const vector_loop *loop, const fp_reference *reference)
-{
-  const fp_redirection *own = fp_redirection_of(loop->plan, reference);
-  return own ? own->access : reference->access;
-}
-
-/* That, within the loop. */
+/* { S[i] -> Array[e] } within the loop, or the same for the buffer that stands in. */
 static isl_union_map *elements_of(const vector_loop *loop, const fp_reference *reference)
 {
   return isl_union_map_intersect_domain(
-      isl_union_map_from_map(isl_map_copy(access_of(loop, reference))),
+      isl_union_map_from_map(isl_map_copy(fp_planned_access(loop->plan, reference))),
       isl_union_set_copy(loop->instances));
 }
 
@@ -155,8 +148,8 @@ static bool has_access_of(const vector_loop *loop, const fp_reference *own,
 {
   for (size_t i = 0; i < others.count; i++)
     if (others.items[i]->statement == own->statement && others.items[i]->array == own->array &&
-        isl_map_plain_is_equal(access_of(loop, others.items[i]), access_of(loop, own)) ==
-            isl_bool_true)
+        isl_map_plain_is_equal(fp_planned_access(loop->plan, others.items[i]),
+                               fp_planned_access(loop->plan, own)) == isl_bool_true)
       return true;
   return false;
 }

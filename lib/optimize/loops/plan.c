@@ -30,6 +30,12 @@ const fp_redirection *fp_redirection_of(const fp_plan *plan, const fp_reference 
   return NULL;
 }
 
+isl_map *fp_planned_access(const fp_plan *plan, const fp_reference *reference)
+{
+  const fp_redirection *own = fp_redirection_of(plan, reference);
+  return own ? own->access : reference->access;
+}
+
 void fp_plan_redirect(fp_plan *plan, fp_redirection redirection)
 {
   if (FP_PUSH(&plan->arena, plan->redirections, redirection))

@@ -24,7 +24,6 @@ typedef struct {
   bool expands_arrays;    /* it can redirect writes to arrays, and copy a buffer back */
   bool shrinks_arrays;    /* it can redirect them to buffers of rank 0, and to those in place */
   bool renames_scalars;   /* it can expand scalars into buffers of rank 0 */
-  bool stores_row_sums;   /* it leaves to the compiler which sums stay in registers */
 } fp_back_end;
 
 /* A new array, local to the region and not initialised. Its name is its tuple's. */
@@ -101,6 +100,9 @@ void fp_plan_free(fp_plan *plan);
 
 /* Return NULL if the reference stays as it is. */
 const fp_redirection *fp_redirection_of(const fp_plan *plan, const fp_reference *reference);
+
+/* { S[i] -> Array[e] }, or the same for the buffer that stands in. */
+__isl_keep isl_map *fp_planned_access(const fp_plan *plan, const fp_reference *reference);
 
 /* For the planner's stages. */
 
