@@ -195,14 +195,14 @@ static fp_value_range widest_values(const fp_shape *shape, const fp_region *regi
   return hull;
 }
 
-static bool has_unknown_rows(const fp_access_shape *access, const fp_region *region)
+static unsigned unknown_rows(const fp_access_shape *access, const fp_region *region)
 {
-  for (unsigned r = 1; r < access->reference->array->rank; r++)
+  for (unsigned r = access->reference->array->rank; r-- > 1;)
     for (size_t p = 0; access->extents[r].factors && p < region->parameters.count; p++)
       if (access->extents[r].factors[p] != 0 &&
           region->parameters.items[p].origin == FP_VALUE_UNKNOWN)
-        return true;
-  return false;
+        return r;
+  return 0;
 }
 
 void fp_shape_classify(fp_shape *shape, const fp_region *region, const double *sizes)
@@ -210,7 +210,7 @@ void fp_shape_classify(fp_shape *shape, const fp_region *region, const double *s
   const double iterators[FP_MAX_DEPTH] = {0};
   fp_shape_resize(shape, sizes);
   for (size_t r = 0; r < shape->statement->references.count; r++)
-    shape->accesses[r].has_unknown_rows = has_unknown_rows(&shape->accesses[r], region);
+    shape->accesses[r].unknown_rows = unknown_rows(&shape->accesses[r], region);
   for (unsigned d = 0; d < shape->domain.depth; d++) {
     fp_loop_shape *loop = &shape->loops[d];
     bool rises = fp_statement_loop(shape->statement, d)->step > 0;

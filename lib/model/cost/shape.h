@@ -31,7 +31,7 @@ typedef struct {
   unsigned loops;                /* a bit for each loop that the subscripts use */
   bool is_linear;                /* no division, remainder or cases */
   bool is_in_buffer;             /* of the planner's, whose rows are aligned */
-  bool has_unknown_rows;         /* their length is a size that was not known */
+  unsigned unknown_rows; /* the leading subscripts whose row_bytes rest on an unknown size */
   fp_affine *subscripts, *extents;
 } fp_access_shape;
 

@@ -112,11 +112,9 @@ static const double *conflicting_pitches(const builder *b, const fp_access_shape
   double unit = (double)(fp_cache_sets(cache) * cache->line);
   const fp_array *array = shape->reference->array;
   double *pitches = FP_NEW_ARRAY(b->tree.arena, double, array->rank);
-  bool is_unknown = false;
-  for (unsigned r = array->rank; pitches && r-- > 0;) {
+  for (unsigned r = 0; pitches && r < array->rank; r++) {
     double bytes = shape->row_bytes[r];
-    pitches[r] = is_unknown ? unit * ceil(bytes / unit) : bytes;
-    is_unknown |= r && isl_pw_aff_is_cst(array->extents[r]) != isl_bool_true;
+    pitches[r] = r < shape->unknown_rows ? unit * ceil(bytes / unit) : bytes;
   }
   return pitches ? pitches : shape->row_bytes;
 }
@@ -128,7 +126,7 @@ static void add_stream(builder *b, const fp_stream *stream)
   addressing at = {shape->subscripts, shape->offsets, stream->low, stream->high, 0};
   for (size_t i = 0; i < b->locals.count; i++)
     at.first_loop = b->locals.items[i].array == array ? b->locals.items[i].depth : at.first_loop;
-  const double *pitches = b->expects_conflicts && shape->has_unknown_rows
+  const double *pitches = b->expects_conflicts && shape->unknown_rows
                               ? conflicting_pitches(b, shape)
                               : shape->row_bytes;
   add_access(b,
@@ -229,9 +227,9 @@ static void add_copy(builder *b, const fp_band *band, const fp_variant *variant,
 static bool is_source_order(const fp_band *band, const fp_variant *variant)
 {
   for (unsigned d = band->first; d < band->depth; d++)
-    if (variant->order[d] != d || variant->jams[d] > 1)
+    if (variant->order[d] != d)
       return false;
-  return !variant->is_tiled;
+  return !variant->is_tiled && !fp_variant_is_jammed(band, variant);
 }
 
 /* Return the depth in the tree at which the copies are made. */

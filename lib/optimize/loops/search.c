@@ -37,7 +37,7 @@ static double wary_cycles(const fp_band *band, const fp_variant *variant)
   double cycles = fp_cycles_if_held(band->nest->machine, &plain);
   bool has_unknown_rows = false;
   for (size_t i = 0; i < band->body->streams.count; i++)
-    has_unknown_rows |= band->body->streams.items[i].shape->has_unknown_rows;
+    has_unknown_rows |= band->body->streams.items[i].shape->unknown_rows > 0;
   if (!has_unknown_rows)
     return cycles;
   double conflicting = fp_estimate_warily(&step, band->first, true).cost.cycles;

@@ -8,8 +8,9 @@
 
 #include <math.h>
 
-/* The trips that the search is for, and the most at which the thin version is tried. */
-enum { THIN_TRIPS = 3, MOST_TRIPS = 32 };
+/* The trips that the search is for, and the range of the most at which the thin version is tried.
+ */
+enum { THIN_TRIPS = 3, SHORT_TRIPS = 8, MOST_TRIPS = 32 };
 /* What the whole nest must gain, on the source and on the first version, for the extra code. */
 static const double WORTH_A_VERSION = 1.6;
 
@@ -65,13 +66,17 @@ static bool find_least_trips(const trial *self, fp_variant *variant)
   double rival = fmin(fp_estimate_step(self->source, 0).cost.cycles, cycles_with(self, variant, 0));
   if (cycles_with(self, variant, INFINITY) * WORTH_A_VERSION > rival)
     return false;
+  /* The model takes the mean over remainders, but a whole vector has none. */
+  const fp_band *band = self->step->band;
   unsigned trips = THIN_TRIPS + 1;
-  for (; trips < MOST_TRIPS; trips += trips / 4) {
+  double lanes = (double)band->nest->machine->vector_bytes / band->body->element_bytes;
+  double most = fmin(MOST_TRIPS, fmax(SHORT_TRIPS, lanes));
+  for (; trips < most; trips += trips / 4) {
     set_size(self, trips + self->offset);
     if (cycles_with(self, variant, 0) < cycles_with(self, variant, INFINITY))
       break;
   }
-  variant->least_trips = trips;
+  variant->least_trips = fmin(trips, most);
   return true;
 }
 
