@@ -5,6 +5,7 @@
 
 #include "passes/polly/Iterators.h"
 #include "passes/polly/Preloads.h"
+#include "passes/polly/Shapes.h"
 #include "passes/support/Core.h"
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
@@ -157,19 +158,26 @@ static isl::set feasibleSizes(polly::Scop &S)
   return Sizes;
 }
 
-/// Return the sizes at which a read among "Accesses" follows no write of its element.
+/// Return the sizes at which a read among "Accesses" may follow no write of its element. Elements
+/// are compared by row and column: on offsets with large strides, isl takes minutes.
 static isl::set exposingSizes(const polly::Scop &S, ArrayRef<const polly::MemoryAccess *> Accesses)
 {
+  SmallVector<Access> Split;
+  for (const polly::MemoryAccess *Each : Accesses) {
+    isl::set Domain = Each->getStatement()->getDomain();
+    isl::map Elements = Each->getLatestAccessRelation().intersect_domain(Domain);
+    Split.push_back({const_cast<polly::MemoryAccess *>(Each), Domain,
+                     isl::manage(isl_map_reset_tuple_id(Elements.release(), isl_dim_out))});
+  }
+  recoverShape(S, *Accesses.front()->getOriginalScopArrayInfo(),
+               to_vector(make_pointer_range(Split)));
   isl::union_map Reads = isl::union_map::empty(S.getIslCtx());
   isl::union_map Writes = Reads;
-  for (const polly::MemoryAccess *Access : Accesses) {
-    isl::map Elements =
-        Access->getLatestAccessRelation().intersect_domain(Access->getStatement()->getDomain());
-    if (Access->isRead())
-      Reads = Reads.unite(Elements);
-    else if (Access->isMustWrite())
-      Writes = Writes.unite(Elements);
-  }
+  for (const Access &Each : Split)
+    if (Each.Origin->isRead())
+      Reads = Reads.unite(Each.Elements);
+    else if (Each.Origin->isMustWrite())
+      Writes = Writes.unite(Each.Elements);
   isl::union_flow Flow = isl::union_access_info(Reads)
                              .set_must_source(Writes)
                              .set_schedule(S.getScheduleTree())
