@@ -1,5 +1,6 @@
 #include "dependence/dependence.h"
 
+#include "region/private.h"
 #include "region/relations.h"
 
 typedef struct {
@@ -30,7 +31,8 @@ static bool may_exist(isl_map *take)
 static void add_dependence(finder *self, fp_dependence dependence, isl_map *pairs)
 {
   const fp_statement *source = dependence.source;
-  if (self->wants_pairs && dependence.level >= self->first) {
+  dependence.is_private &= dependence.level < source->depth;
+  if (self->wants_pairs && dependence.level >= self->first && !dependence.is_private) {
     self->pairs = isl_union_map_add_map(self->pairs, pairs);
     return;
   }
@@ -55,7 +57,9 @@ static void add_reference_pair(finder *self, const fp_reference *from, const fp_
 {
   const fp_loop *common = fp_common_loop(from->statement, to->statement);
   unsigned loops = common ? common->depth + 1 : 0;
-  fp_dependence dependence = {from->statement, to->statement, from->array, 0, {0}};
+  fp_dependence dependence = {from->statement, to->statement, from->array,
+                              .is_private = fp_are_private_uses(from, to),
+                              .is_reduction = from->reduction && from->reduction == to->reduction};
   /* { Source[i] -> Sink[j] } */
   isl_map *pairs =
       isl_map_apply_range(fp_reference_elements(from), isl_map_reverse(fp_reference_elements(to)));
@@ -77,7 +81,7 @@ static bool is_covered(fp_reference_list list, size_t index)
   for (size_t i = 0; i < list.count; i++) {
     const fp_reference *other = list.items[i];
     bool is_stronger = other->kind == own->kind ? i < index : other->kind == FP_WRITE;
-    if (is_stronger && other->array == own->array &&
+    if (is_stronger && other->array == own->array && other->reduction == own->reduction &&
         isl_map_plain_is_equal(other->access, own->access) == isl_bool_true)
       return true;
   }

@@ -16,6 +16,8 @@ typedef struct {
   unsigned level;
   /* For each loop, the ways it can go from source to sink. Only where the two have one parent. */
   unsigned char directions[FP_MAX_DEPTH];
+  bool is_private;   /* it only keeps the iterations of one body from mingling */
+  bool is_reduction; /* the two may swap, but not run at once */
 } fp_dependence;
 
 typedef FP_LIST(fp_dependence) fp_dependences;

@@ -34,6 +34,9 @@ typedef struct {
   int64_t value;
 } fp_parameter;
 
+typedef struct fp_loop fp_loop;
+typedef struct fp_statement fp_statement;
+
 typedef struct {
   unsigned index; /* in the region's arrays, or its scalars */
   const char *name;
@@ -42,16 +45,32 @@ typedef struct {
   /* Over the parameters. Only the first may be NULL, when it is not declared. */
   isl_pw_aff *extents[FP_MAX_RANK];
   bool is_floating;
-  bool is_temporary; /* a scalar that nothing reads after the region */
+  bool is_temporary;    /* a scalar that nothing reads after the region */
+  const fp_loop *scope; /* whose body declares that scalar, if that is known */
+  bool is_private;      /* as region/private.h has it, which sets it */
   bool
       is_non_escaping; /* an array whose elements no other code reads, and that starts its object */
   void *origin;        /* the front end's own */
 } fp_array;
 
-typedef struct fp_loop fp_loop;
-typedef struct fp_statement fp_statement;
-
 typedef enum { FP_READ, FP_WRITE } fp_access_kind;
+
+/* Updates of one kind, to one place, give the same bits in any order, or the program lets them
+ * differ. A count only rises by one, and so cannot overflow on the way as a sum can. */
+typedef enum {
+  FP_NO_REDUCTION,
+  FP_REDUCES_SUM,
+  FP_REDUCES_COUNT,
+  FP_REDUCES_FLOATING_SUM,
+  FP_REDUCES_AND,
+  FP_REDUCES_OR,
+  FP_REDUCES_XOR,
+  FP_REDUCES_MIN,
+  FP_REDUCES_MAX,
+  FP_REDUCES_UNSIGNED_MIN,
+  FP_REDUCES_UNSIGNED_MAX,
+  FP_REDUCTION_KINDS
+} fp_reduction;
 
 /* Typical cycles from an operation's operands to its result. */
 enum { FP_INTEGER_LATENCY = 1, FP_FLOP_LATENCY = 3, FP_DIVISION_LATENCY = 13 };
@@ -65,9 +84,10 @@ typedef struct {
   fp_access_kind kind;
   /* { S[i] -> Array[e] }: one element an instance, not restricted to the statement's domain. */
   isl_map *access;
-  bool is_conditional; /* under a data-dependent condition; counted as if it always ran */
-  bool is_pinned;      /* it cannot be sent to a copy of its array */
-  unsigned latency;    /* of a read: the cycles from its value to the statement's result */
+  bool is_conditional;    /* under a data-dependent condition; counted as if it always ran */
+  bool is_pinned;         /* it cannot be sent to a copy of its array */
+  fp_reduction reduction; /* it is the read or the write of such an update; only for rewriting */
+  unsigned latency;       /* of a read: the cycles from its value to the statement's result */
   void *origin;
 } fp_reference;
 

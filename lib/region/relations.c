@@ -115,3 +115,20 @@ isl_map *fp_later_along(isl_map *pairs, const fp_loop *loop)
   return loop->step > 0 ? isl_map_order_lt(pairs, isl_dim_in, depth, isl_dim_out, depth)
                         : isl_map_order_gt(pairs, isl_dim_in, depth, isl_dim_out, depth);
 }
+
+const fp_reference *fp_first_write(const fp_statement *statement)
+{
+  for (size_t r = 0; r < statement->references.count; r++)
+    if (statement->references.items[r]->kind == FP_WRITE)
+      return statement->references.items[r];
+  return NULL;
+}
+
+const fp_reference *fp_placing_write(const fp_statement *statement)
+{
+  const fp_reference *write = fp_first_write(statement);
+  const fp_body *body = statement->parent ? &statement->parent->body : &(fp_body){0};
+  for (size_t i = statement->place; !write && i < body->count; i++)
+    write = body->items[i].statement ? fp_first_write(body->items[i].statement) : NULL;
+  return write;
+}

@@ -24,6 +24,12 @@ __isl_give isl_schedule *fp_users_schedule(const fp_region *region, const fp_arr
 /* Keep those of "pairs" whose second instance is in a later iteration of "loop". */
 __isl_give isl_map *fp_later_along(__isl_take isl_map *pairs, const fp_loop *loop);
 
+/* Return its first write to an array, or NULL. */
+const fp_reference *fp_first_write(const fp_statement *statement);
+/* The same, but a statement that writes only scalars goes with the next in its body that has one.
+ */
+const fp_reference *fp_placing_write(const fp_statement *statement);
+
 /* Do references of two statements in one loop body have the same subscripts? */
 bool fp_is_same_access(const fp_reference *a, const fp_reference *b);
 

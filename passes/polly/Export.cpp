@@ -5,9 +5,8 @@
 #include "passes/polly/MaskedLoads.h"
 #include "passes/polly/Overflow.h"
 #include "passes/polly/PollyPhases.h"
-#include "passes/polly/RegisterSums.h"
+#include "passes/polly/RegisterTiles.h"
 #include "passes/polly/Scops.h"
-#include "passes/polly/SharedLoads.h"
 #include "passes/polly/SizeTest.h"
 #include "passes/rounding/Pinning.h"
 #include "passes/support/Expose.h"
@@ -147,9 +146,22 @@ static void widenElementTypes(polly::Scop &S)
     }
 }
 
+/// Polly counts a loop from its start, so where j starts at i + 1, the rows of a register tile
+/// would reach b[k][j] by different sums. From the new loops' counters, one element has one
+/// address.
+static void addressFromNewLoops(polly::Scop &S)
+{
+  for (polly::ScopStmt &Statement : S)
+    for (polly::MemoryAccess *Access : Statement)
+      if (Access->isOriginalArrayKind() && !Access->hasNewAccessRelation())
+        Access->setNewAccessRelation(Access->getLatestAccessRelation());
+}
+
 bool Translator::addBuffers(polly::Scop &S, const fp_plan &Plan)
 {
   widenElementTypes(S);
+  if (fp_has_register_tile(Plan.schedule))
+    addressFromNewLoops(S);
   DenseMap<const fp_buffer *, isl::id> Buffers;
   for (const fp_buffer *Buffer : ArrayRef(Plan.buffers.items, Plan.buffers.count))
     Buffers[Buffer] = S.createScopArrayInfo(originOf(*Buffer->like)->getElementType(), Buffer->name,
@@ -183,17 +195,19 @@ bool Translator::addBuffers(polly::Scop &S, const fp_plan &Plan)
 }
 
 /// Polly puts a mark's metadata on the loops just below it.
-static isl_id *pollyMark(fp_loop_treatment Treatment, void *User)
+static isl_id *pollyMark(unsigned Treatment, void *User)
 {
   const fp_region &Region = *static_cast<const fp_region *>(User);
-  StringRef Property = Treatment == FP_VECTOR_LOOP    ? VectorLoop
-                       : Treatment == FP_SCALAR_LOOP  ? ScalarLoop
-                       : Treatment == FP_SUMMING_LOOP ? SummingLoop
-                                                      : UnrolledLoop;
   LLVMContext &Context =
       static_cast<const Loop *>(Region.loops.items[0]->origin)->getHeader()->getContext();
-  MDNode *Properties = makePostTransformationMetadata(
-      Context, nullptr, {}, {MDNode::get(Context, MDString::get(Context, Property))});
+  SmallVector<MDNode *, 2> Names;
+  for (auto [Bit, Name] : {std::pair{FP_VECTOR_LOOP, VectorLoop},
+                           {FP_SCALAR_LOOP, ScalarLoop},
+                           {FP_UNROLLED_LOOP, UnrolledLoop},
+                           {FP_UNALIASED_LOOP, UnaliasedLoop}})
+    if (Treatment & Bit)
+      Names.push_back(MDNode::get(Context, MDString::get(Context, Name)));
+  MDNode *Properties = makePostTransformationMetadata(Context, nullptr, {}, Names);
   auto Attribute = std::make_unique<polly::BandAttr>(polly::BandAttr{Properties});
   return polly::getIslLoopAttr(Region.isl, Attribute.release()).release();
 }
@@ -390,9 +404,7 @@ void cleanUp(Function &F, FunctionAnalysisManager &FAM)
   // Before LICM, whose new loads and stores would not say that their loop is parallel.
   LoopPasses.addPass(LoopFullUnrollPass(/*OptLevel=*/2, /*OnlyWhenForced=*/true));
   Passes.addPass(createFunctionToLoopPassAdaptor(std::move(LoopPasses)));
-  Passes.addPass(ShareAddressesPass());
-  Passes.addPass(RegisterSumsPass());
-  Passes.addPass(SROAPass(SROAOptions::PreserveCFG));
+  Passes.addPass(RegisterTilesPass());
   Passes.addPass(EarlyCSEPass(/*UseMemorySSA=*/true));
   Passes.addPass(createFunctionToLoopPassAdaptor(LICMPass(LICMOptions()), /*UseMemorySSA=*/true));
   Passes.addPass(InstCombinePass());

@@ -13,6 +13,7 @@ extern "C" {
 #include "driver/analysis.h"
 #include "machine/describe.h"
 #include "optimize/codegen/checks.h"
+#include "optimize/codegen/spellings.h"
 #include "optimize/codegen/translate.h"
 #include "optimize/loops/planner.h"
 #include "optimize/loops/tree.h"

@@ -86,10 +86,11 @@ static void namesakes(int n)
   }
 }
 
-// The second loop's variable would be declared around both.
+// The second loop's variable is declared around both, and so gets another name.
+// RAN: captured
 static void captured(int n)
 {
-  // CHECK: [[@LINE+1]]:3: left alone: 'scale' would mean something else in its new loops
+  // CHECK: [[@LINE+1]]:3: rewritten: fused
   for (int i = 0; i < n; i++) a[0][i] *= scale;
   for (int i = 0; i < n; i++) { double scale = a[0][i]; a[1][i] = scale / 2 + scale; }
 }

@@ -5,7 +5,7 @@
 
 #define MAX(a, b) ((a) >= (b) ? (a) : (b))
 
-void best_splits(int n, int best[n][n])
+void best_splits(int n, double best[n][n])
 {
   for (int from = n - 1; from >= 0; from--)
     for (int to = from + 1; to < n; to++) {

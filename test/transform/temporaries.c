@@ -13,10 +13,10 @@ void gradient(int n, float out[restrict n][n], float in[restrict n][n])
     }
 }
 
-// Down the columns, expansion still frees the interchange.
+// Down the columns, such scalars are no obstacle to an interchange.
 void columns(int n, float out[restrict n][n], float in[restrict n][n])
 {
-  // CHECK: :[[@LINE+1]]:3: rewritten: {{.*}}its own dx, dy; {{.*}}x is innermost and vectorised
+  // CHECK: :[[@LINE+1]]:3: rewritten: {{tiled|reordered to}} y, x{{.*}}x is innermost and vectorised
   for (int x = 1; x < n - 1; x++)
     for (int y = 1; y < n - 1; y++) {
       float dx = in[y][x + 1] - in[y][x - 1];

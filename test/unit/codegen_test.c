@@ -104,7 +104,7 @@ static isl_id *rename_to_m(isl_id *parameter, void *isl)
   return isl_id_alloc(isl, "m", NULL);
 }
 
-static isl_id *mark_by_name(fp_loop_treatment treatment, void *isl)
+static isl_id *mark_by_name(unsigned treatment, void *isl)
 {
   return isl_id_alloc(isl, treatment == FP_SCALAR_LOOP ? "scalar" : "other", NULL);
 }

@@ -17,13 +17,27 @@ static bool is_local(const fp_printer *p, const fp_array *scalar)
   return fp_is_declared_in(scalar->origin, p->nest->origin->first);
 }
 
+/* A local is declared around all the new loops, and so before its place in the source. */
+static bool hides_earlier_name(const fp_printer *p, const fp_array *scalar)
+{
+  const fp_symbol *variable = scalar->origin;
+  unsigned declared = 0;
+  clang_getExpansionLocation(clang_getCursorLocation(variable->cursor), NULL, NULL, NULL,
+                             &declared);
+  for (const fp_token *token = fp_token_at(p->nest->listing, p->nest->span.begin);
+       *token->text && token->span.begin < declared; token++)
+    if (fp_token_is(token, variable->name))
+      return is_local(p, scalar);
+  return false;
+}
+
 static void name_variables(fp_printer *p)
 {
   const fp_region *region = p->region;
   p->scalars = FP_NEW_ARRAY(&p->arena, const char *, region->scalars.count + 1);
   for (size_t i = 0; p->scalars && i < region->scalars.count; i++) {
     const char *name = ((const fp_symbol *)region->scalars.items[i]->origin)->name;
-    if (fp_is_in_scope(p, name))
+    if (fp_is_in_scope(p, name) || hides_earlier_name(p, region->scalars.items[i]))
       name = fp_new_name(p, name);
     FP_PUSH(&p->arena, p->names, p->scalars[i] = name);
   }
@@ -215,7 +229,7 @@ static void print_loops(fp_printer *p, const char *loops)
   fp_line(p, "#pragma GCC diagnostic push");
   if (shadows)
     fp_ignore_warning(p, "shadow");
-  if (converts) {
+  if (converts || p->plan->reorders_reductions) {
     fp_ignore_warning(p, "conversion");
     fp_ignore_warning(p, "sign-conversion");
   }

@@ -24,6 +24,14 @@ bool fp_gives_counter(const fp_instance *instance, unsigned depth, int level, bo
   return gives;
 }
 
+static bool has_other_counter(const fp_instance *instance, unsigned depth, int level)
+{
+  for (int other = 0; other < FP_MAX_NEW_LOOPS; other++)
+    if (other != level && fp_gives_counter(instance, depth, other, false))
+      return true;
+  return false;
+}
+
 /* Return the name of the innermost iterator that follows the counter, or NULL. */
 static const char *follower(const fp_printer *p, fp_instance_list instances, int level)
 {
@@ -35,9 +43,14 @@ static const char *follower(const fp_printer *p, fp_instance_list instances, int
           !instance->copy->buffer->is_expansion)
         model = p->plan->redirections.items[r].reference->statement;
     unsigned given = isl_ast_expr_op_get_n_arg(instance->call) - 1;
+    unsigned found = given;
     for (unsigned d = 0; model && d < model->depth && d < given; d++)
-      if (fp_gives_counter(instance, d, level, false))
-        return ((const fp_symbol *)fp_statement_loop(model, d)->origin)->name;
+      if (fp_gives_counter(instance, d, level, false) &&
+          (found == given ||
+           (has_other_counter(instance, found, level) && !has_other_counter(instance, d, level))))
+        found = d;
+    if (found < given)
+      return ((const fp_symbol *)fp_statement_loop(model, found)->origin)->name;
   }
   return NULL;
 }

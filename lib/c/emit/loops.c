@@ -269,7 +269,8 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
     fp_note_innermost_loop(p, own);
   h = print_preloads(p, h, &preloads);
   bool would_gather = strides != FP_FEW_STRIDES || SHORT_RUN * strided_bytes > p->stack_room;
-  if (mark == SCALAR || (would_gather && !preloads.run) || fp_may_misplace_load(p, body))
+  if (mark == SCALAR || (would_gather && !preloads.run) ||
+      fp_may_misplace_load(p, body, mark == VECTOR))
     fp_line(p, "%s", fp_helper_name(p, FP_SCALAR_LOOP));
   else if (mark == VECTOR && !is_too_short(p, h) &&
            can_force_vectors(p, leaves, level, (int64_t)h.step.offset, is_flat))

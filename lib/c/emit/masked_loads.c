@@ -5,6 +5,8 @@
  * as the plugin does. So a loop with branches stays scalar if it may overwrite what it has loaded
  * before it uses the value. Unconditional loads count too: LLVM may sink them into a branch. */
 #include "c/emit/products.h"
+#include "region/private.h"
+#include "region/relations.h"
 
 /* Does the tree have a condition directly around statements? "is_guarded": one is around it. */
 static bool has_guard(__isl_take isl_ast_node *node, bool is_guarded)
@@ -69,12 +71,40 @@ static bool waits_for(const fp_syntax *node, const fp_syntax *write, const fp_sy
   return is_plain;
 }
 
-static bool may_overtake(const fp_statement *writer, const fp_reference *read)
+static bool is_one_iteration(const fp_instance *a, const fp_instance *b)
+{
+  bool is_same = a->statement->parent == b->statement->parent;
+  for (int d = 1; is_same && d <= (int)a->statement->depth; d++) {
+    isl_ast_expr *left = isl_ast_expr_op_get_arg(a->call, d),
+                 *right = isl_ast_expr_op_get_arg(b->call, d);
+    is_same = isl_ast_expr_is_equal(left, right) == isl_bool_true;
+    isl_ast_expr_free(left);
+    isl_ast_expr_free(right);
+  }
+  return is_same;
+}
+
+static bool may_meet_in_iteration(const fp_printer *p, const fp_reference *write,
+                                  const fp_reference *read)
+{
+  if (fp_redirection_of(p->plan, write) || fp_redirection_of(p->plan, read))
+    return true;
+  isl_map *pairs = fp_in_same_iteration(isl_map_apply_range(
+      fp_reference_elements(write), isl_map_reverse(fp_reference_elements(read))));
+  bool never = isl_map_is_empty(pairs) == isl_bool_true;
+  isl_map_free(pairs);
+  return !never;
+}
+
+/* "is_alone": no other iteration of the source can write what is read. */
+static bool may_overtake(const fp_printer *p, const fp_statement *writer, const fp_reference *read,
+                         bool is_alone)
 {
   for (size_t r = 0; writer && r < fp_reference_count(writer); r++) {
     const fp_reference *write = fp_reference_at(writer, r);
     if (write->kind == FP_WRITE && write->array == read->array &&
-        !waits_for(writer->origin, write->origin, read->origin))
+        !waits_for(writer->origin, write->origin, read->origin) &&
+        (!is_alone || may_meet_in_iteration(p, write, read)))
       return true;
   }
   return false;
@@ -89,7 +119,7 @@ static bool has_branch(fp_instance_list leaves)
 }
 
 /* An outer loop counts as well, since those in it may be unrolled. */
-bool fp_may_misplace_load(fp_printer *p, __isl_keep isl_ast_node *body)
+bool fp_may_misplace_load(fp_printer *p, __isl_keep isl_ast_node *body, bool is_parallel)
 {
   fp_instance_list leaves = fp_instances_in(p, body, NULL);
   if (!has_branch(leaves) && !has_guard(isl_ast_node_copy(body), false))
@@ -102,9 +132,13 @@ bool fp_may_misplace_load(fp_printer *p, __isl_keep isl_ast_node *body)
       const fp_reference *read = fp_reference_at(reader, r);
       if (read->kind != FP_READ || !is_in_memory(p, read))
         continue;
-      for (size_t w = is_ordered ? i : 0; w < leaves.count; w++)
-        if (may_overtake(leaves.items[w]->statement, read))
+      for (size_t w = is_ordered ? i : 0; w < leaves.count; w++) {
+        const fp_instance *writer = leaves.items[w];
+        bool is_alone = is_parallel && is_ordered && writer->statement &&
+                        is_one_iteration(writer, leaves.items[i]);
+        if (may_overtake(p, writer->statement, read, is_alone))
           return true;
+      }
     }
   }
   return false;

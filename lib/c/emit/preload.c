@@ -181,8 +181,7 @@ static const char *preloaded(loader *l, fp_instance *instance, const fp_referenc
   bool is_strided =
       l->lines.run_length && !to_pool(p, read) && fp_crosses_rows(array, access, l->level);
   bool is_written = fp_may_write(l->body, array);
-  bool is_reloaded =
-      moves ? p->may_alias && !is_written && l->body.count > 1 : p->may_alias || is_written;
+  bool is_reloaded = (p->may_alias || is_written) && (!moves || l->body.count > 1);
   if (!is_strided && !is_reloaded) {
     isl_ast_expr_free(access);
     return NULL;

@@ -309,7 +309,7 @@ void fp_print_declarations(fp_printer *p, const char *qualifier, fp_declarations
 /* masked_loads.c */
 
 /* Could Clang's vector code for a loop with this body load an element after overwriting it? */
-bool fp_may_misplace_load(fp_printer *p, __isl_keep isl_ast_node *body);
+bool fp_may_misplace_load(fp_printer *p, __isl_keep isl_ast_node *body, bool is_parallel);
 
 /* buffers.c */
 

@@ -116,7 +116,7 @@ bool fp_writes_fixed_place(const fp_printer *p, const fp_instance *instance, int
   for (size_t r = 0; r < fp_reference_count(instance->statement); r++) {
     const fp_reference *write = fp_reference_at(instance->statement, r);
     if (write->kind == FP_WRITE && !fp_redirection_of(p->plan, write) &&
-        !follows_loop(instance, write, write->array->rank, level))
+        !write->array->is_private && !follows_loop(instance, write, write->array->rank, level))
       return true;
   }
   return false;

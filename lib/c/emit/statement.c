@@ -35,6 +35,32 @@ bool fp_is_movable(const fp_printer *p, const fp_reference *reference)
   return reference->kind == FP_READ && fp_is_replaceable(p, reference);
 }
 
+static isl_bool is_no_choice(isl_ast_expr *expression)
+{
+  if (isl_ast_expr_get_type(expression) != isl_ast_expr_op)
+    return isl_bool_ok(expression != NULL);
+  enum isl_ast_expr_op_type type = isl_ast_expr_op_get_type(expression);
+  isl_bool is_plain = isl_bool_ok(type != isl_ast_expr_op_select && type != isl_ast_expr_op_cond);
+  for (int i = 0; is_plain == isl_bool_true && i < isl_ast_expr_op_get_n_arg(expression); i++) {
+    isl_ast_expr *operand = isl_ast_expr_op_get_arg(expression, i);
+    is_plain = is_no_choice(operand);
+    isl_ast_expr_free(operand);
+  }
+  return is_plain;
+}
+
+/* A compiler may not see that a loop stays within one case of a subscript, as in "(i + 1) % n". */
+static const char *in_one_case(fp_printer *p, fp_instance *instance, const fp_reference *reference)
+{
+  if (isl_map_n_basic_map(reference->access) < 2 || !fp_is_replaceable(p, reference))
+    return NULL;
+  isl_ast_expr *element = fp_element_of(instance, reference->access);
+  if (is_no_choice(element) == isl_bool_true)
+    return fp_element_text(p, reference->array, NULL, element);
+  isl_ast_expr_free(element);
+  return NULL;
+}
+
 /* Return what stands for the reference, or NULL if it stays as it is. */
 static const char *replacement(fp_printer *p, fp_instance *instance, size_t index)
 {
@@ -47,6 +73,9 @@ static const char *replacement(fp_printer *p, fp_instance *instance, size_t inde
                            fp_element_of(instance, redirection->access));
   const fp_array *array = reference->array;
   const fp_symbol *variable = array->origin;
+  const char *plain = array->rank ? in_one_case(p, instance, reference) : NULL;
+  if (plain)
+    return plain;
   return !array->rank && strcmp(p->scalars[array->index], variable->name) != 0
              ? p->scalars[array->index]
              : NULL;
@@ -54,9 +83,21 @@ static const char *replacement(fp_printer *p, fp_instance *instance, size_t inde
 
 static int compare_edits(const void *a, const void *b)
 {
-  size_t left = ((const fp_edit *)a)->begin;
-  size_t right = ((const fp_edit *)b)->begin;
+  size_t left = ((const fp_edit *)a)->begin + ((const fp_edit *)a)->end;
+  size_t right = ((const fp_edit *)b)->begin + ((const fp_edit *)b)->end;
   return (left > right) - (left < right);
+}
+
+/* In another order, a signed sum could overflow on its way to the same result. */
+static void let_sums_wrap(fp_printer *p, const fp_statement *statement, fp_edit_list *edits)
+{
+  for (size_t i = 0; p->plan->reorders_reductions && i < fp_reference_count(statement); i++) {
+    fp_text_range span = fp_addend_span(p->nest, fp_reference_at(statement, i));
+    if (!span.end)
+      continue;
+    FP_PUSH(&p->arena, *edits, (fp_edit){span.begin, span.begin, "(__UINT64_TYPE__)("});
+    FP_PUSH(&p->arena, *edits, (fp_edit){span.end, span.end, ")"});
+  }
 }
 
 /* The references of "a[i] += 1", or of a macro's argument, share their text. */
@@ -81,6 +122,7 @@ static fp_edit_list replacements(fp_printer *p, fp_instance *instance)
     if (is_new)
       FP_PUSH(&p->arena, edits, (fp_edit){span.begin, span.end, text});
   }
+  let_sums_wrap(p, instance->statement, &edits);
   if (edits.count)
     qsort(edits.items, edits.count, sizeof(fp_edit), compare_edits);
   return edits;

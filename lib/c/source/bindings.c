@@ -157,14 +157,19 @@ static bool bind_last(fp_builder *b, fp_symbol *variable, const fp_syntax *node,
   return done;
 }
 
-static bool needs_final_value(const fp_builder *b, fp_symbol *variable)
+bool fp_outlives_region(const fp_builder *b, const fp_symbol *variable)
 {
   const fp_syntax *last = b->origin->first;
-  if (fp_use_of(b, variable)->has_final_value || fp_is_declared_in(variable, last))
+  if (fp_is_declared_in(variable, last))
     return false;
   if (last->kind == CXCursor_CompoundStmt)
     last = last->children.items[last->children.count - 1];
   return fp_is_live_after(b->function, variable, last);
+}
+
+static bool needs_final_value(const fp_builder *b, fp_symbol *variable)
+{
+  return !fp_use_of(b, variable)->has_final_value && fp_outlives_region(b, variable);
 }
 
 /* A loop that holds all the writes decides the value: where it last ends, or, if its body sets the

@@ -275,6 +275,12 @@ const fp_index *fp_read_distance(fp_builder *b, const fp_syntax *one, const fp_s
 /* Return a function with the sign of the distance between the two sides. */
 __isl_give isl_pw_aff *fp_read_order(fp_builder *b, const fp_syntax *comparison);
 
+/* reductions.c */
+
+void fp_mark_reductions(const fp_statement *statement);
+/* If "write" is that of a signed sum, return the operand to make unsigned so that it may wrap. */
+const fp_syntax *fp_signed_addend(const fp_reference *write);
+
 /* shapes.c: dimensions that no declaration gives. */
 
 /* Make each row that a pointer leads to as long as its subscripts need. */

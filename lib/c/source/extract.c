@@ -24,6 +24,18 @@ static void release(fp_builder *b)
   fp_arena_clear(&b->arena);
 }
 
+/* A read under a condition is as safe to make early as one of the same element that always runs. */
+static void find_repeated_reads(const fp_statement *statement)
+{
+  fp_reference *const *all = statement->references.items;
+  for (size_t i = 0; i < statement->references.count; i++)
+    for (size_t earlier = 0; all[i]->kind == FP_READ && earlier < i; earlier++)
+      if (all[i]->is_conditional && !all[earlier]->is_conditional &&
+          all[earlier]->kind == FP_READ && all[earlier]->array == all[i]->array &&
+          isl_map_is_equal(all[earlier]->access, all[i]->access) == isl_bool_true)
+        all[i]->is_conditional = false;
+}
+
 static bool finish(fp_builder *b)
 {
   fp_region *region = b->region;
@@ -34,6 +46,11 @@ static bool finish(fp_builder *b)
   fp_region_apply_sizes(region, b->file->options);
   fp_apply_pragmas(b->file, region, b->first, b->last);
   fp_sizes_from_extents(b);
+  for (size_t i = 0; b->file->reading_for == FP_FOR_REWRITING && i < region->statements.count;
+       i++) {
+    fp_mark_reductions(region->statements.items[i]);
+    find_repeated_reads(region->statements.items[i]);
+  }
   for (size_t i = 0; i < region->statements.count; i++) {
     const fp_syntax *text = region->statements.items[i]->origin;
     region->statements.items[i]->instructions =

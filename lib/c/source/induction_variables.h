@@ -49,6 +49,8 @@ bool fp_only_moves(const fp_builder *b, const fp_syntax *node);
 bool fp_bind_statement(fp_builder *b, const fp_syntax *node);
 /* Record the pieces that a value has within "where", so that its range can be checked. */
 bool fp_bind_range(fp_builder *b, fp_watched watched, __isl_keep isl_set *where);
+/* May a local variable be read after the region? */
+bool fp_outlives_region(const fp_builder *b, const fp_symbol *variable);
 /* Record the values that the current loop leaves, given the points at which it ends. */
 void fp_bind_exits(fp_builder *b, const fp_syntax *node, __isl_keep isl_set *exits);
 /* Record the other values that outlive the region, or refuse it. */

@@ -361,6 +361,18 @@ static bool is_local_structure(const fp_builder *b, const fp_symbol *variable)
          variable->type.kind == FP_TYPE_OTHER && fp_is_declared_in(variable, b->open_loops[0]);
 }
 
+static fp_array *new_scalar(fp_builder *b, fp_symbol *variable)
+{
+  fp_array *scalar = fp_new_array(b, variable, variable->type, 0);
+  if (!scalar || b->file->reading_for != FP_FOR_REWRITING || !fp_is_private(variable))
+    return scalar;
+  scalar->is_temporary = !fp_outlives_region(b, variable);
+  const fp_syntax *body =
+      b->loop ? fp_parts_of_loop(b->file, b->open_loops[b->loop->depth]).body : NULL;
+  scalar->scope = body && fp_is_declared_in(variable, body) ? b->loop : NULL;
+  return scalar;
+}
+
 bool fp_add_scalar(fp_builder *b, const fp_syntax *name, fp_access_kind kind)
 {
   fp_symbol *variable = name->field ? fp_member_named(b, name) : name->symbol;
@@ -386,6 +398,6 @@ bool fp_add_scalar(fp_builder *b, const fp_syntax *name, fp_access_kind kind)
   if (use->was_read && use->was_iterator)
     return fp_refuse_iterator_outside(b, name);
   if (!use->scalar)
-    use->scalar = fp_new_array(b, variable, variable->type, 0);
+    use->scalar = new_scalar(b, variable);
   return use->scalar && add_reference(b, name, use->scalar, kind, current_instances(b));
 }

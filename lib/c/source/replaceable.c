@@ -1,4 +1,5 @@
 /* Which references have text that a buffer's element or a variable can stand for. */
+#include "c/source/builder.h"
 #include "c/source/written.h"
 
 static bool names_outside(const fp_syntax *node, const fp_syntax *part, const fp_symbol *variable)
@@ -34,9 +35,25 @@ fp_text_range fp_replaceable_span(const fp_written_nest *nest, const fp_referenc
   return span.begin >= whole.begin && span.end <= whole.end ? span : (fp_text_range){0};
 }
 
+fp_text_range fp_addend_span(const fp_written_nest *nest, const fp_reference *write)
+{
+  const fp_syntax *addend = fp_signed_addend(write);
+  return addend ? fp_own_span(nest->listing, write->statement->origin, addend) : (fp_text_range){0};
+}
+
+/* A write that keeps its order holds the reads too. */
+static void keep_unwritable_sums(const fp_written_nest *nest, fp_reference_list all)
+{
+  for (size_t i = 0; i < all.count; i++)
+    if (fp_signed_addend(all.items[i]) && !fp_addend_span(nest, all.items[i]).end)
+      all.items[i]->reduction = FP_NO_REDUCTION;
+}
+
 void fp_pin_references(const fp_written_nest *nest)
 {
   const fp_reference_list all = nest->region->references;
   for (size_t i = 0; i < all.count; i++)
     all.items[i]->is_pinned = !fp_replaceable_span(nest, all.items[i]).end;
+  keep_unwritable_sums(nest, all);
+  keep_unwritable_sums(nest, nest->region->scalar_references);
 }

@@ -87,7 +87,9 @@ const char *fp_check_names(const fp_written_nest *nest);
 
 /* Return the text that can stand for a reference, or none. */
 fp_text_range fp_replaceable_span(const fp_written_nest *nest, const fp_reference *reference);
-/* Tell the planner which references have none. */
+/* Return the text of what fp_signed_addend gives, or none. */
+fp_text_range fp_addend_span(const fp_written_nest *nest, const fp_reference *write);
+/* Tell the planner which references, and which sums, have none. */
 void fp_pin_references(const fp_written_nest *nest);
 
 /* premises.c */

@@ -122,7 +122,8 @@ static void add_accesses(const loop *self, const fp_stream *stream, double count
   const fp_access_shape *shape = stream->shape;
   double element = shape->reference->array->element_bytes, split = 0, strided = 0;
   if (work->lanes > 1 && !fp_is_packed(stream, self->code->packed)) {
-    strided = !shape->is_linear || fabs(shape->strides[self->code->inner]) != element;
+    strided = shape->nonlinear_loops >> self->code->inner & 1 ||
+              fabs(shape->strides[self->code->inner]) != element;
     split = strided ? 0 : split_share(self, stream, element * work->lanes);
   }
   double loads = stream->is_loaded ? count : 0, stores = stream->is_written ? count : 0;

@@ -27,6 +27,26 @@ isl_aff *fp_last_piece(isl_pw_aff *function)
   return piece;
 }
 
+static isl_stat note_nonlinear(isl_set *where, isl_aff *piece, void *user)
+{
+  fp_access_shape *access = user;
+  isl_set *cases = isl_set_plain_is_universe(where) == isl_bool_true
+                       ? where
+                       : isl_set_gist(where, isl_set_copy(access->reference->statement->domain));
+  for (int d = 0; d < isl_aff_dim(piece, isl_dim_in); d++) {
+    bool matters = isl_set_involves_dims(cases, isl_dim_set, d, 1) == isl_bool_true;
+    for (int q = 0; q < isl_aff_dim(piece, isl_dim_div); q++) {
+      isl_aff *quotient = isl_aff_get_div(piece, q);
+      matters |= isl_aff_involves_dims(quotient, isl_dim_in, d, 1) == isl_bool_true;
+      isl_aff_free(quotient);
+    }
+    access->nonlinear_loops |= matters ? 1U << d : 0;
+  }
+  isl_set_free(cases);
+  isl_aff_free(piece);
+  return isl_stat_ok;
+}
+
 static void compile_subscript(isl_pw_aff *take, unsigned position, fp_access_shape *access,
                               fp_arena *arena)
 {
@@ -36,6 +56,7 @@ static void compile_subscript(isl_pw_aff *take, unsigned position, fp_access_sha
   for (unsigned d = 0; piece && d < access->reference->statement->depth; d++)
     if (isl_aff_involves_dims(piece, isl_dim_in, d, 1) == isl_bool_true)
       access->loops |= 1U << d;
+  isl_pw_aff_foreach_piece(take, note_nonlinear, access);
   access->subscripts[position] = fp_affine_compile(piece, arena);
   access->extents[position] = fp_affine_compile(extent, arena);
   isl_aff_free(piece);

@@ -21,6 +21,7 @@ typedef struct {
   int64_t origin;            /* its first value if that is a constant, else 0 */
   unsigned coupled;          /* a bit for each loop that shares a bound with it */
   int64_t block;             /* the size of the blocks that an outer loop cuts it into, or 0 */
+  bool is_cut;               /* it starts or ends where such a block of another loop does */
 } fp_loop_shape;
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
   double row_bytes[FP_MAX_RANK]; /* from one value of each subscript to the next */
   unsigned loops;                /* a bit for each loop that the subscripts use */
   bool is_linear;                /* no division, remainder or cases */
+  unsigned nonlinear_loops;      /* those that such things depend on */
   bool is_in_buffer;             /* of the planner's, whose rows are aligned */
   unsigned unknown_rows; /* the leading subscripts whose row_bytes rest on an unknown size */
   fp_affine *subscripts, *extents;

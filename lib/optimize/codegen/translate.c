@@ -1,7 +1,7 @@
 /* isl cannot rename the parameters of a schedule tree, so the tree is built again. */
 #include "optimize/codegen/translate.h"
 
-#include "optimize/codegen/sums.h"
+#include "optimize/codegen/spellings.h"
 
 #include <isl/id.h>
 #include <isl/schedule_node.h>
@@ -72,8 +72,8 @@ static isl_schedule_node *copy_band(const fp_translation *t, isl_schedule_node *
   band = isl_schedule_node_band_set_ast_build_options(
       band, renamed_sets(t, isl_schedule_node_band_get_ast_build_options(from)));
   band = copy_below(t, from, band);
-  if (!is_marked(from) && fp_has_separate_sums(t->region, t->plan, from))
-    return isl_schedule_node_insert_mark(band, t->mark(FP_SUMMING_LOOP, t->user));
+  if (!is_marked(from) && fp_is_unaliased_tile(t->region, t->plan, from))
+    return isl_schedule_node_insert_mark(band, t->mark(FP_UNALIASED_LOOP, t->user));
   if (isl_schedule_node_band_member_get_ast_loop_type(band, 0) != isl_ast_loop_unroll)
     return band;
   /* LLVM unrolls far faster than isl does. */
@@ -112,7 +112,10 @@ static isl_schedule_node *copy_mark(const fp_translation *t, isl_schedule_node *
   isl_id *id = isl_schedule_node_mark_get_id(from);
   bool is_vector = id && strcmp(isl_id_get_name(id), FP_MARK_VECTORIZE) == 0;
   isl_id_free(id);
-  isl_id *mark = t->mark(is_vector ? FP_VECTOR_LOOP : FP_SCALAR_LOOP, t->user);
+  isl_schedule_node *band = isl_schedule_node_get_child(from, 0);
+  unsigned unaliased = fp_is_unaliased_tile(t->region, t->plan, band) ? FP_UNALIASED_LOOP : 0;
+  isl_schedule_node_free(band);
+  isl_id *mark = t->mark((is_vector ? FP_VECTOR_LOOP : FP_SCALAR_LOOP) | unaliased, t->user);
   return copy_below(t, from, isl_schedule_node_insert_mark(leaf, mark));
 }
 

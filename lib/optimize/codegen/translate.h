@@ -5,12 +5,8 @@
 #include "optimize/loops/plan.h"
 #include "region/parameters.h"
 
-typedef enum {
-  FP_VECTOR_LOOP,
-  FP_SCALAR_LOOP,
-  FP_UNROLLED_LOOP,
-  FP_SUMMING_LOOP
-} fp_loop_treatment;
+/* A loop may be unaliased (spellings.h) beside one of the others. */
+enum { FP_VECTOR_LOOP = 1, FP_SCALAR_LOOP = 2, FP_UNROLLED_LOOP = 4, FP_UNALIASED_LOOP = 8 };
 
 typedef struct {
   const fp_region *region;
@@ -18,7 +14,7 @@ typedef struct {
   fp_renaming parameters;
   isl_union_pw_multi_aff *iterators; /* { Theirs[counters] -> S[iterators] }; not owned */
   /* Return the mark to put above a loop. Unrolling is left to whoever reads it. */
-  __isl_give isl_id *(*mark)(fp_loop_treatment treatment, void *user);
+  __isl_give isl_id *(*mark)(unsigned treatment, void *user);
   void *user;
 } fp_translation;
 

@@ -3,6 +3,7 @@
 #include "optimize/loops/block.h"
 #include "optimize/loops/block_size.h"
 #include "optimize/loops/estimate.h"
+#include "optimize/loops/restate.h"
 #include "optimize/loops/search.h"
 
 #include <math.h>
@@ -19,10 +20,18 @@ enum { CANDIDATE_LIMIT = 400, BLOCKING_LIMIT = 12 };
 /* Blocking takes long to plan and to generate, so it must gain this much on the loop as it is. */
 static const double BLOCKING_GAIN = 1.4;
 
+/* A restatement is searched like a nest of its own, so none is tried after a gain like this. */
+static const double AMPLE_GAIN = 40;
+/* The model is rough, so a nest changes only for this much. Where memory hides the gain of a
+ * restatement at the sizes planned for, it still shows at smaller ones if the core has the second.
+ */
+static const double CLEAR_GAIN = 1.3, CLEAR_GAIN_IN_CORE = 2;
+
 typedef struct {
   fp_planned_nest *nest;
   unsigned candidates_left, blockings_left;
-  bool may_skew; /* not within a block */
+  bool may_skew;     /* not within a block */
+  bool is_in_pieces; /* so a compiler will not know which of its loops are parallel */
   fp_arrangement result;
 } arranger;
 
@@ -45,6 +54,16 @@ static bool has_one_parent(fp_group group)
     if (group.items[i]->parent != group.items[0]->parent)
       return false;
   return true;
+}
+
+/* In one loop, the parts of a split statement would be told apart in every iteration. */
+static bool can_form_band(fp_group group)
+{
+  for (size_t i = 1; i < group.count; i++)
+    if (isl_set_has_equal_space(group.items[i - 1]->domain, group.items[i]->domain) ==
+        isl_bool_true)
+      return false;
+  return has_one_parent(group);
 }
 
 /* Keep the loop at "depth", and arrange what is in it. */
@@ -81,6 +100,18 @@ static void try_band(arranger *self, fp_group group, unsigned depth, fp_step *be
       variant->cycles * CANDIDATE_GAIN < best->cycles)
     *best = (fp_step){FP_STEP_BAND, self->nest, .band = band, .variant = variant,
                       .cycles = variant->cycles};
+}
+
+static void mark_if_vectorized(arranger *self, fp_group group, fp_step *loop)
+{
+  const fp_band *band = fp_band_new(self->nest, group, loop->loop->depth);
+  fp_variant *variant = FP_NEW(&self->nest->arena, fp_variant);
+  if (!band || !variant)
+    return;
+  *variant = fp_variant_original(band);
+  if (fp_variant_vectorizes(band, variant))
+    *loop = (fp_step){FP_STEP_BAND, self->nest, .band = band, .variant = variant,
+                      .cycles = loop->cycles};
 }
 
 /* Join neighbouring parts that share their innermost loop and are still in source order. */
@@ -122,13 +153,18 @@ static void try_distribution(arranger *self, fp_group group, unsigned depth, fp_
   fp_dependences within = fp_dependences_within(self->nest->dependences, group, depth, arena);
   fp_groups parts = fp_dependence_components(within, group, arena);
   for (size_t i = 0; parts.count == 1 && i < within.count; i++)
-    if (within.items[i].level == depth &&
+    if (within.items[i].level == depth && !within.items[i].is_private &&
         within.items[i].source->index > within.items[i].sink->index)
       note_obstacle(self, &within.items[i], fp_statement_loop(group.items[0], depth));
   fp_groups joined = join_siblings(parts, arena);
   try_parts(self, joined, depth, best);
   if (joined.count < parts.count)
     try_parts(self, parts, depth, best);
+}
+
+static bool changes_order(const fp_step *step)
+{
+  return fp_step_rearranges(step) && (!step->band || step->band->depth > step->band->first + 1);
 }
 
 /* Return the blocking, if there is one. The step's cycles are infinite if it is of no use. */
@@ -141,11 +177,13 @@ static fp_blocking *arrange_blocks(arranger *self, fp_group group, unsigned dept
   if (!blocking)
     return NULL;
   self->blockings_left--;
-  arranger within = {.nest = &blocking->nest, .candidates_left = CANDIDATE_LIMIT};
+  arranger within = {.nest = &blocking->nest,
+                     .candidates_left = CANDIDATE_LIMIT,
+                     .is_in_pieces = self->is_in_pieces || blocking->splits_at_end};
   within.result.source.cycles = rival_cycles;
   add_child(self, step, arrange_loop(&within, blocking->nest.statements, depth, true));
   /* Blocks that run in source order gain nothing, whatever the model makes of their lengths. */
-  if (step->children.count && fp_any_step(&step->children.items[0], fp_step_rearranges))
+  if (step->children.count && fp_any_step(&step->children.items[0], changes_order))
     *step = priced(*step, depth);
   return blocking;
 }
@@ -201,7 +239,9 @@ static fp_step arrange_loop(arranger *self, fp_group group, unsigned depth, bool
     return best;
   self->candidates_left--;
   double kept_cycles = best.cycles;
-  if (has_one_parent(group) && group.items[0]->depth >= depth + 2)
+  if (self->is_in_pieces && has_one_parent(group) && group.items[0]->depth == depth + 1)
+    mark_if_vectorized(self, group, &best);
+  if (can_form_band(group) && group.items[0]->depth >= depth + 2)
     try_band(self, group, depth, &best);
   if (may_distribute && group.count > 1)
     try_distribution(self, group, depth, &best);
@@ -218,14 +258,55 @@ fp_arrangement fp_leave_unarranged(fp_planned_nest *nest)
   return (fp_arrangement){source, source, .is_small = source.cycles < SMALL_NEST_CYCLES};
 }
 
+static fp_step arrange_nest(arranger *self)
+{
+  self->candidates_left = CANDIDATE_LIMIT;
+  self->blockings_left = BLOCKING_LIMIT;
+  self->may_skew = true;
+  return arrange_loop(self, self->nest->statements, 0, true);
+}
+
+static bool frees_core(const fp_step *step, const fp_step *rival)
+{
+  return step->kind == FP_STEP_RESTATED && step->cycles < rival->cycles &&
+         fp_estimate_step(step, 0).cost.core_cycles * CLEAR_GAIN_IN_CORE <
+             fp_estimate_step(rival, 0).cost.core_cycles;
+}
+
+static void try_restatement(arranger *self, fp_restatement *restatement)
+{
+  if (!restatement)
+    return;
+  arranger within = {.nest = &restatement->nest, .is_in_pieces = true};
+  within.result.source.cycles = self->result.source.cycles;
+  fp_step step = {FP_STEP_RESTATED, self->nest, .restatement = restatement};
+  add_child(self, &step, arrange_nest(&within));
+  step = restatement->nest.arena.failed ? self->result.root : priced(step, 0);
+  const fp_step *rival = &self->result.root;
+  if (step.cycles * CANDIDATE_GAIN < rival->cycles || frees_core(&step, rival))
+    self->result.root = step;
+}
+
+static bool gains_amply(const fp_arrangement *result)
+{
+  return result->root.cycles * AMPLE_GAIN < result->source.cycles;
+}
+
 fp_arrangement fp_arrange(fp_planned_nest *nest)
 {
   arranger self = {.nest = nest, .result = fp_leave_unarranged(nest)};
-  if (!self.result.is_small) {
-    self.candidates_left = CANDIDATE_LIMIT;
-    self.blockings_left = BLOCKING_LIMIT;
-    self.may_skew = true;
-    self.result.root = arrange_loop(&self, nest->statements, 0, true);
-  }
+  if (self.result.is_small)
+    return self.result;
+  self.result.root = self.result.as_written = arrange_nest(&self);
+  if (gains_amply(&self.result))
+    return self.result;
+  try_restatement(&self, fp_split_loops(nest));
+  try_restatement(&self, fp_order_by_element(nest, true));
+  try_restatement(&self, fp_order_by_element(nest, false));
   return self.result;
+}
+
+bool fp_gains_clearly(const fp_step *root, const fp_step *source)
+{
+  return root->cycles * CLEAR_GAIN < source->cycles || frees_core(root, source);
 }

@@ -22,9 +22,6 @@ enum {
 };
 enum { STATEMENT_LIMIT = 64 };
 
-/* The model is rough, so a nest changes only for this much. */
-static const double CLEAR_GAIN = 1.3;
-
 static void explain(const fp_planned_nest *nest, const fp_step *step, fp_text *text)
 {
   fp_budget budget = fp_budget_begin(nest->region->isl, TILE_BUDGET);
@@ -113,7 +110,7 @@ void fp_attempt_search(fp_attempt *self, fp_plan *plan)
   }
   self->arrangement = fp_arrange(&self->nest);
   self->is_promising = !self->nest.arena.failed &&
-                       self->arrangement.root.cycles * CLEAR_GAIN < self->arrangement.source.cycles;
+                       fp_gains_clearly(&self->arrangement.root, &self->arrangement.source);
   if (self->is_promising)
     return;
   fp_text text = {0};
@@ -134,7 +131,7 @@ static const char *build(fp_attempt *self, const fp_step *root, const char *if_i
       self->schedule = fp_schedule_then(self->schedule, fp_copy_back_order(&plan->copies.items[i]));
   fp_region part = fp_region_part(region, self->decision.first, self->decision.end);
   bool is_legal = buffer_bytes(plan) <= self->nest.back_end->buffer_bytes &&
-                  fp_schedule_is_legal(region, &part, plan, self->schedule);
+                  fp_prove_schedule(region, &part, plan, self->schedule);
   bool is_finished = fp_budget_end(budget);
   self->decision.is_changed = is_legal && is_finished;
   if (self->decision.is_changed)
@@ -164,6 +161,7 @@ const char *fp_attempt_carry_out(fp_attempt *self, fp_attempts members, const fp
   for (size_t i = 0; i < members.count; i++)
     each[i] = members.items[i].arrangement.source;
   const fp_step source = {FP_STEP_DISTRIBUTED, &self->nest, .children = {each, members.count, 0}};
+  bool had_reordered = plan->reorders_reductions;
   isl_set *guard = is_forced ? NULL : find_guard(members, &source, root);
   fp_budget budget = fp_budget_begin(self->nest.region->isl, SCHEDULE_BUDGET);
   const char *failure =
@@ -174,6 +172,8 @@ const char *fp_attempt_carry_out(fp_attempt *self, fp_attempts members, const fp
   }
   self->guard = guard;
   fp_text text = {0};
+  if (plan->reorders_reductions && !had_reordered)
+    fp_text_printf(&text, "changed the order of a reduction; ");
   explain(&self->nest, root, &text);
   fp_explain_defence(&text, self->nest.machine, &self->nest.arena);
   fp_explain_gain(&text, &source, root);

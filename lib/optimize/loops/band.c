@@ -13,6 +13,12 @@ static unsigned loops_going(const fp_dependence *dependence, unsigned directions
   return loops;
 }
 
+static bool locks(const fp_dependence *dependence)
+{
+  return !dependence->is_private && !dependence->is_reduction &&
+         loops_going(dependence, FP_BACKWARD);
+}
+
 static bool has_one_domain(fp_group statements)
 {
   isl_set *first = isl_set_reset_tuple_id(isl_set_copy(statements.items[0]->domain));
@@ -39,10 +45,13 @@ fp_band *fp_band_new(fp_planned_nest *nest, fp_group statements, unsigned first)
                     .depth = body->depth,
                     .has_one_domain = has_one_domain(statements),
                     .loops = body->main->loops};
-  band->dependences = fp_dependences_within(nest->dependences, statements, first, &nest->arena);
-  for (size_t i = 0; i < band->dependences.count; i++)
-    if (loops_going(&band->dependences.items[i], FP_BACKWARD))
-      band->locked |= loops_going(&band->dependences.items[i], FP_BACKWARD | FP_FORWARD);
+  fp_dependences all = fp_dependences_within(nest->dependences, statements, first, &nest->arena);
+  for (size_t i = 0; i < all.count; i++) {
+    if (!all.items[i].is_private)
+      FP_PUSH(&nest->arena, band->dependences, all.items[i]);
+    if (locks(&all.items[i]))
+      band->locked |= loops_going(&all.items[i], FP_BACKWARD | FP_FORWARD);
+  }
   return band;
 }
 
@@ -61,7 +70,7 @@ isl_aff *fp_band_position(const fp_band *band, unsigned loop, isl_space *space)
 const fp_dependence *fp_band_obstacle(const fp_band *band)
 {
   for (size_t i = 0; i < band->dependences.count; i++)
-    if (loops_going(&band->dependences.items[i], FP_BACKWARD))
+    if (locks(&band->dependences.items[i]))
       return &band->dependences.items[i];
   return NULL;
 }

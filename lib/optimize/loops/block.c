@@ -1,92 +1,22 @@
 #include "optimize/loops/block.h"
 
+#include "optimize/loops/block_parts.h"
 #include "optimize/loops/expand.h"
 #include "optimize/loops/privatise.h"
 #include "support/budget.h"
 
-#include <isl/id.h>
-#include <isl/space.h>
 #include <isl/union_map.h>
-#include <isl/val.h>
 #include <math.h>
 #include <stdlib.h>
 
 enum { BLOCKING_BUDGET = 2000000 };
 
-typedef enum { WHOLE, EARLY, LATE } part;
-
 /* A stand-in, and the part of the source's statement that it runs. */
 typedef struct {
   fp_statement stand_in;
   const fp_statement *source;
-  part which;
+  fp_block_part part;
 } piece;
-
-/* The start of any one block, by a parameter for its number: isl is quicker without divisions. */
-static isl_aff *some_start(const fp_blocking *blocking, unsigned which, isl_space *space)
-{
-  isl_ctx *isl = blocking->whole->region->isl;
-  isl_id *number = isl_id_alloc(isl, which ? "second block" : "first block", NULL);
-  space = isl_space_add_param_id(space, isl_id_copy(number));
-  return isl_aff_scale_val(isl_aff_param_on_domain_space_id(space, number),
-                           isl_val_int_from_si(isl, blocking->size));
-}
-
-typedef isl_aff *start_function(const fp_blocking *, unsigned, isl_space *);
-
-static isl_set *below(isl_aff *low, isl_aff *high, int64_t margin)
-{
-  return isl_pw_aff_lt_set(isl_pw_aff_from_aff(low),
-                           isl_pw_aff_from_aff(isl_aff_add_constant_si(high, (int)margin)));
-}
-
-static isl_set *in_some_block(const fp_blocking *blocking, isl_set *instances)
-{
-  for (unsigned b = 0; b < blocking->count; b++) {
-    isl_aff *position = fp_block_position(blocking, b, isl_set_get_space(instances));
-    isl_aff *start = some_start(blocking, b, isl_set_get_space(instances));
-    instances = isl_set_intersect(instances, below(isl_aff_copy(start), isl_aff_copy(position), 1));
-    instances = isl_set_intersect(instances, below(position, start, blocking->size));
-  }
-  return instances;
-}
-
-static const fp_shape *whole_shape(const fp_blocking *blocking, const fp_statement *statement)
-{
-  return fp_shape_of(blocking->whole, statement);
-}
-
-/* Return the blocked loop that the innermost loop of "statement" runs up to, or -1. */
-static int bounding_loop(const fp_blocking *blocking, const fp_statement *statement)
-{
-  unsigned inner = blocking->first + blocking->count;
-  for (unsigned b = blocking->count; statement->depth == inner + 1 && b-- > 0;) {
-    if (!(whole_shape(blocking, statement)->loops[inner].coupled >> (blocking->first + b) & 1) ||
-        statement->parent->step != blocking->loops[b]->step)
-      continue;
-    isl_set *before = below(
-        fp_rising_iterator(isl_set_get_space(statement->domain), inner, statement->parent->step),
-        fp_block_position(blocking, b, isl_set_get_space(statement->domain)), 1);
-    bool is_bounded = isl_set_is_subset(statement->domain, before) == isl_bool_true;
-    isl_set_free(before);
-    if (is_bounded)
-      return (int)b;
-  }
-  return -1;
-}
-
-static isl_set *part_of(const fp_blocking *blocking, const fp_statement *statement, part which,
-                        start_function *start)
-{
-  isl_set *domain = isl_set_copy(statement->domain);
-  int bound = which == WHOLE ? -1 : bounding_loop(blocking, statement);
-  if (bound < 0)
-    return domain;
-  isl_aff *own =
-      fp_rising_iterator(isl_set_get_space(domain), statement->depth - 1, statement->parent->step);
-  isl_aff *cut = start(blocking, (unsigned)bound, isl_set_get_space(domain));
-  return isl_set_intersect(domain, which == EARLY ? below(own, cut, 0) : below(cut, own, 1));
-}
 
 static void add_references(fp_blocking *blocking, fp_statement *stand_in, fp_reference_list list)
 {
@@ -108,13 +38,13 @@ static void add_references(fp_blocking *blocking, fp_statement *stand_in, fp_ref
   }
 }
 
-static void add_stand_in(fp_blocking *blocking, const fp_statement *source, part which)
+static void add_stand_in(fp_blocking *blocking, const fp_statement *source, fp_block_part part)
 {
   fp_arena *arena = &blocking->nest.arena;
   piece *made = FP_NEW(arena, piece);
   if (!made || !FP_PUSH(arena, blocking->stand_ins, &made->stand_in))
     return;
-  *made = (piece){*source, source, which};
+  *made = (piece){*source, source, part};
   fp_statement *own = &made->stand_in;
   own->index = (unsigned)blocking->stand_ins.count - 1;
   own->domain = isl_set_copy(source->domain);
@@ -124,14 +54,26 @@ static void add_stand_in(fp_blocking *blocking, const fp_statement *source, part
   FP_PUSH(arena, blocking->nest.statements, own);
 }
 
-static part part_in(const fp_statement *stand_in)
+static fp_block_part part_in(const fp_statement *stand_in)
 {
-  return ((const piece *)stand_in)->which;
+  return ((const piece *)stand_in)->part;
+}
+
+static bool is_whole(const fp_statement *stand_in)
+{
+  return !(part_in(stand_in).near | part_in(stand_in).far);
 }
 
 static const fp_statement *source_of(const fp_statement *stand_in)
 {
   return ((const piece *)stand_in)->source;
+}
+
+isl_set *fp_stand_in_outline(const fp_blocking *blocking, const fp_statement *stand_in)
+{
+  return part_in(stand_in).is_at_end
+             ? fp_part_outline(blocking, source_of(stand_in), part_in(stand_in))
+             : isl_set_copy(stand_in->domain);
 }
 
 /* Whether no dependence goes back along the second loop, so that its blocks can move outwards. */
@@ -148,7 +90,7 @@ static bool can_interleave(fp_blocking *blocking)
   }
   fp_group once = {0};
   for (size_t i = 0; i < blocking->stand_ins.count; i++)
-    if (part_in(blocking->stand_ins.items[i]) != LATE)
+    if (!part_in(blocking->stand_ins.items[i]).near)
       FP_PUSH(&blocking->nest.arena, once, blocking->stand_ins.items[i]);
   isl_union_map *backward = isl_union_map_lex_gt_at_multi_union_pw_aff(
       fp_dependent_pairs(blocking->whole->region, once, blocking->first, &blocking->nest.arena),
@@ -171,14 +113,13 @@ static void fit_to_block(const fp_blocking *blocking, fp_shape *shape)
     shorten(&shape->loops[d], size);
     shape->loops[d].extent = size;
   }
-  const fp_statement *stand_in = shape->statement;
-  if (part_in(stand_in) == WHOLE)
-    return;
-  fp_loop_shape *inner = &shape->loops[stand_in->depth - 1];
-  double late_share = fmin(1, size / 2 / inner->trips);
-  shape->instances *= part_in(stand_in) == LATE ? late_share : 1 - late_share;
-  if (part_in(stand_in) == LATE)
-    shorten(inner, size / 2);
+  fp_block_part part = part_in(shape->statement);
+  for (unsigned d = 0; d < shape->statement->depth; d++) {
+    double near_share = fmin(1, size / 2 / shape->loops[d].trips);
+    shape->instances *= part.near >> d & 1 ? near_share : part.far >> d & 1 ? 1 - near_share : 1;
+    if (part.near >> d & 1)
+      shorten(&shape->loops[d], size / 2);
+  }
 }
 
 void fp_blocking_resize(const fp_blocking *blocking, const double *sizes)
@@ -196,11 +137,16 @@ static void classify_in_block(const fp_blocking *blocking, fp_shape *shape)
     shape->loops[d].origin = 0;
     shape->loops[d].block = blocking->size;
   }
+  fp_block_part part = part_in(shape->statement);
+  for (unsigned d = 0; part.is_at_end && d < shape->statement->depth; d++) {
+    shape->loops[d].is_cut = (part.near | part.far) >> d & 1;
+    shape->loops[d].origin = shape->loops[d].is_cut ? 0 : shape->loops[d].origin;
+  }
   for (size_t r = 0; r < shape->statement->references.count; r++) {
     const fp_reference *own = shape->accesses[r].reference;
     shape->accesses[r].is_in_buffer = own->array != ((const fp_reference *)own->origin)->array;
   }
-  if (part_in(shape->statement) != WHOLE)
+  if (!is_whole(shape->statement))
     fp_measure_couplings(shape->statement->domain, shape->loops);
   fit_to_block(blocking, shape);
 }
@@ -214,8 +160,7 @@ static void analyse_block(fp_blocking *blocking)
     fp_statement *own = blocking->stand_ins.items[i];
     if (blocking->split) {
       isl_set_free(own->domain);
-      own->domain = isl_set_remove_redundancies(
-          in_some_block(blocking, part_of(blocking, source_of(own), part_in(own), some_start)));
+      own->domain = fp_part_in_some_block(blocking, source_of(own), part_in(own));
     }
     classify_in_block(blocking, &nest->shapes[i]);
   }
@@ -223,18 +168,29 @@ static void analyse_block(fp_blocking *blocking)
   for (size_t i = 0; blocking->split && i < blocking->stand_ins.count; i++) {
     fp_statement *own = blocking->stand_ins.items[i];
     isl_set_free(own->domain);
-    own->domain = part_of(blocking, source_of(own), part_in(own), fp_block_start);
+    own->domain = fp_part_instances(blocking, source_of(own), part_in(own));
   }
 }
 
-/* The blocked loops must go by single steps, the same way for all statements, around another. */
-static bool find_loops(fp_blocking *blocking)
+/* Whether each iteration of an innermost loop waits for the last, which may hold up the rest of it.
+ */
+static bool has_chain(fp_blocking *blocking, fp_planned_nest *whole)
+{
+  const fp_loop_body *body = fp_nest_body(whole, blocking->statements, true);
+  const fp_chains *chains = body ? &body->chains[blocking->first] : &(fp_chains){0};
+  return chains->recurrence > 0 || (chains->sum > 0 && !chains->may_reorder);
+}
+
+/* The blocked loops must go by single steps, the same way for all statements, around another loop
+ * or a chain. */
+static bool find_loops(fp_blocking *blocking, fp_planned_nest *whole)
 {
   const fp_statement *deepest = blocking->statements.items[0];
   for (size_t i = 0; i < blocking->statements.count; i++)
     if (blocking->statements.items[i]->depth > deepest->depth)
       deepest = blocking->statements.items[i];
-  if (deepest->depth <= blocking->first + blocking->count)
+  if (deepest->depth <= blocking->first + blocking->count &&
+      (blocking->count > 1 || !has_chain(blocking, whole)))
     return false;
   for (unsigned b = 0; b < blocking->count; b++) {
     const fp_loop *loop = blocking->loops[b] = fp_statement_loop(deepest, blocking->first + b);
@@ -254,7 +210,8 @@ static bool is_recurrent(const fp_blocking *blocking)
   const fp_dependences all = blocking->whole->dependences;
   fp_group group = blocking->statements;
   for (size_t i = 0; i < all.count; i++)
-    if (all.items[i].array->rank && all.items[i].level == blocking->first + blocking->count - 1 &&
+    if (all.items[i].array->rank && all.items[i].level >= blocking->first &&
+        all.items[i].level < blocking->first + blocking->count &&
         all.items[i].source->index > all.items[i].sink->index &&
         fp_group_find(group, all.items[i].source) < group.count &&
         fp_group_find(group, all.items[i].sink) < group.count)
@@ -293,9 +250,14 @@ static bool build(fp_blocking *blocking, int64_t size)
   fp_group group = blocking->statements;
   bool is_narrow = blocking->count == 1 && size <= FP_NARROW_BLOCK;
   bool may_split = is_recurrent(blocking);
+  fp_block_part parts[FP_MAX_BLOCK_PARTS];
+  blocking->size = size;
   for (size_t i = 0; may_split && i < group.count; i++)
-    if (bounding_loop(blocking, group.items[i]) >= 0)
-      blocking->split = group.items[i]->parent;
+    if (fp_split_at_block(blocking, group.items[i], parts) > 1) {
+      blocking->split =
+          fp_statement_loop(group.items[i], __builtin_ctz(parts[0].near | parts[0].far));
+      blocking->splits_at_end = parts[0].is_at_end;
+    }
   fp_find_expansions(blocking);
   fp_find_private_arrays(blocking);
   fit_to_buffers(blocking, size);
@@ -307,10 +269,10 @@ static bool build(fp_blocking *blocking, int64_t size)
   blocking->nest.buffer_bytes = blocking->split ? 0 : room;
   fp_shape_expansions(blocking);
   for (size_t i = 0; i < group.count; i++) {
-    bool is_split = may_split && bounding_loop(blocking, group.items[i]) >= 0;
-    add_stand_in(blocking, group.items[i], is_split ? EARLY : WHOLE);
-    if (is_split)
-      add_stand_in(blocking, group.items[i], LATE);
+    parts[0] = (fp_block_part){0};
+    unsigned count = may_split ? fp_split_at_block(blocking, group.items[i], parts) : 1;
+    for (unsigned p = 0; p < count; p++)
+      add_stand_in(blocking, group.items[i], parts[p]);
   }
   if (blocking->nest.arena.failed || !can_interleave(blocking))
     return false;
@@ -333,7 +295,7 @@ fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigne
                                      .model = nest->model,
                                      .back_end = nest->back_end,
                                      .blocking = blocking}};
-  if (!find_loops(blocking))
+  if (!find_loops(blocking, nest))
     return NULL;
   fp_budget budget = fp_budget_begin(nest->region->isl, BLOCKING_BUDGET);
   bool is_built = build(blocking, size);

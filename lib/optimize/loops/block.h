@@ -2,9 +2,8 @@
  * within a block can be distributed and reordered where the whole could not.
  *
  * Two things free it. A scalar or scratch array that each iteration sets before it reads it is
- * expanded, to one for each iteration of a block. And an inner loop that runs up to a blocked
- * iterator is split where the block starts, as its early part needs only what earlier blocks have
- * finished. */
+ * expanded, to one for each iteration of a block. And inner loops are split at the block's edge
+ * (block_parts.h). */
 #ifndef FP_OPTIMIZE_LOOPS_BLOCK_H
 #define FP_OPTIMIZE_LOOPS_BLOCK_H
 
@@ -17,5 +16,8 @@ fp_blocking *fp_try_blocking(fp_planned_nest *nest, fp_group statements, unsigne
 void fp_free_blockings(fp_planned_nest *nest);
 /* Put "sizes" into the shapes of one block. */
 void fp_blocking_resize(const fp_blocking *blocking, const double *sizes);
+/* Return a set that holds a stand-in's instances, and just those of its register tiles whole that
+ * the instances do. It is simpler where the cuts fall between those tiles. */
+__isl_give isl_set *fp_stand_in_outline(const fp_blocking *blocking, const fp_statement *stand_in);
 
 #endif

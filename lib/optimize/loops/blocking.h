@@ -24,6 +24,7 @@ typedef struct fp_blocking {
   int64_t size;
   const fp_loop *loops[FP_MAX_BLOCKED]; /* those around the deepest statement */
   const fp_loop *split;                 /* one of the loops that are split, or NULL */
+  bool splits_at_end;                   /* of the block, and not at its start */
   FP_LIST(fp_expansion) expansions;
   /* One block. Its statements stand in for the source's, or for parts of them, under the same
    * tuples. The origin of each of their references is the source's reference. */

@@ -1,5 +1,6 @@
 #include "optimize/loops/distance.h"
 
+#include "region/private.h"
 #include "region/relations.h"
 #include "support/number.h"
 
@@ -24,11 +25,13 @@ static isl_map *add_conflicts(isl_map *pairs, fp_reference_list from, fp_referen
   for (size_t i = 0; i < from.count; i++)
     for (size_t j = 0; j < to.count; j++) {
       const fp_reference *first = from.items[i], *second = to.items[j];
-      if (first->array == second->array && (!only || first->array == only) &&
-          (first->kind == FP_WRITE || second->kind == FP_WRITE))
-        pairs = isl_map_union(pairs,
-                              isl_map_apply_range(fp_reference_elements(first),
-                                                  isl_map_reverse(fp_reference_elements(second))));
+      if (first->array != second->array || (only && first->array != only) ||
+          (first->kind != FP_WRITE && second->kind != FP_WRITE))
+        continue;
+      isl_map *own = isl_map_apply_range(fp_reference_elements(first),
+                                         isl_map_reverse(fp_reference_elements(second)));
+      pairs = isl_map_union(pairs,
+                            fp_are_private_uses(first, second) ? fp_in_same_iteration(own) : own);
     }
   return pairs;
 }
@@ -77,13 +80,26 @@ static isl_set *steps_of(isl_map *pairs, isl_multi_aff *from, isl_multi_aff *to)
       isl_map_apply_range(pairs, isl_map_from_multi_aff(isl_multi_aff_copy(to))));
 }
 
+/* A statement may not fall behind one that sets a private scalar for it, nor that one behind it. */
+static isl_map *bound_instances(const fp_statement *source, const fp_statement *sink,
+                                unsigned depth)
+{
+  isl_map *pairs = fp_dependent_instances(source, sink, depth, NULL);
+  for (size_t i = 0; i < source->scalars.count; i++)
+    for (size_t j = 0; source->index > sink->index && j < sink->scalars.count; j++)
+      if (fp_are_private_uses(source->scalars.items[i], sink->scalars.items[j]))
+        return isl_map_union(pairs, fp_in_same_iteration(isl_map_from_domain_and_range(
+                                        isl_set_copy(source->domain), isl_set_copy(sink->domain))));
+  return pairs;
+}
+
 fp_distances fp_measure_distances(fp_group group, unsigned depth, isl_multi_aff *const *coordinates,
                                   fp_arena *arena)
 {
   fp_distances distances = {0};
   for (size_t a = 0; a < group.count; a++)
     for (size_t b = 0; b < group.count; b++) {
-      isl_set *steps = steps_of(fp_dependent_instances(group.items[a], group.items[b], depth, NULL),
+      isl_set *steps = steps_of(bound_instances(group.items[a], group.items[b], depth),
                                 coordinates[a], coordinates[b]);
       if (isl_set_is_empty(steps) == isl_bool_true ||
           !FP_PUSH(arena, distances, (fp_distance){a, b, steps}))

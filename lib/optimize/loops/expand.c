@@ -12,23 +12,20 @@ bool fp_is_blocked(const fp_blocking *blocking, const fp_statement *statement)
   return fp_group_find(blocking->statements, statement) < blocking->statements.count;
 }
 
-/* Whether the blocked statements use "scalar", only within all the blocked loops, and always make
- * the writes that they might. */
+/* Whether the blocked statements use "scalar", and only within all the blocked loops. One that is
+ * private to a deeper loop is in nobody's way. */
 static bool is_candidate(const fp_blocking *blocking, const fp_array *scalar)
 {
   const fp_reference_list references = blocking->whole->region->scalar_references;
   bool is_used = false;
   for (size_t i = 0; i < references.count; i++) {
     const fp_reference *reference = references.items[i];
-    if (reference->array != scalar)
+    if (reference->array != scalar || !fp_is_blocked(blocking, reference->statement))
       continue;
-    if (reference->is_conditional && reference->kind == FP_WRITE)
+    unsigned depth = reference->statement->depth;
+    if (depth < blocking->first + blocking->count)
       return false;
-    if (!fp_is_blocked(blocking, reference->statement))
-      continue;
-    if (reference->statement->depth < blocking->first + blocking->count)
-      return false;
-    is_used = true;
+    is_used |= !scalar->is_private || depth == blocking->first + blocking->count;
   }
   return is_used && (scalar->is_temporary || blocking->whole->back_end->sets_final_values);
 }
@@ -53,7 +50,7 @@ static bool is_private(const fp_blocking *blocking, const fp_array *scalar)
       continue;
     iterations =
         isl_union_map_add_map(iterations, fp_blocked_iteration(blocking, reference->statement));
-    if (reference->kind == FP_READ)
+    if (fp_needs_value(reference))
       readers = isl_union_set_add_set(readers, isl_set_copy(reference->statement->domain));
   }
   isl_union_map *flow = isl_union_map_intersect_domain(

@@ -5,6 +5,7 @@
 #include "optimize/loops/block.h"
 #include "optimize/loops/estimate.h"
 #include "optimize/loops/fusion.h"
+#include "optimize/loops/restate.h"
 #include "optimize/loops/tile_sizes.h"
 
 #include <inttypes.h>
@@ -131,13 +132,16 @@ static void explain_blocking(fp_text *text, const fp_blocking *blocking)
   if (blocking->expansions.count)
     fp_text_printf(text, "; ");
   if (blocking->split)
-    fp_text_printf(text, "split %s where the block starts; ", blocking->split->name);
+    fp_text_printf(text, "split %s where the block %s; ", blocking->split->name,
+                   blocking->splits_at_end ? "ends" : "starts");
 }
 
 void fp_explain_step(fp_text *text, const fp_step *step)
 {
   if (step->kind == FP_STEP_BLOCKED)
     explain_blocking(text, step->blocking);
+  if (step->kind == FP_STEP_RESTATED)
+    fp_text_printf(text, "%s; ", step->restatement->text);
   if (step->kind == FP_STEP_FUSED)
     fp_explain_fusion(text, step->fusion);
   if (step->kind == FP_STEP_DISTRIBUTED)

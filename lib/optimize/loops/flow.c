@@ -11,8 +11,9 @@ static isl_union_map *accesses(const fp_region *region, const fp_loop *nest, con
   isl_union_map *all = isl_union_map_empty(fp_region_parameter_space(region));
   for (size_t i = 0; i < references.count; i++) {
     const fp_reference *reference = references.items[i];
-    if (reference->array == array && reference->kind == kind &&
-        fp_loop_contains(nest, reference->statement))
+    bool is_wanted =
+        kind == FP_READ && !array->rank ? fp_needs_value(reference) : reference->kind == kind;
+    if (reference->array == array && is_wanted && fp_loop_contains(nest, reference->statement))
       all = isl_union_map_add_map(all, fp_reference_elements(reference));
   }
   return all;

@@ -8,7 +8,14 @@
 #include <isl/union_map.h>
 #include <isl/union_set.h>
 
-/* { Writer[i] -> Reader[j] }: each read, and the last write by an earlier instance. */
+/* A write that may not happen passes on the value from before, as a read and a write would. */
+static inline bool fp_needs_value(const fp_reference *reference)
+{
+  return reference->kind == FP_READ || reference->is_conditional;
+}
+
+/* { Writer[i] -> Reader[j] }: each reference that needs a value, and the last write by an earlier
+ * instance. */
 __isl_give isl_union_map *fp_scalar_flow(const fp_region *region, const fp_array *scalar);
 
 /* { Writer[i] }: the instance whose value the scalar has after the region, if any. */

@@ -37,6 +37,7 @@ typedef struct {
   unsigned count;
   point planned;
   double needed_gain, work;
+  bool counts_core; /* in place of the whole, as long as that does not lose */
 } solver;
 
 static void move_to(const solver *self, const point *sizes)
@@ -61,6 +62,8 @@ static double gain_at(solver *self, const point *sizes)
   move_to(self, sizes);
   fp_estimate before = fp_estimate_step(self->source, 0), after = fp_estimate_step(self->root, 0);
   self->work += before.work + after.work;
+  if (self->counts_core && after.cost.cycles < before.cost.cycles)
+    return before.cost.core_cycles / (after.cost.core_cycles + SETUP_CYCLES);
   return before.cost.cycles / (after.cost.cycles + SETUP_CYCLES);
 }
 
@@ -187,6 +190,9 @@ isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_st
   fp_cost_model alone = *model;
   alone.speeds.outer_share = IDLE_SHARE;
   use_model(&self, &alone);
+  /* Such a restatement was chosen for the sizes at which memory does not hide its gain. */
+  double whole_gain = gain_at(&self, &self.planned);
+  self.counts_core = root->kind == FP_STEP_RESTATED && whole_gain < GUARD_GAIN;
   self.needed_gain = fmin(GUARD_GAIN, fmax(LEAST_GAIN, pow(gain_at(&self, &self.planned), 0.6)));
   point corners[MOST_CORNERS] = {find_corner(&self, self.planned, 0)};
   unsigned found = 1;

@@ -18,9 +18,10 @@ typedef struct {
   fp_shape *shapes; /* one a statement */
   double *sizes;    /* planned for: one a parameter */
   fp_dependences dependences;
-  const struct fp_blocking *blocking;      /* if this is one block of another nest */
-  FP_LIST(struct fp_blocking *) blockings; /* all that were tried */
-  FP_LIST(const fp_loop_body *) bodies;    /* all that were asked for */
+  const struct fp_blocking *blocking;            /* if this is one block of another nest */
+  FP_LIST(struct fp_blocking *) blockings;       /* all that were tried */
+  FP_LIST(struct fp_restatement *) restatements; /* likewise */
+  FP_LIST(const fp_loop_body *) bodies;          /* all that were asked for */
 } fp_planned_nest;
 
 const fp_shape *fp_shape_of(const fp_planned_nest *nest, const fp_statement *statement);

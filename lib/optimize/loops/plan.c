@@ -20,6 +20,7 @@ void fp_plan_roll_back(fp_plan *plan, const fp_plan *before)
   while (plan->conditions.count > before->conditions.count)
     isl_set_free(plan->conditions.items[--plan->conditions.count]);
   plan->buffers.count = before->buffers.count;
+  plan->reorders_reductions = before->reorders_reductions;
 }
 
 const fp_redirection *fp_redirection_of(const fp_plan *plan, const fp_reference *reference)

@@ -94,6 +94,7 @@ typedef struct {
   FP_LIST(fp_redirection) redirections;
   FP_LIST(fp_final_value) final_values;
   FP_LIST(fp_decision) decisions; /* in source order */
+  bool reorders_reductions;       /* so the back end must let signed sums wrap */
 } fp_plan;
 
 void fp_plan_free(fp_plan *plan);

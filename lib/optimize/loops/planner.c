@@ -6,10 +6,12 @@
 #include "optimize/loops/defend.h"
 #include "optimize/loops/lanes.h"
 #include "optimize/loops/request.h"
+#include "optimize/loops/restate.h"
 #include "optimize/loops/sequence.h"
 #include "optimize/loops/wrap.h"
 #include "region/difficulty.h"
 #include "region/pragma.h"
+#include "region/private.h"
 #include "region/relations.h"
 #include "support/budget.h"
 
@@ -58,8 +60,13 @@ static void carry_out_alone(fp_attempt *self, fp_plan *plan)
     self->versions.wide->thin = NULL;
     failure = fp_attempt_carry_out(self, (fp_attempts){self, 1}, root, false, plan);
   }
-  if (failure)
+  if (failure && root->kind == FP_STEP_RESTATED &&
+      fp_gains_clearly(&self->arrangement.as_written, &self->arrangement.source)) {
+    *root = self->arrangement.as_written;
+    carry_out_alone(self, plan);
+  } else if (failure) {
     fp_attempt_give_up(self, failure, plan);
+  }
 }
 
 /* Joining halves keeps isl from copying the first schedules once for each later one. */
@@ -144,6 +151,7 @@ static bool finish(fp_attempt *attempts, size_t count, fp_plan *plan)
   bool has_failed = false;
   for (fp_attempt *self = attempts; self < attempts + count; self++) {
     fp_free_blockings(&self->nest);
+    fp_free_restatements(&self->nest);
     if (self->decision.nest && !self->is_absorbed) {
       has_failed |= !self->decision.text;
       FP_PUSH(&plan->arena, plan->decisions, self->decision);
@@ -174,6 +182,7 @@ static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machi
                                           .back_end = back_end,
                                           .buffer_bytes = back_end->buffer_bytes},
                         i);
+  fp_find_private_scalars(region);
   fp_attempts_shape((fp_attempts){attempts, count});
   search_all(attempts, count, plan);
   if (options->fuse != FP_CHOICE_OFF)

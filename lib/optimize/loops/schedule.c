@@ -3,9 +3,11 @@
  * ones, each with its own innermost loop. Trees are built from the leaves up. */
 #include "optimize/loops/schedule.h"
 
+#include "optimize/loops/block.h"
 #include "optimize/loops/expansion_plan.h"
 #include "optimize/loops/fusion.h"
 #include "optimize/loops/pack.h"
+#include "optimize/loops/restate.h"
 #include "optimize/loops/wrap.h"
 
 #include <isl/local_space.h>
@@ -69,18 +71,21 @@ static isl_schedule *nothing(const fp_region *region)
   return isl_schedule_empty(fp_region_parameter_space(region));
 }
 
-static isl_set *iterations(const fp_statement *statement)
+static isl_set *iterations(const fp_band *band, size_t index)
 {
-  return isl_set_reset_tuple_id(isl_set_copy(statement->domain));
+  const fp_statement *statement = band->statements.items[index];
+  const fp_blocking *blocking = band->nest->blocking;
+  return isl_set_reset_tuple_id(blocking ? fp_stand_in_outline(blocking, statement)
+                                         : isl_set_copy(statement->domain));
 }
 
 /* { [i] }: the points of the blocks of "sizes" in which every statement runs at every one of the
  * first "lengths" points. */
 static isl_set *full_blocks(const fp_band *band, const int64_t *sizes, const int64_t *lengths)
 {
-  isl_set *common = iterations(band->statements.items[0]);
+  isl_set *common = iterations(band, 0);
   for (size_t i = 1; i < band->statements.count; i++)
-    common = isl_set_intersect(common, iterations(band->statements.items[i]));
+    common = isl_set_intersect(common, iterations(band, i));
   isl_multi_aff *start = isl_multi_aff_identity_on_domain_space(isl_set_get_space(common));
   for (unsigned d = band->first; d < band->depth; d++)
     start = isl_multi_aff_set_aff(
@@ -279,6 +284,11 @@ isl_schedule *fp_step_schedule(const fp_step *step, fp_plan *plan)
 {
   if (step->kind == FP_STEP_BLOCKED)
     return blocked_schedule(step, plan);
+  if (step->kind == FP_STEP_RESTATED) {
+    const fp_plan before = *plan;
+    return fp_restatement_undo(step->restatement, fp_step_schedule(step->children.items, plan),
+                               plan, &before);
+  }
   if (step->kind == FP_STEP_FUSED)
     return fp_fusion_schedule(step->fusion, plan);
   if (step->kind == FP_STEP_STATEMENT)

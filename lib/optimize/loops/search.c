@@ -175,7 +175,8 @@ static bool is_jam_size(const fp_band *band, unsigned loop, int64_t size)
 {
   if (fp_is_open_window(&band->loops[loop]))
     return size <= LARGEST_WINDOW_JAM;
-  return !(size & (size - 1)) || (size == 6 && !band->loops[loop].block) ||
+  return !(size & (size - 1)) ||
+         (size == 6 && !band->loops[loop].block && !band->loops[loop].is_cut) ||
          (band->loops[loop].is_constant && band->loops[loop].extent == (double)size);
 }
 

@@ -10,6 +10,9 @@
 static const double MOST_USES = 8;
 
 /* One try at fusing: the fusions that it holds, and what it declined first. */
+/* Of a fusion. A restated nest cannot fuse, so one that gains less is offered as it is written. */
+static const double USUAL_GAIN = 2;
+
 typedef struct {
   const fp_options *options;
   fp_plan *plan;
@@ -25,6 +28,8 @@ static void add_statements(const fp_step *step, fp_group *all, fp_arena *arena)
     own = step->band->statements;
   else if (step->kind == FP_STEP_BLOCKED)
     own = step->blocking->statements;
+  else if (step->kind == FP_STEP_RESTATED)
+    own = step->nest->statements;
   else if (step->kind == FP_STEP_SKEWED)
     own = skewing->wavefront ? skewing->wavefront->band->statements : skewing->tiling->statements;
   else if (step->kind == FP_STEP_STATEMENT)
@@ -55,7 +60,7 @@ static bool needs_its_own_tiles(const fp_step *step)
 {
   if (step->kind == FP_STEP_BLOCKED)
     return step->blocking->split || privatises_an_array(step->blocking);
-  return (step->kind == FP_STEP_SKEWED && step->skewing.tiling) ||
+  return step->kind == FP_STEP_RESTATED || (step->kind == FP_STEP_SKEWED && step->skewing.tiling) ||
          (step->kind == FP_STEP_BAND && step->variant->packed);
 }
 
@@ -162,9 +167,12 @@ static fp_step fuse_within(fuser *self, fp_planned_nest *nest, const fp_step *st
 
 static const fp_step *best_alone(fp_attempt *attempt)
 {
-  if (!attempt->arrangement.source.nest)
+  const fp_arrangement *own = &attempt->arrangement;
+  if (!own->source.nest)
     attempt->arrangement = fp_leave_unarranged(&attempt->nest);
-  return attempt->is_promising ? &attempt->arrangement.root : &attempt->arrangement.source;
+  if (own->root.kind == FP_STEP_RESTATED && own->root.cycles * USUAL_GAIN > own->as_written.cycles)
+    return fp_gains_clearly(&own->as_written, &own->source) ? &own->as_written : &own->source;
+  return attempt->is_promising ? &own->root : &own->source;
 }
 
 static void fuse_inside(fp_attempt *attempt, const fp_options *options, fp_plan *plan)

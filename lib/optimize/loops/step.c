@@ -1,6 +1,7 @@
 #include "optimize/loops/step.h"
 
 #include "optimize/loops/block.h"
+#include "optimize/loops/restate.h"
 
 fp_step fp_source_step(fp_planned_nest *nest, fp_group group, unsigned depth)
 {
@@ -24,6 +25,8 @@ const fp_shape *fp_step_main(const fp_step *step)
     return step->band->body->main;
   case FP_STEP_BLOCKED:
     return fp_heaviest(step->nest, step->blocking->statements);
+  case FP_STEP_RESTATED:
+    return fp_heaviest(step->nest, step->nest->statements);
   case FP_STEP_SKEWED:
     return skewing->wavefront ? skewing->wavefront->band->body->main
                               : fp_step_main(skewing->tiling->source);
@@ -57,6 +60,8 @@ void fp_resize_blocks(const fp_step *step)
 {
   if (step->kind == FP_STEP_BLOCKED)
     fp_blocking_resize(step->blocking, step->nest->sizes);
+  if (step->kind == FP_STEP_RESTATED)
+    fp_nest_resize(&step->restatement->nest, step->nest->sizes);
   for (size_t i = 0; i < step->children.count; i++)
     fp_resize_blocks(&step->children.items[i]);
 }

@@ -9,6 +9,7 @@ typedef enum {
   FP_STEP_LOOP,
   FP_STEP_DISTRIBUTED,
   FP_STEP_BLOCKED,
+  FP_STEP_RESTATED,
   FP_STEP_BAND,
   FP_STEP_SKEWED,
   FP_STEP_FUSED
@@ -24,7 +25,8 @@ typedef struct fp_step {
   FP_LIST(struct fp_step) children;
   const fp_band *band;
   const fp_variant *variant;
-  const struct fp_blocking *blocking; /* around its one child */
+  const struct fp_blocking *blocking;       /* around its one child */
+  const struct fp_restatement *restatement; /* whose nest its one child runs */
   fp_skewing skewing;
   const struct fp_fusion *fusion; /* of its children */
   const struct fp_step *lead;     /* the sweep that leads it */
@@ -50,7 +52,7 @@ bool fp_any_step(const fp_step *step, bool (*holds)(const fp_step *));
 /* Return whether "step" itself departs from the source's order. */
 bool fp_step_rearranges(const fp_step *step);
 
-/* Put the sizes of each nest under "step" into the shapes of its blocks. */
+/* Put the sizes of each nest under "step" into the shapes of its blocks and restatements. */
 void fp_resize_blocks(const fp_step *step);
 
 #endif

@@ -5,6 +5,7 @@
 #include "optimize/loops/skew.h"
 #include "optimize/loops/tile_sizes.h"
 #include "region/difficulty.h"
+#include "region/relations.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,21 +18,14 @@ typedef struct {
   const fp_shape *shape; /* its own */
 } tiler;
 
-static const fp_reference *first_write(const fp_statement *statement)
-{
-  for (size_t r = 0; r < statement->references.count; r++)
-    if (statement->references.items[r]->kind == FP_WRITE)
-      return statement->references.items[r];
-  return NULL;
-}
-
 /* Any function would do for legality, so where a subscript has cases, one stands for all. */
 isl_aff *fp_axis_subscript(const fp_axis *axis, const fp_statement *statement)
 {
-  const fp_reference *write = first_write(statement);
+  const fp_reference *write = fp_placing_write(statement);
   if (!write || write->array->rank <= axis->later)
     return NULL;
-  isl_pw_multi_aff *subscripts = isl_pw_multi_aff_from_map(isl_map_copy(write->access));
+  isl_pw_multi_aff *subscripts = isl_pw_multi_aff_from_map(isl_map_set_tuple_id(
+      isl_map_copy(write->access), isl_dim_in, isl_set_get_tuple_id(statement->domain)));
   isl_pw_aff *own =
       isl_pw_multi_aff_get_at(subscripts, (int)(write->array->rank - 1 - axis->later));
   isl_aff *subscript = fp_last_piece(own);
@@ -45,7 +39,7 @@ isl_aff *fp_axis_subscript(const fp_axis *axis, const fp_statement *statement)
 static void find_axes(tiler *self)
 {
   fp_time_tiling *tiling = &self->tiling;
-  const fp_reference *write = first_write(self->main);
+  const fp_reference *write = fp_first_write(self->main);
   if (!write)
     return;
   const fp_access_shape *access = self->shape->accesses;
@@ -137,7 +131,7 @@ static void find_skews(fp_time_tiling *tiling)
 static bool is_written(fp_group group, const fp_array *array)
 {
   for (size_t i = 0; i < group.count; i++)
-    if (first_write(group.items[i]) && first_write(group.items[i])->array == array)
+    if (fp_first_write(group.items[i]) && fp_first_write(group.items[i])->array == array)
       return true;
   return false;
 }
@@ -186,6 +180,9 @@ static bool has_hard_domain(fp_group group)
 fp_skewing fp_find_time_tiling(fp_planned_nest *nest, fp_group group, unsigned depth, double limit)
 {
   const fp_shape *shape = fp_heaviest(nest, group);
+  const fp_reference *write = fp_placing_write(shape->statement);
+  if (write && fp_group_find(group, write->statement) < group.count)
+    shape = fp_shape_of(nest, write->statement);
   tiler self = {{.nest = nest, .statements = group, .depth = depth}, shape->statement, shape};
   int64_t step = fp_statement_loop(self.main, depth)->step;
   self.tiling.first_step = (int)(shape->loops[depth].origin * (step < 0 ? -1 : 1));

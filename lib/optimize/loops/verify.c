@@ -3,6 +3,8 @@
 #include "optimize/loops/verify_arrays.h"
 #include "optimize/loops/verify_scalars.h"
 #include "optimize/loops/verify_shrunk.h"
+#include "optimize/loops/verify_unordered.h"
+#include "region/private.h"
 #include "region/relations.h"
 
 #include <isl/schedule_node.h>
@@ -16,30 +18,56 @@ static bool is_empty(isl_union_map *take)
   return empty;
 }
 
-static isl_union_map *add_accesses(isl_union_map *accesses, fp_reference_list references,
-                                   const fp_plan *plan, bool writes_only)
+static fp_reduction reduction_of(const fp_plan *plan, const fp_reference *reference)
 {
-  for (size_t i = 0; i < references.count; i++)
-    if (!writes_only || references.items[i]->kind == FP_WRITE)
-      accesses = isl_union_map_add_map(accesses, fp_planned_elements(plan, references.items[i]));
-  return accesses;
+  return plan->reorders_reductions ? reference->reduction : FP_NO_REDUCTION;
 }
 
-/* { S[i] -> Array[e] } */
-static isl_union_map *accesses_in(const fp_region *part, const fp_plan *plan, bool writes_only)
+/* { S[i] -> Array[e] }, for references with those kinds of reduction, a bit each. */
+static isl_union_map *accesses_in(const fp_region *part, const fp_plan *plan, bool writes_only,
+                                  unsigned kinds)
 {
   isl_union_map *accesses = isl_union_map_empty(fp_region_parameter_space(part));
-  accesses = add_accesses(accesses, part->references, plan, writes_only);
-  accesses = add_accesses(accesses, part->scalar_references, plan, writes_only);
+  const fp_reference_list lists[] = {part->references, part->scalar_references};
+  for (const fp_reference_list *all = lists; all < lists + FP_LENGTH(lists); all++)
+    for (size_t i = 0; i < all->count; i++) {
+      const fp_reference *own = all->items[i];
+      if ((!writes_only || own->kind == FP_WRITE) && kinds >> reduction_of(plan, own) & 1 &&
+          !fp_stays_private(plan, own))
+        accesses = isl_union_map_add_map(accesses, fp_planned_elements(plan, own));
+    }
   return isl_union_map_coalesce(accesses);
+}
+
+/* { Writer[i] -> User[j] }: with the updates of the writer's own reduction, or else all others. */
+static isl_union_map *conflicts_in(const fp_region *part, const fp_plan *plan, bool are_unordered)
+{
+  isl_union_map *conflicts = isl_union_map_empty(fp_region_parameter_space(part));
+  for (unsigned kind = 0; kind < (plan->reorders_reductions ? FP_REDUCTION_KINDS : 1); kind++) {
+    unsigned own = kind ? 1U << kind : 0;
+    isl_union_map *users = accesses_in(part, plan, false, are_unordered ? own : ~own);
+    conflicts = isl_union_map_union(
+        conflicts, isl_union_map_apply_range(accesses_in(part, plan, true, 1U << kind),
+                                             isl_union_map_reverse(users)));
+  }
+  const fp_reference_list all = part->scalar_references;
+  for (size_t i = 0; !are_unordered && i < all.count * all.count; i++) {
+    const fp_reference *write = all.items[i / all.count], *use = all.items[i % all.count];
+    if (write->kind != FP_WRITE || write->array != use->array || !fp_stays_private(plan, write) ||
+        !fp_stays_private(plan, use))
+      continue;
+    isl_map *pairs = isl_map_apply_range(fp_reference_elements(write),
+                                         isl_map_reverse(fp_reference_elements(use)));
+    conflicts = isl_union_map_add_map(
+        conflicts, fp_are_private_uses(write, use) ? fp_in_same_iteration(pairs) : pairs);
+  }
+  return isl_union_map_union(conflicts, isl_union_map_reverse(isl_union_map_copy(conflicts)));
 }
 
 /* { Earlier[i] -> Later[j] } */
 static isl_union_map *dependences_in(const fp_region *part, const fp_plan *plan)
 {
-  isl_union_map *conflicts = isl_union_map_apply_range(
-      accesses_in(part, plan, true), isl_union_map_reverse(accesses_in(part, plan, false)));
-  conflicts = isl_union_map_union(conflicts, isl_union_map_reverse(isl_union_map_copy(conflicts)));
+  isl_union_map *conflicts = conflicts_in(part, plan, false);
   isl_schedule *source = fp_region_schedule(part);
   isl_union_map *order = isl_schedule_get_map(source);
   isl_schedule_free(source);
@@ -292,8 +320,30 @@ bool fp_schedule_is_legal(const fp_region *region, const fp_region *part, const 
   isl_schedule_node *root = isl_schedule_get_root(schedule);
   bool is_legal =
       root && runs_all(part, schedule) && respects(root, dependences_in(part, plan), false) &&
-      slots_take_turns(region, part, plan, root) && copies_deliver(region, part, plan, schedule) &&
-      copies_back_last(part, plan, schedule) && fp_expansions_keep_values(region, part, plan);
+      fp_vectors_part_none(root, conflicts_in(part, plan, true)) &&
+      fp_iterations_stay_whole(part, plan, root) && slots_take_turns(region, part, plan, root) &&
+      copies_deliver(region, part, plan, schedule) && copies_back_last(part, plan, schedule) &&
+      fp_expansions_keep_values(region, part, plan);
   isl_schedule_node_free(root);
   return is_legal;
+}
+
+static bool has_reduction(fp_reference_list references)
+{
+  for (size_t i = 0; i < references.count; i++)
+    if (references.items[i]->reduction)
+      return true;
+  return false;
+}
+
+bool fp_prove_schedule(const fp_region *region, const fp_region *part, fp_plan *plan,
+                       isl_schedule *schedule)
+{
+  if (fp_schedule_is_legal(region, part, plan, schedule))
+    return true;
+  if (plan->reorders_reductions ||
+      !(has_reduction(part->references) || has_reduction(part->scalar_references)))
+    return false;
+  plan->reorders_reductions = true;
+  return fp_schedule_is_legal(region, part, plan, schedule);
 }

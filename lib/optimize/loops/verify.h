@@ -10,5 +10,8 @@
  * source would read. */
 bool fp_schedule_is_legal(const fp_region *region, const fp_region *part, const fp_plan *plan,
                           __isl_keep isl_schedule *schedule);
+/* The same, but it sets plan->reorders_reductions if that is needed. */
+bool fp_prove_schedule(const fp_region *region, const fp_region *part, fp_plan *plan,
+                       __isl_keep isl_schedule *schedule);
 
 #endif

@@ -61,13 +61,13 @@ static bool keeps_values(const fp_region *region, const fp_plan *plan, const fp_
       is_right &= !is_here;
       continue;
     }
-    is_right &= reference->kind == FP_READ || !reference->is_conditional;
+    is_right &= buffer->rank || reference->kind == FP_READ || !reference->is_conditional;
     isl_map *elements = fp_planned_elements(plan, reference);
     if (is_here) {
       is_right &= fp_stays_in_buffer(buffer, isl_map_range(isl_map_copy(elements)));
       slots = isl_union_map_add_map(slots, isl_map_copy(elements));
     }
-    if (is_here && reference->kind == FP_READ)
+    if (is_here && fp_needs_value(reference))
       readers = isl_union_set_add_set(readers, isl_set_copy(reference->statement->domain));
     all = isl_union_map_add_map(all, elements);
   }

@@ -1,4 +1,4 @@
-#include "optimize/codegen/sums.h"
+#include "optimize/codegen/spellings.h"
 
 #include <isl/schedule_node.h>
 #include <isl/space.h>
@@ -9,9 +9,9 @@ typedef struct {
   const fp_plan *plan;
   isl_union_set *instances;
   isl_multi_union_pw_aff *run; /* { S[i] -> [the loops outside] } */
-} summing_loop;
+} tile_loop;
 
-static isl_union_map *elements_of(const summing_loop *loop, const fp_reference *reference)
+static isl_union_map *elements_of(const tile_loop *loop, const fp_reference *reference)
 {
   isl_map *access = isl_map_copy(fp_planned_access(loop->plan, reference));
   return isl_union_map_intersect_domain(isl_union_map_from_map(access),
@@ -19,7 +19,7 @@ static isl_union_map *elements_of(const summing_loop *loop, const fp_reference *
 }
 
 /* { Writer[i] -> User[j] }, for one element in one run. */
-static isl_union_map *meetings(const summing_loop *loop, const fp_reference *write,
+static isl_union_map *meetings(const tile_loop *loop, const fp_reference *write,
                                const fp_reference *use)
 {
   return isl_union_map_eq_at_multi_union_pw_aff(
@@ -39,7 +39,7 @@ static isl_union_map *same_spelling(isl_map *access)
   return isl_union_map_from_map(same);
 }
 
-static bool has_one_spelling(const summing_loop *loop, const fp_reference *write,
+static bool has_one_spelling(const tile_loop *loop, const fp_reference *write,
                              fp_reference_list all)
 {
   isl_map *access = fp_planned_access(loop->plan, write);
@@ -63,7 +63,7 @@ static bool has_one_spelling(const summing_loop *loop, const fp_reference *write
   return holds;
 }
 
-static bool runs_within(const summing_loop *loop, const fp_statement *statement)
+static bool runs_within(const tile_loop *loop, const fp_statement *statement)
 {
   isl_set *own = isl_union_set_extract_set(loop->instances, isl_set_get_space(statement->domain));
   bool is_absent = isl_set_plain_is_empty(own) == isl_bool_true;
@@ -77,15 +77,15 @@ static bool is_unrolled(isl_schedule_node *node)
          isl_schedule_node_band_member_get_ast_loop_type(node, 0) == isl_ast_loop_unroll;
 }
 
-bool fp_has_separate_sums(const fp_region *region, const fp_plan *plan, isl_schedule_node *band)
+bool fp_is_unaliased_tile(const fp_region *region, const fp_plan *plan, isl_schedule_node *band)
 {
   isl_schedule_node *body = isl_schedule_node_get_child(band, 0);
   bool holds = !is_unrolled(band) && is_unrolled(body);
   isl_schedule_node_free(body);
   if (!holds)
     return false;
-  summing_loop loop = {plan, isl_schedule_node_get_domain(band),
-                       isl_schedule_node_get_prefix_schedule_multi_union_pw_aff(band)};
+  tile_loop loop = {plan, isl_schedule_node_get_domain(band),
+                    isl_schedule_node_get_prefix_schedule_multi_union_pw_aff(band)};
   const fp_reference_list lists[] = {region->references, region->scalar_references};
   for (const fp_reference_list *all = lists; all < lists + FP_LENGTH(lists); all++)
     for (size_t i = 0; holds && i < all->count; i++) {
@@ -97,4 +97,18 @@ bool fp_has_separate_sums(const fp_region *region, const fp_plan *plan, isl_sche
   isl_union_set_free(loop.instances);
   isl_multi_union_pw_aff_free(loop.run);
   return holds;
+}
+
+static isl_bool is_rolled(isl_schedule_node *node, void *user)
+{
+  (void)user;
+  return isl_bool_ok(!is_unrolled(node));
+}
+
+bool fp_has_register_tile(isl_schedule *schedule)
+{
+  isl_schedule_node *root = isl_schedule_get_root(schedule);
+  bool has_none = isl_schedule_node_every_descendant(root, is_rolled, NULL) == isl_bool_true;
+  isl_schedule_node_free(root);
+  return !has_none;
 }
