@@ -136,6 +136,108 @@ def window(k: Kernel) -> str:
     return k.nest(k.pick("ji", "ji", "ji", "ij"), first, taps, last)
 
 
+def rising(k: Kernel, name: str, low: str, high: str, *body: str) -> str:
+    """A loop that a recurrence needs to run upwards, but that now and then does not."""
+    loop = k.loop(name, *body, low=low, high=high)
+    return loop if "--)" not in loop.partition("\n")[0] or k.chance(0.3) else rising(k, name, low, high, *body)
+
+
+def elimination(k: Kernel) -> str:
+    """A factorisation, in each order of its loops: restatement, and splitting at a block's end."""
+    k.margin = 0
+    k.sizes.update(j="n", k="n")
+    k.settle(3)
+    k.extents["n"] *= 2
+    a, n = k.array("i", "j"), k.bounds["n"]
+    is_symmetric = k.chance(0.25)
+    other = k.at(a, "j", "k") if is_symmetric else k.at(a, "k", "j")
+    value = f"{k.number(0.01)} * {k.at(a, 'i', 'k')} * {other}"
+    update = k.main_statement(Store(a, "i", "j"), "-=", value)
+    row = rising(k, "j", "k + 1", "i + 1" if is_symmetric else n, update)
+
+    def scale(column: str) -> str:
+        return f"{k.at(a, 'i', column)} *= {k.number()} + {k.number()} * {k.at(a, column, column)};"
+
+    def below(*body: str, pivot: str = "k") -> str:
+        return rising(k, "i", f"{pivot} + 1", n, *body)
+
+    return k.pick(
+        rising(k, "k", "0", n, below(scale("k")), below(row)),
+        rising(k, "k", "0", n, below(scale("k"), row)),
+        rising(k, "k", "0", n, below(scale("k")), rising(k, "j", "k + 1", n, below(update))),
+        rising(k, "i", "0", n, rising(k, "k", "0", "i", scale("k"), row)),
+        rising(k, "j", "0", n, rising(k, "k", "0", "j", below(update)), below(scale("j"), pivot="j")),
+    )
+
+
+def keep_better(k: Kernel, target: str, value: str) -> str:
+    """An update that takes the lesser or the greater, or that only looks as if it did."""
+    relation = k.pick("<", "<=", ">", ">=")
+    return k.pick(
+        f"if ({value} {relation} {target}) {target} = {value};",
+        f"{target} = {target} {relation} {value} ? {target} : {value};",
+        f"{target} = {value} {relation} {target} ? {value} : {target};",
+        f"{target} = {value} {relation} {target} ? {value} + 1 : {target};",
+    )
+
+
+def closure(k: Kernel) -> str:
+    """Shortest paths, and recurrences over intervals: splitting, and rows of updates."""
+    k.margin = 0
+    k.sizes.update(j="n", k="n")
+    k.settle(3)
+    k.extents["n"] *= 2
+    a, n = k.array("i", "j"), k.bounds["n"]
+    target = k.at(a, "i", "j")
+    if k.chance(0.4):
+        update = keep_better(k, target, f"{k.at(a, 'i', 'k')} + {k.at(a, 'k', 'j')}")
+        return k.nest(k.pick("kij", "kij", "ikj"), update)
+    value = f"{k.at(a, 'i', 'k')} + {k.at(a, 'k + 1', 'j')}"
+    steps = [keep_better(k, target, value)]
+    if k.chance(0.3):
+        steps = [f"{k.scalar('s')} = {value};", keep_better(k, target, "s")]
+    first = k.pick(f"{target} = {k.input('i', 'j')};", keep_better(k, target, k.at(a, "i", "j - 1")))
+    row = rising(k, "j", "i + 1", n, first, rising(k, "k", k.pick("i", "i + 1"), "j", *steps))
+    k.iterators.add("i")
+    return f"for ({'' if k.declares_first else 'int '}i = {n} - 1; i >= 0; i--)\n{row}"
+
+
+def edges(k: Kernel) -> str:
+    """Neighbours that stop at an edge or wrap around it, and tests for the edge: splitting."""
+    k.margin = 0
+    k.settle(2)
+    store = Store(k.array("i", "j"), "i", "j")
+    source, m = store.array if k.chance(0.2) else k.array("i", "j"), f"({k.bounds['m']})"
+    columns = ["j", "j == 0 ? j : j - 1", f"j == {m} - 1 ? j : j + 1", f"(j + 1) % {m}"]
+    columns += [f"j > 0 ? j - 1 : {m} - 1", f"j + 2 < {m} ? j + 2 : j"]
+    row = k.pick("i", "i", "i > 0 ? i - 1 : i")
+    terms = [k.at(source, k.pick("i", row), each) for each in k.random.sample(columns, 3)]
+    first = []
+    if k.chance(0.4):
+        first, terms[0] = [f"{k.scalar('s')} = {terms[0]};"], "s"
+    statement = k.main_statement(store, "=", k.sum(*terms))
+    edge = f"if (j == 0 || j == {m} - 1) {k.at(store.array, 'i', 'j')} = {terms[0]}; else "
+    return k.nest("ij", *first, edge * k.chance(0.3) + statement)
+
+
+def reduction(k: Kernel) -> str:
+    """Integers folded into one down the columns, or a running sum beside other work."""
+    k.settle(2)
+    source = k.at(k.array("i", "j"), "i", "j")
+    k.after.append("keep(s);")
+    if k.is_floating and k.chance(0.3):
+        k.locals.append(f"{k.real} s = 0;")
+        last = k.main_statement(Store(k.array("i", "j"), "i", "j"), "=", k.sum("d", source))
+        value = k.sum(*(k.input("i", "j") for _ in range(4)))
+        return k.nest("ij", f"{k.scalar('d')} = {value};", "s += d * d;", last)
+    k.locals.append(f"{k.pick('int', 'unsigned', 'long')} s = 1;")
+    value = f"(int)({source} * 50)" if k.is_floating else f"(int)({source} % 251u)"
+    updates = [f"s {operator}= {value};" for operator in "+-^|"]
+    updates += [f"s = {value} + s - 100;", f"s = {value} - s;", f"if ({value} > 99) s++;"]
+    updates += [keep_better(k, "s", f"({value} + i)"), f"s += s > {value};"]
+    return k.nest("ji", *k.random.sample(updates, k.pick(1, 1, 1, 2)))
+
+
 # With their weights. The deep nests take several times as long to plan and to compile.
 SHAPES: dict[Callable[[Kernel], str], int] = {
     product: 7,
@@ -147,4 +249,8 @@ SHAPES: dict[Callable[[Kernel], str], int] = {
     pipeline: 13,
     walk: 9,
     window: 2,
+    elimination: 3,
+    closure: 3,
+    edges: 6,
+    reduction: 6,
 }
