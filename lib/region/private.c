@@ -1,46 +1,39 @@
 #include "region/private.h"
 
-/* Whether "write" has set the scalar whenever "use", in the same body, runs. */
-static bool precedes(const fp_reference *write, const fp_reference *use)
+/* { [i] }: the iterations of its body in which the reference happens. */
+static isl_set *iterations_of(const fp_reference *reference)
 {
-  if (write->kind != FP_WRITE || write->is_conditional)
-    return false;
-  isl_set *set = isl_set_intersect(isl_map_domain(isl_map_copy(write->access)),
-                                   isl_set_copy(write->statement->domain));
-  isl_set *used = isl_set_reset_tuple_id(isl_set_copy(use->statement->domain));
-  set = isl_set_reset_tuple_id(set);
-  bool covers = isl_set_is_subset(used, set) == isl_bool_true;
-  isl_set_free(set);
-  isl_set_free(used);
-  return covers;
+  return isl_set_reset_tuple_id(isl_set_intersect(isl_map_domain(isl_map_copy(reference->access)),
+                                                  isl_set_copy(reference->statement->domain)));
 }
 
-/* Return the body's first reference to the scalar; or NULL if a loop inside it has one. */
-static const fp_reference *first_in_body(const fp_region *region, const fp_reference *use)
+/* Whether "use" can only meet a value that its own iteration has set, and no loop beside it has
+ * another use. */
+static bool stays_in_iteration(const fp_region *region, const fp_reference *use)
 {
   const fp_loop *body = use->statement->parent;
-  const fp_reference *first = NULL;
-  for (size_t i = 0; i < region->scalar_references.count; i++) {
+  bool is_fresh = use->array->scope == body || (use->kind == FP_WRITE && !use->is_conditional);
+  isl_set *unset = iterations_of(use);
+  for (size_t i = 0; unset && i < region->scalar_references.count; i++) {
     const fp_reference *other = region->scalar_references.items[i];
     if (other->array != use->array || !fp_loop_contains(body, other->statement))
       continue;
     if (other->statement->parent != body)
-      return NULL;
-    first = first ? first : other;
+      unset = isl_set_free(unset);
+    else if (!is_fresh && i < use->index && other->kind == FP_WRITE && !other->is_conditional)
+      unset = isl_set_subtract(unset, iterations_of(other));
   }
-  return first;
+  bool stays = body && unset && (is_fresh || isl_set_is_empty(unset) == isl_bool_true);
+  isl_set_free(unset);
+  return stays;
 }
 
 static bool is_private_scalar(const fp_region *region, const fp_array *scalar)
 {
   bool is_private = scalar->is_temporary;
-  for (size_t i = 0; is_private && i < region->scalar_references.count; i++) {
-    const fp_reference *use = region->scalar_references.items[i];
-    if (use->array != scalar)
-      continue;
-    const fp_reference *first = use->statement->parent ? first_in_body(region, use) : NULL;
-    is_private = first && (scalar->scope == use->statement->parent || precedes(first, use));
-  }
+  for (size_t i = 0; is_private && i < region->scalar_references.count; i++)
+    if (region->scalar_references.items[i]->array == scalar)
+      is_private = stays_in_iteration(region, region->scalar_references.items[i]);
   return is_private;
 }
 

@@ -5,6 +5,7 @@
 #include "passes/polly/NonEscaping.h"
 #include "passes/polly/Overlap.h"
 #include "passes/polly/Preloads.h"
+#include "passes/polly/RowLengths.h"
 #include "passes/polly/Scalars.h"
 #include "passes/polly/Scops.h"
 #include "passes/polly/Sizes.h"
@@ -43,6 +44,11 @@ namespace
 
 enum class Attempt { AsWritten, Specialized };
 
+struct Verdict {
+  const Loop *Nest;
+  std::string Text;
+};
+
 class Optimizer
 {
 public:
@@ -66,6 +72,7 @@ private:
   std::optional<Rejection> optimize(polly::Scop &S, Scops &Found);
   void reportSkipped(const SkippedLoop &Skipped) const;
   void giveUpCostly(SmallVector<SkippedLoop> &Skipped);
+  void reopenKept(ArrayRef<SkippedLoop> Skipped);
   void rememberKept() const;
   void closeRequests(const Loop &L) const;
   void dropUnlessRewritten(const Versions &Both, const LoopInfo &Loops) const;
@@ -82,6 +89,8 @@ private:
   bool WantsRetry = false;
   SmallVector<const Loop *> Rewritten;
   SmallVector<const Loop *> Kept;
+  SmallVector<Verdict, 0>
+      Verdicts; ///< on kept loops within others, which may yet be looked at again
   SmallPtrSet<const Loop *, 4> AroundRegions;
 };
 
@@ -279,11 +288,12 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   answerPragmas(*Imported.Region, *Plan);
   for (const fp_decision &Decision : ArrayRef(Plan->decisions.items, Plan->decisions.count)) {
     const fp_loop *Nest = Decision.nest ? Decision.nest : Imported.Region->loops.items[0];
-    remark(F, static_cast<const Loop *>(Nest->origin)->getStartLoc(), Decision.is_changed,
-           Decision.text);
-    for (const char *Declined : {Decision.unfused, Decision.unfused_within})
-      if (Declined)
-        remark(F, static_cast<const Loop *>(Nest->origin)->getStartLoc(), false, Declined);
+    const auto *Own = static_cast<const Loop *>(Nest->origin);
+    for (const char *Text : {Decision.text, Decision.unfused, Decision.unfused_within})
+      if (Text && !Plan->schedule && Own->getParentLoop())
+        Verdicts.push_back({Own, Text});
+      else if (Text)
+        remark(F, Own->getStartLoc(), Decision.is_changed && Text == Decision.text, Text);
   }
   remarkLoopTree(F, *Imported.Region, *Plan);
   for (const fp_loop *Each : ArrayRef(Imported.Region->loops.items, Imported.Region->loops.count))
@@ -322,18 +332,37 @@ void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
   });
 }
 
+/// Loops that gain nothing by themselves may gain with the one around them, once its addresses have
+/// been restated.
+void Optimizer::reopenKept(ArrayRef<SkippedLoop> Skipped)
+{
+  for (const SkippedLoop &Each : Skipped) {
+    auto IsInside = [&](const Loop *L) { return Each.Loop->contains(L); };
+    if (!Each.Why.IsOfAddresses || any_of(Rewritten, IsInside) || !canSpecialize(*Each.Loop))
+      continue;
+    erase_if(Kept, IsInside);
+    erase_if(Verdicts, [&](const Verdict &Own) { return IsInside(Own.Nest); });
+  }
+}
+
 bool Optimizer::run(Attempt Which)
 {
   Function &Body = Copy.function();
   canonicalize(Body, FAM, Purpose::Rewrite);
   SmallVector<Versions> Made;
-  if (Which == Attempt::Specialized)
+  if (Which == Attempt::Specialized) {
     Made = specializeNests(Body, FAM);
+    hideRowLengths(Body, FAM);
+  }
   {
     Scops Found(Body, FAM, Purpose::Rewrite, Options, Pass.Given->mostReferences());
     SmallVector<SkippedLoop> Skipped =
         Found.visit([&](polly::Scop &S) { return optimize(S, Found); });
     giveUpCostly(Skipped);
+    if (Which == Attempt::AsWritten)
+      reopenKept(Skipped);
+    for (const Verdict &Each : Verdicts)
+      remark(F, Each.Nest->getStartLoc(), false, Each.Text);
     WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
                    return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
                      return canSpecialize(*L) && !is_contained(Kept, L);

@@ -8,6 +8,7 @@
 #include "passes/polly/RegisterTiles.h"
 #include "passes/polly/Scops.h"
 #include "passes/polly/SizeTest.h"
+#include "passes/prepare/Reductions.h"
 #include "passes/rounding/Pinning.h"
 #include "passes/support/Expose.h"
 #include "passes/support/LoopProperties.h"
@@ -375,6 +376,18 @@ static std::unique_ptr<polly::IslAstInfo> buildAst(polly::Scop &S, const Importe
   return Ast;
 }
 
+/// In another order, a sum could overflow on its way to the same result.
+static void letSumsWrap(const fp_region &Region)
+{
+  for (const fp_reference *Each : ArrayRef(Region.references.items, Region.references.count))
+    if (Each->reduction && Each->kind == FP_WRITE)
+      for (Instruction *Step :
+           findUpdate(*cast<StoreInst>(
+                          static_cast<polly::MemoryAccess *>(Each->origin)->getAccessInstruction()))
+               .Steps)
+        Step->dropPoisonGeneratingAnnotations();
+}
+
 std::optional<Rejection> exportPlan(polly::Scop &S, RegionInfo &Regions,
                                     const ImportedScop &Imported, const fp_plan &Plan,
                                     const fp_options &Given)
@@ -387,6 +400,8 @@ std::optional<Rejection> exportPlan(polly::Scop &S, RegionInfo &Regions,
         return Ast ? guardAgainstOverflow(S, *Ast) : std::optional(TooComplex);
       }))
     return Refusal;
+  if (Plan.reorders_reductions)
+    letSumsWrap(*Imported.Region);
   return generateCode(S, Regions, *Ast) ? std::nullopt : std::optional(TooComplex);
 }
 

@@ -4,6 +4,7 @@
 #include "passes/polly/Iterators.h"
 #include "passes/polly/RowLengths.h"
 #include "passes/polly/Shapes.h"
+#include "passes/prepare/Reductions.h"
 #include "passes/support/Names.h"
 
 #include <llvm/IR/Module.h>
@@ -123,6 +124,7 @@ private:
   bool collectAccess(MemoryAccess &Origin, const isl::map &ToIterators, const isl::set &Domain);
   bool addArrays();
   bool addReference(const Access &A);
+  void markReductions();
   void setContext();
   void sortParameters();
   bool assumesIdleLoops() const;
@@ -391,6 +393,22 @@ bool Importer::addReference(const Access &A)
   return true;
 }
 
+/// The load and the store of an update must be in one statement, and still what they were.
+void Importer::markReductions()
+{
+  ArrayRef<fp_reference *> All(Region->references.items, Region->references.count);
+  auto Origin = [](const fp_reference *Each) { return static_cast<MemoryAccess *>(Each->origin); };
+  for (fp_reference *Write : All) {
+    auto *Store = dyn_cast_or_null<StoreInst>(Origin(Write)->getAccessInstruction());
+    Update Found = Store && Origin(Write)->isOriginalArrayKind() ? findUpdate(*Store) : Update();
+    for (fp_reference *Read :
+         ArrayRef(Write->statement->references.items, Write->statement->references.count))
+      if (Found.Kind && Origin(Read)->isOriginalArrayKind() &&
+          Origin(Read)->getAccessInstruction() == Found.Load && fp_is_same_access(Read, Write))
+        Read->reduction = Write->reduction = Found.Kind;
+  }
+}
+
 void Importer::setContext()
 {
   isl::set Valid = Result.Assumed.intersect_params(Known);
@@ -451,6 +469,8 @@ bool Importer::run()
     return refuse("it has no effect on memory");
   if (!addArrays() || !all_of(Accesses, [&](const Access &A) { return addReference(A); }))
     return false;
+  if (For == Purpose::Rewrite)
+    markReductions();
   setContext();
   sortParameters();
   if (!fp_region_finish(Region))

@@ -1,8 +1,11 @@
 #include "passes/polly/RowLengths.h"
 
+#include "passes/support/LoopProperties.h"
+
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 #include <polly/Support/SCEVValidator.h>
 
@@ -20,6 +23,14 @@ static bool isLinear(const SCEV *Size)
            isLinear(Size->operands()[1]);
   return isa<SCEVConstant, SCEVUnknown, SCEVSignExtendExpr, SCEVAddExpr>(Size) &&
          all_of(Size->operands(), isLinear);
+}
+
+/// Fortran takes a negative extent as 0.
+static bool isClamped(const SCEV *Size)
+{
+  if (isa<SCEVZeroExtendExpr, SCEVSignExtendExpr>(Size))
+    return isClamped(Size->operands()[0]);
+  return isa<SCEVSMaxExpr>(Size) && all_of(Size->operands(), isLinear);
 }
 
 static bool isProduct(const Value *V)
@@ -44,7 +55,8 @@ static void collectSums(Value *Factor, const Loop &Nest, ScalarEvolution &SE,
   if (isProduct(Factor))
     for (Value *Operand : cast<Instruction>(Factor)->operands())
       collectSums(Operand, Nest, SE, Sums);
-  else if (isa<SCEVAddExpr>(Size) && isLinear(Size) && SE.isLoopInvariant(Size, &Nest))
+  else if (((isa<SCEVAddExpr>(Size) && isLinear(Size)) || isClamped(Size)) &&
+           SE.isLoopInvariant(Size, &Nest))
     Sums.insert(Size);
 }
 
@@ -55,7 +67,7 @@ static SetVector<const SCEV *> findSums(Function &F, const LoopInfo &Loops, Scal
   for (const Loop *Nest : Loops)
     for (BasicBlock *Block : Nest->blocks())
       for (Instruction &I : *Block)
-        if (isProduct(&I) && I.getType() == Index && !isWholeSubscript(I) &&
+        if (!isFinished(*Nest) && isProduct(&I) && I.getType() == Index && !isWholeSubscript(I) &&
             SE.containsAddRecurrence(SE.getSCEV(&I)))
           collectSums(&I, *Nest, SE, Sums);
   return Sums;
@@ -88,7 +100,8 @@ void hideRowLengths(Function &F, FunctionAnalysisManager &FAM)
     return;
   MapVector<const SCEV *, SmallVector<Instruction *>> Spellings;
   for (Instruction &I : instructions(F))
-    if (isa<BinaryOperator>(I) && SE.isSCEVable(I.getType()) && Sums.contains(SE.getSCEV(&I)))
+    if (isa<BinaryOperator, CastInst, SelectInst, MinMaxIntrinsic>(I) &&
+        SE.isSCEVable(I.getType()) && Sums.contains(SE.getSCEV(&I)))
       Spellings[SE.getSCEV(&I)].push_back(&I);
 
   SmallVector<std::pair<Instruction *, ArrayRef<Instruction *>>> Lengths;

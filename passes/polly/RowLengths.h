@@ -1,6 +1,6 @@
-// Row lengths that are sums, as in a[(w + 2)*y + x], for a report. Scalar evolution multiplies such
+// Row lengths that are sums, as in a[(w + 2)*y + x]. Scalar evolution multiplies such
 // a sum out, and Polly then takes the rows to be w long. So each sum becomes a size of its own
-// while Polly works, and the importer puts the sum back.
+// while Polly works, and a report puts the sum back.
 #ifndef FP_PASSES_POLLY_ROW_LENGTHS_H
 #define FP_PASSES_POLLY_ROW_LENGTHS_H
 

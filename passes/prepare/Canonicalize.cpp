@@ -2,6 +2,7 @@
 
 #include "passes/prepare/Addresses.h"
 #include "passes/prepare/Choices.h"
+#include "passes/prepare/Reductions.h"
 #include "passes/support/LoopProperties.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -19,6 +20,8 @@
 #include <llvm/Transforms/Scalar/LowerExpectIntrinsic.h>
 #include <llvm/Transforms/Scalar/SROA.h>
 #include <llvm/Transforms/Scalar/SimplifyCFG.h>
+#include <llvm/Transforms/Utils/LoopSimplify.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -100,6 +103,19 @@ static void addSimplification(FunctionPassManager &Passes, Purpose For)
   Passes.addPass(SimplifyCFGPass());
 }
 
+static void demoteAllReductions(Function &F, FunctionAnalysisManager &FAM)
+{
+  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  DominatorTree &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  for (Loop *Nest : to_vector(Loops))
+    if (!isFinished(*Nest) && !hasUserDirective(*Nest) && mayReduce(*Nest)) {
+      simplifyLoop(Nest, &Dominators, &Loops, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
+      formLCSSA(*Nest, Dominators, &Loops, nullptr);
+      demoteReductions(*Nest, Loops);
+    }
+  FAM.invalidate(F, PreservedAnalyses::none());
+}
+
 void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
 {
   FunctionPassManager Passes;
@@ -110,6 +126,8 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
   addSimplification(Passes, For);
   Passes.run(F, FAM);
 
+  if (For == Purpose::Rewrite)
+    demoteAllReductions(F, FAM);
   cutLongChains(F);
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
   for (BasicBlock &Block : F) {

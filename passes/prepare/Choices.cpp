@@ -25,6 +25,12 @@ static bool dependsOnData(const Value *V, unsigned Depth = 0)
          any_of(I->operands(), [&](const Value *Each) { return dependsOnData(Each, Depth + 1); });
 }
 
+/// As in x + (x < n - 1), which is also what x < n - 1 ? x + 1 : x becomes.
+static bool isTruthValue(const Instruction &I)
+{
+  return isa<ZExtInst, SExtInst>(I) && I.getOperand(0)->getType()->isIntegerTy(1);
+}
+
 /// Find a choice that "V" is computed from. "Path" then leads from the choice to "V".
 static bool findChoice(Value *V, const SmallPtrSetImpl<const BasicBlock *> &Blocks,
                        SmallVector<Instruction *> &Path, unsigned Depth = 0)
@@ -32,10 +38,10 @@ static bool findChoice(Value *V, const SmallPtrSetImpl<const BasicBlock *> &Bloc
   auto *I = dyn_cast<Instruction>(V);
   if (!I || !Blocks.contains(I->getParent()) || Depth == MaxDepth)
     return false;
-  bool IsChoice =
-      isa<SelectInst, MinMaxIntrinsic>(I) || match(I, m_Intrinsic<Intrinsic::usub_sat>());
+  bool IsChoice = isa<SelectInst, MinMaxIntrinsic>(I) || isTruthValue(*I) ||
+                  match(I, m_Intrinsic<Intrinsic::usub_sat>());
   bool IsFound = IsChoice ? I->getType()->isIntOrPtrTy() && !dependsOnData(I->getOperand(0)) &&
-                                !dependsOnData(I->getOperand(1))
+                                (isTruthValue(*I) || !dependsOnData(I->getOperand(1)))
                           : isa<GetElementPtrInst, CastInst, BinaryOperator>(I) &&
                                 any_of(I->operands(), [&](Value *Each) {
                                   return findChoice(Each, Blocks, Path, Depth + 1);
@@ -49,6 +55,9 @@ static bool findChoice(Value *V, const SmallPtrSetImpl<const BasicBlock *> &Bloc
 static std::array<Value *, 3> partsOf(Instruction &Choice, IRBuilder<> &Builder)
 {
   Value *Left = Choice.getOperand(0);
+  if (isTruthValue(Choice))
+    return {Left, ConstantInt::getSigned(Choice.getType(), isa<SExtInst>(Choice) ? -1 : 1),
+            Constant::getNullValue(Choice.getType())};
   Value *Right = Choice.getOperand(1);
   if (isa<SelectInst>(Choice))
     return {Left, Right, Choice.getOperand(2)};

@@ -8,7 +8,9 @@
 #include "passes/support/Pragmas.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
+#include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -19,6 +21,7 @@
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/LoopSimplify.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/UnrollLoop.h>
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -67,6 +70,7 @@ private:
   void hoist(LoadInst &Load, const Loop &Nest);
   BasicBlock *follow(BasicBlock &Block, const Loop &Nest);
   void hoistLoads(const Loop &Nest);
+  void pairSteps(Loop &Nest);
 
   Function &F;
   FunctionAnalysisManager &FAM;
@@ -238,6 +242,43 @@ void Specializer::hoistLoads(const Loop &Nest)
   EliminateUnreachableBlocks(F);
 }
 
+/// Whether the iterations of "Nest" take turns at two pointers, or at addresses by their parity.
+static bool alternates(const Loop &Nest)
+{
+  auto Next = [&](const Value *Each) -> const Value * {
+    const auto *Merged = dyn_cast<PHINode>(Each);
+    return Merged && Merged->getParent() == Nest.getHeader()
+               ? Merged->getIncomingValueForBlock(Nest.getLoopLatch())
+               : nullptr;
+  };
+  return any_of(Nest.getHeader()->phis(), [&](const PHINode &Own) {
+    if (Next(&Own) != &Own && Next(Next(&Own)) == &Own)
+      return steersNest(Own, Nest);
+    return any_of(Own.users(), [&](const User *Each) {
+      return match(Each,
+                   m_CombineOr(m_And(m_Value(), m_One()), m_IRem(m_Value(), m_SpecificInt(2)))) &&
+             steersNest(*Each, Nest);
+    });
+  });
+}
+
+/// In a pair of steps, each has its own fixed arrays.
+void Specializer::pairSteps(Loop &Nest)
+{
+  LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  DominatorTree &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
+  ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  formLCSSARecursively(Nest, Dominators, &Loops, &SE);
+  if (SE.getSmallConstantMaxTripCount(&Nest) - 1 < 3)
+    return;
+  UnrollLoopOptions Twice = {};
+  Twice.Count = 2;
+  Twice.Runtime = SE.getSmallConstantTripMultiple(&Nest) % 2 != 0;
+  Twice.AllowExpensiveTripCount = true;
+  UnrollLoop(&Nest, Twice, &Loops, &SE, &Dominators, &FAM.getResult<AssumptionAnalysis>(F),
+             &FAM.getResult<TargetIRAnalysis>(F), nullptr, /*PreserveLCSSA=*/true);
+}
+
 std::optional<Versions> Specializer::run()
 {
   addGeneralVersion(refresh());
@@ -259,6 +300,8 @@ std::optional<Versions> Specializer::run()
   if (!Header.getTerminator()->getDebugLoc())
     Header.getTerminator()->setDebugLoc(Nest.getLoopLatch()->getTerminator()->getDebugLoc());
   branchOnSubscripts(Nest);
+  if (Loop &Steps = refresh(); alternates(Steps))
+    pairSteps(Steps);
   refresh();
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
   for (const Loop *L : Loops.getLoopFor(General->getSingleSuccessor())->getLoopsInPreorder()) {

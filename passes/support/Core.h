@@ -20,6 +20,7 @@ extern "C" {
 #include "region/difficulty.h"
 #include "region/parameters.h"
 #include "region/pragma.h"
+#include "region/relations.h"
 #include "region/subscripts.h"
 #include "region/unit.h"
 #include "support/budget.h"

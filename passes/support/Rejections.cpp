@@ -31,6 +31,12 @@ static Rejection located(Rejection Why, const DebugLoc &Where, const Loop &L)
   return Why;
 }
 
+static std::string atLine(const Instruction &I)
+{
+  unsigned Line = I.getDebugLoc() ? I.getDebugLoc().getLine() : 0;
+  return Line ? " (line " + std::to_string(Line) + ")" : "";
+}
+
 static const CallBase *findImpureCall(const Loop &L)
 {
   for (const BasicBlock *Block : L.blocks())
@@ -54,6 +60,10 @@ static bool isMathsFunction(const Function &Callee)
 static Rejection describeCall(const CallBase *Call)
 {
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
+  if (Call && Call->isIndirectCall())
+    return {"it calls a function through a pointer" + atLine(*Call) +
+                ", which may touch any memory",
+            "move the call out of the loop"};
   if (!Callee)
     return {"it makes a call that may touch any memory", "move the call out of the loop"};
   if (isa<AnyMemIntrinsic>(Call))
@@ -103,6 +113,12 @@ static Rejection explainMovingBase()
           "use one block, as in double a[n][m] or a[i*m + j]"};
 }
 
+static Rejection ofAddresses(Rejection Why)
+{
+  Why.IsOfAddresses = true;
+  return Why;
+}
+
 static Rejection explainEarlyExit()
 {
   return {"control enters or leaves it other than through its test",
@@ -126,6 +142,19 @@ static const Instruction *findExitOnData(const Loop &L)
   for (const BasicBlock *Block : L.blocks())
     if (L.isLoopExiting(Block) && testsData(Block->getTerminator()->getOperand(0), L))
       return Block->getTerminator();
+  return nullptr;
+}
+
+static const Instruction *findLoopUnderData(const Loop &L)
+{
+  auto Loops = L.getLoopsInPreorder();
+  for (const Loop *Inner : drop_begin(Loops))
+    for (const BasicBlock *Block = Inner->getLoopPredecessor(); Block && L.contains(Block);
+         Block = Block->getSinglePredecessor())
+      if (const auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+          Branch && Branch->isConditional() && !L.isLoopExiting(Block) &&
+          (isa<FCmpInst>(Branch->getCondition()) || testsData(Branch->getCondition(), L)))
+        return Branch;
   return nullptr;
 }
 
@@ -200,16 +229,22 @@ static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
               "move restrict to the function that has the whole nest"};
     return describeCall(nullptr);
   case RejectReasonKind::NonAffineAccess:
-    return {"a subscript is not affine in the iterators",
-            "use sums of iterators and sizes, computed in a signed type or size_t"};
+    return ofAddresses({"a subscript is not affine in the iterators",
+                        "use sums of iterators and sizes, computed in a signed type or size_t"});
   case RejectReasonKind::NoBasePtr:
   case RejectReasonKind::UndefBasePtr:
   case RejectReasonKind::VariantBasePtr:
   case RejectReasonKind::IntToPtr:
-    return explainMovingBase();
+    if (usesRowPointers(L))
+      return explainMovingBase();
+    return ofAddresses({"a pointer changes inside the loop in a way that the iterators do not give",
+                        "index from pointers that stay the same"});
   case RejectReasonKind::LoopBound:
   case RejectReasonKind::NonAffBranch:
   case RejectReasonKind::InvalidCond:
+    if (const Instruction *Test = findLoopUnderData(L))
+      return {"whether one of its loops runs depends on data" + atLine(*Test),
+              "move the test into that loop"};
     if (any_of(L.getLoopsInPreorder(), [](const Loop *Each) { return reloadsBound(*Each); }))
       return {"it loads a bound again in each iteration, because a store may change it",
               "copy the sizes into local variables before the nest"};
@@ -250,7 +285,8 @@ Rejection explainRejection(const Loop &L, const polly::ScopDetection &Detection)
     if (!Log || !Log->hasErrors())
       continue;
     const polly::RejectReason &Cause = **Log->begin();
-    if (Cause.getKind() == RejectReasonKind::FuncCall && findImpureCall(L))
+    // Such a call also makes sizes and pointers vary, and would remain if they did not.
+    if (findImpureCall(L))
       break;
     return located(explain(L, Cause), Cause.getDebugLoc(), L);
   }
@@ -286,8 +322,9 @@ Rejection explainDismissal(const polly::ScopDetection::DetectionContext &Context
     return {"it loads sizes or pointers from memory, and they cannot be shown to stay the same",
             "copy them into local variables before the nest"};
   return {
-      "it has no effect, or the conditions under which it is affine are too complex or never hold",
-      "use signed iterators, and restrict on pointers that do not overlap"};
+      "it has no effect, or its subscripts stay in their rows and types only under conditions that "
+      "are too complex or never hold",
+      "write a flat subscript as row * length + column"};
 }
 
 } // namespace footprint

@@ -12,7 +12,8 @@ namespace footprint
 /// Clauses with no capital and no full stop. The hint may be empty.
 struct Rejection {
   std::string Reason, Hint;
-  bool IsOverBudget = false; ///< so a second attempt would fare no better
+  bool IsOverBudget = false;  ///< so a second attempt would fare no better
+  bool IsOfAddresses = false; ///< which a special version may restate
 };
 
 /// Explain a loop that is in none of the regions that "Detection" found.

@@ -7,6 +7,7 @@
 #include "region/difficulty.h"
 #include "region/relations.h"
 
+#include <isl/val.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -31,6 +32,13 @@ isl_aff *fp_axis_subscript(const fp_axis *axis, const fp_statement *statement)
   isl_aff *subscript = fp_last_piece(own);
   isl_pw_aff_free(own);
   isl_pw_multi_aff_free(subscripts);
+  /* Sweeps may take turns at the parts of one array, which lie a size apart. */
+  isl_size sizes = isl_aff_dim(subscript, isl_dim_param);
+  isl_val *slope = isl_aff_get_coefficient_val(subscript, isl_dim_in,
+                                               (int)fmin(axis->loop->depth, statement->depth - 1));
+  for (int p = 0; isl_val_is_pos(slope) == isl_bool_true && p < sizes; p++)
+    subscript = isl_aff_set_coefficient_si(subscript, isl_dim_param, p, 0);
+  isl_val_free(slope);
   return axis->is_downward ? isl_aff_neg(subscript) : subscript;
 }
 

@@ -1,0 +1,187 @@
+#include "passes/prepare/Reductions.h"
+
+#include "passes/support/Names.h"
+
+#include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/LoopIterator.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/IntrinsicInst.h>
+
+using namespace llvm;
+
+namespace footprint
+{
+
+static fp_reduction kindOfCall(const IntrinsicInst &Call, unsigned Operand)
+{
+  switch (Call.getIntrinsicID()) {
+  case Intrinsic::smin:
+    return FP_REDUCES_MIN;
+  case Intrinsic::smax:
+    return FP_REDUCES_MAX;
+  case Intrinsic::umin:
+    return FP_REDUCES_UNSIGNED_MIN;
+  case Intrinsic::umax:
+    return FP_REDUCES_UNSIGNED_MAX;
+  case Intrinsic::fmuladd:
+    return Operand == 2 && Call.hasAllowReassoc() ? FP_REDUCES_FLOATING_SUM : FP_NO_REDUCTION;
+  default:
+    return FP_NO_REDUCTION;
+  }
+}
+
+/// What its user does to the running value in "Running".
+static fp_reduction kindOf(const Use &Running)
+{
+  const auto *Step = cast<Instruction>(Running.getUser());
+  bool IsLeft = Running.getOperandNo() == 0;
+  if (const auto *Call = dyn_cast<IntrinsicInst>(Step))
+    return kindOfCall(*Call, Running.getOperandNo());
+  switch (Step->getOpcode()) {
+  case Instruction::Add:
+    return FP_REDUCES_SUM;
+  case Instruction::Sub:
+    return IsLeft ? FP_REDUCES_SUM : FP_NO_REDUCTION;
+  case Instruction::FAdd:
+  case Instruction::FSub:
+    return Step->hasAllowReassoc() && (IsLeft || Step->isCommutative()) ? FP_REDUCES_FLOATING_SUM
+                                                                        : FP_NO_REDUCTION;
+  case Instruction::And:
+    return FP_REDUCES_AND;
+  case Instruction::Or:
+    return FP_REDUCES_OR;
+  case Instruction::Xor:
+    return FP_REDUCES_XOR;
+  default:
+    return FP_NO_REDUCTION;
+  }
+}
+
+static Update follow(LoadInst &Load, const StoreInst &Store)
+{
+  Update Found = {FP_NO_REDUCTION, &Load, {}};
+  for (Value *Running = &Load; Running->hasOneUse();) {
+    const Use &Only = *Running->use_begin();
+    auto *Step = cast<Instruction>(Only.getUser());
+    if (Step == &Store)
+      return Found;
+    fp_reduction Kind = kindOf(Only);
+    if (!Kind || (Found.Kind && Kind != Found.Kind) || Step->getParent() != Store.getParent())
+      break;
+    Found.Kind = Kind;
+    Running = Found.Steps.emplace_back(Step);
+  }
+  return {};
+}
+
+Update findUpdate(StoreInst &Store)
+{
+  for (Instruction *I = Store.getPrevNode(); I && !I->mayWriteToMemory(); I = I->getPrevNode())
+    if (auto *Load = dyn_cast<LoadInst>(I);
+        Load && Load->getPointerOperand() == Store.getPointerOperand())
+      return follow(*Load, Store);
+  return {};
+}
+
+using Web = SmallSetVector<Instruction *, 8>;
+
+/// Return the values that "Start" leads to in "Nest", if they are only merged and updated, and the
+/// updates are in an inner loop.
+static Web findWeb(PHINode &Start, const Loop &Nest)
+{
+  Web All;
+  All.insert(&Start);
+  for (size_t Next = 0; Next < All.size(); Next++)
+    for (const Use &Each : All[Next]->uses()) {
+      auto *User = cast<Instruction>(Each.getUser());
+      bool IsInner = any_of(Nest, [&](const Loop *Inner) { return Inner->contains(User); });
+      if (!Nest.contains(User))
+        continue;
+      if (!isa<PHINode>(User) && (!IsInner || !kindOf(Each)))
+        return {};
+      All.insert(User);
+    }
+  return all_of(All, IsaPred<PHINode>) ? Web() : All;
+}
+
+/// Whether one variable can hold them all: each use is of the value that was made last.
+static bool takeTurns(const Web &All, Loop &Nest, const LoopInfo &Loops)
+{
+  LoopBlocksRPO Order(&Nest);
+  Order.perform(&Loops);
+  DenseMap<const BasicBlock *, const Value *> Latest;
+  for (BasicBlock *Block : Order) {
+    const Value *Current = Latest.lookup(*pred_begin(Block));
+    if (any_of(predecessors(Block),
+               [&](BasicBlock *From) { return Latest.lookup(From) != Current; }))
+      Current = nullptr;
+    for (Instruction &I : *Block) {
+      if (!All.contains(&I))
+        continue;
+      auto IsOwn = [&](Value *Each) { return All.contains(dyn_cast<Instruction>(Each)); };
+      if (!isa<PHINode>(I) &&
+          (count_if(I.operands(), IsOwn) != 1 || !is_contained(I.operands(), Current)))
+        return false;
+      Current = &I;
+    }
+    Latest[Block] = Current;
+  }
+  auto MergesLatest = [&](const User *Each) {
+    const auto *Merged = dyn_cast<PHINode>(Each);
+    return !Merged || all_of(Merged->blocks(), [&](const BasicBlock *From) {
+      return From == Nest.getLoopPreheader() ||
+             (Nest.contains(From) && Merged->getIncomingValueForBlock(From) == Latest.lookup(From));
+    });
+  };
+  return all_of(All, [&](const Instruction *Each) { return all_of(Each->users(), MergesLatest); });
+}
+
+static void demote(const Web &All, const Loop &Nest)
+{
+  auto *Start = cast<PHINode>(All.front());
+  Type *Number = Start->getType();
+  IRBuilder<> Builder(&Start->getFunction()->getEntryBlock().front());
+  Value *Variable = Builder.CreateAlloca(Number, nullptr, variableName(Start));
+  Builder.SetInsertPoint(Nest.getLoopPreheader()->getTerminator());
+  Builder.CreateStore(Start->getIncomingValueForBlock(Nest.getLoopPreheader()), Variable);
+  Web Merges;
+  for (Instruction *Each : All)
+    for (Use &Own : make_early_inc_range(Each->uses())) {
+      auto *User = cast<Instruction>(Own.getUser());
+      Builder.SetInsertPoint(User);
+      if (isa<PHINode>(User))
+        Merges.insert(User);
+      else
+        Own.set(Builder.CreateLoad(Number, Variable));
+    }
+  for (Instruction *Each : All)
+    if (!isa<PHINode>(Each))
+      IRBuilder<>(Each->getNextNode()).CreateStore(Each, Variable);
+  for (Instruction *Each : Merges) {
+    Builder.SetInsertPoint(Each->getParent()->getFirstInsertionPt());
+    Each->replaceAllUsesWith(Nest.contains(Each) ? static_cast<Value *>(PoisonValue::get(Number))
+                                                 : Builder.CreateLoad(Number, Variable));
+    Each->eraseFromParent();
+  }
+}
+
+bool mayReduce(const Loop &Nest)
+{
+  return any_of(Nest.getHeader()->phis(),
+                [&](PHINode &Start) { return !findWeb(Start, Nest).empty(); });
+}
+
+void demoteReductions(Loop &Nest, const LoopInfo &Loops)
+{
+  if (!Nest.isLoopSimplifyForm())
+    return;
+  for (PHINode &Start : make_early_inc_range(Nest.getHeader()->phis()))
+    if (Web All = findWeb(Start, Nest);
+        !All.empty() &&
+        count_if(Nest.getHeader()->phis(), [&](PHINode &Each) { return All.contains(&Each); }) ==
+            1 &&
+        takeTurns(All, Nest, Loops))
+      demote(All, Nest);
+}
+
+} // namespace footprint

@@ -1,0 +1,29 @@
+// Updates whose order does not matter. In registers they are chains of PHIs and copies, which say
+// nothing of that, so one that spans a whole nest goes to memory while Polly works.
+#ifndef FP_PASSES_PREPARE_REDUCTIONS_H
+#define FP_PASSES_PREPARE_REDUCTIONS_H
+
+#include "passes/support/Core.h"
+
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/IR/Instructions.h>
+
+namespace footprint
+{
+
+bool mayReduce(const llvm::Loop &Nest);
+/// It does nothing unless "Nest" is in simple and closed form.
+void demoteReductions(llvm::Loop &Nest, const llvm::LoopInfo &Loops);
+
+/// A store of what was loaded from its address, combined with other values by one operation.
+struct Update {
+  fp_reduction Kind = FP_NO_REDUCTION;
+  llvm::LoadInst *Load = nullptr;
+  llvm::SmallVector<llvm::Instruction *, 2> Steps;
+};
+
+Update findUpdate(llvm::StoreInst &Store);
+
+} // namespace footprint
+
+#endif
