@@ -370,9 +370,10 @@ static void print_raised(fp_printer *p, fp_text_range declaration)
 /* The builds that see the new loops. A condition may hold line breaks. */
 static void print_builds(fp_printer *p)
 {
-  const char *conditions[] = {p->pool ? fp_pool_condition : NULL, fp_contraction_condition(p),
-                              fp_ordered_sum_condition(p), fp_signed_zero_condition(p),
-                              fp_narrowing_condition(p)};
+  const char *conditions[] = {
+      p->pool ? fp_pool_condition : NULL, fp_contraction_condition(p),
+      fp_ordered_sum_condition(p),        fp_signed_zero_condition(p),
+      fp_narrowing_condition(p),          p->nest->has_openmp ? "!defined _OPENMP" : NULL};
   const char *text = "";
   for (size_t i = 0; i < FP_LENGTH(conditions); i++)
     if (conditions[i])

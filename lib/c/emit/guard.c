@@ -113,8 +113,9 @@ typedef struct {
 
 static bool can_read(const tester *t, const fp_symbol *variable)
 {
-  for (const fp_symbol *owner = variable->owner; owner; owner = owner->owner)
-    if (owner->type.kind != FP_TYPE_OTHER && !fp_has_symbol(&t->followed, owner))
+  for (; variable->field; variable = variable->owner)
+    if (variable->owner->type.kind != FP_TYPE_OTHER &&
+        !fp_has_symbol(&t->followed, variable->owner))
       return false;
   return true;
 }

@@ -80,8 +80,11 @@ const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, 
                           .needs_no_contraction = block.needs_no_contraction,
                           .needs_no_signed_zeros = block.needs_no_signed_zeros,
                           .request = request ? request->position : (fp_position){0}};
-  fp_rewriter_report(self, region->position,
-                     fp_arena_printf(&job->arena, "rewritten: %s", decision->text));
+  fp_rewriter_report(
+      self, region->position,
+      fp_arena_printf(&job->arena, "rewritten: %s%s", decision->text,
+                      nest->has_openmp ? "; not in builds with OpenMP, for which add '-- -fopenmp'"
+                                       : ""));
   if (!job->arena.failed) {
     fp_finding *finding = &job->findings.items[job->findings.count - 1], before = *finding;
     fp_stage stage = fp_region_stage(region, self->listing.file->options);

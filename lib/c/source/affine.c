@@ -146,7 +146,9 @@ static const fp_index *read_name(fp_builder *b, const fp_syntax *name)
 
 static const fp_index *read_load(fp_builder *b, const fp_syntax *node)
 {
-  const fp_index *size = fp_read_derived(b, node);
+  fp_symbol *element =
+      b->file->reading_for == FP_FOR_REWRITING && !b->trying ? fp_element_named(b, node) : NULL;
+  const fp_index *size = element ? fp_index_from(b, fp_size(b, element)) : fp_read_derived(b, node);
   if (!size)
     fp_refuse_data(b, node);
   return size;

@@ -84,7 +84,7 @@ bool fp_may_point_to(const fp_symbol *array, const fp_symbol *variable)
 bool fp_is_member_exposed(fp_file *file, const fp_symbol *member)
 {
   const fp_symbol *structure = whole(member);
-  return member->is_indirect || fp_is_exposed(structure) ||
+  return member->is_indirect || !member->field || fp_is_exposed(structure) ||
          fp_has_reachable_part(file, fp_declared_type(structure));
 }
 

@@ -227,6 +227,8 @@ bool fp_is_flop(const fp_syntax *node);
 bool fp_selects_plain_fields(const fp_syntax *node, bool allows_unions);
 /* Return the member that "node" names without a subscript, such as "m->cols"; or NULL. */
 fp_symbol *fp_member_named(fp_builder *b, const fp_syntax *node);
+/* The same for a fixed element of a static array, such as "extent[0]". It has no field. */
+fp_symbol *fp_element_named(fp_builder *b, const fp_syntax *node);
 /* Record the pointers that "node" follows, given that it runs throughout the current domain. */
 void fp_note_evaluated(fp_builder *b, const fp_syntax *node);
 /* Can the members be read before the region, if it is to be rewritten? */

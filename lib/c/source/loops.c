@@ -287,7 +287,7 @@ static fp_loop *new_loop(fp_builder *b, const fp_header *h)
 
 bool fp_add_loop(fp_builder *b, const fp_syntax *node)
 {
-  if (node->is_threaded)
+  if (node->is_threaded && (!node->is_switched_off || (node->is_collapsed && !b->loop)))
     return fp_refuse_threaded(b, node);
   fp_header h = {.node = node};
   if (!fp_match_header(b, &h) || !check_iterator(b, &h) || !add_others(b, &h, h.parts.start))

@@ -1,6 +1,8 @@
 /* Members of structures as variables. "m->cols" and "s->grid.u" each get a symbol, whose owner is
- * the symbol of what comes before the last operator. */
+ * the symbol of what comes before the last operator. So does "extent[0]" as a size. */
 #include "c/source/reasons.h"
+
+#include <string.h>
 
 static bool is_plain_field(const fp_symbol *field, CXType record, bool allows_unions)
 {
@@ -96,6 +98,45 @@ fp_symbol *fp_member_named(fp_builder *b, const fp_syntax *node)
   return member;
 }
 
+static fp_symbol *element_of(fp_file *file, fp_symbol *array, const fp_syntax *node)
+{
+  long long index = node->children.items[1]->value;
+  const char *name = fp_arena_printf(&file->arena, "%s[%lld]", array->name, index);
+  for (size_t i = 0; i < array->members.count; i++)
+    if (strcmp(array->members.items[i]->name, name) == 0)
+      return array->members.items[i];
+  fp_symbol *element = FP_NEW(&file->arena, fp_symbol);
+  if (!element)
+    return NULL;
+  *element = (fp_symbol){.name = name,
+                         .identifier = fp_arena_printf(&file->arena, "%s_%lld", array->name, index),
+                         .cursor = array->cursor,
+                         .type = node->type,
+                         .declared = array->declared,
+                         .is_static = true,
+                         .is_shared = true,
+                         .is_address_taken = true,
+                         .owner = array};
+  return FP_PUSH(&file->arena, array->members, element) ? element : NULL;
+}
+
+fp_symbol *fp_element_named(fp_builder *b, const fp_syntax *node)
+{
+  if (node->kind != CXCursor_ArraySubscriptExpr || b->frame)
+    return NULL;
+  fp_symbol *array = fp_named_variable(node->children.items[0]);
+  const fp_syntax *index = node->children.items[1];
+  /* Such an element can be read whether or not the original would. */
+  if (!array || array->type.kind != FP_TYPE_ARRAY || !array->is_static || array->is_aliased ||
+      index->kind != CXCursor_IntegerLiteral || index->value < 0 ||
+      index->value >= clang_getArraySize(fp_declared_type(array)))
+    return NULL;
+  fp_symbol *element = element_of(b->file, array, node);
+  if (element)
+    fp_add_symbol(&b->region->arena, &b->origin->members, element);
+  return element;
+}
+
 /* The checks before rewritten loops read members, so they may follow only the pointers that the
  * original follows. */
 
@@ -164,9 +205,11 @@ bool fp_check_members(fp_builder *b)
   for (size_t i = 0; b->file->reading_for == FP_FOR_REWRITING && i < b->origin->members.count;
        i++) {
     const fp_symbol *member = b->origin->members.items[i];
-    if (fp_is_written(member, b->first, b->last))
+    const fp_source_array *whole = member->field ? NULL : fp_use_of(b, member->owner)->array;
+    if (fp_is_written(member, b->first, b->last) || (whole && fp_is_stored_to(whole)))
       return fp_refuse_member_write(b, member);
-    if (member->owner->type.kind != FP_TYPE_OTHER && !find_followed(b->origin, member->owner))
+    if (member->field && member->owner->type.kind != FP_TYPE_OTHER &&
+        !find_followed(b->origin, member->owner))
       return fp_refuse_unfollowed(b, member);
   }
   return true;

@@ -112,7 +112,7 @@ static bool parse_checked(fp_file *file, CXIndex index, const fp_source *source,
                           fp_directives *directives, fp_error *error)
 {
   fp_error first = {0};
-  if (has_openmp(source)) {
+  if (file->has_openmp) {
     if (parse(file, index, source, true, directives, &first) && check_diagnostics(file, &first))
       return true;
     clang_disposeTranslationUnit(file->unit);
@@ -178,6 +178,7 @@ bool fp_source_read(isl_ctx *isl, const fp_source *source, const fp_options *opt
   fp_file file = {
       .options = options, .reading_for = source->purpose, .path = source->path, .source = source};
   file.reorders_sums = fp_flags_reorder_sums(source->flags, source->flag_count);
+  file.has_openmp = has_openmp(source);
   CXIndex index = clang_createIndex(0, 0);
   fp_directives directives = {0};
   bool done = parse_checked(&file, index, source, &directives, error) &&

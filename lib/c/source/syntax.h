@@ -42,9 +42,11 @@ struct fp_syntax {
   size_t first, last; /* its number, and its last descendant's, in the order of the file */
   const fp_threading *threading; /* of a loop with an OpenMP directive, unless rewriting */
   bool has_loop;
-  bool hides_effects; /* it or a descendant has a side effect that no node shows */
-  bool is_threaded;   /* an OpenMP loop; only marked for rewriting */
-  bool is_constant;   /* an integer made of literals, macros and enumerators alone */
+  bool hides_effects;   /* it or a descendant has a side effect that no node shows */
+  bool is_threaded;     /* an OpenMP loop; only marked for rewriting */
+  bool is_collapsed;    /* such a loop, by a directive above one around it */
+  bool is_switched_off; /* such a loop, only under flags that were not given */
+  bool is_constant;     /* an integer made of literals, macros and enumerators alone */
 };
 
 typedef enum { FP_VARIABLE, FP_CONSTANT, FP_FUNCTION } fp_symbol_kind;
@@ -141,6 +143,7 @@ typedef struct fp_file {
   const fp_options *options;
   fp_purpose reading_for;
   bool reorders_sums; /* its flags let the compiler */
+  bool has_openmp;    /* its flags switch it on */
   const fp_source *source;
   const char *path;
   CXTranslationUnit unit;

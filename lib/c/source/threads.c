@@ -1,5 +1,7 @@
 #include "c/source/threads.h"
 
+#include "c/source/preamble.h"
+
 #include <stdlib.h>
 
 /* These say nothing about the loop's body. "default(none)" would forbid naming another size. */
@@ -38,11 +40,11 @@ static long loops_shared(const fp_token *hash)
 }
 
 /* The directives above a loop may be alternatives under #if, so all of them count. */
-static long loops_shared_from(const fp_listing *listing, const fp_syntax *loop)
+static long loops_shared_from(const fp_listing *listing, const fp_token *below)
 {
   long most = 0;
-  for (const fp_token *token = fp_token_at(listing, fp_offset_of(loop));
-       token > listing->tokens.items && token[-1].is_in_directive; token--) {
+  for (const fp_token *token = below; token > listing->tokens.items && token[-1].is_in_directive;
+       token--) {
     if (!token[-1].starts_directive || !fp_token_is(token, "pragma") ||
         fp_token_is(token + 1, "footprint") || fp_token_is(token + 1, "scop"))
       continue;
@@ -55,21 +57,28 @@ static long loops_shared_from(const fp_listing *listing, const fp_syntax *loop)
 }
 
 /* "collapsed" is the number of further loops that a directive above covers. */
-static void mark(const fp_listing *listing, fp_symbol *function, fp_syntax *node, long collapsed)
+static void mark(const fp_listing *listing, fp_symbol *function, fp_syntax *node, long collapsed,
+                 bool is_switched_off)
 {
   if (node->kind == CXCursor_ForStmt) {
-    collapsed = collapsed ? collapsed : loops_shared_from(listing, node);
+    node->is_collapsed = collapsed > 0;
+    if (!collapsed) {
+      const fp_token *start = fp_token_at(listing, fp_offset_of(node));
+      collapsed = loops_shared_from(listing, start);
+      is_switched_off = !loops_shared_from(listing, fp_preamble_of(listing, start).first);
+    }
     node->is_threaded = collapsed > 0;
+    node->is_switched_off = node->is_threaded && is_switched_off;
     function->has_threads |= node->is_threaded;
     collapsed -= node->is_threaded;
   }
   for (size_t i = 0; node->has_loop && i < node->children.count; i++)
-    mark(listing, function, node->children.items[i], collapsed);
+    mark(listing, function, node->children.items[i], collapsed, is_switched_off);
 }
 
 void fp_mark_threaded_loops(const fp_listing *listing, fp_symbol *function)
 {
-  mark(listing, function, function->definition, 0);
+  mark(listing, function, function->definition, 0, false);
   fp_text_range body = fp_text_range_of(listing, function->definition);
   for (const fp_token *token = fp_token_at(listing, body.begin);
        *token->text && token->span.begin < body.end; token++)

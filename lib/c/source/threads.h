@@ -5,8 +5,8 @@
 
 #include "c/source/tokens.h"
 
-/* Set "is_threaded" on those loops of "function", and "has_threads" if there are any. A loop with a
- * clause that is not understood is not marked, which leaves all of it alone. */
+/* Set "is_threaded" and its kin on those loops of "function", and "has_threads" if there are any. A
+ * loop with a clause that is not understood is not marked, which leaves all of it alone. */
 void fp_mark_threaded_loops(const fp_listing *listing, fp_symbol *function);
 
 #endif

@@ -130,7 +130,8 @@ static bool moves(const fp_symbol *owner, size_t first, size_t last)
 bool fp_is_written(const fp_symbol *variable, size_t first, size_t last)
 {
   if (variable->owner)
-    return moves(variable->owner, first, last) || fp_is_written(variable->field, first, last);
+    return moves(variable->owner, first, last) ||
+           (variable->field && fp_is_written(variable->field, first, last));
   if (is_declared(variable, first, last))
     return true;
   size_t low = 0;

@@ -3,6 +3,7 @@
 
 #include "c/source/builder.h"
 #include "c/source/directives.h"
+#include "c/source/preamble.h"
 #include "c/source/preprocessor.h"
 
 #include <string.h>
@@ -51,17 +52,20 @@ static const fp_token *own_operator_ending(const fp_listing *listing, const fp_t
   return is_own ? token : NULL;
 }
 
-static const char *check_above(const fp_written_nest *nest, const fp_syntax *loop)
+/* Only the preamble of one of the nest's own loops can move with it. */
+static const char *check_above(const fp_written_nest *nest, const fp_syntax *loop, bool is_own)
 {
   const fp_token *first = nest->listing->tokens.items;
   const fp_token *token = fp_token_at(nest->listing, fp_offset_of(loop));
+  if (is_own)
+    token = fp_preamble_of(nest->listing, token).first;
   while (token > first) {
     const fp_token *previous =
         token[-1].is_in_directive ? token - 1 : own_operator_ending(nest->listing, token - 1);
     if (!previous)
       break;
     token = previous;
-    if (token->starts_directive && is_foreign_pragma(token) && !loop->is_threaded)
+    if (token->starts_directive && is_foreign_pragma(token) && (is_own || !loop->is_threaded))
       return fp_at_line(nest, "another tool's pragma applies to it", token->span.begin);
   }
   if (token > first && !leads_to_statement(token - 1, first))
@@ -73,40 +77,35 @@ static const char *check_above(const fp_written_nest *nest, const fp_syntax *loo
 static const char *check_around(const fp_written_nest *nest, const fp_syntax *node)
 {
   const fp_syntax *own = nest->origin->first;
-  const char *reason = fp_is_loop(node) ? check_above(nest, node) : NULL;
+  const char *reason = fp_is_loop(node) ? check_above(nest, node, node == own) : NULL;
   for (size_t i = 0; !reason && node != own && i < node->children.count; i++)
     if (fp_syntax_contains(node->children.items[i], own))
       reason = check_around(nest, node->children.items[i]);
   return reason;
 }
 
-static const char *check_directives(const fp_written_nest *nest)
-{
-  for (const fp_token *token = fp_token_at(nest->listing, nest->span.begin);
-       *token->text && token->span.begin < nest->span.end; token++)
-    if (token->starts_directive &&
-        !(fp_token_is(token + 1, "pragma") && fp_token_is(token + 2, "footprint")))
-      return fp_at_line(nest, "it holds a preprocessor directive", token->span.begin);
-  return check_around(nest, nest->origin->function->definition);
-}
-
-static fp_text_range own_pragmas(const fp_written_nest *nest)
+static const char *read_directives(fp_written_nest *nest)
 {
   const fp_listing *listing = nest->listing;
-  fp_text_range span = {nest->span.begin, nest->span.begin};
-  for (const fp_token *token = fp_token_at(listing, span.end);
-       token > listing->tokens.items && token[-1].is_in_directive; token--) {
-    if (!token[-1].starts_directive)
-      continue;
-    if (!fp_token_is(token, "pragma") || !fp_token_is(token + 1, "footprint"))
-      break;
-    unsigned begin = token[-1].span.begin;
-    while (begin > 0 && strchr(" \t", listing->text[begin - 1]))
-      begin--;
-    if (begin > 0 && listing->text[begin - 1] == '\n')
-      span.begin = begin;
+  const fp_token *first = fp_token_at(listing, nest->span.begin);
+  const fp_token *stray = NULL;
+  for (const fp_token *token = fp_token_at(listing, nest->span.end); token > first;) {
+    if (fp_token_is(--token, "for") && !token->is_in_directive && token > first) {
+      fp_preamble preamble = fp_preamble_of(listing, token);
+      nest->has_openmp |= preamble.has_openmp;
+      token = preamble.first;
+    } else if (token->starts_directive &&
+               !(fp_token_is(token + 1, "pragma") && fp_token_is(token + 2, "footprint"))) {
+      stray = token;
+    }
   }
-  return span;
+  fp_preamble above = fp_preamble_of(listing, first);
+  nest->has_openmp |= above.has_openmp;
+  nest->pragmas = (fp_text_range){above.first->span.begin, nest->span.begin};
+  while (above.first != first && listing->text[nest->pragmas.begin - 1] != '\n')
+    nest->pragmas.begin--;
+  return stray ? fp_at_line(nest, "it holds a preprocessor directive", stray->span.begin)
+               : check_around(nest, nest->origin->function->definition);
 }
 
 static const char *check_words(const fp_written_nest *nest)
@@ -400,13 +399,12 @@ const char *fp_written_nest_read(fp_written_nest *nest, const fp_listing *listin
     return "memory ran out";
   if (!nest->span.end)
     return "a macro or an included file writes it together with other code";
-  nest->pragmas = own_pragmas(nest);
   fp_syntax_list parts = fp_parts_of(origin);
   for (size_t i = 0; i < parts.count; i++)
     mentions_in(nest, parts.items[i]);
-  const char *reason = check_directives(nest);
+  const char *reason = read_directives(nest);
   for (size_t i = 1; !reason && i < parts.count; i++)
-    reason = check_above(nest, parts.items[i]);
+    reason = check_above(nest, parts.items[i], true);
   reason = reason ? reason : fp_check_enclosing(nest);
   reason = reason ? reason : check_address_spaces(nest, &nest->variables);
   reason = reason ? reason : check_address_spaces(nest, &origin->members);

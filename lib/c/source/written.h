@@ -47,7 +47,7 @@ typedef struct {
   const fp_region *region;
   const fp_region_origin *origin;
   fp_text_range span;
-  fp_text_range pragmas; /* the lines of "#pragma footprint" just above it, up to the nest */
+  fp_text_range pragmas;             /* the lines of its preamble, up to the nest */
   fp_written_statement *statements;  /* by index */
   FP_LIST(fp_temporary) temporaries; /* in source order */
   FP_LIST(fp_text_range) raised;     /* the declarations that move before it */
@@ -55,6 +55,7 @@ typedef struct {
   fp_symbol_list variables;    /* all that it names */
   FP_LIST(const char *) words; /* the identifiers in it and in the macros that it uses */
   bool declares_structure;
+  bool has_openmp; /* that is switched off, and that the new loops lack */
 } fp_written_nest;
 
 /* written.c */
