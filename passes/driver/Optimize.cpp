@@ -70,7 +70,7 @@ public:
 private:
   std::optional<Rejection> model(polly::Scop &S, Scops &Found, ImportedScop &Imported);
   std::optional<Rejection> optimize(polly::Scop &S, Scops &Found);
-  void reportSkipped(const SkippedLoop &Skipped) const;
+  void reportSkipped(ArrayRef<SkippedLoop> Skipped) const;
   void giveUpCostly(SmallVector<SkippedLoop> &Skipped);
   void reopenKept(ArrayRef<SkippedLoop> Skipped);
   void rememberKept() const;
@@ -301,12 +301,17 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   return std::nullopt;
 }
 
-void Optimizer::reportSkipped(const SkippedLoop &Skipped) const
+/// Unrolling and unswitching leave several copies of one nest.
+void Optimizer::reportSkipped(ArrayRef<SkippedLoop> Skipped) const
 {
-  const Loop &Nest = *Skipped.Loop;
-  if (Nest.isInnermost() || holds(Nest, isFinished))
-    return;
-  remarkLeftAlone(F, Nest, causeOf(Skipped));
+  DenseSet<std::tuple<unsigned, unsigned, StringRef>> Reported;
+  for (const SkippedLoop &Each : Skipped) {
+    const Loop &Nest = *Each.Loop;
+    const DILocation *Start = Nest.getStartLoc().get();
+    if (!Nest.isInnermost() && !holds(Nest, isFinished) &&
+        (!Start || Reported.insert({Start->getLine(), Start->getColumn(), Each.Why.Reason}).second))
+      remarkLeftAlone(F, Nest, causeOf(Each));
+  }
 }
 
 /// Each nest may get four attempts. One that is past a limit or a budget would be in all of them.
@@ -372,8 +377,7 @@ bool Optimizer::run(Attempt Which)
       rememberKept();
     // What the early pass cannot model, the late pass still may.
     if (Pass.When != Position::Early && !WantsRetry) {
-      for (const SkippedLoop &Each : Skipped)
-        reportSkipped(Each);
+      reportSkipped(Skipped);
       warnOfOpenPragmas(Skipped);
     }
     for (const Versions &Both : Made)

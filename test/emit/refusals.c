@@ -11,7 +11,7 @@
 void refused(int n, double a[n][n], int (*again)(void))
 {
   // CHECK: [[@LINE+2]]:3: left alone: another tool's pragma applies to it (line [[@LINE+1]])
-#pragma omp parallel for simd
+#pragma unroll_and_fuse
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++)
       a[i][j] = 0;

@@ -93,6 +93,7 @@ static void define_hints(fp_printer *p)
   fp_line(p, "#ifndef __clang__");
   define(p, FP_VECTOR_LOOP, " _Pragma(\"GCC ivdep\")");
   define(p, FP_SCALAR_LOOP, "");
+  define(p, FP_NEXT_TRIP, "");
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#elif defined vectorize || defined assume_safety || defined unroll || "
              "defined disable || \\");
@@ -107,6 +108,7 @@ static void define_hints(fp_printer *p)
           p->step);
   define(p, FP_VECTOR_LOOP, "");
   define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize_width(1)\")");
+  define(p, FP_NEXT_TRIP, "");
   define(p, FP_LOAD, "(a) (a)");
   fp_line(p, "#else");
   define(p, FP_VECTOR_LOOP,
@@ -114,6 +116,7 @@ static void define_hints(fp_printer *p)
              ? ""
              : " _Pragma(\"clang loop vectorize(assume_safety) unroll(disable)\")");
   define(p, FP_SCALAR_LOOP, " _Pragma(\"clang loop vectorize(disable)\")");
+  define(p, FP_NEXT_TRIP, " (void)__builtin_annotation(0, \"\");");
   define(p, FP_LOAD, "(a) (*(volatile __typeof__(a) *)&(a)) /* never part of a gather */");
   fp_line(p, "#endif");
 }

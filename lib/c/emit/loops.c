@@ -241,6 +241,24 @@ static void print_body(fp_printer *p, isl_ast_node *take, fp_enclosing_loop loop
     p->outermost = outer.leaves;
 }
 
+/* Where such a test implies another trip, Clang jumps from an inner loop straight to this one's
+ * head, which then inherits the inner one's pragma and draws a warning. */
+static bool branches_on_counter(isl_ast_node *body, int level)
+{
+  if (isl_ast_node_get_type(body) == isl_ast_node_mark) {
+    isl_ast_node *marked = isl_ast_node_mark_get_node(body);
+    bool branches = branches_on_counter(marked, level);
+    isl_ast_node_free(marked);
+    return branches;
+  }
+  if (isl_ast_node_get_type(body) != isl_ast_node_if)
+    return false;
+  isl_ast_expr *condition = isl_ast_node_if_get_cond(body);
+  bool branches = fp_uses_counter(condition, level);
+  isl_ast_expr_free(condition);
+  return branches;
+}
+
 static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
 {
   size_t names = p->names.count;
@@ -277,7 +295,12 @@ static void print_loop(fp_printer *p, isl_ast_node *loop, loop_mark mark)
     fp_line(p, "%s", fp_helper_name(p, FP_VECTOR_LOOP));
   open_loop(p, h);
   fp_print_declarations(p, "const ", preloads.inside);
+  bool branches = !is_flat && branches_on_counter(body, level);
+  size_t body_start = p->out.length;
   print_body(p, body, own);
+  const char *hint = p->helpers[FP_VECTOR_LOOP];
+  if (branches && hint && p->out.data && strstr(p->out.data + body_start, hint))
+    fp_line(p, "%s", fp_helper_name(p, FP_NEXT_TRIP));
   fp_close(p);
   print_lines(p, preloads.stores);
   while (p->depth > depth)

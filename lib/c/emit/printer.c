@@ -234,8 +234,9 @@ void fp_give_up(fp_printer *p, const char *obstacle)
 /* No variable's name is made from these. */
 const char *fp_helper_name(fp_printer *p, fp_helper helper)
 {
-  static const char *const wanted[] = {"FP_MIN",         "FP_MAX",  "FP_FLOOR", "FP_VECTOR_LOOP",
-                                       "FP_SCALAR_LOOP", "FP_LOAD", "FP_ROUND", "FP_RARELY"};
+  static const char *const wanted[] = {"FP_MIN",         "FP_MAX",         "FP_FLOOR",
+                                       "FP_VECTOR_LOOP", "FP_SCALAR_LOOP", "FP_NEXT_TRIP",
+                                       "FP_LOAD",        "FP_ROUND",       "FP_RARELY"};
   if (!p->helpers[helper]) {
     size_t names = p->names.count;
     p->helpers[helper] = fp_new_name(p, wanted[helper]);

@@ -31,6 +31,7 @@ typedef enum {
   FP_FLOOR,
   FP_VECTOR_LOOP,
   FP_SCALAR_LOOP,
+  FP_NEXT_TRIP,
   FP_LOAD,
   FP_ROUND,
   FP_RARELY,

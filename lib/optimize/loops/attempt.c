@@ -14,6 +14,9 @@
 #include "region/pragma.h"
 #include "support/budget.h"
 
+#include <stdlib.h>
+#include <string.h>
+
 enum {
   ANALYSIS_BUDGET = 2000000,
   TILE_BUDGET = 500000,
@@ -22,11 +25,25 @@ enum {
 };
 enum { STATEMENT_LIMIT = 64 };
 
+static bool has_clauses(const fp_text *text, const char *clauses)
+{
+  for (const char *at = text->data; at && (at = strstr(at, clauses)); at++)
+    if (at - text->data < 2 || at[-2] == ';')
+      return true;
+  return false;
+}
+
 static void explain(const fp_planned_nest *nest, const fp_step *step, fp_text *text)
 {
   fp_budget budget = fp_budget_begin(nest->region->isl, TILE_BUDGET);
-  fp_explain_step(text, step);
+  fp_text own = {0};
+  fp_explain_step(&own, step);
   fp_budget_end(budget);
+  /* The pieces of a split loop often fare alike. */
+  if (step->kind == FP_STEP_BAND && own.data && has_clauses(text, own.data))
+    free(fp_text_finish(&own));
+  else
+    fp_text_adopt(text, fp_text_finish(&own));
   for (size_t i = 0; i < step->children.count; i++)
     explain(nest, &step->children.items[i], text);
 }

@@ -10,6 +10,16 @@ contains
       end do
     end do
   end subroutine
+
+  subroutine add_leading(m, n, a, b, ld)
+    integer :: m, n, ld, i, j
+    real(8) :: a(ld, *), b(ld, *)
+    do i = 1, m
+      do j = 1, n
+        a(i, j) = a(i, j) / 2 + b(i, j)
+      end do
+    end do
+  end subroutine
 end module
 
 program sections
@@ -18,7 +28,10 @@ program sections
   integer :: i, n
   ! The compiler must not know which procedure is called, or it would see the strides.
   procedure(add), pointer :: called
+  procedure(add_leading), pointer :: leading
   called => add
+  leading => add_leading
+  if (command_argument_count() > 0) leading => null()
   if (command_argument_count() > 0) called => null()
   n = 1100 + command_argument_count()
   a = reshape([(mod(i, 17) / 3d0, i = 1, n * n)], [n, n])
@@ -29,5 +42,8 @@ program sections
   call called(a(:, n:1:-1), b)
   call called(a(n:1:-1, :), b)
   call called(a(:, 1:0), b(:, 1:0))
+  call leading(900, n, a, b, n)
+  ! Here the columns run into each other.
+  call leading(n, n, a, b, 700)
   write (0, *) iparity(transfer(a, [0_8]))
 end program
