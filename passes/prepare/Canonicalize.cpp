@@ -110,7 +110,7 @@ static void demoteAllReductions(Function &F, FunctionAnalysisManager &FAM)
   for (Loop *Nest : to_vector(Loops))
     if (!isFinished(*Nest) && !hasUserDirective(*Nest) && mayReduce(*Nest)) {
       simplifyLoop(Nest, &Dominators, &Loops, nullptr, nullptr, nullptr, /*PreserveLCSSA=*/false);
-      formLCSSA(*Nest, Dominators, &Loops, nullptr);
+      formLCSSARecursively(*Nest, Dominators, &Loops, nullptr);
       demoteReductions(*Nest, Loops);
     }
   FAM.invalidate(F, PreservedAnalyses::none());

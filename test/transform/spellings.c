@@ -79,18 +79,33 @@ KERNEL(private_scalar)
 
 // No sum overflows down the columns, but most do along the rows.
 int counts[260][260];
-KERNEL(integer_sum)
+__attribute__((noinline)) int total(int n)
 {
-  for (int i = 0; i < 260 * 260; i++)
-    counts[i / 260][i % 260] = (i / 260 % 2 ? -(1 << 30) : 1 << 30) + i % 7;
-  __asm__ volatile("" ::: "memory");
   int sum = 0;
   // CHECK: [[@LINE+1]]:3: {{.*}}changed the order of a reduction
   for (int j = 0; j < n; j++)
     for (int i = 0; i < 260; i++)
       sum += counts[i][j];
-  if (n)
-    a[0][0] = sum;
+  return sum;
+}
+
+__attribute__((noinline)) __int128 wide_total(int n)
+{
+  __int128 sum = 0;
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < 260; i++)
+      sum += counts[i][j];
+  return sum;
+}
+
+KERNEL(integer_sum)
+{
+  for (int i = 0; i < 260 * 260; i++)
+    counts[i / 260][i % 260] = (i / 260 % 2 ? -(1 << 30) : 1 << 30) + i % 7;
+  if (n) {
+    a[0][0] = total(n);
+    b[0][0] = (double)wide_total(n);
+  }
 }
 
 KERNEL(hinted)

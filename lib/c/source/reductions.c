@@ -1,7 +1,7 @@
 /* Statements that fold a value into an integer, in a way that gives one result in any order. */
 #include "c/source/builder.h"
 
-enum { INT_BITS = 32 };
+enum { INT_BITS = 32, WRAPPED_BITS = 64 };
 
 typedef struct {
   fp_reduction kind;
@@ -126,8 +126,9 @@ static update read_update(const fp_syntax *node, const fp_syntax *test)
       read_extreme(&self, test, value, true);
     }
   }
-  /* A narrow sum is made in an int, which may overflow. */
-  if (self.kind == FP_REDUCES_SUM && self.target->type.bits < INT_BITS)
+  /* A narrow sum is made in an int, which may overflow. New loops make a sum wrap in 64 bits. */
+  if (self.kind == FP_REDUCES_SUM &&
+      (self.target->type.bits < INT_BITS || self.target->type.bits > WRAPPED_BITS))
     self.kind = FP_NO_REDUCTION;
   return self;
 }
