@@ -144,7 +144,6 @@ def rising(k: Kernel, name: str, low: str, high: str, *body: str) -> str:
 
 def elimination(k: Kernel) -> str:
     """A factorisation, in each order of its loops: restatement, and splitting at a block's end."""
-    k.margin = 0
     k.sizes.update(j="n", k="n")
     k.settle(3)
     k.extents["n"] *= 2
@@ -183,7 +182,6 @@ def keep_better(k: Kernel, target: str, value: str) -> str:
 
 def closure(k: Kernel) -> str:
     """Shortest paths, and recurrences over intervals: splitting, and rows of updates."""
-    k.margin = 0
     k.sizes.update(j="n", k="n")
     k.settle(3)
     k.extents["n"] *= 2
@@ -204,7 +202,6 @@ def closure(k: Kernel) -> str:
 
 def edges(k: Kernel) -> str:
     """Neighbours that stop at an edge or wrap around it, and tests for the edge: splitting."""
-    k.margin = 0
     k.settle(2)
     store = Store(k.array("i", "j"), "i", "j")
     source, m = store.array if k.chance(0.2) else k.array("i", "j"), f"({k.bounds['m']})"

@@ -2,7 +2,7 @@
 
 from builds import Build
 from kernel import Kernel
-from kernel_shapes import SHAPES, walk
+from kernel_shapes import SHAPES, closure, edges, elimination, walk
 from kernel_traits import TRAITS
 from program import Program
 
@@ -21,5 +21,7 @@ def program(seed: int, build: Build) -> Program:
         trait(kernel)
         dimensions += [group, f"{group}: {trait.__name__.replace('_', ' ')}"]
     shapes = [shape for shape in SHAPES if shape is not walk or "flat" in kernel.layouts]
+    if kernel.margin:  # These go to the ends of their arrays.
+        shapes = [shape for shape in shapes if shape not in (closure, edges, elimination)]
     [shape] = kernel.random.choices(shapes, [SHAPES[shape] for shape in shapes])
     return kernel.program(shape(kernel), [f"shape: {shape.__name__}", *dimensions])
