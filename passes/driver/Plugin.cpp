@@ -1,5 +1,6 @@
 // Registration with LLVM's pass builder: the passes' names, and their places in -O1 and above.
 #include "passes/driver/Passes.h"
+#include "passes/polly/CarriedLoads.h"
 #include "passes/polly/MaskedLoads.h"
 #include "passes/prepare/Directives.h"
 #include "passes/prepare/Gathers.h"
@@ -78,8 +79,10 @@ static FunctionPassManager optimization(const SharedSettings &Given, Position Wh
   FunctionPassManager Passes;
   Passes.addPass(InheritDirectivesPass());
   Passes.addPass(OptimizePass(Given, When));
-  if (When != Position::Early)
+  if (When != Position::Early) {
+    Passes.addPass(ReloadCarriedPass());
     Passes.addPass(PinMaskedLoadsPass());
+  }
   if (When == Position::Late)
     Passes.addPass(AvoidGathersPass());
   return Passes;
