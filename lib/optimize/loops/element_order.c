@@ -173,10 +173,10 @@ static bool name_axes(const orderer *self, fp_new_axis *axes)
     axes[a] = (fp_new_axis){updates, updates->name, updates->step < 0};
     if (a != self->update_axis) {
       unsigned r = subscript_along(self, a);
+      bool falls = self->falling >> r & 1;
       const fp_loop *loop = loop_of_subscript(self, r);
       const char *role = r + 1 == self->rank ? "column" : "row";
-      axes[a] =
-          (fp_new_axis){loop ? loop : updates, loop ? loop->name : role, self->falling >> r & 1};
+      axes[a] = (fp_new_axis){loop ? loop : updates, loop ? loop->name : role, falls};
     }
     is_new |= axes[a].like->depth != a;
   }

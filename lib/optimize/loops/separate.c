@@ -103,8 +103,9 @@ bool fp_separate_pieces(fp_restatement *result, fp_placed_pieces pieces, const f
   fp_group all = {0};
   for (size_t i = 0; self.keys && i < pieces.count; i++)
     FP_PUSH(&self.arena, all, &self.keys[i]);
-  bool done = !self.arena.failed && separate(&self, NULL, all, 0, 0) && !self.arena.failed &&
-              result->region->body.count == 1 && result->region->body.items->loop;
+  bool done = self.keys && !self.arena.failed && separate(&self, NULL, all, 0, 0) &&
+              !self.arena.failed && result->region->body.count == 1 &&
+              result->region->body.items->loop;
   fp_arena_clear(&self.arena);
   return done;
 }
