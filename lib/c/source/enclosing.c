@@ -16,14 +16,6 @@ static bool starts(const fp_token *hash, const char *first, const char *second, 
          (!third || fp_is_one_of(hash + 4, third));
 }
 
-static const fp_token *find_word(const fp_token *hash, const char *words)
-{
-  for (const fp_token *token = hash + 2; fp_continues_directive(token); token++)
-    if (fp_is_one_of(token, words))
-      return token;
-  return NULL;
-}
-
 /* Pragmas above a statement. */
 
 static bool moves_only_data(const fp_token *hash)
@@ -96,7 +88,7 @@ static const fp_syntax *child_holding(const fp_syntax *node, const fp_syntax *in
 static const char *check_sharing(const fp_written_nest *nest, const fp_token *hash)
 {
   const fp_listing *listing = nest->listing;
-  const fp_token *clause = find_word(hash, "default");
+  const fp_token *clause = fp_find_in_directive(hash + 2, "default");
   if (clause && !(fp_token_is(clause + 1, "(") && fp_token_is(clause + 2, "shared")))
     return "an OpenMP 'default' clause limits the variables that new loops could use";
   bool is_unset = false;
@@ -161,7 +153,7 @@ static bool declares_for_device(const fp_token *hash, const char *name)
   if (!is_routine && !has_begin && !starts(hash, "omp", "declare", "target"))
     return false;
   if (is_routine ? fp_token_is(hash + 4, "(") : !has_begin && fp_continues_directive(hash + 5))
-    return find_word(hash, name) != NULL;
+    return fp_find_in_directive(hash + 2, name) != NULL;
   int depth = 0, open = 1;
   for (const fp_token *token = hash + 1; open && *token->text; token++) {
     if (token->starts_directive && fp_token_is(token + 1, "pragma") && !is_routine)
@@ -238,11 +230,12 @@ static bool is_device_code(const fp_written_nest *nest)
 /* Return the word that switches access to it on or off, or NULL. */
 static const fp_token *environment_switch(const fp_token *hash)
 {
-  bool is_switch = starts(hash, "STDC", "FENV_ACCESS", NULL) ||
-                   starts(hash, "fenv_access", NULL, NULL) ||
-                   starts(hash, "float_control", "(", "except") ||
-                   (starts(hash, "clang", "fp", NULL) && find_word(hash, "exceptions"));
-  return is_switch ? find_word(hash, "ON on strict maytrap OFF off DEFAULT ignore") : NULL;
+  bool is_switch =
+      starts(hash, "STDC", "FENV_ACCESS", NULL) || starts(hash, "fenv_access", NULL, NULL) ||
+      starts(hash, "float_control", "(", "except") ||
+      (starts(hash, "clang", "fp", NULL) && fp_find_in_directive(hash + 2, "exceptions"));
+  return is_switch ? fp_find_in_directive(hash + 2, "ON on strict maytrap OFF off DEFAULT ignore")
+                   : NULL;
 }
 
 /* It lasts to the end of its block, or of the translation unit. */

@@ -104,14 +104,6 @@ bool fp_has_layout_operator(const fp_storage_file *f)
   return is_quoted && is_named;
 }
 
-static bool has_word(const fp_token *token, const char *words)
-{
-  for (; fp_continues_directive(token); token++)
-    if (fp_is_one_of(token, words))
-      return true;
-  return false;
-}
-
 /* Are both taken in the same builds, as far as their directives show? */
 static bool are_alike(const fp_branch *a, const fp_branch *b)
 {
@@ -145,11 +137,12 @@ static const char *pragma_in_force(const fp_storage *s)
         fp_token_is(kind, "pop_macro"))
       continue;
     /* "pack(pop, 2)" also sets a value. */
-    bool pops = has_word(kind, "pop") && !has_word(kind, "1 2 4 8 16");
-    bool resets = has_word(kind, "default off reset") ||
+    bool pops = fp_find_in_directive(kind, "pop") && !fp_find_in_directive(kind, "1 2 4 8 16");
+    bool resets = fp_find_in_directive(kind, "default off reset") ||
                   (fp_token_is(kind + 1, "(") && fp_token_is(kind + 2, ")"));
     if (!pops && !resets)
-      FP_PUSH(s->file->arena, open, (setting){kind, context.branch, has_word(kind, "push")});
+      FP_PUSH(s->file->arena, open,
+              (setting){kind, context.branch, fp_find_in_directive(kind, "push")});
     for (bool goes_on = pops || resets; goes_on && open.count; open.count -= 1) {
       setting last = open.items[open.count - 1];
       if (!fp_token_is(last.kind, kind->text) || !are_alike(last.branch, context.branch) ||

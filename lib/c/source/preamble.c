@@ -1,20 +1,13 @@
 #include "c/source/preamble.h"
 
-static bool has_word(const fp_token *hash, const char *words)
-{
-  for (const fp_token *token = hash + 2; fp_continues_directive(token); token++)
-    if (fp_is_one_of(token, words))
-      return true;
-  return false;
-}
-
 /* -fopenmp-simd lets a compiler reorder the sums of a "reduction" without defining _OPENMP, and new
  * loops that keep their order could lose to that. */
 static bool is_switched_off(const fp_listing *listing, const fp_token *hash)
 {
   return !listing->file->has_openmp && fp_token_is(hash + 2, "omp") &&
-         fp_is_one_of(hash + 3, "parallel for simd") && has_word(hash, "for simd") &&
-         !(has_word(hash, "simd") && has_word(hash, "reduction"));
+         fp_is_one_of(hash + 3, "parallel for simd") &&
+         fp_find_in_directive(hash + 2, "for simd") &&
+         !(fp_find_in_directive(hash + 2, "simd") && fp_find_in_directive(hash + 2, "reduction"));
 }
 
 /* What they promise is not relied on. */

@@ -118,6 +118,14 @@ bool fp_continues_directive(const fp_token *token)
   return token->is_in_directive && !token->starts_directive;
 }
 
+const fp_token *fp_find_in_directive(const fp_token *token, const char *words)
+{
+  for (; fp_continues_directive(token); token++)
+    if (fp_is_one_of(token, words))
+      return token;
+  return NULL;
+}
+
 bool fp_is_renaming_word(const fp_token *token)
 {
   return fp_token_is(token, "weak") || fp_token_is(token, "redefine_extname");

@@ -41,6 +41,8 @@ bool fp_token_is(const fp_token *token, const char *text);
 /* Spaces separate the "words". */
 bool fp_is_one_of(const fp_token *token, const char *words);
 bool fp_continues_directive(const fp_token *token);
+/* Return the first of "words" from "token" to the end of its directive, or NULL. */
+const fp_token *fp_find_in_directive(const fp_token *token, const char *words);
 /* Is it the first word of "#pragma weak" or "#pragma redefine_extname"? */
 bool fp_is_renaming_word(const fp_token *token);
 /* Return the tokens on one line, with a space wherever the preprocessor sees one. */

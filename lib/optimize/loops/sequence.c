@@ -9,10 +9,10 @@
 /* A loop that uses each byte of its data more often than this does not wait for memory. */
 static const double MOST_USES = 8;
 
-/* One try at fusing: the fusions that it holds, and what it declined first. */
 /* Of a fusion. A restated nest cannot fuse, so one that gains less is offered as it is written. */
 static const double USUAL_GAIN = 2;
 
+/* One try at fusing: the fusions that it holds, and what it declined first. */
 typedef struct {
   const fp_options *options;
   fp_plan *plan;
