@@ -188,10 +188,14 @@ static isl_set *over_trips(isl_set *set, int level)
   return isl_set_project_out(isl_map_range(order), isl_dim_set, level, 1);
 }
 
-/* Drop from "image" what holds in every slice of the loop. That is most of its constraints. */
+/* Drop from "image" what holds in every slice of the loop. That is most of its constraints, but
+ * among divisions they take longer to find than to test. */
 static isl_set *trimmed(const compiler *c, isl_set *image, const fp_nest_loop *loop)
 {
   if (!c->hulls)
+    return image;
+  image = isl_set_coalesce(isl_set_compute_divs(image));
+  if (isl_set_involves_locals(image) != isl_bool_false)
     return image;
   int level = (int)loop->level;
   isl_basic_set *hull = c->hulls[loop - c->nest->loops];
@@ -201,7 +205,7 @@ static isl_set *trimmed(const compiler *c, isl_set *image, const fp_nest_loop *l
   slices = isl_basic_map_order_ge(slices, isl_dim_out, level + 1, isl_dim_out, level);
   isl_basic_set *context = isl_basic_set_add_dims(isl_basic_map_range(slices), isl_dim_set,
                                                   isl_set_dim(image, isl_dim_set) - level - 2);
-  return isl_set_gist_basic_set(isl_set_coalesce(isl_set_compute_divs(image)), context);
+  return isl_set_gist_basic_set(image, context);
 }
 
 static bool compile_own_images(compiler *c, unsigned index)

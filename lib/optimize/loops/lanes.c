@@ -1,5 +1,6 @@
 #include "optimize/loops/lanes.h"
 
+#include "optimize/loops/subtree.h"
 #include "region/relations.h"
 #include "support/budget.h"
 
@@ -17,30 +18,14 @@ typedef struct {
   const fp_region *region;
   const fp_plan *plan;
   isl_set *sizes; /* at which the new loops run */
-  isl_schedule_node *band, *body;
-  isl_union_set *instances;
+  fp_subtree run, iteration;
   isl_union_map *turns; /* { S[i] -> [its turn within an iteration] } */
 } vector_loop;
-
-/* { S[i] -> Array[e] } within the loop, or the same for the buffer that stands in. */
-static isl_union_map *elements_of(const vector_loop *loop, const fp_reference *reference)
-{
-  return isl_union_map_intersect_domain(
-      isl_union_map_from_map(isl_map_copy(fp_planned_access(loop->plan, reference))),
-      isl_union_set_copy(loop->instances));
-}
 
 static isl_union_map *turns_of(const vector_loop *loop, const fp_reference *reference)
 {
   return isl_union_map_intersect_domain_space(isl_union_map_copy(loop->turns),
                                               isl_set_get_space(reference->statement->domain));
-}
-
-/* Keep the pairs that agree on all the loops above "node". */
-static isl_union_map *together_at(isl_schedule_node *node, isl_union_map *pairs)
-{
-  return isl_union_map_eq_at_multi_union_pw_aff(
-      pairs, isl_schedule_node_get_prefix_schedule_multi_union_pw_aff(node));
 }
 
 /* Strides. */
@@ -82,23 +67,23 @@ static isl_bool are_never_merged(isl_set *steps, void *has_short_rows)
   return are_adjacent;
 }
 
-/* { S[i] -> S[j] }: the same access in the nearest iteration among "instances" (taken). */
-static isl_union_map *neighbours(const vector_loop *loop, const fp_reference *reference,
-                                 isl_union_set *instances)
+/* { S[i] -> S[j] }: the same access in the nearest iteration. */
+static isl_union_map *neighbours(const vector_loop *loop, const fp_reference *reference)
 {
   isl_union_map *turns = turns_of(loop, reference);
   isl_union_map *takers = isl_union_map_reverse(isl_union_map_copy(turns));
-  isl_union_map *pairs = isl_union_set_lex_lt_union_set(isl_union_set_copy(instances), instances);
-  pairs = isl_union_map_intersect(pairs, isl_union_map_apply_range(turns, takers));
-  return isl_union_map_lexmin(together_at(loop->band, pairs));
+  isl_map *later = isl_map_lex_lt(isl_set_get_space(reference->statement->domain));
+  isl_union_map *pairs = isl_union_map_intersect(isl_union_map_from_map(later),
+                                                 isl_union_map_apply_range(turns, takers));
+  return isl_union_map_lexmin(fp_subtree_together(&loop->run, pairs));
 }
 
 static bool is_strided(const vector_loop *loop, const fp_reference *reference)
 {
-  isl_union_map *elements = elements_of(loop, reference);
+  isl_union_map *elements =
+      isl_union_map_from_map(isl_map_copy(fp_planned_access(loop->plan, reference)));
   isl_union_map *moves =
-      neighbours(loop, reference, isl_union_map_domain(isl_union_map_copy(elements)));
-  moves = isl_union_map_apply_domain(moves, isl_union_map_copy(elements));
+      isl_union_map_apply_domain(neighbours(loop, reference), isl_union_map_copy(elements));
   isl_union_set *steps = isl_union_map_deltas(isl_union_map_apply_range(moves, elements));
   bool has_short_rows = may_have_short_rows(loop, reference);
   bool is_safe = isl_union_set_every_set(steps, are_never_merged, &has_short_rows) == isl_bool_true;
@@ -114,9 +99,7 @@ static bool comes_back(const vector_loop *loop, const fp_reference *write, const
 {
   if (write->kind != FP_WRITE || write->array != use->array)
     return false;
-  isl_union_map *pairs = together_at(
-      loop->body, isl_union_map_apply_range(elements_of(loop, write),
-                                            isl_union_map_reverse(elements_of(loop, use))));
+  isl_union_map *pairs = fp_subtree_meetings(&loop->iteration, write, use);
   isl_union_map *order =
       (write->index < use->index ? isl_union_map_lex_le_union_map : isl_union_map_lex_lt_union_map)(
           turns_of(loop, write), turns_of(loop, use));
@@ -124,14 +107,6 @@ static bool comes_back(const vector_loop *loop, const fp_reference *write, const
   isl_union_map_free(pairs);
   isl_union_map_free(order);
   return !is_apart;
-}
-
-static bool holds(const vector_loop *loop, const fp_statement *statement)
-{
-  isl_set *own = isl_union_set_extract_set(loop->instances, isl_set_get_space(statement->domain));
-  bool is_absent = isl_set_plain_is_empty(own) == isl_bool_true;
-  isl_set_free(own);
-  return !is_absent;
 }
 
 static bool is_written(fp_reference_list references, const fp_array *array)
@@ -158,7 +133,7 @@ static bool may_be_reordered(const vector_loop *loop, fp_reference_list all, fp_
 {
   fp_reference_list inside = {0}, dense = {0};
   for (size_t i = 0; i < all.count; i++)
-    if (holds(loop, all.items[i]->statement))
+    if (fp_subtree_holds(&loop->run, all.items[i]->statement))
       FP_PUSH(arena, inside, all.items[i]);
   for (size_t i = 0; i < inside.count; i++) {
     fp_reference *own = inside.items[i];
@@ -194,15 +169,18 @@ static isl_schedule_node *drop_if_unsafe(isl_schedule_node *node, void *user)
   vector_loop *loop = user;
   fp_arena arena = {0};
   fp_budget budget = fp_budget_begin(loop->region->isl, LOOP_BUDGET);
-  loop->band = isl_schedule_node_get_child(node, 0);
-  loop->body = isl_schedule_node_get_child(loop->band, 0);
-  loop->instances = isl_schedule_node_get_domain(loop->body);
-  loop->turns = isl_schedule_node_get_subtree_schedule_union_map(loop->body);
+  isl_schedule_node *band = isl_schedule_node_get_child(node, 0);
+  isl_schedule_node *body = isl_schedule_node_get_child(band, 0);
+  loop->run = fp_subtree_at(loop->plan, band);
+  loop->iteration = fp_subtree_at(loop->plan, body);
+  loop->turns = isl_union_map_gist_domain(isl_schedule_node_get_subtree_schedule_union_map(body),
+                                          isl_union_set_copy(loop->run.instances));
   bool is_unsafe = may_be_reordered(loop, loop->region->references, &arena) ||
                    may_be_reordered(loop, loop->region->scalar_references, &arena);
-  isl_schedule_node_free(loop->band);
-  isl_schedule_node_free(loop->body);
-  isl_union_set_free(loop->instances);
+  isl_schedule_node_free(band);
+  isl_schedule_node_free(body);
+  fp_subtree_clear(&loop->run);
+  fp_subtree_clear(&loop->iteration);
   isl_union_map_free(loop->turns);
   fp_arena_clear(&arena);
   return fp_budget_end(budget) && !is_unsafe ? node : isl_schedule_node_delete(node);
