@@ -30,6 +30,12 @@ static inline int64_t fp_cache_sets(const fp_cache *cache)
   return fp_cache_lines(cache) / cache->ways;
 }
 
+/* Addresses this far apart share a set. */
+static inline int64_t fp_cache_way_bytes(const fp_cache *cache)
+{
+  return fp_cache_sets(cache) * cache->line;
+}
+
 /* A plain value: copy it freely. */
 typedef struct {
   char name[64];

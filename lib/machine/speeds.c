@@ -19,6 +19,7 @@ static const fp_speeds TYPICAL = {.operations = {[FP_OP_INTEGER_ADD] = {1, 0.25,
                                   .prefetch_streams = 20,
                                   .prefetch_delay = 12,
                                   .fill = 0.4,
+                                  .conflict = 2.5,
                                   .outer_share = 0.6};
 
 static fp_miss_price typical_price(const fp_machine *machine, unsigned level)

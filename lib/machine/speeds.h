@@ -21,8 +21,9 @@ typedef struct {
   double issue;     /* for an instruction of any kind */
   double lookahead; /* the links of a dependence chain that overlap with the chain before */
   fp_miss_price misses[FP_MAX_CACHES];
-  double
-      fill; /* for which a line that enters or leaves the first cache holds up loads and stores */
+  double fill; /* for which a line to or from the first cache holds up loads and stores */
+  /* More for a miss to one of a few sets, as those overlap less; and twice that to write back. */
+  double conflict;
   /* What a program can count on of the caches beyond the second. They serve other cores too, even
    * where a virtual machine hides those. */
   double outer_share;

@@ -94,20 +94,10 @@ static fp_array *copy_array(const binder *b, const fp_array *array)
 
 static bool copy_references(const binder *b, const fp_reference_list *list, fp_statement *statement)
 {
-  for (size_t i = 0; i < list->count; i++) {
-    const fp_reference *reference = list->items[i];
-    fp_array **arrays = reference->array->rank ? b->to->arrays.items : b->to->scalars.items;
-    fp_reference *copy =
-        fp_region_add_reference(b->to, statement, arrays[reference->array->index], reference->kind,
-                                reference->text, bind_map(b, isl_map_copy(reference->access)));
-    if (!copy)
+  for (size_t i = 0; i < list->count; i++)
+    if (!fp_region_copy_reference(b->to, statement, list->items[i],
+                                  bind_map(b, isl_map_copy(list->items[i]->access))))
       return false;
-    copy->position = reference->position;
-    copy->is_conditional = reference->is_conditional;
-    copy->is_pinned = reference->is_pinned;
-    copy->latency = reference->latency;
-    copy->origin = reference->origin;
-  }
   return true;
 }
 
@@ -119,15 +109,8 @@ static bool copy_statement(const binder *b, const fp_statement *statement, fp_lo
     if (original->symbolic_step && !loop->symbolic_step)
       domain = restore_stride(b, domain, original, loop->step);
   }
-  fp_statement *copy = fp_region_add_statement(b->to, parent, domain);
-  if (!copy)
-    return false;
-  copy->position = statement->position;
-  copy->flops = statement->flops;
-  copy->instructions = statement->instructions;
-  copy->divisions = statement->divisions;
-  copy->origin = statement->origin;
-  return copy_references(b, &statement->references, copy) &&
+  fp_statement *copy = fp_region_copy_statement(b->to, parent, statement, domain);
+  return copy && copy_references(b, &statement->references, copy) &&
          copy_references(b, &statement->scalars, copy);
 }
 

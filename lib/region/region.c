@@ -140,6 +140,39 @@ fp_reference *fp_region_add_reference(fp_region *region, fp_statement *statement
   return FP_PUSH(&region->arena, *own, reference) ? reference : NULL;
 }
 
+fp_statement *fp_region_copy_statement(fp_region *region, fp_loop *parent, const fp_statement *like,
+                                       isl_set *domain)
+{
+  fp_statement *copy = fp_region_add_statement(region, parent, domain);
+  if (!copy)
+    return NULL;
+  copy->position = like->position;
+  copy->flops = like->flops;
+  copy->divisions = like->divisions;
+  copy->instructions = like->instructions;
+  copy->origin = like->origin;
+  return copy;
+}
+
+fp_reference *fp_region_copy_reference(fp_region *region, fp_statement *statement,
+                                       const fp_reference *like, isl_map *access)
+{
+  fp_array *array =
+      (like->array->rank ? region->arrays.items : region->scalars.items)[like->array->index];
+  fp_reference *copy =
+      fp_region_add_reference(region, statement, array, like->kind, like->text, access);
+  if (!copy)
+    return NULL;
+  const fp_reference own = *copy;
+  *copy = *like;
+  copy->index = own.index;
+  copy->text = own.text;
+  copy->statement = statement;
+  copy->array = array;
+  copy->access = own.access;
+  return copy;
+}
+
 isl_space *fp_region_parameter_space(const fp_region *region)
 {
   isl_space *space = isl_space_params_alloc(region->isl, 0);

@@ -84,8 +84,9 @@ typedef struct {
   fp_access_kind kind;
   /* { S[i] -> Array[e] }: one element an instance, not restricted to the statement's domain. */
   isl_map *access;
-  bool is_conditional;    /* under a data-dependent condition; counted as if it always ran */
-  bool is_pinned;         /* it cannot be sent to a copy of its array */
+  bool is_conditional; /* under a data-dependent condition; counted as if it always ran */
+  bool is_scaled; /* a factor of a product is its value times an invariant, as in a * x[i] * y[j] */
+  bool is_pinned; /* it cannot be sent to a copy of its array */
   fp_reduction reduction; /* it is the read or the write of such an update; only for rewriting */
   unsigned latency;       /* of a read: the cycles from its value to the statement's result */
   void *origin;
@@ -199,6 +200,13 @@ fp_statement *fp_region_add_statement(fp_region *region, fp_loop *parent,
 fp_reference *fp_region_add_reference(fp_region *region, fp_statement *statement, fp_array *array,
                                       fp_access_kind kind, const char *text,
                                       __isl_take isl_map *access);
+/* Add a statement that does what "like" does at the instances in "domain", as yet without
+ * references. */
+fp_statement *fp_region_copy_statement(fp_region *region, fp_loop *parent, const fp_statement *like,
+                                       __isl_take isl_set *domain);
+/* Add a reference like one of another region, which has the same arrays. */
+fp_reference *fp_region_copy_reference(fp_region *region, fp_statement *statement,
+                                       const fp_reference *like, __isl_take isl_map *access);
 /* Give every isl object the region's parameters, in order. False if anything before it failed. */
 bool fp_region_finish(fp_region *region);
 

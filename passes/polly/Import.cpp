@@ -81,6 +81,19 @@ static unsigned latencyFrom(const Value &Read, const ScopStmt &Statement)
   return Longest;
 }
 
+/// Whether "Read" times an invariant is a factor of a product.
+static bool isScaled(const Value &Read, const polly::Scop &S)
+{
+  const auto *Scaled = Read.hasOneUse() ? dyn_cast<Instruction>(Read.user_back()) : nullptr;
+  if (!Scaled || Scaled->getOpcode() != Instruction::FMul || !Scaled->hasOneUse())
+    return false;
+  const auto *Factor = dyn_cast<Instruction>(Scaled->getOperand(Scaled->getOperand(0) == &Read));
+  const auto *Product = cast<Instruction>(Scaled->user_back());
+  return (!Factor || !S.contains(Factor)) &&
+         (Product->getOpcode() == Instruction::FMul ||
+          (countFlops(*Product) == 2 && Product->getOperand(2) != Scaled));
+}
+
 /// Globals by line, then arguments, then the rest as they come.
 static std::pair<unsigned, unsigned> declarationOrder(const Value *Variable)
 {
@@ -387,8 +400,10 @@ bool Importer::addReference(const Access &A)
   Added->is_conditional =
       A.Origin->isMayWrite() || (Origin.isRegionStmt() && A.Origin->isOriginalArrayKind() && I &&
                                  I->getParent() != Origin.getEntryBlock());
-  if (A.Origin->isRead() && A.Origin->getAccessValue())
+  if (A.Origin->isRead() && A.Origin->getAccessValue()) {
     Added->latency = latencyFrom(*A.Origin->getAccessValue(), Origin);
+    Added->is_scaled = Array->rank && isScaled(*A.Origin->getAccessValue(), *Origin.getParent());
+  }
   Added->origin = A.Origin;
   return true;
 }

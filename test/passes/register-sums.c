@@ -1,10 +1,11 @@
 // The sums of a register tile stay in registers, though they lie in rows of an unknown length, and
 // in the array that the loop reads. Where another reference may name one, they keep their bits too.
+// DEFINE: %{machine} = -fplugin-arg-footprint-machine=zen3 -fplugin-arg-footprint-cache=L1=48K:12
 // RUN: clang -O2 -ffp-contract=off -fno-slp-vectorize -S -emit-llvm -DKERNEL_ONLY %s -o %t.ll \
-// RUN:   -fplugin=%plugin -fplugin-arg-footprint-machine=zen3
+// RUN:   -fplugin=%plugin %{machine}
 // RUN: awk 'BEGIN { RS = "" } gsub(/fmul/, "&") >= 4 && !/store/ { found = 1 } END { exit !found }' %t.ll
 // RUN: clang -O2 -ffp-contract=off %s -o %t.plain
-// RUN: clang -O2 -ffp-contract=off %s -o %t.new -fplugin=%plugin -fplugin-arg-footprint-machine=zen3 \
+// RUN: clang -O2 -ffp-contract=off %s -o %t.new -fplugin=%plugin %{machine} \
 // RUN:   -g -Rpass=footprint 2>&1 | FileCheck %s
 // RUN: %t.plain > %t.expected && %t.new | cmp - %t.expected
 // CHECK-COUNT-2: remark: {{.*}}unrolled and jammed i by {{.*}}k is innermost

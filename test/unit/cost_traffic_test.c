@@ -152,8 +152,8 @@ static void fixed_extents_do_not_conflict(void **state)
   fp_attempts_shape((fp_attempts){&attempt, 1});
   assert_null(fp_attempt_measure(&attempt));
   fp_step step = fp_source_step(nest, nest->statements, 0);
-  assert_true(fp_estimate_warily(&step, 0, true).cost.traffic.misses[0] <
-              1.1 * fp_estimate_warily(&step, 0, false).cost.traffic.misses[0]);
+  assert_true(fp_estimate_at_multiples(&step, 4096).cost.traffic.misses[0] <
+              1.1 * fp_estimate_step(&step, 0).cost.traffic.misses[0]);
   fp_arena_clear(&nest->arena);
   fp_unit_clear(&unit);
   isl_ctx_free(isl);

@@ -55,11 +55,22 @@ static bool add_choice(fp_builder *b, const fp_syntax *node)
          (node->binary || fp_add_branch(b, fp_add_effects, operands[2], test.no, test.is_exact));
 }
 
+static bool is_product(const fp_syntax *node)
+{
+  return node->binary == CXBinaryOperator_Mul && fp_is_flop(node);
+}
+
 static bool add_operands(fp_builder *b, const fp_syntax *node)
 {
-  for (size_t i = 0; i < node->children.count; i++)
+  const fp_statement *statement = b->statement;
+  for (size_t i = 0; i < node->children.count; i++) {
+    size_t first = statement->references.count, scalars = statement->scalars.count;
     if (!fp_add_effects(b, node->children.items[i]))
       return false;
+    if (is_product(node) && is_product(node->children.items[i]) &&
+        statement->references.count == first + 1 && statement->scalars.count == scalars)
+      statement->references.items[first]->is_scaled = true;
+  }
   return true;
 }
 

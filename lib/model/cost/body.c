@@ -52,6 +52,7 @@ static void add_stream(fp_loop_body *body, fp_stream own, fp_arena *arena)
     if (apart == 0) {
       other->is_read |= own.is_read;
       other->is_written |= own.is_written;
+      other->is_scaled |= own.is_scaled;
       return;
     }
     if (apart > NEIGHBOURHOOD)
@@ -94,6 +95,8 @@ static void add_statement(fp_loop_body *body, const fp_shape *shape, fp_arena *a
   const fp_statement *statement = shape->statement;
   double share = body->main->instances > 0 ? shape->instances / body->main->instances : 1;
   double others = fmax(0, (double)statement->flops - statement->divisions);
+  for (size_t r = 0; r < statement->references.count; r++)
+    others -= statement->references.items[r]->is_scaled;
   body->operations += share * fmax(1, floor(others / 2));
   body->divisions += share * statement->divisions;
   body->instructions += statement->instructions;
@@ -109,6 +112,7 @@ static void add_statement(fp_loop_body *body, const fp_shape *shape, fp_arena *a
                            .is_read = is_read,
                            .is_written = !is_read,
                            .is_loaded = is_read,
+                           .is_scaled = reference->is_scaled,
                            .is_packable = access->is_linear && !reference->is_conditional &&
                                           !reference->is_pinned &&
                                           !writes(body->statements, reference->array)},

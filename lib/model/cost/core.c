@@ -17,6 +17,8 @@ enum { WHOLE_UNROLL = 32, WHOLE_WINDOW = 49 };
 enum { ROW_REGISTERS = 12 };
 /* Each lane of a strided vector is moved and shuffled by itself. */
 static const double ACCESSES_A_STRIDED_LANE = 2;
+/* How a compiler does that varies, so such a new loop stays scalar unless it gains this much. */
+static const double WORTH_GATHERS = 1.3;
 /* For each row, a value that the loop keeps is found, loaded and broadcast. A filter's weight is
  * broadcast for each width of vector, and often spilled in between. */
 static const double INVARIANT_CYCLES = 1.5, WEIGHT_CYCLES = 3.5;
@@ -151,6 +153,7 @@ static demand demand_of(const loop *self, double lanes)
     }
     double share = body->main->instances ? stream->statement->instances / body->main->instances : 1;
     add_accesses(self, stream, share * addresses, &d.work);
+    d.work.operations += stream->is_scaled ? share * addresses : 0;
     d.links = fmax(d.links, stream->is_written ? copies / addresses : 1);
     d.shared += addresses < copies && !stream->is_written ? addresses : copies > 1;
     if (stream->is_leader && !body->is_filter && !fp_is_packed(stream, self->code->packed))
@@ -284,7 +287,10 @@ static fp_core_load run_load(const loop *self, bool carries)
   add_load(&vector, one, odd / instances);
   /* A new loop that is too short for vectors still prepares for them. */
   vector.is_vectorized = odd < trips;
-  return vector.cycles < scalar.cycles || (odd == trips && !inner->is_constant && !self->is_source)
+  bool is_strided = many.work.strided_loads + many.work.strided_stores > 0;
+  double needed = is_strided && !self->is_source ? WORTH_GATHERS : 1;
+  return vector.cycles * needed < scalar.cycles ||
+                 (odd == trips && !inner->is_constant && !self->is_source)
              ? vector
              : scalar;
 }

@@ -11,6 +11,9 @@
  * Where pages choose the set, they add their own unevenness. */
 static const double BY_ADDRESS[] = {0.88, 1.24}, BY_PAGE[] = {0.5, 1.5}, IN_TLB[] = {0.7, 1.2};
 
+/* As a share of all. */
+static const double FEW_SETS = 0.125;
+
 static const size_t NONE = SIZE_MAX;
 
 typedef struct fp_tracked_access {
@@ -18,6 +21,7 @@ typedef struct fp_tracked_access {
   size_t previous, next;   /* of the same array */
   fp_traffic traffic;      /* in one run of the loop that closed last */
   double unexpected_share; /* of its misses, those that no prefetcher expects */
+  double conflict_share;   /* of those in the first cache, the ones that only its sets cause */
   double picks;            /* at random, in such a run */
   bool outruns_prefetchers;
   bool is_counted;
@@ -43,7 +47,7 @@ static fp_geometry geometry_of(const fp_loop_tree *tree, const fp_tree_access *a
                        access->grain,
                        (double)first->line,
                        tree->model->speeds.page_bytes,
-                       (double)(fp_cache_sets(first) * first->line)};
+                       (double)fp_cache_way_bytes(first)};
 }
 
 static unsigned tlb_level(const fp_loop_tree *tree)
@@ -267,6 +271,17 @@ static void close_level(const fp_loop_tree *tree, const closing *c, tracked *fir
   }
 }
 
+/* Return the share of the array's misses in the first cache that fetch lines again because they lie
+ * in few of its sets. */
+static double conflict_share(const fp_loop_tree *tree, const closing *c, const tracked *first)
+{
+  if (first->trip.set_share > FEW_SETS || c->loop->is_tiled)
+    return 0;
+  double crowded = 1 - hit_share(tree, pressure(tree, &first->trip, &c->trip, 0), 0);
+  double reused = 1 - (first->whole.lines / (c->loop->trips * first->trip.lines));
+  return crowded * fmax(0, reused);
+}
+
 static void close_array(const fp_loop_tree *tree, const closing *c, tracked *first)
 {
   const fp_speeds *speeds = &tree->model->speeds;
@@ -274,7 +289,9 @@ static void close_array(const fp_loop_tree *tree, const closing *c, tracked *fir
   for (unsigned level = 0; level <= tlb_level(tree); level++)
     close_level(tree, c, first, level, written);
   fp_geometry geometry = geometry_of(tree, &first->own);
+  double conflicts = conflict_share(tree, c, first);
   for (tracked *each = first; each; each = next_of(tree, each)) {
+    each->conflict_share = fmax(each->conflict_share, conflicts);
     /* Runs that grow side by side are only followed while they are few. */
     each->outruns_prefetchers |= first->trip.runs > 2 && c->trip.runs > speeds->prefetch_streams;
     each->picks *= scatters(tree, each) ? c->loop->trips : 1;
@@ -354,6 +371,8 @@ static void add_transfers(const fp_loop_tree *tree, const tracked *access, doubl
     sum->writing += write_backs * (price.write_back + (level ? 0 : speeds->fill));
     sum->exposed += misses * access->unexpected_share * price.unexpected;
     sum->exposed += level ? 0 : (misses + write_backs) * speeds->fill;
+    sum->exposed +=
+        level ? 0 : (misses + (2 * write_backs)) * access->conflict_share * speeds->conflict;
   }
 }
 

@@ -273,6 +273,11 @@ static bool frees_core(const fp_step *step, const fp_step *rival)
              fp_estimate_step(rival, 0).cost.core_cycles;
 }
 
+static double with_risk(const fp_step *step)
+{
+  return step->cycles * fp_conflict_risk(step, 0, fp_estimate_warily(step, 0).cost.cycles);
+}
+
 static void try_restatement(arranger *self, fp_restatement *restatement)
 {
   if (!restatement)
@@ -283,7 +288,8 @@ static void try_restatement(arranger *self, fp_restatement *restatement)
   add_child(self, &step, arrange_nest(&within));
   step = restatement->nest.arena.failed ? self->result.root : priced(step, 0);
   const fp_step *rival = &self->result.root;
-  if (step.cycles * CANDIDATE_GAIN < rival->cycles || frees_core(&step, rival))
+  if ((step.cycles < rival->cycles && with_risk(&step) * CANDIDATE_GAIN < with_risk(rival)) ||
+      frees_core(&step, rival))
     self->result.root = step;
 }
 

@@ -16,6 +16,8 @@ static const double BOUND_CYCLES = 20;
 
 /* For the stack, prefetches and arrays that happen to meet in some sets. */
 static const double CONFLICT_MARGIN = 0.2;
+/* That rows of an unknown length are a multiple of a large power of two. */
+static const double CONFLICT_CHANCE = 0.15;
 
 /* A buffer, which only the tree's loops from "depth" inwards move. */
 typedef struct {
@@ -34,7 +36,7 @@ typedef struct {
   double (*moves)[FP_MAX_DEPTH]; /* of each iterator, in a trip of each open loop */
   limits limits;
   FP_LIST(local_array) locals;
-  bool expects_conflicts;
+  double row_multiple; /* of bytes, that rows of an unknown length take; or 0 */
   double tile_bytes, work;
 } builder;
 
@@ -105,16 +107,15 @@ static void add_access(builder *b, fp_tree_access access, const fp_shape *shape,
     fp_tree_add_access(&b->tree, &access);
 }
 
-/* Rows of an unknown length may be a multiple of a large power of two. */
+/* An odd multiple, which has the fewest conflicts. */
 static const double *conflicting_pitches(const builder *b, const fp_access_shape *shape)
 {
-  const fp_cache *cache = &b->tree.model->machine->caches[0];
-  double unit = (double)(fp_cache_sets(cache) * cache->line);
+  double unit = b->row_multiple;
   const fp_array *array = shape->reference->array;
   double *pitches = FP_NEW_ARRAY(b->tree.arena, double, array->rank);
   for (unsigned r = 0; pitches && r < array->rank; r++) {
     double bytes = shape->row_bytes[r];
-    pitches[r] = r < shape->unknown_rows ? unit * ceil(bytes / unit) : bytes;
+    pitches[r] = r < shape->unknown_rows ? unit * ((2 * floor(bytes / unit / 2)) + 1) : bytes;
   }
   return pitches ? pitches : shape->row_bytes;
 }
@@ -126,9 +127,8 @@ static void add_stream(builder *b, const fp_stream *stream)
   addressing at = {shape->subscripts, shape->offsets, stream->low, stream->high, 0};
   for (size_t i = 0; i < b->locals.count; i++)
     at.first_loop = b->locals.items[i].array == array ? b->locals.items[i].depth : at.first_loop;
-  const double *pitches = b->expects_conflicts && shape->unknown_rows
-                              ? conflicting_pitches(b, shape)
-                              : shape->row_bytes;
+  const double *pitches =
+      b->row_multiple && shape->unknown_rows ? conflicting_pitches(b, shape) : shape->row_bytes;
   add_access(b,
              (fp_tree_access){(uintptr_t)array, array->rank, pitches, array->element_bytes,
                               .is_written = stream->is_written},
@@ -456,14 +456,14 @@ static void add_step(builder *b, const fp_step *step)
 }
 
 static fp_estimate estimate_of(const fp_step *step, unsigned depth, double margin,
-                               bool expects_conflicts)
+                               double row_multiple)
 {
   fp_arena arena = {0};
   double moves[FP_MAX_TREE_DEPTH][FP_MAX_DEPTH];
   const fp_planned_nest *nest = step->nest;
   builder b = {.tree = {.model = nest->model, .arena = &arena, .margin = margin},
                .moves = moves,
-               .expects_conflicts = expects_conflicts};
+               .row_multiple = row_multiple};
   const fp_shape *main = fp_step_main(step);
   open_loop(&b, 1);
   for (unsigned d = 0; d <= depth; d++) {
@@ -487,7 +487,12 @@ static fp_estimate estimate_of(const fp_step *step, unsigned depth, double margi
 
 fp_estimate fp_estimate_step(const fp_step *step, unsigned depth)
 {
-  return estimate_of(step, depth, 0, false);
+  return estimate_of(step, depth, 0, 0);
+}
+
+fp_estimate fp_estimate_at_multiples(const fp_step *step, double row_multiple)
+{
+  return estimate_of(step, 0, 0, row_multiple);
 }
 
 fp_estimate fp_estimate_variant(const fp_band *band, const fp_variant *variant)
@@ -496,7 +501,15 @@ fp_estimate fp_estimate_variant(const fp_band *band, const fp_variant *variant)
   return fp_estimate_step(&step, band->first);
 }
 
-fp_estimate fp_estimate_warily(const fp_step *step, unsigned depth, bool expects_conflicts)
+fp_estimate fp_estimate_warily(const fp_step *step, unsigned depth)
 {
-  return estimate_of(step, depth, CONFLICT_MARGIN, expects_conflicts);
+  return estimate_of(step, depth, CONFLICT_MARGIN, 0);
+}
+
+/* The mean is geometric, as for speed-ups. */
+double fp_conflict_risk(const fp_step *step, unsigned depth, double wary_cycles)
+{
+  double way = (double)fp_cache_way_bytes(&step->nest->model->machine->caches[0]);
+  return pow(estimate_of(step, depth, CONFLICT_MARGIN, way).cost.cycles / wary_cycles,
+             CONFLICT_CHANCE);
 }

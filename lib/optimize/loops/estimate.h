@@ -8,8 +8,12 @@
 /* The step runs alone in the source's loops outside "depth". */
 fp_estimate fp_estimate_step(const fp_step *step, unsigned depth);
 fp_estimate fp_estimate_variant(const fp_band *band, const fp_variant *variant);
-/* For choosing tiles: the first cache holds somewhat less. If it expects conflicts, rows of an
- * unknown length are a multiple of a large power of two. */
-fp_estimate fp_estimate_warily(const fp_step *step, unsigned depth, bool expects_conflicts);
+/* The whole nest, if rows of an unknown length take a multiple of that many bytes; 0 for any. */
+fp_estimate fp_estimate_at_multiples(const fp_step *step, double row_multiple);
+/* For choosing tiles: the first cache holds somewhat less. */
+fp_estimate fp_estimate_warily(const fp_step *step, unsigned depth);
+/* Return the factor on those cycles for a chance of set conflicts among rows of an unknown length,
+ * which the sizes planned for do not show. */
+double fp_conflict_risk(const fp_step *step, unsigned depth, double wary_cycles);
 
 #endif

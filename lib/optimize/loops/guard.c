@@ -1,11 +1,13 @@
 /* A guard is a few corners: least sizes from which the new order gains, however they then grow. The
  * first is found by shrinking all sizes together. Each further one shrinks a single size first, for
- * long and thin data. */
+ * long and thin data. A last one is for rows whose length makes the original's columns conflict. */
 #include "optimize/loops/guard.h"
 
 #include "optimize/loops/estimate.h"
+#include "support/number.h"
 
 #include <isl/space.h>
+#include <isl/val.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -22,6 +24,8 @@ static const double IDLE_SHARE = 0.8;
 /* Thin data are this many times longer than what was planned for. Sizes that were planned shorter
  * than the second, as windows are, stay short. */
 static const double THIN_LENGTH = 8, SHORTEST_LENGTH = 32;
+/* A column conflicts badly if its lines fall into no more sets than this. */
+enum { FEW_SETS = 4 };
 static const double MOST_WORK = 400e3;
 
 typedef struct {
@@ -33,11 +37,13 @@ typedef struct {
   size_t nest_count;
   const fp_step *source, *root;
   const fp_shape *main;
-  size_t varied[MOST_VARIED]; /* the parameters that lengthen its loops */
+  const fp_planned_nest *nest; /* that holds it */
+  size_t varied[MOST_VARIED];  /* the parameters that lengthen its loops */
   unsigned count;
   point planned;
   double needed_gain, work;
-  bool counts_core; /* in place of the whole, as long as that does not lose */
+  double row_multiple; /* of bytes, that rows of an unknown length take; or 0 */
+  bool counts_core;    /* in place of the whole, as long as that does not lose */
 } solver;
 
 static void move_to(const solver *self, const point *sizes)
@@ -60,7 +66,8 @@ static bool tiles_one_step(const fp_step *step)
 static double gain_at(solver *self, const point *sizes)
 {
   move_to(self, sizes);
-  fp_estimate before = fp_estimate_step(self->source, 0), after = fp_estimate_step(self->root, 0);
+  fp_estimate before = fp_estimate_at_multiples(self->source, self->row_multiple);
+  fp_estimate after = fp_estimate_at_multiples(self->root, self->row_multiple);
   self->work += before.work + after.work;
   if (self->counts_core && after.cost.cycles < before.cost.cycles)
     return before.cost.core_cycles / (after.cost.core_cycles + SETUP_CYCLES);
@@ -145,6 +152,7 @@ static isl_set *beyond(const solver *self, const point *corner)
 
 static void find_varied(solver *self, const fp_planned_nest *nest)
 {
+  self->nest = nest;
   fp_shape trial = *self->main;
   trial.statement = &(fp_statement){.parent = trial.statement->parent};
   for (size_t p = 0; p < nest->region->parameters.count && self->count < MOST_VARIED; p++) {
@@ -178,6 +186,74 @@ static bool adds_much(const solver *self, const point *corner, const point *othe
   return true;
 }
 
+/* Return the sizes at which the main body's rows of an unknown length take a multiple of "bytes",
+ * or NULL if it has none. With "shortest", only rows that its innermost loop crosses count, and
+ * that is set to the least such length. */
+static isl_set *rows_take(const solver *self, int64_t bytes, double *shortest)
+{
+  const fp_loop *inner = self->main->statement->parent;
+  isl_set *sizes = NULL;
+  for (size_t s = 0; bytes && self->count && s < self->nest->statements.count; s++) {
+    const fp_shape *shape = &self->nest->shapes[s];
+    for (size_t r = 0; shape->statement->parent == inner && r < shape->statement->references.count;
+         r++) {
+      const fp_access_shape *access = &shape->accesses[r];
+      unsigned rows = access->unknown_rows;
+      if (!rows || (shortest && fabs(access->strides[inner->depth]) < access->row_bytes[rows - 1]))
+        continue;
+      isl_pw_aff *length = isl_pw_aff_copy(access->reference->array->extents[rows]);
+      int64_t period = bytes / fp_gcd(bytes, (int64_t)access->row_bytes[rows]);
+      if (shortest)
+        *shortest = fmin(*shortest, (double)period);
+      isl_set *own = isl_set_params(isl_pw_aff_zero_set(
+          isl_pw_aff_mod_val(length, isl_val_int_from_si(isl_pw_aff_get_ctx(length), period))));
+      sizes = sizes ? isl_set_intersect(sizes, own) : own;
+    }
+  }
+  return sizes;
+}
+
+static int64_t way_bytes(const solver *self)
+{
+  return fp_cache_way_bytes(&self->nests[0]->machine->caches[0]);
+}
+
+/* Add the sizes at which the original's columns conflict to "guard" (taken). */
+static isl_set *add_conflicts(const solver *self, isl_set *guard, const point *corners,
+                              unsigned count)
+{
+  move_to(self, &self->planned);
+  double shortest = INFINITY;
+  isl_set *multiples = rows_take(self, way_bytes(self) / FEW_SETS, &shortest);
+  if (!multiples)
+    return guard;
+  solver strict = *self;
+  strict.row_multiple = (double)way_bytes(self) / FEW_SETS;
+  strict.needed_gain = GUARD_GAIN;
+  point corner = find_corner(&strict, corners[0], 0);
+  /* The other corners may already hold from the shortest multiple on. */
+  point least = corner;
+  for (unsigned i = 0; i < self->count; i++)
+    if (isl_set_involves_dims(multiples, isl_dim_param, self->varied[i], 1) == isl_bool_true)
+      least.at[i] = fmax(least.at[i], shortest);
+  if (adds_much(self, &least, corners, count))
+    return isl_set_union(guard, isl_set_intersect(multiples, beyond(self, &corner)));
+  isl_set_free(multiples);
+  return guard;
+}
+
+/* Take those out of "guard" (taken) at which the new loops' rows all fall into one set, and
+ * most of the gain is lost.
+ */
+static isl_set *remove_conflicts(solver *self, isl_set *guard)
+{
+  self->row_multiple = (double)way_bytes(self);
+  isl_set *multiples = gain_at(self, &self->planned) < sqrt(self->needed_gain)
+                           ? rows_take(self, way_bytes(self), NULL)
+                           : NULL;
+  return multiples ? isl_set_subtract(guard, multiples) : guard;
+}
+
 isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_step *source,
                         const fp_step *root)
 {
@@ -191,9 +267,10 @@ isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_st
   alone.speeds.outer_share = IDLE_SHARE;
   use_model(&self, &alone);
   /* Such a restatement was chosen for the sizes at which memory does not hide its gain. */
-  double whole_gain = gain_at(&self, &self.planned);
-  self.counts_core = root->kind == FP_STEP_RESTATED && whole_gain < GUARD_GAIN;
-  self.needed_gain = fmin(GUARD_GAIN, fmax(LEAST_GAIN, pow(gain_at(&self, &self.planned), 0.6)));
+  double gain = gain_at(&self, &self.planned);
+  self.counts_core = root->kind == FP_STEP_RESTATED && gain < GUARD_GAIN;
+  gain = self.counts_core ? gain_at(&self, &self.planned) : gain;
+  self.needed_gain = fmin(GUARD_GAIN, fmax(LEAST_GAIN, pow(gain, 0.6)));
   point corners[MOST_CORNERS] = {find_corner(&self, self.planned, 0)};
   unsigned found = 1;
   for (unsigned i = self.count; self.count > 1 && found < MOST_CORNERS && i-- > 0;) {
@@ -211,6 +288,7 @@ isl_set *fp_solve_guard(fp_planned_nest *const *nests, size_t count, const fp_st
   isl_set *guard = beyond(&self, &corners[0]);
   for (unsigned i = 1; i < found; i++)
     guard = isl_set_union(guard, beyond(&self, &corners[i]));
+  guard = remove_conflicts(&self, add_conflicts(&self, guard, corners, found));
   move_to(&self, &self.planned);
   use_model(&self, model);
   return guard;

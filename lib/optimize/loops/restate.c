@@ -81,16 +81,10 @@ static bool add_references(fp_region *region, fp_statement *piece, fp_reference_
     }
     isl_pw_multi_aff *element = isl_pw_multi_aff_from_map(isl_map_coalesce(access));
     element = isl_pw_multi_aff_gist(element, isl_map_domain(isl_map_copy(to_source)));
-    fp_array *array = source->array->rank ? region->arrays.items[source->array->index]
-                                          : region->scalars.items[source->array->index];
-    fp_reference *own = fp_region_add_reference(region, piece, array, source->kind, source->text,
-                                                isl_map_from_pw_multi_aff(element));
+    fp_reference *own =
+        fp_region_copy_reference(region, piece, source, isl_map_from_pw_multi_aff(element));
     if (!own)
       return false;
-    own->is_conditional = source->is_conditional;
-    own->is_pinned = source->is_pinned;
-    own->reduction = source->reduction;
-    own->latency = source->latency;
     own->origin = source;
   }
   return true;
@@ -105,15 +99,11 @@ bool fp_restate_piece(fp_restatement *self, fp_loop *parent, const fp_statement 
   }
   isl_set *domain = isl_set_coalesce(isl_map_range(isl_map_copy(instances)));
   fp_statement *own =
-      fp_region_add_statement(self->region, parent, isl_set_remove_redundancies(domain));
+      fp_region_copy_statement(self->region, parent, source, isl_set_remove_redundancies(domain));
   if (!own) {
     isl_map_free(instances);
     return false;
   }
-  own->position = source->position;
-  own->flops = source->flops;
-  own->divisions = source->divisions;
-  own->instructions = source->instructions;
   own->origin = (void *)source;
   isl_map *to_source = isl_map_reverse(isl_map_copy(instances));
   bool done = add_references(self->region, own, source->references, to_source) &&

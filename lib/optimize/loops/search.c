@@ -12,7 +12,6 @@ enum { LARGEST_WINDOW_JAM = 5 };
 /* Copies of the body, where a window is unrolled whole. */
 enum { LARGEST_WINDOW = 36 };
 
-static const double CONFLICT_CHANCE = 0.15;
 /* What more code must gain over less. */
 static const double WORTH_CODE = 1.04, WORTH_TILES = 1.15, WORTH_COPIES = 1.02;
 
@@ -28,20 +27,21 @@ static bool has_unit_step(const fp_band *band, unsigned loop)
   return step == 1 || step == -1;
 }
 
-/* Variants are ranked with some chance of set conflicts, which the sizes planned for do not show.
- The mean is geometric, as for speed-ups. */
+static bool has_unknown_rows(const fp_band *band)
+{
+  for (size_t i = 0; i < band->body->streams.count; i++)
+    if (band->body->streams.items[i].shape->unknown_rows)
+      return true;
+  return false;
+}
+
 static double wary_cycles(const fp_band *band, const fp_variant *variant)
 {
   const fp_step step = {FP_STEP_BAND, band->nest, .band = band, .variant = variant};
-  fp_estimate plain = fp_estimate_warily(&step, band->first, false);
+  fp_estimate plain = fp_estimate_warily(&step, band->first);
   double cycles = fp_cycles_if_held(band->nest->machine, &plain);
-  bool has_unknown_rows = false;
-  for (size_t i = 0; i < band->body->streams.count; i++)
-    has_unknown_rows |= band->body->streams.items[i].shape->unknown_rows > 0;
-  if (!has_unknown_rows)
-    return cycles;
-  double conflicting = fp_estimate_warily(&step, band->first, true).cost.cycles;
-  return cycles * pow(conflicting / plain.cost.cycles, CONFLICT_CHANCE);
+  return has_unknown_rows(band) ? cycles * fp_conflict_risk(&step, band->first, plain.cost.cycles)
+                                : cycles;
 }
 
 typedef struct {
@@ -233,6 +233,33 @@ static bool has_intricate_domain(const fp_band *band)
   return false;
 }
 
+/* Where the innermost loop crosses rows, enough of them in each iteration use up its line at once.
+ * The core alone does not show that gain. */
+static void try_whole_lines(search *self, fp_variant variant, const fp_variant *tried)
+{
+  const fp_band *band = self->band;
+  unsigned inner = fp_variant_inner(band, &variant), crossing = 0;
+  double line = (double)band->nest->machine->caches[0].line;
+  for (size_t i = 0; i < band->body->streams.count; i++) {
+    const fp_stream *stream = &band->body->streams.items[i];
+    if (fp_is_packed(stream, variant.packed) || fabs(stream->shape->strides[inner]) < line)
+      continue;
+    for (unsigned d = band->first; d < band->depth; d++) {
+      double stride = fabs(stream->shape->strides[d]);
+      crossing |= stride > 0 && stride * LARGEST_JAM <= line ? 1U << d : 0;
+    }
+  }
+  /* More rows than a cache has ways are safe only if the model knows where they fall. */
+  int64_t most = has_unknown_rows(band) ? LARGEST_JAM : 2 * LARGEST_JAM;
+  for (; crossing; crossing &= crossing - 1) {
+    fp_variant wide = variant;
+    unsigned loop = (unsigned)__builtin_ctz(crossing);
+    for (wide.jams[loop] = LARGEST_JAM / 2; wide.jams[loop] <= most; wide.jams[loop] *= 2)
+      if (tried->jams[loop] < wide.jams[loop] && can_jam(band, &wide))
+        try_tilings(self, wide);
+  }
+}
+
 static void try_register_tiles(search *self, fp_variant variant)
 {
   if (has_intricate_domain(self->band)) {
@@ -249,6 +276,7 @@ static void try_register_tiles(search *self, fp_variant variant)
   try_tilings(self, jammed);
   if (memcmp(jammed.jams, variant.jams, sizeof variant.jams) != 0)
     try_tilings(self, variant);
+  try_whole_lines(self, variant, &jammed);
 }
 
 /* A copy pays where the innermost loop walks through it, and another loop uses it again. */

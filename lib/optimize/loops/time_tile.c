@@ -74,7 +74,7 @@ static double cycles_at(const int64_t *sides, void *data)
   for (unsigned a = 0; a < tiling->axis_count; a++)
     tiling->axes[a].size = sides[a + 1];
   const fp_step step = {FP_STEP_SKEWED, tiling->nest, .skewing.tiling = tiling};
-  fp_estimate estimate = fp_estimate_warily(&step, tiling->depth, false);
+  fp_estimate estimate = fp_estimate_warily(&step, tiling->depth);
   return fp_cycles_if_held(tiling->nest->machine, &estimate);
 }
 

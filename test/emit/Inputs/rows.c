@@ -21,9 +21,9 @@ KERNEL shared_sums(int n, double a[n][n], double x[n])
 
 KERNEL transposed(int n, double a[n][n], double b[n][n])
 {
-  for (int i = 0; i < n; i++)
+  for (int i = 0; i < n; i += 2)
     for (int j = 0; j < n; j++)
-      a[i][j] = b[j][i];
+      a[i][j] /= 2 + b[j][i];
 }
 
 KERNEL in_place(int n, double a[n][n])
