@@ -25,7 +25,7 @@ const bool *fp_find_streams(const fp_region *region, const fp_statement *stateme
                             fp_arena *arena)
 {
   fp_budget budget = fp_budget_begin(region->isl, OPERATIONS);
-  fp_shape *shape = fp_compile_shapes((fp_group){&statement, 1, 1}, arena);
+  fp_shape *shape = fp_compile_shapes(region, (fp_group){&statement, 1, 1}, arena);
   if (!fp_budget_end(budget) || !shape)
     return NULL;
   double sizes[FP_MAX_PARAMETERS];

@@ -233,7 +233,7 @@ const char *fp_region_assume(fp_region *region, fp_size_option size)
     return fp_arena_printf(&region->arena, "an earlier pragma in this region assumes %s = %" PRId64,
                            size.name, parameter->value);
   if (parameter->origin != FP_VALUE_GIVEN)
-    *parameter = (fp_parameter){parameter->name, FP_VALUE_ASSUMED, size.value};
+    *parameter = (fp_parameter){parameter->name, FP_VALUE_ASSUMED, .value = size.value};
   return NULL;
 }
 

@@ -32,6 +32,7 @@ typedef struct {
   const char *name;
   fp_value_origin origin;
   int64_t value;
+  bool is_switch; /* as region/switches.h has it, which sets it */
 } fp_parameter;
 
 typedef struct fp_loop fp_loop;

@@ -25,6 +25,12 @@ namespace footprint
 {
 
 static constexpr const char *RemarkSource = "footprint";
+static constexpr StringLiteral DeferredMark = "footprint.deferred";
+
+static bool isDeferred(const Loop &L)
+{
+  return findOptionMDForLoop(&L, DeferredMark) != nullptr;
+}
 
 static bool hasOpenNest(const LoopInfo &Loops, bool MayFuse)
 {
@@ -42,12 +48,9 @@ static bool holds(const Loop &Nest, bool (*Predicate)(const Loop &))
 namespace
 {
 
-enum class Attempt { AsWritten, Specialized };
-
-struct Verdict {
-  const Loop *Nest;
-  std::string Text;
-};
+/// A region within a loop that is not affine waits, since a special version may take in that loop
+/// too. The last attempt is for those that are left.
+enum class Attempt { AsWritten, Specialized, Deferred };
 
 class Optimizer
 {
@@ -72,7 +75,7 @@ private:
   std::optional<Rejection> optimize(polly::Scop &S, Scops &Found);
   void reportSkipped(ArrayRef<SkippedLoop> Skipped) const;
   void giveUpCostly(SmallVector<SkippedLoop> &Skipped);
-  void reopenKept(ArrayRef<SkippedLoop> Skipped);
+  bool isDue(Attempt Which, ArrayRef<const Loop *> Outermost, const Rejection *Outer);
   void rememberKept() const;
   void closeRequests(const Loop &L) const;
   void dropUnlessRewritten(const Versions &Both, const LoopInfo &Loops) const;
@@ -89,8 +92,6 @@ private:
   bool WantsRetry = false;
   SmallVector<const Loop *> Rewritten;
   SmallVector<const Loop *> Kept;
-  SmallVector<Verdict, 0>
-      Verdicts; ///< on kept loops within others, which may yet be looked at again
   SmallPtrSet<const Loop *, 4> AroundRegions;
 };
 
@@ -290,9 +291,7 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
     const fp_loop *Nest = Decision.nest ? Decision.nest : Imported.Region->loops.items[0];
     const auto *Own = static_cast<const Loop *>(Nest->origin);
     for (const char *Text : {Decision.text, Decision.unfused, Decision.unfused_within})
-      if (Text && !Plan->schedule && Own->getParentLoop())
-        Verdicts.push_back({Own, Text});
-      else if (Text)
+      if (Text)
         remark(F, Own->getStartLoc(), Decision.is_changed && Text == Decision.text, Text);
   }
   remarkLoopTree(F, *Imported.Region, *Plan);
@@ -330,24 +329,26 @@ void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
     warnOfOpenPragmas(Each);
     for (const Loop *L : Nest.getLoopsInPreorder()) {
       closeRequests(*L);
-      if (L == &Nest || !Each.IsTooLarge)
+      if (L == &Nest || (!Each.IsTooLarge && (isDeferred(Nest) || !holds(Nest, isDeferred))))
         Kept.push_back(L);
     }
     return true;
   });
 }
 
-/// Loops that gain nothing by themselves may gain with the one around them, once its addresses have
-/// been restated.
-void Optimizer::reopenKept(ArrayRef<SkippedLoop> Skipped)
+bool Optimizer::isDue(Attempt Which, ArrayRef<const Loop *> Outermost, const Rejection *Outer)
 {
-  for (const SkippedLoop &Each : Skipped) {
-    auto IsInside = [&](const Loop *L) { return Each.Loop->contains(L); };
-    if (!Each.Why.IsOfAddresses || any_of(Rewritten, IsInside) || !canSpecialize(*Each.Loop))
-      continue;
-    erase_if(Kept, IsInside);
-    erase_if(Verdicts, [&](const Verdict &Own) { return IsInside(Own.Nest); });
-  }
+  auto WasDeferred = [](const Loop *L) { return isDeferred(*L); };
+  if (Which != Attempt::AsWritten)
+    return Which == Attempt::Deferred ? any_of(Outermost, WasDeferred)
+                                      : !all_of(Outermost, WasDeferred);
+  if (!Outer || !Outer->MayVersion || !canSpecialize(*Outermost.front()->getParentLoop()))
+    return true;
+  for (const Loop *L : Outermost)
+    for (const Loop *Each : {L, Copy.originalOf(*L)})
+      if (Each)
+        setProperty(*Each, DeferredMark);
+  return false;
 }
 
 bool Optimizer::run(Attempt Which)
@@ -362,18 +363,19 @@ bool Optimizer::run(Attempt Which)
   {
     Scops Found(Body, FAM, Purpose::Rewrite, Options, Pass.Given->mostReferences());
     SmallVector<SkippedLoop> Skipped =
-        Found.visit([&](polly::Scop &S) { return optimize(S, Found); });
+        Found.visit([&](polly::Scop &S) { return optimize(S, Found); },
+                    [&](ArrayRef<const Loop *> Outermost, const Rejection *Outer) {
+                      return isDue(Which, Outermost, Outer);
+                    });
+    if (Which == Attempt::Deferred)
+      erase_if(Skipped, [](const SkippedLoop &Each) { return !isDeferred(*Each.Loop); });
     giveUpCostly(Skipped);
-    if (Which == Attempt::AsWritten)
-      reopenKept(Skipped);
-    for (const Verdict &Each : Verdicts)
-      remark(F, Each.Nest->getStartLoc(), false, Each.Text);
     WantsRetry = Which == Attempt::AsWritten && any_of(Skipped, [&](const SkippedLoop &Each) {
                    return any_of(Each.Loop->getLoopsInPreorder(), [&](const Loop *L) {
                      return canSpecialize(*L) && !is_contained(Kept, L);
                    });
                  });
-    if (Pass.When == Position::Early || WantsRetry)
+    if (Pass.When == Position::Early || WantsRetry || Which == Attempt::Specialized)
       rememberKept();
     // What the early pass cannot model, the late pass still may.
     if (Pass.When != Position::Early && !WantsRetry) {
@@ -417,6 +419,11 @@ PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) c
     if (!Each.wantsRetry())
       break;
   }
+  auto AllLoops = [&] { return FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder(); };
+  if (any_of(AllLoops(), [](const Loop *L) { return isDeferred(*L) && !isFinished(*L); }))
+    IsChanged |= Optimizer(F, FAM, *this, *Machine).run(Attempt::Deferred);
+  for (const Loop *L : AllLoops())
+    removeProperty(*L, DeferredMark);
   if (!IsChanged)
     return PreservedAnalyses::all();
   finishFunction(F, FAM);

@@ -342,6 +342,30 @@ static bool isTemporary(polly::Scop &S, const ScopArrayInfo &Array)
          (Array.isValueKind() && Definition && S.contains(Definition) && !S.isEscaping(Definition));
 }
 
+/// Return the phi that always holds the value in "Array" too, as that of a sum does after its loop.
+static const ScopArrayInfo *phiWithValue(polly::Scop &S, const ScopArrayInfo &Array,
+                                         ArrayRef<Access *> Uses)
+{
+  const auto *Write = find_if(Uses, [](const Access *A) { return A->Origin->isWrite(); });
+  if (!Array.isValueKind() || !isTemporary(S, Array) || Write == Uses.end())
+    return nullptr;
+  ScopStmt &Statement = *(*Write)->Origin->getStatement();
+  const Loop *L = Statement.getSurroundingLoop();
+  if (!L || !Statement.isBlockStmt() || Statement.getBasicBlock() != L->getLoopLatch() ||
+      L->getExitingBlock() != L->getLoopLatch())
+    return nullptr;
+  for (const MemoryAccess *Other : Statement)
+    if (Other->isWrite() && Other->isLatestPHIKind() && Other->getIncoming().size() == 1 &&
+        Other->getIncoming()[0].second == Array.getBasePtr() &&
+        cast<PHINode>(Other->getLatestScopArrayInfo()->getBasePtr())->getParent() ==
+            L->getHeader() &&
+        all_of(Uses, [&](const Access *A) {
+          return A == *Write || !L->contains(A->Origin->getStatement()->getEntryBlock());
+        }))
+      return Other->getLatestScopArrayInfo();
+  return nullptr;
+}
+
 bool Importer::addArrays()
 {
   MapVector<const ScopArrayInfo *, SmallVector<Access *>> Uses;
@@ -355,9 +379,16 @@ bool Importer::addArrays()
     Names.insert(L->name);
 
   isl::set Overflows = isl::set::empty(S.getParamSpace());
+  SmallVector<std::pair<const ScopArrayInfo *, const ScopArrayInfo *>> Twins;
   for (const auto &[Array, Own] : Sorted) {
     if (!Array->isArrayKind() && all_of(Own, [](const Access *A) { return A->Origin->isRead(); }))
       continue;
+    // As one scalar, the two share a buffer.
+    if (const ScopArrayInfo *Phi =
+            For == Purpose::Rewrite ? phiWithValue(S, *Array, Own) : nullptr) {
+      Twins.emplace_back(Array, Phi);
+      continue;
+    }
     Shape Found = recoverShape(S, *Array, Own);
     Overflows = Overflows.unite(Found.Overflows).coalesce();
     std::string Name =
@@ -375,6 +406,8 @@ bool Importer::addArrays()
     Added->origin = const_cast<ScopArrayInfo *>(Array);
     Arrays[Array] = Added;
   }
+  for (auto [Value, Phi] : Twins)
+    Arrays[Value] = Arrays.lookup(Phi);
   Result.Assumed = avoiding(S, Overflows);
   return true;
 }

@@ -8,6 +8,7 @@
 
 #include <isl/options.h>
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/AssumptionCache.h>
 #include <llvm/Analysis/OptimizationRemarkEmitter.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -193,7 +194,7 @@ std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
   return Outcome;
 }
 
-SmallVector<SkippedLoop> Scops::visit(Visitor Visit)
+SmallVector<SkippedLoop> Scops::visit(Visitor Visit, Filter IsDue)
 {
   // Take stock first: generating code adds loops and blocks.
   const LoopInfo &Info = FAM.getResult<LoopAnalysis>(F);
@@ -217,6 +218,12 @@ SmallVector<SkippedLoop> Scops::visit(Visitor Visit)
       Outcome = explainRejection(*L, Detection);
   }
   for (const auto &[R, Loops] : Found) {
+    const Loop *Parent = Loops.front()->getParentLoop();
+    std::optional<Rejection> Outer = Outcomes.lookup(Parent);
+    if (IsDue &&
+        !IsDue(filter_to_vector(Loops, [&](const Loop *L) { return L->getParentLoop() == Parent; }),
+               Outer ? &*Outer : nullptr))
+      continue;
     WantsRebuild = false;
     std::optional<Rejection> Outcome = visitRegion(*R, Visit);
     if (WantsRebuild)

@@ -54,12 +54,16 @@ public:
   /// Returns why it could not use the Scop, if it could not. It may generate code for it.
   using Visitor = llvm::function_ref<std::optional<Rejection>(polly::Scop &)>;
 
+  /// Gets a region's outermost loops, and why the loop around them is in none. Returns whether to
+  /// visit it now.
+  using Filter = llvm::function_ref<bool(llvm::ArrayRef<const llvm::Loop *>, const Rejection *)>;
+
   Scops(llvm::Function &F, llvm::FunctionAnalysisManager &FAM, Purpose For, const fp_options &Given,
         size_t MostReferences = SIZE_MAX);
 
   /// Visit the Scops that have loops, in the function's order. Return the loops that are in none
   /// that was used, without those that only share their parent's reason.
-  llvm::SmallVector<SkippedLoop> visit(Visitor Visit);
+  llvm::SmallVector<SkippedLoop> visit(Visitor Visit, Filter IsDue = nullptr);
 
   llvm::RegionInfo &regions()
   {

@@ -103,6 +103,35 @@ static void addSimplification(FunctionPassManager &Passes, Purpose For)
   Passes.addPass(SimplifyCFGPass());
 }
 
+/// An array whose length turned out constant leaves these behind, in the loop that declared it.
+static void dropIdleStackCalls(Function &F)
+{
+  if (any_of(instructions(F), [](const Instruction &I) {
+        return isa<AllocaInst>(I) && !cast<AllocaInst>(I).isStaticAlloca();
+      }))
+    return;
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (match(&I, m_Intrinsic<Intrinsic::stackrestore>()))
+      I.eraseFromParent();
+}
+
+namespace
+{
+
+/// InstCombine turns i*n + i into i*(n + 1), and forgets that it cannot overflow.
+struct WidenSubscriptsPass : PassInfoMixin<WidenSubscriptsPass> {
+  static PreservedAnalyses run(Function &F, FunctionAnalysisManager &FAM)
+  {
+    for (const Loop *Nest : FAM.getResult<LoopAnalysis>(F))
+      if (none_of(Nest->getLoopsInPreorder(), [](const Loop *L) { return hasUserDirective(*L); }))
+        for (BasicBlock *Block : Nest->blocks())
+          widenSubscripts(*Block);
+    return PreservedAnalyses::allInSet<CFGAnalyses>();
+  }
+};
+
+} // namespace
+
 static void demoteAllReductions(Function &F, FunctionAnalysisManager &FAM)
 {
   LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
@@ -118,9 +147,12 @@ static void demoteAllReductions(Function &F, FunctionAnalysisManager &FAM)
 
 void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
 {
+  dropIdleStackCalls(F);
   FunctionPassManager Passes;
   Passes.addPass(LowerExpectIntrinsicPass());
   Passes.addPass(SROAPass(SROAOptions::ModifyCFG));
+  if (For == Purpose::Rewrite)
+    Passes.addPass(WidenSubscriptsPass());
   addSimplification(Passes, For);
   Passes.addPass(createFunctionToLoopPassAdaptor(LoopRotatePass()));
   addSimplification(Passes, For);

@@ -3,15 +3,19 @@
 #include "passes/prepare/Specialize.h"
 
 #include "passes/prepare/Addresses.h"
+#include "passes/prepare/BlockCopies.h"
 #include "passes/prepare/Choices.h"
 #include "passes/support/LoopProperties.h"
 #include "passes/support/Pragmas.h"
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/PostDominators.h>
 #include <llvm/Analysis/ScalarEvolution.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/IR/Dominators.h>
+#include <llvm/IR/IRBuilder.h>
+#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Scalar/ADCE.h>
@@ -33,8 +37,12 @@ static bool isPlain(const Instruction &I)
 {
   if (isa<LoadInst, StoreInst>(I))
     return !I.isVolatile() && !I.isAtomic();
+  // Polly is kept from a block copy by a fence above it.
+  if (const auto *Call = dyn_cast<CallInst>(&I); Call && Call->isInlineAsm())
+    return cast<InlineAsm>(Call->getCalledOperand())->getAsmString().empty() &&
+           !Call->getMetadata("srcloc") && isPlainBlockCopy(*I.getNextNode());
   const auto *Hint = dyn_cast<IntrinsicInst>(&I);
-  return (Hint && Hint->isAssumeLikeIntrinsic()) ||
+  return (Hint && Hint->isAssumeLikeIntrinsic()) || isPlainBlockCopy(I) ||
          (!I.mayHaveSideEffects() && !I.mayReadFromMemory() && !isa<AllocaInst>(I));
 }
 
@@ -68,8 +76,12 @@ private:
   void addGeneralVersion(Loop &Nest);
   void require(Value &Condition);
   void hoist(LoadInst &Load, const Loop &Nest);
+  bool isSureToEnd(const Loop &L);
+  BasicBlock *afterArms(BasicBlock &Block, const Loop &Own);
   BasicBlock *follow(BasicBlock &Block, const Loop &Nest);
   void hoistLoads(const Loop &Nest);
+  void reuseLoads(const Loop &Nest);
+  void turnTestsIntoSizes(const Loop &Nest);
   void pairSteps(Loop &Nest);
 
   Function &F;
@@ -138,7 +150,8 @@ void Specializer::require(Value &Condition)
 void Specializer::hoist(LoadInst &Load, const Loop &Nest)
 {
   bool IsMoved = false;
-  if (!Load.getType()->isIntOrPtrTy() ||
+  if (!(Load.getType()->isIntOrPtrTy() ||
+        (Load.getType()->isFloatingPointTy() && any_of(Load.users(), IsaPred<FCmpInst>))) ||
       !Nest.makeLoopInvariant(Load.getPointerOperand(), IsMoved, Preheader->getTerminator()))
     return;
   if (any_of(Locals, [&](const Value *Local) {
@@ -186,7 +199,35 @@ static bool testsEquality(Value *Condition)
   Value *Right = nullptr;
   if (match(Condition, m_LogicalAnd(m_Value(Left), m_Value(Right))))
     return testsEquality(Left) && testsEquality(Right);
-  return match(Condition, m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(), m_ConstantInt()));
+  return match(Condition, m_SpecificICmp(CmpInst::ICMP_EQ, m_Value(), m_StrictlyPositive()));
+}
+
+static bool comparesFloats(Value *Condition)
+{
+  Value *Left = nullptr;
+  Value *Right = nullptr;
+  return match(Condition, m_LogicalOp(m_Value(Left), m_Value(Right)))
+             ? comparesFloats(Left) || comparesFloats(Right)
+             : isa<FCmpInst>(Condition);
+}
+
+bool Specializer::isSureToEnd(const Loop &L)
+{
+  return isMustProgress(&L) ||
+         FAM.getResult<ScalarEvolutionAnalysis>(F).hasLoopInvariantBackedgeTakenCount(&L);
+}
+
+/// Return where the arms of a branch in "Own" meet again, if they are sure to.
+BasicBlock *Specializer::afterArms(BasicBlock &Block, const Loop &Own)
+{
+  const DomTreeNode *Join = PostDominatorTree(F).getNode(&Block)->getIDom();
+  // The arms may store.
+  HasStored = true;
+  return Join && Join->getBlock() && Own.contains(Join->getBlock()) &&
+                 all_of(drop_begin(Own.getLoopsInPreorder()),
+                        [&](const Loop *L) { return isSureToEnd(*L); })
+             ? Join->getBlock()
+             : nullptr;
 }
 
 /// Return the block that is sure to run after "Block", or null. That may take a new requirement.
@@ -198,11 +239,8 @@ BasicBlock *Specializer::follow(BasicBlock &Block, const Loop &Nest)
   if (Branch->isUnconditional())
     return Branch->getSuccessor(0);
   const Loop *Own = FAM.getResult<LoopAnalysis>(F).getLoopFor(&Block);
-  if (&Block == Own->getLoopLatch()) {
-    bool Ends = isMustProgress(Own) ||
-                FAM.getResult<ScalarEvolutionAnalysis>(F).hasLoopInvariantBackedgeTakenCount(Own);
-    return Ends ? Own->getExitBlock() : nullptr;
-  }
+  if (&Block == Own->getLoopLatch())
+    return isSureToEnd(*Own) ? Own->getExitBlock() : nullptr;
   auto HasLoop = [&](unsigned Arm) {
     return any_of(*Own, [&](const Loop *Inner) {
       return FAM.getResult<DominatorTreeAnalysis>(F).dominates(
@@ -212,14 +250,56 @@ BasicBlock *Specializer::follow(BasicBlock &Block, const Loop &Nest)
   Value *Condition = Branch->getCondition();
   bool Outcome = HasLoop(0);
   bool IsMoved = false;
-  if (MayBeStale || (Outcome == HasLoop(1) && !(Outcome && testsEquality(Condition))) ||
-      !Nest.makeLoopInvariant(Condition, IsMoved, Preheader->getTerminator()))
+  if (MayBeStale)
     return nullptr;
+  if ((Outcome == HasLoop(1) && !(Outcome && testsEquality(Condition))) ||
+      comparesFloats(Condition) ||
+      !Nest.makeLoopInvariant(Condition, IsMoved, Preheader->getTerminator()))
+    return afterArms(Block, *Own);
   require(Outcome ? *Condition
                   : *BinaryOperator::CreateNot(Condition, "",
                                                Preheader->getTerminator()->getIterator()));
   Branch->setCondition(ConstantInt::getBool(F.getContext(), Outcome));
   return Branch->getSuccessor(!Outcome);
+}
+
+/// Arms that may not run can use what has been loaded anyway, and what no store changes.
+void Specializer::reuseLoads(const Loop &Nest)
+{
+  for (BasicBlock *Block : Nest.blocks())
+    for (Instruction &I : make_early_inc_range(*Block)) {
+      auto *Load = dyn_cast<LoadInst>(&I);
+      auto *Same = find_if(Hoisted, [&](LoadInst *Earlier) {
+        return Load && Earlier->getType() == Load->getType() &&
+               Earlier->getPointerOperand() == Load->getPointerOperand() &&
+               (is_contained(Exposed, Earlier) ||
+                Earlier->getAAMetadata() == Load->getAAMetadata());
+      });
+      if (Same != Hoisted.end()) {
+        Load->replaceAllUsesWith(*Same);
+        Load->eraseFromParent();
+      }
+    }
+}
+
+/// A test such as beta == 0 has one outcome throughout the nest, so it can be a size. That lets the
+/// model hold the loops under it.
+void Specializer::turnTestsIntoSizes(const Loop &Nest)
+{
+  DenseMap<Value *, Value *> Sizes;
+  for (BasicBlock *Block : Nest.blocks()) {
+    auto *Branch = dyn_cast<BranchInst>(Block->getTerminator());
+    bool IsMoved = false;
+    if (!Branch || !Branch->isConditional() || !comparesFloats(Branch->getCondition()) ||
+        !Nest.makeLoopInvariant(Branch->getCondition(), IsMoved, Preheader->getTerminator()))
+      continue;
+    IRBuilder<> Builder(Preheader->getTerminator());
+    Value *&Size = Sizes[Branch->getCondition()];
+    if (!Size)
+      Size = Builder.CreateFreeze(Builder.CreateZExt(Branch->getCondition(), Builder.getInt32Ty()));
+    Builder.SetInsertPoint(Branch);
+    Branch->setCondition(Builder.CreateICmpSGT(Size, Builder.getInt32(0)));
+  }
 }
 
 /// Walk through the nest's first iteration for as long as the way is certain.
@@ -237,6 +317,7 @@ void Specializer::hoistLoads(const Loop &Nest)
       if (auto *Load = dyn_cast<LoadInst>(&I))
         hoist(*Load, Nest);
     }
+  reuseLoads(Nest);
   for (BasicBlock *Block : Nest.blocks())
     ConstantFoldTerminator(Block);
   EliminateUnreachableBlocks(F);
@@ -282,6 +363,14 @@ void Specializer::pairSteps(Loop &Nest)
 std::optional<Versions> Specializer::run()
 {
   addGeneralVersion(refresh());
+  Loop &Whole = refresh();
+  expandBlockCopies(Whole, FAM.getResult<ScalarEvolutionAnalysis>(F));
+  // The tests that follow know only of stores.
+  if (any_of(refresh().blocks(),
+             [](const BasicBlock *Block) { return any_of(*Block, isPlainBlockCopy); })) {
+    require(*ConstantInt::getFalse(F.getContext()));
+    return std::nullopt;
+  }
   hoistLoads(refresh());
   // Values that were loaded again and again are now seen to be the same.
   for (BasicBlock *Block : refresh().blocks())
@@ -290,6 +379,7 @@ std::optional<Versions> Specializer::run()
         Merged.replaceAllUsesWith(Only);
         Merged.eraseFromParent();
       }
+  turnTestsIntoSizes(refresh());
   Loop &Nest = refresh();
   Value *Condition = simplifyAddresses(Nest, Exposed, FAM);
   require(Condition ? *Condition : *ConstantInt::getFalse(F.getContext()));

@@ -57,6 +57,12 @@ static bool isMathsFunction(const Function &Callee)
          all_of(Callee.args(), [](const Argument &A) { return !A.getType()->isPointerTy(); });
 }
 
+static Rejection unlessVersioned(Rejection Why)
+{
+  Why.MayVersion = true;
+  return Why;
+}
+
 static Rejection describeCall(const CallBase *Call)
 {
   const Function *Callee = Call ? Call->getCalledFunction() : nullptr;
@@ -67,8 +73,9 @@ static Rejection describeCall(const CallBase *Call)
   if (!Callee)
     return {"it makes a call that may touch any memory", "move the call out of the loop"};
   if (isa<AnyMemIntrinsic>(Call))
-    return {"it sets or copies a block of bytes, with memset, memcpy or a struct assignment",
-            "assign the elements one by one; in opt, start from IR that has not been optimised"};
+    return unlessVersioned(
+        {"it sets or copies a block of bytes, with memset, memcpy or a struct assignment",
+         "assign the elements one by one"});
   if (isa<ConstrainedFPIntrinsic>(Call))
     return {"its arithmetic may trap or depend on the rounding mode, so its order is fixed",
             "compile it without FENV_ACCESS, -frounding-math and -ffp-model=strict"};
@@ -111,12 +118,6 @@ static Rejection explainMovingBase()
 {
   return {"an array's address changes inside the loop, as with row pointers",
           "use one block, as in double a[n][m] or a[i*m + j]"};
-}
-
-static Rejection ofAddresses(Rejection Why)
-{
-  Why.IsOfAddresses = true;
-  return Why;
 }
 
 static Rejection explainEarlyExit()
@@ -229,25 +230,28 @@ static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
               "move restrict to the function that has the whole nest"};
     return describeCall(nullptr);
   case RejectReasonKind::NonAffineAccess:
-    return ofAddresses({"a subscript is not affine in the iterators",
-                        "use sums of iterators and sizes, computed in a signed type or size_t"});
+    return unlessVersioned(
+        {"a subscript is not affine in the iterators",
+         "use sums of iterators and sizes, computed in a signed type or size_t"});
   case RejectReasonKind::NoBasePtr:
   case RejectReasonKind::UndefBasePtr:
   case RejectReasonKind::VariantBasePtr:
   case RejectReasonKind::IntToPtr:
     if (usesRowPointers(L))
       return explainMovingBase();
-    return ofAddresses({"a pointer changes inside the loop in a way that the iterators do not give",
-                        "index from pointers that stay the same"});
+    return unlessVersioned(
+        {"a pointer changes inside the loop in a way that the iterators do not give",
+         "index from pointers that stay the same"});
   case RejectReasonKind::LoopBound:
   case RejectReasonKind::NonAffBranch:
   case RejectReasonKind::InvalidCond:
     if (const Instruction *Test = findLoopUnderData(L))
-      return {"whether one of its loops runs depends on data" + atLine(*Test),
-              "move the test into that loop"};
+      return unlessVersioned({"whether one of its loops runs depends on data" + atLine(*Test),
+                              "move the test into that loop"});
     if (any_of(L.getLoopsInPreorder(), [](const Loop *Each) { return reloadsBound(*Each); }))
-      return {"it loads a bound again in each iteration, because a store may change it",
-              "copy the sizes into local variables before the nest"};
+      return unlessVersioned(
+          {"it loads a bound again in each iteration, because a store may change it",
+           "copy the sizes into local variables before the nest"});
     return {"a bound, a step or a condition is not affine",
             "use a constant step, and bounds that are sums of sizes and outer iterators"};
   case RejectReasonKind::LoopHasNoExit:

@@ -12,8 +12,8 @@ namespace footprint
 /// Clauses with no capital and no full stop. The hint may be empty.
 struct Rejection {
   std::string Reason, Hint;
-  bool IsOverBudget = false;  ///< so a second attempt would fare no better
-  bool IsOfAddresses = false; ///< which a special version may restate
+  bool IsOverBudget = false; ///< so a second attempt would fare no better
+  bool MayVersion = false;   ///< a special version of the nest may be rid of it
 };
 
 /// Explain a loop that is in none of the regions that "Detection" found.

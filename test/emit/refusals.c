@@ -47,14 +47,14 @@ void refused(int n, double a[n][n], int (*again)(void))
     a[i][j] = seen;
   }
 
-  // CHECK: left alone: it declares an array
+  // CHECK: left alone: the array 'pair' cannot be declared before its loops
   NEST {
-    double pair[2];
+    double pair[200];
     pair[0] = a[i][j];
     a[i][j] = pair[0];
   }
 
-  // CHECK: left alone: it declares an array
+  // CHECK: left alone: the array 'pair' cannot be declared before its loops
   NEST if (a[i][j] > 0) {
     double pair[2];
     pair[0] = a[i][j];

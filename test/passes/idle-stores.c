@@ -3,6 +3,8 @@
 // RUN:   -fplugin-arg-footprint-cache=L2=16K:8 -Rpass=footprint 2>&1 | FileCheck %s
 // CHECK: remark: {{.*}}predicted
 
+void report(int);
+
 void kernel(int n, int m, double A[n + m + 1][n + m + 1], double B[n + m + 1][n + 1][n + m + 1], double C[n + m + 1], double D[n + 1][n + m + 1])
 {
   for (int i = 0; i < n; i++) {
@@ -26,5 +28,6 @@ void kernel(int n, int m, double A[n + m + 1][n + m + 1], double B[n + m + 1][n 
       }
     }
     A[0][i] -= C[i];
+    report(i);
   }
 }

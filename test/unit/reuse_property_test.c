@@ -321,7 +321,7 @@ static void check_at(run *r, int n, int m)
   r->sizes = isl_set_universe(fp_region_parameter_space(region));
   for (size_t i = 0; i < region->parameters.count; i++) {
     const char *name = region->parameters.items[i].name;
-    values[i] = (fp_parameter){name, FP_VALUE_GIVEN, strcmp(name, "n") == 0 ? n : m};
+    values[i] = (fp_parameter){name, FP_VALUE_GIVEN, .value = strcmp(name, "n") == 0 ? n : m};
     r->sizes = with_value(r->sizes, name, values[i].value);
   }
   if (isl_set_is_subset(r->sizes, r->analysis->sizes) == isl_bool_true) {

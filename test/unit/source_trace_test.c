@@ -169,7 +169,7 @@ static fp_region *with_sizes(const fp_region *region, int n, int m)
   for (size_t i = 0; i < region->parameters.count; i++) {
     const char *name = region->parameters.items[i].name;
     values[i] = (fp_parameter){name, FP_VALUE_GIVEN,
-                               strcmp(name, "n") == 0 || strstr(name, "rows") ? n : m};
+                               .value = strcmp(name, "n") == 0 || strstr(name, "rows") ? n : m};
   }
   fp_error error = {0};
   return fp_region_bind(region, values, &error);

@@ -44,7 +44,7 @@ static void name_variables(fp_printer *p)
   fp_place_buffers(p);
 }
 
-static void declare_scalars(fp_printer *p)
+static void declare_locals(fp_printer *p)
 {
   const fp_reference_list *references = &p->region->scalar_references;
   for (size_t i = 0; i < p->region->scalars.count; i++) {
@@ -57,6 +57,8 @@ static void declare_scalars(fp_printer *p)
       fp_line(p, "__attribute__((__unused__)) %s %s = 0;",
               fp_type_text(p->nest->listing, scalar->origin), p->scalars[i]);
   }
+  for (size_t i = 0; i < p->nest->arrays.count; i++)
+    fp_line(p, "__attribute__((__unused__)) %s;", fp_temporary_text(p, &p->nest->arrays.items[i]));
 }
 
 /* Macros. */
@@ -172,7 +174,7 @@ static const char *loops_text(fp_printer *p)
   const char *loops = fp_take_output(p);
   p->depth = 2;
   fp_declare_buffers(p);
-  declare_scalars(p);
+  declare_locals(p);
   fp_define_rounding(p);
   fp_declare_opaque_zero(p);
   if (p->is_c89)

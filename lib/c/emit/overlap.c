@@ -5,6 +5,7 @@
  * and round its products otherwise. */
 #include "c/emit/ranges.h"
 
+#include "optimize/codegen/checks.h"
 #include "region/relations.h"
 
 #include <isl/space.h>
@@ -32,6 +33,9 @@ static object_list objects_of(fp_printer *p)
   object_list list = {0};
   for (size_t i = 0; i < region->arrays.count; i++) {
     object own = {.variable = region->arrays.items[i]->origin, .array = region->arrays.items[i]};
+    if (own.variable->type.kind == FP_TYPE_ARRAY && !own.variable->owner &&
+        fp_is_declared_in(own.variable, nest))
+      continue;
     for (size_t r = 0; r < region->references.count; r++)
       own.is_written |= region->references.items[r]->array == own.array &&
                         region->references.items[r]->kind == FP_WRITE;
@@ -105,9 +109,11 @@ static isl_set *subscripts_of(const fp_printer *p, const fp_array *array, unsign
     isl_set *own = isl_map_range(fp_reference_elements(reference));
     own = isl_set_project_out(own, isl_dim_set, d + 1, array->rank - d - 1);
     own = isl_set_reset_tuple_id(isl_set_project_out(own, isl_dim_set, 0, d));
-    /* Row pointers are loaded, so their range must be exact. */
-    rows = isl_set_union(rows, fp_holds_pointers(array->origin) ? own : isl_set_remove_divs(own));
+    rows = isl_set_union(rows, own);
   }
+  /* Row pointers are loaded, so their range must be exact. */
+  if (!fp_holds_pointers(array->origin))
+    rows = fp_fill_gaps(rows);
   return isl_set_coalesce(isl_set_intersect_params(rows, isl_set_copy(p->sizes)));
 }
 

@@ -251,6 +251,7 @@ const char *fp_walker_text(fp_printer *p, const fp_walker_value *value,
 /* loops.c, statement.c */
 
 void fp_print_tree(fp_printer *p, __isl_keep isl_ast_node *keep);
+const char *fp_temporary_text(fp_printer *p, const fp_temporary *temporary);
 void fp_print_instance(fp_printer *p, fp_instance *instance, bool is_alone);
 /* Return an lvalue for what a reference has just written, or NULL if it may not have. */
 const char *fp_written_element(fp_printer *p, fp_instance *instance, size_t index);

@@ -175,7 +175,7 @@ static void add_mentions(fp_printer *p, fp_symbol_list *used, fp_name_use_list m
 }
 
 /* From its name on, the declaration is the user's text. */
-static const char *temporary_text(fp_printer *p, const fp_temporary *temporary)
+const char *fp_temporary_text(fp_printer *p, const fp_temporary *temporary)
 {
   const fp_listing *listing = p->nest->listing;
   fp_syntax node = {.kind = CXCursor_VarDecl, .cursor = temporary->variable->cursor};
@@ -220,7 +220,7 @@ static fp_names declarations(fp_printer *p, fp_instance *instance, fp_edit_list 
   }
   for (size_t i = 0; i < nest->temporaries.count; i++)
     if (fp_has_symbol(&used, nest->temporaries.items[i].variable))
-      FP_PUSH(&p->arena, lines, temporary_text(p, &nest->temporaries.items[i]));
+      FP_PUSH(&p->arena, lines, fp_temporary_text(p, &nest->temporaries.items[i]));
   for (size_t i = 0; i < nest->origin->values.count; i++) {
     const fp_walker_value *value = &nest->origin->values.items[i];
     if (value->statement == instance->statement && fp_has_symbol(&used, value->variable))

@@ -96,6 +96,6 @@ void fp_sizes_from_extents(fp_builder *b)
   bool agree = isl_set_is_empty(sizes) == isl_bool_false;
   for (size_t i = 0; agree && i < count; i++)
     if (values[i] > 0)
-      parameters[i] = (fp_parameter){parameters[i].name, FP_VALUE_EXTENT, values[i]};
+      parameters[i] = (fp_parameter){parameters[i].name, FP_VALUE_EXTENT, .value = values[i]};
   isl_set_free(sizes);
 }

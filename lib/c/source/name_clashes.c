@@ -32,7 +32,8 @@ static bool may_share_name(const fp_written_nest *nest, const fp_symbol *a, cons
     return is_iterator(region, a) && is_iterator(region, b);
   const fp_syntax *own = nest->origin->first;
   const fp_symbol_list *temporaries = &nest->origin->temporaries;
-  return fp_is_declared_in(a, own) && fp_is_declared_in(b, own) &&
+  return a->type.kind != FP_TYPE_ARRAY && b->type.kind != FP_TYPE_ARRAY &&
+         fp_is_declared_in(a, own) && fp_is_declared_in(b, own) &&
          fp_has_symbol(temporaries, a) == fp_has_symbol(temporaries, b) && !fp_is_constant(a) &&
          !fp_is_constant(b) && !hides(own, a, b) && !hides(own, b, a);
 }

@@ -10,7 +10,7 @@
 
 #define TEXT(nest, ...) fp_arena_printf(&(nest)->listing->file->arena, __VA_ARGS__)
 
-enum { WIDEST_LANE = 8 };
+enum { WIDEST_LANE = 8, LARGEST_LOCAL_ARRAY = 1024 };
 
 const char *fp_at_line(const fp_written_nest *nest, const char *reason, unsigned offset)
 {
@@ -289,13 +289,38 @@ static const char *declaration_text(const fp_written_nest *nest, const fp_syntax
               fp_span_text(listing, (fp_text_range){comma[1].span.begin, own.end}));
 }
 
+/* One small array can serve all iterations, as none reads what another left in it. */
+static bool add_local_array(fp_written_nest *nest, const fp_syntax *list, size_t n)
+{
+  const fp_syntax *node = list->children.items[n];
+  fp_temporary array = {node->symbol, declaration_text(nest, list, n), mentions_in(nest, node)};
+  long long bytes = clang_Type_getSizeOf(fp_declared_type(array.variable));
+  const fp_token *name =
+      fp_token_at(nest->listing, fp_reference_span(nest->listing, node, node).begin);
+  bool can_move = array.declaration && !array.variable->definition && bytes > 0 &&
+                  bytes <= LARGEST_LOCAL_ARRAY && fp_token_is(name, array.variable->name) &&
+                  fp_token_is(name + 1, "[") &&
+                  fp_own_span(nest->listing, nest->origin->first, list).end;
+  for (size_t i = 0; i < array.mentions.count; i++)
+    can_move &= array.mentions.items[i].variable == array.variable ||
+                !fp_is_declared_in(array.mentions.items[i].variable, nest->origin->first);
+  return can_move && FP_PUSH(&nest->listing->file->arena, nest->arrays, array);
+}
+
 static const char *read_declarations(fp_written_nest *nest, const fp_syntax *list, bool is_moved)
 {
   for (size_t i = 0; i < list->children.count; i++) {
     const fp_syntax *node = list->children.items[i];
     const fp_symbol *variable = node->kind == CXCursor_VarDecl ? node->symbol : NULL;
-    if (!variable || variable->type.kind == FP_TYPE_ARRAY)
-      return fp_at_line(nest, "it declares an array", fp_offset_of(node));
+    if (!variable)
+      return fp_at_line(nest, "it declares a type or a function", fp_offset_of(node));
+    if (variable->type.kind == FP_TYPE_ARRAY) {
+      if (is_moved || !add_local_array(nest, list, i))
+        return fp_at_line(
+            nest, TEXT(nest, "the array '%s' cannot be declared before its loops", variable->name),
+            fp_offset_of(node));
+      continue;
+    }
     if (is_moved ||
         (!fp_has_symbol(&nest->origin->temporaries, variable) && !fp_is_constant(variable)))
       continue;

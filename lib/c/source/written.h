@@ -50,6 +50,7 @@ typedef struct {
   fp_text_range pragmas;             /* the lines of its preamble, up to the nest */
   fp_written_statement *statements;  /* by index */
   FP_LIST(fp_temporary) temporaries; /* in source order */
+  FP_LIST(fp_temporary) arrays;      /* that it declares */
   FP_LIST(fp_text_range) raised;     /* the declarations that move before it */
   FP_LIST(fp_premise) premises;
   fp_symbol_list variables;    /* all that it names */

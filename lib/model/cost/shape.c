@@ -1,6 +1,7 @@
 #include "model/cost/shape.h"
 
 #include "model/cost/window.h"
+#include "region/switches.h"
 
 #include <isl/constraint.h>
 #include <math.h>
@@ -111,17 +112,19 @@ void fp_measure_couplings(isl_set *domain, fp_loop_shape *loops)
   isl_set_foreach_basic_set(domain, note_couplings, loops);
 }
 
-fp_shape *fp_compile_shapes(fp_group nest, fp_arena *arena)
+fp_shape *fp_compile_shapes(const fp_region *region, fp_group nest, fp_arena *arena)
 {
   fp_shape *shapes = FP_NEW_ARRAY(arena, fp_shape, nest.count);
   for (size_t i = 0; i < nest.count && !arena->failed; i++) {
     const fp_statement *statement = nest.items[i];
+    isl_set *domain = fp_without_switches(region, isl_set_copy(statement->domain));
     shapes[i] = (fp_shape){
         .statement = statement,
-        .domain = fp_domain_compile(statement->domain, arena),
+        .domain = fp_domain_compile(domain, arena),
         .sliding = fp_sliding_loops(statement),
         .accesses = FP_NEW_ARRAY(arena, fp_access_shape, statement->references.count + 1)};
-    fp_measure_couplings(statement->domain, shapes[i].loops);
+    fp_measure_couplings(domain, shapes[i].loops);
+    isl_set_free(domain);
     for (size_t r = 0; r < statement->references.count && !arena->failed; r++)
       shapes[i].accesses[r] = compile_access(statement->references.items[r], arena);
   }

@@ -48,7 +48,7 @@ typedef struct {
 
 /* Return one shape for each statement of "nest", as yet without sizes; or NULL. Failures also show
  * in isl's error state. */
-fp_shape *fp_compile_shapes(fp_group nest, fp_arena *arena);
+fp_shape *fp_compile_shapes(const fp_region *region, fp_group nest, fp_arena *arena);
 /* Put in "sizes", one a parameter. This needs no isl. */
 void fp_shape_resize(fp_shape *shape, const double *sizes);
 /* The same for the sizes planned for, which also set the fields that stay. */

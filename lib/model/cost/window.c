@@ -1,6 +1,7 @@
 #include "model/cost/window.h"
 
 #include <isl/aff.h>
+#include <stdlib.h>
 
 /* Fill in the loops that each subscript uses. */
 static void subscript_loops(const fp_reference *reference, unsigned *loops)
@@ -33,6 +34,9 @@ unsigned fp_sliding_loops(const fp_statement *statement)
       }
     }
   }
+  /* A loop with long steps goes over tiles. */
+  for (const fp_loop *loop = statement->parent; loop; loop = loop->parent)
+    added &= llabs(loop->step) > 1 ? ~(1U << loop->depth) : ~0U;
   /* A sum into a scalar runs inside the loops that move its window. */
   return added & ~(written ? written : outermost);
 }

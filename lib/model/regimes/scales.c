@@ -195,7 +195,7 @@ static isl_set *settle_typical(const usage *u, isl_set *sizes)
   fp_parameter wanted[FP_MAX_VARIABLES];
   for (unsigned p = 0; p < scales->count; p++)
     wanted[p] = (fp_parameter){u->region->parameters.items[p].name, FP_VALUE_GIVEN,
-                               (int64_t)fp_parameter_value(scales, &scales->typical, p)};
+                               .value = (int64_t)fp_parameter_value(scales, &scales->typical, p)};
   fp_region resized = *u->region;
   resized.parameters.items = wanted;
   isl_set *point = fp_typical_point(&resized, sizes, true);

@@ -23,7 +23,7 @@ static bool add_body(fp_timed_region *timed, const fp_body *nodes)
   if (!statements.count)
     return true;
   fp_budget budget = fp_budget_begin(timed->region->isl, BODY_OPERATIONS);
-  fp_shape *shapes = fp_compile_shapes(statements, arena);
+  fp_shape *shapes = fp_compile_shapes(timed->region, statements, arena);
   fp_dependences dependences = fp_find_dependences(statements, arena);
   const fp_shape **each = FP_NEW_ARRAY(arena, const fp_shape *, statements.count);
   if (!fp_budget_end(budget) || arena->failed)

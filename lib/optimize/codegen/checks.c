@@ -2,14 +2,19 @@
  * value of each expression, from the bounds of the sizes and of the iterators around it. */
 #include "optimize/codegen/checks.h"
 
+#include "support/budget.h"
 #include "support/number.h"
 
 #include <isl/constraint.h>
 #include <isl/id.h>
+#include <isl/local_space.h>
 #include <isl/map.h>
 #include <isl/mat.h>
 #include <isl/set.h>
+#include <isl/space.h>
 #include <math.h>
+
+enum { MOST_PIECES = 8 };
 
 static double magnitude_of(__isl_take isl_val *value)
 {
@@ -219,10 +224,41 @@ bool fp_has_wide_constant(isl_ast_expr *expression, unsigned bits)
   return found;
 }
 
+static isl_bool has_no_floor(isl_set *where, isl_aff *value, void *user)
+{
+  (void)where, (void)user;
+  return isl_bool_not(isl_aff_involves_locals(value));
+}
+
+/* Return the set whose first subscript is at most the greatest in "elements" (taken), or NULL
+ * if that is complex, or no stride rounds it down. */
+static isl_set *up_to_last_row(isl_set *elements)
+{
+  enum { OPERATIONS = 60000, MOST_CASES = 4 };
+  isl_space *space = isl_set_get_space(elements);
+  fp_budget budget = fp_budget_begin(isl_set_get_ctx(elements), OPERATIONS);
+  isl_pw_aff *last = isl_pw_aff_coalesce(isl_set_dim_max(elements, 0));
+  bool is_useful = isl_pw_aff_n_piece(last) <= MOST_CASES &&
+                   isl_pw_aff_every_piece(last, has_no_floor, NULL) == isl_bool_false;
+  isl_pw_aff *row =
+      isl_pw_aff_var_on_domain(isl_local_space_from_space(isl_space_copy(space)), isl_dim_set, 0);
+  isl_set *rows = isl_pw_aff_le_set(row, isl_pw_aff_insert_domain(last, space));
+  return fp_budget_end(budget) && is_useful ? rows : isl_set_free(rows);
+}
+
+isl_set *fp_fill_gaps(isl_set *elements)
+{
+  isl_set *filled = isl_set_coalesce(isl_set_remove_divs(isl_set_copy(elements)));
+  bool has_gaps =
+      isl_set_involves_locals(elements) == isl_bool_true && isl_set_dim(elements, isl_dim_set) > 0;
+  isl_set *rows = has_gaps ? up_to_last_row(isl_set_copy(elements)) : NULL;
+  isl_set_free(elements);
+  return rows ? isl_set_intersect(filled, rows) : filled;
+}
+
 fp_element_range fp_range_of_elements(isl_set *elements)
 {
-  enum { MOST_PIECES = 8 };
-  isl_set *simple = isl_set_coalesce(isl_set_remove_divs(isl_set_copy(elements)));
+  isl_set *simple = fp_fill_gaps(isl_set_copy(elements));
   if (isl_set_n_basic_set(simple) > MOST_PIECES)
     simple = isl_set_from_basic_set(isl_set_simple_hull(simple));
   isl_pw_multi_aff *last =

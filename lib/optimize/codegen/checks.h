@@ -28,6 +28,10 @@ __isl_give isl_ast_expr *fp_limit_sizes(__isl_take isl_ast_expr *check, const fp
 /* Does a constant in it need more than "bits", with its sign? They are fewer than 64. */
 bool fp_has_wide_constant(__isl_keep isl_ast_expr *expression, unsigned bits);
 
+/* Return "elements" without the gaps that strides leave, and if that is easy, with no more rows
+ * after the last: those could reach into the next array. */
+__isl_give isl_set *fp_fill_gaps(__isl_take isl_set *elements);
+
 /* Elements of an array, as functions of the sizes. The caller frees both. */
 typedef struct {
   isl_pw_multi_aff *first, *end; /* "end" is the one after the last */

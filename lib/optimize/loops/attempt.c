@@ -12,6 +12,7 @@
 #include "optimize/loops/verify.h"
 #include "optimize/loops/wrap.h"
 #include "region/pragma.h"
+#include "region/switches.h"
 #include "support/budget.h"
 
 #include <stdlib.h>
@@ -66,9 +67,21 @@ static const char *find_shapes(fp_planned_nest *nest, fp_size_role **roles)
   if (!nest->machine->cache_count)
     return "the machine has no cache";
   fp_budget budget = fp_budget_begin(region->isl, ANALYSIS_BUDGET);
-  nest->shapes = fp_compile_shapes(nest->statements, &nest->arena);
+  nest->shapes = fp_compile_shapes(nest->region, nest->statements, &nest->arena);
   *roles = nest->shapes && nest->statements.count ? fp_find_size_roles(nest) : NULL;
   return fp_budget_end(budget) && *roles ? NULL : FP_TOO_COMPLEX;
+}
+
+/* A compiler copies a nest for the sizes at which its innermost loop is empty. */
+static const char *runs_only_when_idle(fp_planned_nest *nest)
+{
+  for (size_t i = 0; i < nest->region->parameters.count; i++) {
+    const fp_parameter *size = &nest->region->parameters.items[i];
+    if (size->origin == FP_VALUE_UNKNOWN && !size->is_switch && nest->sizes[i] <= 0 &&
+        fp_is_only_tested(nest->statements.items, nest->statements.count, i))
+      return fp_arena_printf(&nest->arena, "it runs only if %s is not positive", size->name);
+  }
+  return NULL;
 }
 
 void fp_attempts_shape(fp_attempts all)
@@ -82,8 +95,10 @@ void fp_attempts_shape(fp_attempts all)
       fp_propose_lengths(&self->nest, roles[i], lengths);
   }
   for (size_t i = 0; roles && i < all.count; i++)
-    if (!all.items[i].obstacle)
+    if (!all.items[i].obstacle) {
       fp_settle_sizes(&all.items[i].nest, roles[i], lengths);
+      all.items[i].obstacle = runs_only_when_idle(&all.items[i].nest);
+    }
 }
 
 const char *fp_attempt_measure(fp_attempt *self)

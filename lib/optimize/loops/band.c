@@ -115,8 +115,8 @@ isl_set *fp_variant_wide_sizes(const fp_band *band, const fp_variant *variant)
 {
   const fp_loop *inner = fp_band_loop(band, fp_variant_inner(band, variant));
   double distance = (variant->least_trips - 1) * (double)llabs(inner->step);
-  return isl_set_from_basic_set(
-      isl_set_simple_hull(fp_loop_covers(band->body->main->statement, inner->depth, distance)));
+  return isl_set_from_basic_set(isl_set_simple_hull(
+      fp_loop_covers(band->nest->region, band->body->main->statement, inner->depth, distance)));
 }
 
 static bool has_locked_order(const fp_band *band, const unsigned *order)

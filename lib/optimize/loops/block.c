@@ -110,8 +110,8 @@ static void fit_to_block(const fp_blocking *blocking, fp_shape *shape)
 {
   double size = (double)blocking->size;
   for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++) {
-    shorten(&shape->loops[d], size);
-    shape->loops[d].extent = size;
+    shape->loops[d].extent = (double)fp_block_trips(blocking, d - blocking->first);
+    shorten(&shape->loops[d], shape->loops[d].extent);
   }
   fp_block_part part = part_in(shape->statement);
   for (unsigned d = 0; d < shape->statement->depth; d++) {
@@ -135,7 +135,7 @@ static void classify_in_block(const fp_blocking *blocking, fp_shape *shape)
   for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++) {
     shape->loops[d].is_constant = true;
     shape->loops[d].origin = 0;
-    shape->loops[d].block = blocking->size;
+    shape->loops[d].block = fp_block_trips(blocking, d - blocking->first);
   }
   fp_block_part part = part_in(shape->statement);
   for (unsigned d = 0; part.is_at_end && d < shape->statement->depth; d++) {
@@ -155,7 +155,7 @@ static void classify_in_block(const fp_blocking *blocking, fp_shape *shape)
 static void analyse_block(fp_blocking *blocking)
 {
   fp_planned_nest *nest = &blocking->nest;
-  nest->shapes = fp_compile_shapes(nest->statements, &nest->arena);
+  nest->shapes = fp_compile_shapes(nest->region, nest->statements, &nest->arena);
   for (size_t i = 0; nest->shapes && i < blocking->stand_ins.count; i++) {
     fp_statement *own = blocking->stand_ins.items[i];
     if (blocking->split) {
@@ -181,8 +181,14 @@ static bool has_chain(fp_blocking *blocking, fp_planned_nest *whole)
   return chains->recurrence > 0 || (chains->sum > 0 && !chains->may_reorder);
 }
 
-/* The blocked loops must go by single steps, the same way for all statements, around another loop
- * or a chain. */
+/* Whether any blocked loop up to "last" does. */
+static bool skips_values(const fp_blocking *blocking, unsigned last)
+{
+  return llabs(blocking->loops[0]->step) > 1 || llabs(blocking->loops[last]->step) > 1;
+}
+
+/* The blocked loops must take the same short steps for all statements, around another loop or a
+ * chain. One that steps over a tile made by hand must hold them all. */
 static bool find_loops(fp_blocking *blocking, fp_planned_nest *whole)
 {
   const fp_statement *deepest = blocking->statements.items[0];
@@ -196,7 +202,8 @@ static bool find_loops(fp_blocking *blocking, fp_planned_nest *whole)
     const fp_loop *loop = blocking->loops[b] = fp_statement_loop(deepest, blocking->first + b);
     for (size_t i = 0; i < blocking->statements.count; i++) {
       const fp_statement *other = blocking->statements.items[i];
-      if (llabs(loop->step) != 1 ||
+      if (llabs(loop->step) > FP_NARROW_BLOCK ||
+          (skips_values(blocking, b) && other->depth <= loop->depth) ||
           (other->depth > loop->depth && fp_statement_loop(other, loop->depth)->step != loop->step))
         return false;
     }
@@ -249,7 +256,7 @@ static bool build(fp_blocking *blocking, int64_t size)
 {
   fp_group group = blocking->statements;
   bool is_narrow = blocking->count == 1 && size <= FP_NARROW_BLOCK;
-  bool may_split = is_recurrent(blocking);
+  bool may_split = !skips_values(blocking, blocking->count - 1) && is_recurrent(blocking);
   fp_block_part parts[FP_MAX_BLOCK_PARTS];
   blocking->size = size;
   for (size_t i = 0; may_split && i < group.count; i++)

@@ -4,6 +4,7 @@
 #include "optimize/loops/estimate.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 enum { LARGEST_BLOCK = 1024 };
 /* Another size must be analysed and searched again. */
@@ -14,7 +15,9 @@ static double bytes_within(const fp_step *source, unsigned depth, int64_t size)
   const fp_planned_nest *nest = source->nest;
   for (fp_shape *shape = nest->shapes; shape < nest->shapes + nest->statements.count; shape++)
     for (unsigned d = depth; d < shape->statement->depth; d++)
-      shape->loops[d].trips = fmin(shape->loops[d].trips, (double)size);
+      shape->loops[d].trips =
+          fmin(shape->loops[d].trips,
+               ceil((double)size / (double)llabs(fp_statement_loop(shape->statement, d)->step)));
   return fp_estimate_step(source, depth).run_bytes;
 }
 

@@ -3,11 +3,18 @@
 #include <isl/local_space.h>
 #include <isl/space.h>
 #include <isl/val.h>
+#include <stdlib.h>
 
 isl_aff *fp_rising_iterator(isl_space *space, unsigned depth, int64_t step)
 {
   isl_aff *value = isl_aff_var_on_domain(isl_local_space_from_space(space), isl_dim_set, depth);
   return step < 0 ? isl_aff_neg(value) : value;
+}
+
+int64_t fp_block_trips(const fp_blocking *blocking, unsigned which)
+{
+  int64_t step = llabs(blocking->loops[which]->step);
+  return (blocking->size + step - 1) / step;
 }
 
 /* A statement outside the second loop goes on the diagonal, as the pivot of a factorisation. */

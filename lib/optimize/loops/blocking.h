@@ -19,9 +19,9 @@ typedef struct {
 
 typedef struct fp_blocking {
   const fp_planned_nest *whole;
-  fp_group statements;   /* of "whole" */
-  unsigned first, count; /* the blocked loops' depths */
-  int64_t size;
+  fp_group statements;                  /* of "whole" */
+  unsigned first, count;                /* the blocked loops' depths */
+  int64_t size;                         /* in values of each iterator */
   const fp_loop *loops[FP_MAX_BLOCKED]; /* those around the deepest statement */
   const fp_loop *split;                 /* one of the loops that are split, or NULL */
   bool splits_at_end;                   /* of the block, and not at its start */
@@ -31,6 +31,9 @@ typedef struct fp_blocking {
   fp_planned_nest nest;
   FP_LIST(fp_statement *) stand_ins;
 } fp_blocking;
+
+/* Return the most iterations of blocked loop "which" in one block. */
+int64_t fp_block_trips(const fp_blocking *blocking, unsigned which);
 
 /* { S[i] -> the iterator that places it along blocked loop "which", negated if that runs down } */
 __isl_give isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which,

@@ -422,7 +422,7 @@ static void open_blocks(builder *b, const fp_blocking *blocking)
   const fp_shape *main = fp_heaviest(blocking->whole, blocking->statements);
   for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++)
     if (d < main->domain.depth)
-      open_pieces(b, main, d, (double)blocking->size);
+      open_pieces(b, main, d, (double)fp_block_trips(blocking, d - blocking->first));
   for (size_t i = 0; i < blocking->expansions.count; i++)
     FP_PUSH(b->tree.arena, b->locals,
             (local_array){blocking->expansions.items[i].expanded, b->tree.depth});

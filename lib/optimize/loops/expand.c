@@ -6,6 +6,7 @@
 #include <isl/id.h>
 #include <isl/space.h>
 #include <isl/val.h>
+#include <stdlib.h>
 
 bool fp_is_blocked(const fp_blocking *blocking, const fp_statement *statement)
 {
@@ -81,14 +82,17 @@ fp_buffer fp_expansion_buffer(const fp_blocking *blocking, const fp_expansion *e
 {
   const fp_array *source = expansion->source;
   fp_buffer buffer = {.like = source, .rank = blocking->count + source->rank, .is_expansion = true};
-  for (unsigned r = 0; r < buffer.rank; r++)
-    buffer.extents[r] = blocking->size;
+  /* With two blocked loops, the element stands between them. */
+  unsigned first = blocking->count > 1 || !expansion->is_interleaved;
+  buffer.extents[0] = fp_block_trips(blocking, 0);
+  if (expansion->is_interleaved || blocking->count > 1)
+    buffer.extents[buffer.rank - 1] = fp_block_trips(blocking, blocking->count - 1);
   for (unsigned r = 0; r < source->rank; r++)
-    buffer.extents[r + !expansion->is_interleaved] = expansion->lengths[r];
+    buffer.extents[first + r] = expansion->lengths[r];
   int64_t line = blocking->whole->machine->caches[0].line / source->element_bytes;
-  int64_t *row = &buffer.extents[source->rank];
+  int64_t *row = &buffer.extents[buffer.rank - 1];
   if (blocking->count > 1)
-    buffer.extents[1] += line;
+    *row += line;
   else if (source->rank && line > 0 && *row > 2 * line)
     *row = ((*row + line - 1) / line | 1) * line;
   return buffer;
@@ -156,25 +160,31 @@ static isl_map *place_in_box(const fp_expansion *expansion, const fp_reference *
   return isl_map_apply_range(isl_map_copy(reference->access), isl_map_from_multi_aff(shift));
 }
 
+/* { S[i] -> [its iteration of blocked loop "which"] } */
+static isl_map *trip_of(const fp_blocking *blocking, unsigned which, isl_set *domain,
+                        bool is_folded)
+{
+  isl_ctx *isl = blocking->whole->region->isl;
+  isl_aff *position = fp_block_position(blocking, which, isl_set_get_space(domain));
+  if (is_folded)
+    position = isl_aff_mod_val(position, isl_val_int_from_si(isl, blocking->size));
+  unsigned step = (unsigned)llabs(blocking->loops[which]->step);
+  return isl_map_from_aff(isl_aff_floor(isl_aff_scale_down_ui(position, step)));
+}
+
 isl_map *fp_expanded_access(const fp_blocking *blocking, const fp_reference *reference,
                             const char *name, bool is_folded)
 {
-  isl_ctx *isl = blocking->whole->region->isl;
   isl_set *domain = reference->statement->domain;
-  isl_multi_aff *positions = isl_multi_aff_zero(
-      isl_space_add_unnamed_tuple_ui(isl_set_get_space(domain), blocking->count));
-  for (unsigned b = 0; b < blocking->count; b++) {
-    isl_aff *position = fp_block_position(blocking, b, isl_set_get_space(domain));
-    if (is_folded)
-      position = isl_aff_mod_val(position, isl_val_int_from_si(isl, blocking->size));
-    positions = isl_multi_aff_set_aff(positions, (int)b, position);
-  }
-  isl_map *access = isl_map_from_multi_aff(positions);
+  isl_map *access = trip_of(blocking, 0, domain, is_folded);
   const fp_expansion *expansion = expansion_of(blocking, reference->array);
   if (expansion && reference->array->rank) {
     isl_map *place = place_in_box(expansion, reference);
-    access = expansion->is_interleaved ? isl_map_flat_range_product(place, access)
-                                       : isl_map_flat_range_product(access, place);
+    access = expansion->is_interleaved && blocking->count == 1
+                 ? isl_map_flat_range_product(place, access)
+                 : isl_map_flat_range_product(access, place);
   }
+  if (blocking->count > 1)
+    access = isl_map_flat_range_product(access, trip_of(blocking, 1, domain, is_folded));
   return isl_map_set_tuple_name(access, isl_dim_out, name);
 }

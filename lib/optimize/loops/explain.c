@@ -163,6 +163,7 @@ void fp_explain_gain(fp_text *text, const fp_step *source, const fp_step *root)
   const char *separator = " at ";
   for (size_t i = 0; i < nest->region->parameters.count; i++)
     if (nest->region->parameters.items[i].origin == FP_VALUE_UNKNOWN &&
+        !nest->region->parameters.items[i].is_switch &&
         isl_set_involves_dims(domain, isl_dim_param, i, 1) == isl_bool_true) {
       fp_text_printf(text, "%s%s = %.0f", separator, nest->region->parameters.items[i].name,
                      nest->sizes[i]);

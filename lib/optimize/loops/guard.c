@@ -145,7 +145,8 @@ static isl_set *beyond(const solver *self, const point *corner)
   move_to(self, corner);
   for (const fp_loop *loop = statement->parent; loop; loop = loop->parent) {
     double distance = (self->main->loops[loop->depth].extent - 1) * (double)llabs(loop->step);
-    sizes = isl_set_intersect(sizes, fp_loop_covers(statement, loop->depth, distance));
+    sizes = isl_set_intersect(
+        sizes, fp_loop_covers(self->nests[0]->region, statement, loop->depth, distance));
   }
   return isl_set_from_basic_set(isl_set_simple_hull(sizes));
 }

@@ -1,5 +1,7 @@
 #include "optimize/loops/nest.h"
 
+#include "region/switches.h"
+
 #include <math.h>
 #include <string.h>
 
@@ -63,7 +65,8 @@ bool fp_next_node(fp_group group, unsigned depth, fp_group *part)
   return true;
 }
 
-isl_set *fp_loop_covers(const fp_statement *statement, unsigned depth, double distance)
+isl_set *fp_loop_covers(const fp_region *region, const fp_statement *statement, unsigned depth,
+                        double distance)
 {
   isl_set *values = isl_set_project_out(isl_set_copy(statement->domain), isl_dim_set, depth + 1,
                                         statement->depth - depth - 1);
@@ -71,5 +74,5 @@ isl_set *fp_loop_covers(const fp_statement *statement, unsigned depth, double di
   isl_map *pairs = isl_map_from_domain_and_range(isl_set_copy(values), values);
   isl_set *far =
       isl_set_lower_bound_si(isl_map_deltas(pairs), isl_dim_set, 0, (int)fmin(distance, 0x1p30));
-  return isl_set_remove_divs(isl_set_params(far));
+  return fp_without_switches(region, isl_set_remove_divs(isl_set_params(far)));
 }

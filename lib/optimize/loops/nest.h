@@ -38,6 +38,7 @@ const fp_loop_body *fp_nest_body(fp_planned_nest *nest, fp_group statements, boo
 bool fp_next_node(fp_group group, unsigned depth, fp_group *part);
 
 /* Return the parameters at which the iterator at "depth" covers "distance". */
-__isl_give isl_set *fp_loop_covers(const fp_statement *statement, unsigned depth, double distance);
+__isl_give isl_set *fp_loop_covers(const fp_region *region, const fp_statement *statement,
+                                   unsigned depth, double distance);
 
 #endif

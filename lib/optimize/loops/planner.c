@@ -13,6 +13,7 @@
 #include "region/pragma.h"
 #include "region/private.h"
 #include "region/relations.h"
+#include "region/switches.h"
 #include "support/budget.h"
 
 #include <isl/union_set.h>
@@ -183,6 +184,7 @@ static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machi
                                           .buffer_bytes = back_end->buffer_bytes},
                         i);
   fp_find_private_scalars(region);
+  fp_find_switches(region);
   fp_attempts_shape((fp_attempts){attempts, count});
   search_all(attempts, count, plan);
   if (options->fuse != FP_CHOICE_OFF)

@@ -13,6 +13,7 @@
 
 /* A row of unknown length gets at least this many elements, and one of likely length a margin. */
 static const double UNKNOWN_ROW = 2048, MARGIN = 1.25;
+enum { MOST_ACCUMULATORS = 64 };
 
 static const fp_loop *nest_of(const fp_blocking *blocking)
 {
@@ -26,7 +27,7 @@ static const fp_access_shape *accesses_of(const fp_blocking *blocking,
 }
 
 /* Whether only blocked statements of the nest use "array", with subscripts that ignore the blocked
- * loop; they start with a write; and they always make the writes that they might. */
+ * loops; they start with a write; and they always make the writes that they might. */
 static bool is_candidate(const fp_blocking *blocking, const fp_array *array)
 {
   const fp_group nest = blocking->whole->statements;
@@ -40,10 +41,12 @@ static bool is_candidate(const fp_blocking *blocking, const fp_array *array)
       is_read |= reference->kind == FP_READ;
       if (!is_written || (reference->kind == FP_WRITE && reference->is_conditional) ||
           fp_group_find(blocking->statements, nest.items[i]) == blocking->statements.count ||
-          accesses_of(blocking, nest.items[i])[r].loops >> blocking->first & 1)
+          nest.items[i]->depth < blocking->first + blocking->count ||
+          accesses_of(blocking, nest.items[i])[r].loops >> blocking->first &
+              ((1U << blocking->count) - 1))
         return false;
     }
-  return is_read && array->rank < FP_MAX_RANK;
+  return is_read && array->rank + blocking->count <= FP_MAX_RANK;
 }
 
 static isl_set *elements_used(const fp_blocking *blocking, const fp_array *array)
@@ -93,6 +96,10 @@ static bool choose_box(const fp_blocking *blocking, fp_expansion *expansion)
   }
   isl_set_free(possible);
   isl_set_free(likely);
+  /* A square block has room only for a few accumulators an iteration. */
+  if (blocking->count > 1)
+    return !expansion->open &&
+           bytes <= MOST_ACCUMULATORS * (double)expansion->source->element_bytes;
   return bytes * FP_SMALLEST_BLOCK <= (double)blocking->whole->buffer_bytes;
 }
 
@@ -161,7 +168,7 @@ static void choose_layout(fp_blocking *blocking, size_t first)
 void fp_find_private_arrays(fp_blocking *blocking)
 {
   const fp_region *region = blocking->whole->region;
-  if (blocking->count > 1 || !blocking->whole->back_end->expands_arrays)
+  if (!blocking->whole->back_end->expands_arrays)
     return;
   size_t scalars = blocking->expansions.count;
   blocking->size = FP_SMALLEST_BLOCK;

@@ -134,7 +134,7 @@ bool fp_restatement_finish(fp_restatement *self)
                             .sizes = whole->sizes};
   for (size_t i = 0; i < region->statements.count; i++)
     FP_PUSH(&nest->arena, nest->statements, region->statements.items[i]);
-  nest->shapes = fp_compile_shapes(nest->statements, &nest->arena);
+  nest->shapes = fp_compile_shapes(nest->region, nest->statements, &nest->arena);
   for (size_t i = 0; nest->shapes && i < nest->statements.count; i++)
     fp_shape_classify(&nest->shapes[i], region, nest->sizes);
   nest->dependences = fp_find_dependences(nest->statements, &nest->arena);

@@ -205,7 +205,11 @@ static isl_schedule *copy_schedule(const fp_band *band, const fp_variant *varian
         next = d;
     if (next >= band->depth)
       return copy;
-    copy = wrap(copy, blocks(band, next, 1));
+    wrapper loop = blocks(band, next, 1);
+    /* In one that transposes, vectors would only be taken apart again. */
+    if (left == variant->packed && next != fp_variant_inner(band, variant))
+      loop.mark = FP_MARK_SCALAR;
+    copy = wrap(copy, loop);
     left &= ~(1U << next);
   }
 }

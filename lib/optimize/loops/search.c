@@ -2,6 +2,7 @@
 
 #include "optimize/loops/estimate.h"
 #include "optimize/loops/tile_sizes.h"
+#include "region/switches.h"
 
 #include <math.h>
 #include <string.h>
@@ -75,7 +76,9 @@ static fp_tile_side side_of(const fp_band *band, const fp_variant *variant, unsi
     unit = (int64_t)INTERLEAVE * (lanes && fp_variant_vectorizes(band, &untiled) ? lanes : 1);
   }
   int64_t block = band->loops[loop].block, extent = (int64_t)fmin(0x1p30, band->loops[loop].extent);
-  int64_t jam = variant->jams[loop], most = block ? block : (extent + jam - 1) / jam * jam;
+  /* A loop may be longer than was planned for, and each tile would then have a remainder. */
+  int64_t grain = band->loops[loop].is_constant ? variant->jams[loop] : unit;
+  int64_t most = block ? block : (extent + grain - 1) / grain * grain;
   /* The search starts from a few rows, which the first cache holds for the loops further out. */
   int64_t first = loop == variant->order[band->depth - 2] ? FIRST_ROWS : FIRST_SIDE;
   return (fp_tile_side){is_inner ? FIRST_ROW : first, unit, most, block != 0};
@@ -223,11 +226,14 @@ static bool has_intricate_domain(const fp_band *band)
 {
   enum { MOST_CASES = 12 };
   for (size_t i = 0; i < band->statements.count; i++) {
-    isl_set *domain = band->statements.items[i]->domain;
+    isl_set *domain =
+        fp_without_switches(band->nest->region, isl_set_copy(band->statements.items[i]->domain));
     int sizes = 0;
     for (isl_size p = 0; p < isl_set_dim(domain, isl_dim_param); p++)
       sizes += isl_set_involves_dims(domain, isl_dim_param, p, 1) == isl_bool_true;
-    if ((isl_set_n_basic_set(domain) - 1) * sizes > MOST_CASES)
+    int cases = (isl_set_n_basic_set(domain) - 1) * sizes;
+    isl_set_free(domain);
+    if (cases > MOST_CASES)
       return true;
   }
   return false;
