@@ -270,6 +270,7 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   BackEnd.buffer_bytes = bufferBytes(F, FAM);
   BackEnd.expands_scalars = true;
   BackEnd.expands_arrays = true;
+  BackEnd.scatters = true;
   // A rewritten function is too large to inline, so the late pass takes it after those calls are.
   if (Pass.When == Position::Early && !F.hasLocalLinkage() && !hasOpenPragma(S) &&
       callsGainNothing(S, F, Machine, &Options, BackEnd))
@@ -387,7 +388,13 @@ bool Optimizer::run(Attempt Which)
   }
   if (Rewritten.empty())
     return false;
+  SmallPtrSet<const Loop *, 8> Done(
+      from_range, map_range(Rewritten, [&](const Loop *L) { return Copy.originalOf(*L); }));
   FAM.invalidate(Body, PreservedAnalyses::none());
+  // An odd step that follows the pairs needs no look of its own.
+  for (const Loop *L : FAM.getResult<LoopAnalysis>(Body).getLoopsInPreorder())
+    if (isDeferred(*L) && Done.contains(Copy.originalOf(*L)))
+      markFinished(*L);
   Copy.commit();
   cleanUp(F, FAM);
   return true;

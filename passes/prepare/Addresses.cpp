@@ -31,7 +31,14 @@ void widenSubscripts(BasicBlock &Block)
 {
   for (Instruction &I : make_early_inc_range(Block)) {
     Value *Narrow = nullptr;
-    if (!match(&I, m_SExtLike(m_Value(Narrow))) || !isa<BinaryOperator>(Narrow))
+    if (!match(&I, m_SExtLike(m_Value(Narrow))))
+      continue;
+    // Polly takes two extensions of one size for two sizes.
+    auto IsUnsigned = [](const User *Each) {
+      return isa<ZExtInst>(Each) && !cast<ZExtInst>(Each)->hasNonNeg();
+    };
+    if (!isa<BinaryOperator>(Narrow) &&
+        (isa<SExtInst>(I) || isa<Constant>(Narrow) || any_of(Narrow->users(), IsUnsigned)))
       continue;
     IRBuilder<> Builder(&I);
     I.replaceAllUsesWith(extend(Builder, Narrow, I.getType(), 0));

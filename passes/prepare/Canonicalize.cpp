@@ -165,6 +165,8 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
   for (BasicBlock &Block : F) {
     // A loop with a directive is never rewritten, and LLVM widens its subscripts to suit itself.
     const Loop *L = Loops.getLoopFor(&Block);
+    if (For == Purpose::Rewrite && L && !isFinished(*L) && !hasUserDirective(*L))
+      reloadRunningValues(Block);
     if (For == Purpose::Report || !L || !hasUserDirective(*L))
       widenSubscripts(Block);
     else if (L->getHeader() == &Block)

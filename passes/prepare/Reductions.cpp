@@ -83,6 +83,45 @@ Update findUpdate(StoreInst &Store)
   return {};
 }
 
+/// Return the last write before "I" on the only way to it, if that is near.
+static const Instruction *writeBefore(const Instruction &I)
+{
+  constexpr unsigned MaxBlocks = 4;
+  const BasicBlock *Block = I.getParent();
+  const Instruction *Each = I.getPrevNode();
+  for (unsigned Seen = 0; Block && Seen < MaxBlocks; Seen++) {
+    for (; Each; Each = Each->getPrevNode())
+      if (Each->mayWriteToMemory())
+        return Each;
+    Block = Block->getSinglePredecessor();
+    Each = Block ? &Block->back() : nullptr;
+  }
+  return nullptr;
+}
+
+void reloadRunningValues(BasicBlock &Block)
+{
+  for (Instruction &I : Block) {
+    auto *Store = dyn_cast<StoreInst>(&I);
+    auto *Step = Store ? dyn_cast<Instruction>(Store->getValueOperand()) : nullptr;
+    if (!Step || !Step->getType()->isIntegerTy() || Step->getParent() != &Block ||
+        isa<PHINode>(Step) || !Store->isSimple())
+      continue;
+    const auto *Earlier = dyn_cast_or_null<StoreInst>(writeBefore(*Step));
+    if (!Earlier || !Earlier->isSimple() ||
+        Earlier->getPointerOperand() != Store->getPointerOperand())
+      continue;
+    for (Use &Running : Step->operands())
+      if (Running == Earlier->getValueOperand() && kindOf(Running)) {
+        LoadInst *Again = IRBuilder<>(Step).CreateAlignedLoad(
+            Step->getType(), Store->getPointerOperand(), Earlier->getAlign());
+        Again->setAAMetadata(Earlier->getAAMetadata());
+        Running.set(Again);
+        break;
+      }
+  }
+}
+
 using Web = SmallSetVector<Instruction *, 8>;
 
 /// Return the values that "Start" leads to in "Nest", if they are only merged and updated, and the

@@ -24,6 +24,10 @@ struct Update {
 
 Update findUpdate(llvm::StoreInst &Store);
 
+/// Where an update of an integer takes its value from the one before, let it load that again, so
+/// that each stands alone.
+void reloadRunningValues(llvm::BasicBlock &Block);
+
 } // namespace footprint
 
 #endif

@@ -44,8 +44,10 @@ fp_claim fp_claim_for(const fp_written_nest *nest, const fp_new_block *block)
       add_modelled(file, &claim, symbols[l].items[i]);
   for (size_t i = 0; i < nest->region->arrays.count; i++)
     add_modelled(file, &claim, nest->region->arrays.items[i]->origin);
-  for (size_t i = 0; i < origin->values.count; i++)
+  for (size_t i = 0; i < origin->values.count; i++) {
     add_modelled(file, &claim, origin->values.items[i].base);
+    add_modelled(file, &claim, origin->values.items[i].odd_base);
+  }
   fp_symbol_list redeclared = {0};
   for (size_t i = 0; i < nest->region->loops.count; i++)
     fp_add_symbol(&file->arena, &redeclared, nest->region->loops.items[i]->origin);

@@ -89,13 +89,18 @@ static const char *value_text(fp_printer *p, const fp_walker_value *value, isl_a
 {
   reader r = {.printer = p, .pieces = take};
   const unsigned *term = value->shape.items;
+  const char *is_odd = value->odd_base ? next_piece(&r, FP_ATOM) : NULL;
   const char *text =
       value->base ? FP_TEXT(p, "&%s", fp_entry_name(p, value->base)) : sum_text(&r, &term);
-  const char *like = text;
+  const char *like = text, *subscripts = "";
   while (term < value->shape.items + value->shape.count) {
-    text = FP_TEXT(p, "%s[%s]", text, sum_text(&r, &term));
+    subscripts = FP_TEXT(p, "%s[%s]", subscripts, sum_text(&r, &term));
     like = FP_TEXT(p, "%s[0]", like);
   }
+  text = FP_TEXT(p, "%s%s", text, subscripts);
+  if (is_odd)
+    text =
+        FP_TEXT(p, "%s ? &%s%s : %s", is_odd, fp_entry_name(p, value->odd_base), subscripts, text);
   isl_ast_expr_free(take);
   *type = value->base ? FP_TEXT(p, "__typeof__(%s) *", like + strlen("&")) : NULL;
   return text;

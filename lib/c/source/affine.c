@@ -360,7 +360,7 @@ static const fp_index *read_integer(fp_builder *b, const fp_syntax *node)
   case CXCursor_UnaryOperator:
     return read_unary(b, node);
   case CXCursor_ConditionalOperator:
-    return fp_index_from(b, fp_read_choice(b, operands[0], operands[1], operands[2]));
+    return fp_read_choice(b, operands[0], operands[1], operands[2]);
   case CXCursor_CallExpr:
     return fp_read_call(b, node);
   case CXCursor_ArraySubscriptExpr:

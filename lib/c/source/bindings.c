@@ -55,26 +55,70 @@ static isl_map *append_index(fp_builder *b, isl_map *take, fp_sum_shape *shape, 
   return append(take, isl_pw_aff_copy(x->affine));
 }
 
-/* Return { [iterators] -> [pieces] } over the current domain, or NULL. */
-static isl_map *read_binding(fp_builder *b, fp_walker_value *value, fp_induction walk)
+/* Where a variable's value is read. */
+typedef struct {
+  fp_induction (*walk)(fp_builder *, fp_symbol *, const fp_syntax *);
+  const fp_syntax *node;
+} moment;
+
+static bool read_value(fp_builder *b, fp_symbol *variable, moment when, fp_lvalue *place)
 {
-  fp_lvalue place = {.count = 1};
+  fp_induction walk = when.walk(b, variable, when.node);
+  *place = (fp_lvalue){.count = variable->type.kind == FP_TYPE_INTEGER};
   b->trying++;
-  if (value->variable->type.kind == FP_TYPE_INTEGER) {
-    place.subscripts[0] = fp_walk_value(b, value->variable, walk);
-  } else {
-    place.count = 0;
-    if (!fp_read_walk(b, value->variable, &walk, &place) || place.offset)
-      place.subscripts[0] = NULL;
-  }
-  bool is_known = place.subscripts[0] && fp_assume_no_wrap(b, b->domain);
+  if (place->count)
+    place->subscripts[0] = fp_walk_value(b, variable, walk);
+  else if (!fp_read_walk(b, variable, &walk, place) || place->offset)
+    place->subscripts[0] = NULL;
+  bool is_known = place->subscripts[0] && fp_assume_no_wrap(b, b->domain);
   fp_forget_wraps(b);
   b->trying--;
-  if (!is_known)
+  return is_known;
+}
+
+static bool is_same_place(fp_builder *b, const fp_lvalue *one, const fp_lvalue *other)
+{
+  bool is_same =
+      one->count == other->count && fp_point_alike(one->variable->cursor, other->variable->cursor);
+  for (unsigned d = 0; is_same && d < one->count; d++) {
+    const fp_index *gap =
+        fp_index_add(b, one->subscripts[d], fp_index_negate(b, other->subscripts[d]));
+    int64_t number = 0;
+    is_same = gap && !gap->count && fp_is_number(gap->affine, &number) && number == 0;
+  }
+  return is_same;
+}
+
+/* Return whether the swapping loop is in an odd iteration, or NULL. Two pointers must take turns
+ * at the same place in two arrays. */
+static isl_pw_aff *read_odd_turn(fp_builder *b, fp_walker_value *value, moment when,
+                                 const fp_lvalue *even)
+{
+  const fp_index *turn = b->rotation.period == 2 ? fp_past_iterations(b, b->rotation.loop) : NULL;
+  fp_lvalue odd;
+  b->rotation.phase = 1;
+  if (!turn || turn->count || !read_value(b, value->variable, when, &odd) || !even->variable ||
+      !odd.variable || !is_same_place(b, even, &odd))
     return NULL;
+  value->odd_base = odd.variable;
+  return isl_pw_aff_mod_val(isl_pw_aff_copy(turn->affine), isl_val_int_from_ui(b->isl, 2));
+}
+
+/* Return { [iterators] -> [pieces] } over the current domain, or NULL. */
+static isl_map *read_binding(fp_builder *b, fp_walker_value *value, moment when)
+{
+  fp_lvalue place;
+  b->rotation = (fp_rotation){0};
+  isl_map *map = read_value(b, value->variable, when, &place)
+                     ? isl_map_from_domain(isl_set_copy(b->domain))
+                     : NULL;
+  if (map && b->rotation.period) {
+    isl_pw_aff *is_odd = read_odd_turn(b, value, when, &place);
+    map = is_odd ? append(map, is_odd) : isl_map_free(map);
+  }
+  b->rotation = (fp_rotation){0};
   value->base = place.variable;
-  isl_map *map = isl_map_from_domain(isl_set_copy(b->domain));
-  for (unsigned d = 0; d < place.count; d++)
+  for (unsigned d = 0; map && d < place.count; d++)
     map = append_index(b, map, &value->shape, place.subscripts[d]);
   return map;
 }
@@ -121,7 +165,7 @@ bool fp_bind_statement(fp_builder *b, const fp_syntax *node)
       return fp_refuse_unbound(b, node, value.variable);
     if (fp_is_declared_in(value.variable, node))
       continue;
-    isl_map *map = read_binding(b, &value, fp_walk_before(b, value.variable, node));
+    isl_map *map = read_binding(b, &value, (moment){fp_walk_before, node});
     if (!map)
       return fp_refuse_unbound(b, node, value.variable);
     if (!record(b, value, isl_map_wrap(map)))
@@ -150,7 +194,7 @@ static bool bind_last(fp_builder *b, fp_symbol *variable, const fp_syntax *node,
   isl_set *domain = b->domain;
   fp_walker_value value = {.variable = variable};
   b->domain = where;
-  isl_map *map = read_binding(b, &value, fp_walk_after(b, variable, node));
+  isl_map *map = read_binding(b, &value, (moment){fp_walk_after, node});
   bool done = map && record(b, value, isl_set_apply(last_instance(b), map));
   b->domain = domain;
   fp_use_of(b, variable)->has_final_value = done;

@@ -171,6 +171,9 @@ const fp_index *fp_index_from(fp_builder *b, __isl_take isl_pw_aff *take);
 const fp_index *fp_index_number(fp_builder *b, int64_t value);
 const fp_index *fp_index_add(fp_builder *b, const fp_index *x, const fp_index *y);
 const fp_index *fp_index_negate(fp_builder *b, const fp_index *x);
+/* Return "x" in "where" and "y" elsewhere; NULL too if that is too long. */
+const fp_index *fp_index_choose(fp_builder *b, __isl_keep isl_set *where, const fp_index *x,
+                                const fp_index *y);
 /* NULL too if both involve iterators, or the result is too long. */
 const fp_index *fp_index_multiply(fp_builder *b, const fp_index *x, const fp_index *y);
 /* Divide the terms of "x", but not its affine part, by "factor"; NULL if one lacks it. */
@@ -198,8 +201,8 @@ __isl_give isl_pw_aff *fp_require_affine(fp_builder *b, const fp_index *x, const
 bool fp_is_logical(const fp_syntax *node);
 __isl_give isl_set *fp_read_condition(fp_builder *b, const fp_syntax *node);
 /* Return "yes" where "test" holds and "no" elsewhere. */
-__isl_give isl_pw_aff *fp_read_choice(fp_builder *b, const fp_syntax *test, const fp_syntax *yes,
-                                      const fp_syntax *no);
+const fp_index *fp_read_choice(fp_builder *b, const fp_syntax *test, const fp_syntax *yes,
+                               const fp_syntax *no);
 
 /* Where, in the current domain, a condition may be true and may be false. The builder owns both. */
 typedef struct {

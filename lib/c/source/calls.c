@@ -221,7 +221,7 @@ static const fp_index *read_body(fp_builder *b, const fp_syntax *body)
   fp_syntax *const *parts = choice->children.items;
   const fp_syntax *yes = returned(parts[1]);
   const fp_syntax *no = returned(body->children.count == 2 ? body->children.items[1] : parts[2]);
-  return yes && no ? fp_index_from(b, fp_read_choice(b, parts[0], yes, no)) : NULL;
+  return yes && no ? fp_read_choice(b, parts[0], yes, no) : NULL;
 }
 
 static const fp_index *read_abs(fp_builder *b, const fp_syntax *call)

@@ -85,22 +85,25 @@ isl_set *fp_read_condition(fp_builder *b, const fp_syntax *node)
   return isl_pw_aff_non_zero_set(fp_read_affine(b, node));
 }
 
-static isl_pw_aff *read_within(fp_builder *b, const fp_syntax *node, isl_set *guard)
+static const fp_index *read_within(fp_builder *b, const fp_syntax *node, isl_set *guard)
 {
   isl_set *earlier = begin_guard(b);
-  isl_pw_aff *value = fp_read_affine(b, node);
+  const fp_index *value = fp_read_value(b, node);
   end_guard(b, earlier, guard);
-  return value ? isl_pw_aff_intersect_domain(value, isl_set_copy(guard)) : NULL;
+  return value;
 }
 
-isl_pw_aff *fp_read_choice(fp_builder *b, const fp_syntax *test, const fp_syntax *yes,
-                           const fp_syntax *no)
+const fp_index *fp_read_choice(fp_builder *b, const fp_syntax *test, const fp_syntax *yes,
+                               const fp_syntax *no)
 {
   isl_set *holds = fp_keep_set(b, fp_read_condition(b, test));
-  isl_pw_aff *first = holds ? read_within(b, yes, holds) : NULL;
-  isl_pw_aff *second =
+  const fp_index *first = holds ? read_within(b, yes, holds) : NULL;
+  const fp_index *second =
       first ? read_within(b, no, fp_keep_set(b, isl_set_complement(isl_set_copy(holds)))) : NULL;
-  return second ? isl_pw_aff_coalesce(isl_pw_aff_union_add(first, second)) : isl_pw_aff_free(first);
+  const fp_index *chosen = fp_index_choose(b, holds, first, second);
+  if (second && !chosen)
+    fp_require_affine(b, first->count ? first : second, first->count ? yes : no);
+  return chosen;
 }
 
 static isl_set *try_condition(fp_builder *b, const fp_syntax *node)

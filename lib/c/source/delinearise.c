@@ -90,11 +90,65 @@ static isl_set *settle(fp_builder *b, const fp_pending *access, isl_pw_aff *exte
   return best;
 }
 
+typedef struct {
+  fp_builder *b;
+  fp_pending access;
+  isl_pw_aff *extent;
+  const fp_index *none; /* a quotient of 0 */
+  isl_pw_aff *rows, *remainder;
+  isl_set *sizes;
+} settling;
+
+static isl_stat settle_case(isl_set *where, isl_aff *remainder, void *user)
+{
+  settling *self = user;
+  fp_builder *b = self->b;
+  fp_pending access = self->access;
+  access.where = fp_keep_set(b, isl_set_intersect(isl_set_copy(access.where), isl_set_copy(where)));
+  parts own = {self->none, fp_keep(b, isl_pw_aff_from_aff(remainder))};
+  isl_set *sizes = settle(b, &access, self->extent, &own);
+  if (sizes) {
+    self->sizes = isl_set_intersect(self->sizes, isl_set_copy(sizes));
+    self->rows = isl_pw_aff_union_add(
+        self->rows,
+        isl_pw_aff_intersect_domain(isl_pw_aff_copy(own.quotient->affine), isl_set_copy(where)));
+    self->remainder = isl_pw_aff_union_add(
+        self->remainder,
+        isl_pw_aff_intersect_domain(isl_pw_aff_copy(own.remainder), isl_set_copy(where)));
+  }
+  isl_set_free(where);
+  return sizes ? isl_stat_ok : isl_stat_error;
+}
+
+/* In a[y == 0 ? i : i - n] each case has a carry of its own. */
+static isl_set *settle_cases(fp_builder *b, const fp_pending *access, isl_pw_aff *extent, parts *p)
+{
+  isl_space *space = isl_pw_aff_get_space(p->remainder);
+  settling self = {b,
+                   *access,
+                   extent,
+                   fp_index_from(b, isl_pw_aff_zero_on_domain(isl_local_space_from_space(
+                                        isl_space_domain(isl_space_copy(space))))),
+                   isl_pw_aff_empty(isl_space_copy(space)),
+                   isl_pw_aff_empty(space),
+                   isl_set_universe(isl_space_params_alloc(b->isl, 0))};
+  bool done = isl_pw_aff_foreach_piece(p->remainder, settle_case, &self) == isl_stat_ok;
+  parts all = {fp_index_add(b, p->quotient, fp_index_from(b, isl_pw_aff_coalesce(self.rows))),
+               fp_keep(b, isl_pw_aff_coalesce(self.remainder))};
+  isl_set *sizes = fp_keep_set(b, self.sizes);
+  if (!done || !all.quotient)
+    return NULL;
+  *p = all;
+  return sizes;
+}
+
 static bool settle_all(fp_builder *b, const fp_source_array *array, split *s)
 {
   s->sizes = fp_keep_set(b, isl_set_universe(isl_space_params_alloc(b->isl, 0)));
   for (size_t i = 0; i < array->accesses.count; i++) {
     isl_set *own = settle(b, &array->accesses.items[i], s->extent, &s->accesses[i]);
+    if (!own && isl_pw_aff_n_piece(s->accesses[i].remainder) > 1)
+      own = settle_cases(b, &array->accesses.items[i], s->extent, &s->accesses[i]);
     if (!own)
       return false;
     s->sizes = fp_keep_set(

@@ -143,6 +143,34 @@ const fp_index *fp_index_negate(fp_builder *b, const fp_index *x)
   return result;
 }
 
+/* Return the coefficient that "x" has for the factors of "like", or NULL. */
+static isl_pw_aff *coefficient_in(const fp_index *x, const fp_product *like)
+{
+  for (unsigned i = 0; i < x->count; i++)
+    if (has_same_factors(&x->terms[i], like))
+      return x->terms[i].coefficient;
+  return like->count ? NULL : x->affine;
+}
+
+const fp_index *fp_index_choose(fp_builder *b, isl_set *where, const fp_index *x, const fp_index *y)
+{
+  fp_index *result = x && y ? zero_like(b, x) : NULL;
+  isl_pw_aff *zero = result ? result->affine : NULL;
+  for (unsigned i = 0; result && i <= x->count + y->count; i++) {
+    fp_product term = i <= x->count ? term_of(x, i) : y->terms[i - x->count - 1];
+    isl_pw_aff *first = coefficient_in(x, &term), *second = coefficient_in(y, &term);
+    if (i > x->count && first)
+      continue;
+    first = isl_pw_aff_intersect_domain(isl_pw_aff_copy(first ? first : zero), isl_set_copy(where));
+    second =
+        isl_pw_aff_subtract_domain(isl_pw_aff_copy(second ? second : zero), isl_set_copy(where));
+    term.coefficient = fp_keep(b, isl_pw_aff_coalesce(isl_pw_aff_union_add(first, second)));
+    if (!add_term(b, result, term))
+      return NULL;
+  }
+  return result;
+}
+
 /* Multiply "term" by a coefficient without iterators. 2*n joins it as 2 and the factor n. */
 static bool multiply_by_size(fp_builder *b, fp_product *term, isl_pw_aff *size)
 {

@@ -195,7 +195,7 @@ static fp_induction before_part(const tracer *t, fp_induction walk, const fp_syn
     return walk;
   walk = after_iterations(t, walk, node, loop, fp_past_iterations);
   if (walk.loss == FP_IS_CARRIED && !t->is_relative && t->variable->type.kind != FP_TYPE_INTEGER &&
-      t->b->file->reading_for != FP_FOR_REWRITING && !fp_continues(loop.body))
+      !fp_continues(loop.body))
     walk = in_rotation(t, node, loop);
   if (!loop.tests_last && part != loop.test)
     walk = after(t, walk, loop.test);

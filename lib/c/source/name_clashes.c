@@ -23,6 +23,17 @@ static bool hides(const fp_syntax *node, const fp_symbol *inner, const fp_symbol
   return false;
 }
 
+/* Such as the third pointer of a swap. */
+static bool is_left_out(const fp_written_nest *nest, const fp_symbol *variable)
+{
+  const fp_region_origin *origin = nest->origin;
+  for (size_t i = 0; i < origin->values.count; i++)
+    if (origin->values.items[i].variable == variable)
+      return false;
+  return fp_has_symbol(&origin->walkers, variable) && fp_is_declared_in(variable, origin->first) &&
+         !is_iterator(nest->region, variable);
+}
+
 /* Iterators and temporaries are declared again around each statement, so loops side by side may
  * share their names. So may local scalars, which are renamed. */
 static bool may_share_name(const fp_written_nest *nest, const fp_symbol *a, const fp_symbol *b)
@@ -61,6 +72,7 @@ const char *fp_check_names(const fp_written_nest *nest)
   for (size_t i = 0; i < all->count; i++)
     for (size_t j = 0; j < i; j++)
       if (strcmp(all->items[i]->name, all->items[j]->name) == 0 &&
+          !is_left_out(nest, all->items[i]) && !is_left_out(nest, all->items[j]) &&
           !may_share_name(nest, all->items[i], all->items[j]))
         return fp_arena_printf(&nest->listing->file->arena, "two of its variables are called '%s'",
                                all->items[i]->name);

@@ -26,6 +26,9 @@ typedef struct {
   fp_symbol *variable;
   const fp_statement *statement; /* NULL after the region */
   const fp_symbol *base;         /* of a pointer, which is "&base[...][...]" */
+  /* Of a pointer that a loop swaps: the base in odd iterations. The first piece says if it is one.
+   */
+  const fp_symbol *odd_base;
   fp_sum_shape shape;
   /* Among the region's origin_sets: { [[iterators] -> [pieces]] }, or after the region { [pieces]
    * }. The pieces are the coefficients and sizes, in order. */

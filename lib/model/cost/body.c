@@ -90,6 +90,15 @@ static bool seems_private(const fp_loop_body *body, const fp_array *scalar)
   return true;
 }
 
+/* Whether the statement only loads a value, and does so in a part of the innermost loop. */
+static bool is_one_case(const fp_loop_body *body, const fp_shape *shape)
+{
+  const fp_statement *statement = shape->statement;
+  return body->depth && !statement->flops && statement->references.count == 1 &&
+         statement->references.items[0]->kind == FP_READ &&
+         shape->loops[body->depth - 1].span < body->main->loops[body->depth - 1].span;
+}
+
 static void add_statement(fp_loop_body *body, const fp_shape *shape, fp_arena *arena)
 {
   const fp_statement *statement = shape->statement;
@@ -113,6 +122,7 @@ static void add_statement(fp_loop_body *body, const fp_shape *shape, fp_arena *a
                            .is_written = !is_read,
                            .is_loaded = is_read,
                            .is_scaled = reference->is_scaled,
+                           .is_chosen = is_one_case(body, shape),
                            .is_packable = access->is_linear && !reference->is_conditional &&
                                           !reference->is_pinned &&
                                           !writes(body->statements, reference->array)},

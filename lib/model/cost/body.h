@@ -13,6 +13,7 @@ typedef struct {
   bool is_read, is_written;
   bool is_loaded;   /* some read comes before every write */
   bool is_scaled;   /* by one more operation, which the copies in a register tile share */
+  bool is_chosen;   /* it is one case of a subscript, which a statement of its own loads */
   bool is_packable; /* it always runs, has no neighbour, and the body never writes its array */
   /* Neighbours in a row, such as a[i-1] and a[i+1], share lines. The first stands for all, and
    * reaches from "low" to "high" elements beyond its own. */

@@ -124,7 +124,7 @@ static void add_accesses(const loop *self, const fp_stream *stream, double count
   const fp_access_shape *shape = stream->shape;
   double element = shape->reference->array->element_bytes, split = 0, strided = 0;
   if (work->lanes > 1 && !fp_is_packed(stream, self->code->packed)) {
-    strided = shape->nonlinear_loops >> self->code->inner & 1 ||
+    strided = shape->nonlinear_loops >> self->code->inner & 1 || stream->is_chosen ||
               fabs(shape->strides[self->code->inner]) != element;
     split = strided ? 0 : split_share(self, stream, element * work->lanes);
   }
@@ -253,10 +253,22 @@ static double chain_cycles(const loop *self)
   return chain;
 }
 
+static bool stores_across_rows(const loop *self)
+{
+  double line = (double)self->model->machine->caches[0].line;
+  for (size_t i = 0; i < self->body->streams.count; i++) {
+    const fp_stream *stream = &self->body->streams.items[i];
+    if (stream->is_written && fabs(stream->shape->strides[self->code->inner]) > line)
+      return true;
+  }
+  return false;
+}
+
 static bool suits_vectors(const loop *self, bool carries)
 {
   const fp_chains *chains = &self->body->chains[self->code->inner];
-  if (!self->body->is_innermost || self->code->is_wavefront)
+  if (!self->body->is_innermost || self->code->is_wavefront ||
+      (!self->is_source && !self->model->scatters && stores_across_rows(self)))
     return false;
   return !carries || ((self->is_compiler_unrolled || unrolled(self, ~0U) == 1) &&
                       !chains->is_irregular && chains->recurrence == 0 && chains->may_reorder);

@@ -42,11 +42,12 @@ typedef struct {
 typedef struct {
   const fp_machine *machine;
   fp_speeds speeds;
+  bool scatters; /* a new loop that stores across rows can be vectorised */
 } fp_cost_model;
 
 static inline fp_cost_model fp_cost_model_of(const fp_machine *machine)
 {
-  return (fp_cost_model){machine, fp_machine_speeds(machine)};
+  return (fp_cost_model){machine, fp_machine_speeds(machine), false};
 }
 
 typedef struct {

@@ -235,7 +235,11 @@ static void try_skewing(arranger *self, fp_group group, unsigned depth, fp_step 
 static fp_step arrange_loop(arranger *self, fp_group group, unsigned depth, bool may_distribute)
 {
   fp_step best = keep_loop(self, group, depth);
-  if (!self->candidates_left || best.cycles < NEGLIGIBLE_SHARE * self->result.source.cycles)
+  /* The edge of a split loop has one iteration, and so no other order. */
+  bool is_edge = has_one_parent(group) && group.items[0]->depth == depth + 1 &&
+                 fp_heaviest(self->nest, group)->loops[depth].trips < 2;
+  if (is_edge || !self->candidates_left ||
+      best.cycles < NEGLIGIBLE_SHARE * self->result.source.cycles)
     return best;
   self->candidates_left--;
   double kept_cycles = best.cycles;

@@ -48,8 +48,9 @@ static bool is_recurrence(const fp_loop_body *body)
   return false;
 }
 
-static bool read_member(member *self, const fp_statement *statement, unsigned rank)
+static bool read_member(member *self, const fp_shape *shape, unsigned rank)
 {
+  const fp_statement *statement = shape->statement;
   self->write = fp_placing_write(statement);
   if (!self->write || self->write->array->rank != rank)
     return false;
@@ -58,7 +59,8 @@ static bool read_member(member *self, const fp_statement *statement, unsigned ra
                                  isl_set_get_tuple_id(statement->domain)),
       isl_dim_out);
   for (const fp_loop *loop = statement->parent; self->element && loop; loop = loop->parent) {
-    if (isl_multi_aff_involves_dims(self->element, isl_dim_in, loop->depth, 1) != isl_bool_false)
+    if (shape->loops[loop->depth].trips < 2 ||
+        isl_multi_aff_involves_dims(self->element, isl_dim_in, loop->depth, 1) != isl_bool_false)
       continue;
     if (self->updates)
       return false;
@@ -191,9 +193,14 @@ static isl_aff *update_number(const orderer *self, const member *own, isl_map *u
     return fp_progress(statement, own->updates->depth);
   isl_set *elements = isl_set_apply(isl_set_copy(statement->domain),
                                     isl_map_from_multi_aff(isl_multi_aff_copy(own->element)));
-  updates = isl_map_intersect_domain(isl_map_copy(updates), elements);
+  isl_map *of_own = isl_map_intersect_domain(isl_map_copy(updates), elements);
+  /* Elements on an edge may get none, and then follow the rule of the others. */
+  if (isl_map_is_empty(of_own) == isl_bool_true) {
+    isl_map_free(of_own);
+    of_own = isl_map_copy(updates);
+  }
   isl_pw_multi_aff *bounds =
-      (own->comes_first ? isl_map_lexmin_pw_multi_aff : isl_map_lexmax_pw_multi_aff)(updates);
+      (own->comes_first ? isl_map_lexmin_pw_multi_aff : isl_map_lexmax_pw_multi_aff)(of_own);
   isl_pw_aff *cases = isl_pw_aff_coalesce(isl_pw_multi_aff_get_at(bounds, 0));
   isl_aff *bound = isl_aff_add_constant_si(fp_last_piece(cases), own->comes_first ? -1 : 1);
   isl_pw_aff_free(cases);
@@ -246,7 +253,7 @@ static fp_restatement *restate(orderer *self)
 {
   fp_planned_nest *nest = self->nest;
   for (size_t i = 0; i < nest->statements.count; i++)
-    if (!read_member(&self->members[i], nest->statements.items[i], self->rank))
+    if (!read_member(&self->members[i], &nest->shapes[i], self->rank))
       return NULL;
   fp_new_axis axes[FP_MAX_RANK + 1];
   if (!self->main->updates || !follow_dependences(self) || !name_axes(self, axes) ||

@@ -361,7 +361,8 @@ static void add_time_tiles(builder *b, const fp_time_tiling *self)
       if (!loop)
         continue;
       cut_sweep(b, time - 1 - a, loop, scale, (double)self->axes[a].size);
-      b->moves[time][loop->depth] = -self->axes[a].skew / scale;
+      b->moves[time][loop->depth] =
+          -self->axes[a].skew * (double)llabs(self->source->loop->step) / scale;
     }
     add_sweep(b, sweep);
     b->limits = outer;

@@ -24,6 +24,7 @@ typedef struct {
   bool expands_arrays;    /* it can redirect writes to arrays, and copy a buffer back */
   bool shrinks_arrays;    /* it can redirect them to buffers of rank 0, and to those in place */
   bool renames_scalars;   /* it can expand scalars into buffers of rank 0 */
+  bool scatters;          /* it can vectorise a loop that stores across rows, a lane at a time */
 } fp_back_end;
 
 /* A new array, local to the region and not initialised. Its name is its tuple's. */

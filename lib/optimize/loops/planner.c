@@ -168,7 +168,8 @@ static fp_plan *search_for_plan(const fp_region *region, const fp_machine *machi
                                 const fp_options *options, const fp_back_end *back_end)
 {
   const fp_machine defended = fp_defended_machine(machine, options);
-  const fp_cost_model model = fp_cost_model_of(&defended);
+  fp_cost_model model = fp_cost_model_of(&defended);
+  model.scatters = back_end->scatters;
   size_t count = region->body.count;
   fp_plan *plan = calloc(1, sizeof *plan);
   fp_attempt *attempts = plan ? FP_NEW_ARRAY(&plan->arena, fp_attempt, count + 1) : NULL;

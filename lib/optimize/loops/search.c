@@ -255,6 +255,11 @@ static void try_whole_lines(search *self, fp_variant variant, const fp_variant *
       crossing |= stride > 0 && stride * LARGEST_JAM <= line ? 1U << d : 0;
     }
   }
+  /* Copies that wait for each other gain nothing. */
+  for (size_t i = 0; i < band->dependences.count; i++)
+    for (unsigned d = band->first; d < band->depth; d++)
+      crossing &=
+          band->dependences.items[i].directions[d] & (FP_FORWARD | FP_BACKWARD) ? ~(1U << d) : ~0U;
   /* More rows than a cache has ways are safe only if the model knows where they fall. */
   int64_t most = has_unknown_rows(band) ? LARGEST_JAM : 2 * LARGEST_JAM;
   for (; crossing; crossing &= crossing - 1) {

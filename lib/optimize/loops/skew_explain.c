@@ -4,6 +4,7 @@
 #include "optimize/loops/tile_sizes.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 static void explain_wavefront(fp_text *text, const fp_wavefront *self)
 {
@@ -38,11 +39,12 @@ static void explain_skews(fp_text *text, const fp_time_tiling *self, const char 
 static void explain_time_tiling(fp_text *text, const fp_time_tiling *self)
 {
   const char *time = fp_statement_loop(self->statements.items[0], self->depth)->name;
+  int64_t steps = self->steps * llabs(self->source->loop->step);
   explain_skews(text, self, time);
   fp_text_printf(text, "tiled %s", time);
   for (unsigned a = self->axis_count; a-- > 0;)
     fp_text_printf(text, ", %s", self->axes[a].loop->name);
-  fp_text_printf(text, " by %" PRId64, self->steps);
+  fp_text_printf(text, " by %" PRId64, steps);
   for (unsigned a = self->axis_count; a-- > 0;)
     fp_text_printf(text, ", %" PRId64, self->axes[a].size);
   const fp_step step = {FP_STEP_SKEWED, self->nest, .skewing.tiling = self};
@@ -51,7 +53,7 @@ static void explain_time_tiling(fp_text *text, const fp_time_tiling *self)
   fp_explain_fit(text, self->nest->machine, bytes);
   fp_text_printf(text,
                  ", through %" PRId64 " steps of %s; each sweep keeps its own innermost loop; ",
-                 self->steps, time);
+                 steps, time);
 }
 
 void fp_explain_skewing(fp_text *text, const fp_skewing *skewing)

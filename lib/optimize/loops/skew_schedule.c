@@ -1,9 +1,11 @@
 /* Schedules for wavefronts and time tiles, built from the leaves up. */
 #include "optimize/loops/distance.h"
 #include "optimize/loops/skew.h"
+#include "optimize/loops/step.h"
 #include "optimize/loops/wrap.h"
 
 #include <isl/space.h>
+#include <stdlib.h>
 
 /* The statements in source order, in "passes" (taken). */
 static isl_schedule *statements_in(const fp_wavefront *self, isl_set *passes)
@@ -75,14 +77,20 @@ static isl_aff *time_of(const fp_time_tiling *self, const fp_statement *statemen
   return isl_aff_add_constant_si(fp_progress(statement, self->depth), -self->first_step);
 }
 
+/* The values of time in a tile. */
+static int64_t steps_of(const fp_time_tiling *self)
+{
+  return self->steps * llabs(self->source->loop->step);
+}
+
 /* Each tile of time leans from its own first step, so its tiles in space start at one place. */
 static isl_union_pw_aff *tiles_along(const fp_time_tiling *self, const fp_axis *axis)
 {
   isl_union_pw_aff *order = fp_no_order(self->statements);
   for (size_t i = 0; i < self->statements.count; i++) {
     const fp_statement *statement = self->statements.items[i];
-    isl_aff *time =
-        isl_aff_sub(time_of(self, statement), fp_tile_start(time_of(self, statement), self->steps));
+    isl_aff *time = isl_aff_sub(time_of(self, statement),
+                                fp_tile_start(time_of(self, statement), steps_of(self)));
     isl_aff *place =
         isl_aff_add(fp_axis_subscript(axis, statement), fp_aff_times(time, axis->skew));
     order = fp_add_order(
@@ -98,8 +106,8 @@ static isl_schedule *time_tile_schedule(const fp_time_tiling *self)
     body = fp_wrap_loop(body, tiles_along(self, &self->axes[a]), isl_ast_loop_atomic, NULL);
   isl_union_pw_aff *order = fp_no_order(self->statements);
   for (size_t i = 0; i < self->statements.count; i++)
-    order =
-        fp_add_order(order, fp_tile_start(time_of(self, self->statements.items[i]), self->steps));
+    order = fp_add_order(order,
+                         fp_tile_start(time_of(self, self->statements.items[i]), steps_of(self)));
   return fp_wrap_loop(body, order, isl_ast_loop_atomic, NULL);
 }
 

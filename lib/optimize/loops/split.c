@@ -10,7 +10,7 @@
 #include <isl/val.h>
 #include <stdlib.h>
 
-enum { SPLIT_BUDGET = 1000000, MOST_CUTS = 4, MOST_STATEMENTS = 64 };
+enum { SPLIT_BUDGET = 4000000, MOST_CUTS = 4, MOST_STATEMENTS = 64 };
 /* A loop is split only if it has this share of the instances, and this many trips. */
 static const double LEAST_SHARE = 0.05, LEAST_TRIPS = 16;
 
@@ -171,7 +171,7 @@ typedef struct {
   fp_planned_nest *nest;
   fp_restatement *result; /* NULL while only looking for cuts */
   const fp_loop *split;
-  unsigned pieces;
+  unsigned pieces; /* at most: some are empty */
 } splitter;
 
 /* { S[i] -> [i] } in "where" (kept), or everywhere if that is NULL. */
@@ -240,9 +240,11 @@ fp_restatement *fp_split_loops(fp_planned_nest *nest)
 {
   fp_budget budget = fp_budget_begin(nest->region->isl, SPLIT_BUDGET);
   splitter self = {.nest = nest};
-  if (add_node(&self, NULL, nest->statements, 0) && self.split && self.pieces <= MOST_STATEMENTS)
+  if (add_node(&self, NULL, nest->statements, 0) && self.split &&
+      self.pieces <= 2 * MOST_STATEMENTS)
     self.result = fp_restatement_new(nest);
   bool done = self.result && add_node(&self, NULL, nest->statements, 0) &&
+              self.result->region->statements.count <= MOST_STATEMENTS &&
               fp_restatement_finish(self.result);
   if (!fp_budget_end(budget) || !done)
     return NULL;

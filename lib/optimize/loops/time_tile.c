@@ -12,6 +12,8 @@
 #include <stdlib.h>
 
 enum { TIME_TILE_BUDGET = 1500000, MOST_STATEMENTS = 16, MOST_STEPS = 64 };
+/* Steps that take turns at their arrays come in pairs. */
+enum { LONGEST_STEP = 2 };
 
 typedef struct {
   fp_time_tiling tiling; /* with every axis that could be tiled */
@@ -87,7 +89,10 @@ static double choose_sizes(const tiler *self, bool is_fine, fp_time_tiling *best
   fp_time_tiling tiling = self->tiling;
   const fp_loop_shape *loops = self->shape->loops;
   fp_tile_side sides[FP_TILED_AXES + 1] = {
-      {8, 2, (int64_t)fmax(2, fmin(MOST_STEPS, loops[tiling.depth].extent)), false}};
+      {8, 2,
+       (int64_t)fmax(2, fmin((double)MOST_STEPS / (double)llabs(tiling.source->loop->step),
+                             loops[tiling.depth].extent)),
+       false}};
   double least = INFINITY;
   for (tiling.axis_count = 1; tiling.axis_count <= self->tiling.axis_count; tiling.axis_count++) {
     const fp_loop *loop = tiling.axes[tiling.axis_count - 1].loop;
@@ -173,13 +178,18 @@ static bool needs_skewing(const tiler *self)
 }
 
 /* Skewed tiles cut across a pattern such as (i + j) % 3 in more ways than isl can list in time. */
-static bool has_hard_domain(fp_group group)
+static bool has_hard_domain(fp_group group, unsigned depth)
 {
   for (size_t i = 0; i < group.count; i++) {
     const fp_statement *statement = group.items[i];
-    if (statement->references.count &&
-        fp_access_difficulty(statement->domain, statement->references.items[0]->access) >=
-            fp_difficulty((fp_intricacy){.divisions = 1}))
+    if (!statement->references.count)
+      continue;
+    isl_set *domain = isl_set_copy(statement->domain);
+    if (llabs(fp_statement_loop(statement, depth)->step) > 1)
+      domain = isl_set_remove_redundancies(isl_set_eliminate(domain, isl_dim_set, depth, 1));
+    double difficulty = fp_access_difficulty(domain, statement->references.items[0]->access);
+    isl_set_free(domain);
+    if (difficulty >= fp_difficulty((fp_intricacy){.divisions = 1}))
       return true;
   }
   return false;
@@ -196,7 +206,7 @@ fp_skewing fp_find_time_tiling(fp_planned_nest *nest, fp_group group, unsigned d
   self.tiling.first_step = (int)(shape->loops[depth].origin * (step < 0 ? -1 : 1));
   find_axes(&self);
   if (group.count > MOST_STATEMENTS || nest->machine->cache_count < 2 || !self.tiling.axis_count ||
-      has_hub(&self) || llabs(step) != 1 || !needs_skewing(&self))
+      has_hub(&self) || llabs(step) > LONGEST_STEP || !needs_skewing(&self))
     return (fp_skewing){0};
   fp_step *source = FP_NEW(&nest->arena, fp_step);
   fp_time_tiling *best = FP_NEW(&nest->arena, fp_time_tiling);
@@ -205,7 +215,8 @@ fp_skewing fp_find_time_tiling(fp_planned_nest *nest, fp_group group, unsigned d
   *source = fp_source_step(nest, group, depth);
   self.tiling.source = source;
   /* With no skew yet, the tiles are at their best. */
-  if (nest->arena.failed || !(choose_sizes(&self, false, best) < limit) || has_hard_domain(group))
+  if (nest->arena.failed || !(choose_sizes(&self, false, best) < limit) ||
+      has_hard_domain(group, depth))
     return (fp_skewing){0};
   fp_budget budget = fp_budget_begin(nest->region->isl, TIME_TILE_BUDGET);
   find_skews(&self.tiling);
