@@ -97,18 +97,20 @@ private:
 
 } // namespace
 
-static void remark(const Function &F, const DebugLoc &Where, bool IsChanged, StringRef Text)
+static void remark(const Function &F, Settings &Given, const DebugLoc &Where, bool IsChanged,
+                   StringRef Text)
 {
   OptimizationRemarkEmitter Remarks(&F, nullptr);
   if (IsChanged)
     Remarks.emit(OptimizationRemark(RemarkSource, "Rewritten", Where, &F.front()) << Text);
-  else
+  else if (Given.isNews(Where, Text))
     Remarks.emit(OptimizationRemarkMissed(RemarkSource, "LeftAlone", Where, &F.front()) << Text);
 }
 
-static void remarkLeftAlone(const Function &F, const Loop &Nest, const Rejection &Why)
+static void remarkLeftAlone(const Function &F, Settings &Given, const Loop &Nest,
+                            const Rejection &Why)
 {
-  remark(F, Nest.getStartLoc(), false,
+  remark(F, Given, Nest.getStartLoc(), false,
          "left alone: " + Why.Reason + (Why.Hint.empty() ? "" : "; " + Why.Hint));
 }
 
@@ -293,7 +295,8 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
     const auto *Own = static_cast<const Loop *>(Nest->origin);
     for (const char *Text : {Decision.text, Decision.unfused, Decision.unfused_within})
       if (Text)
-        remark(F, Own->getStartLoc(), Decision.is_changed && Text == Decision.text, Text);
+        remark(F, *Pass.Given, Own->getStartLoc(), Decision.is_changed && Text == Decision.text,
+               Text);
   }
   remarkLoopTree(F, *Imported.Region, *Plan);
   for (const fp_loop *Each : ArrayRef(Imported.Region->loops.items, Imported.Region->loops.count))
@@ -301,20 +304,14 @@ std::optional<Rejection> Optimizer::optimize(polly::Scop &S, Scops &Found)
   return std::nullopt;
 }
 
-/// Unrolling and unswitching leave several copies of one nest.
 void Optimizer::reportSkipped(ArrayRef<SkippedLoop> Skipped) const
 {
-  DenseSet<std::tuple<unsigned, unsigned, StringRef>> Reported;
-  for (const SkippedLoop &Each : Skipped) {
-    const Loop &Nest = *Each.Loop;
-    const DILocation *Start = Nest.getStartLoc().get();
-    if (!Nest.isInnermost() && !holds(Nest, isFinished) &&
-        (!Start || Reported.insert({Start->getLine(), Start->getColumn(), Each.Why.Reason}).second))
-      remarkLeftAlone(F, Nest, causeOf(Each));
-  }
+  for (const SkippedLoop &Each : Skipped)
+    if (!Each.Loop->isInnermost() && !holds(*Each.Loop, isFinished))
+      remarkLeftAlone(F, *Pass.Given, *Each.Loop, causeOf(Each));
 }
 
-/// Each nest may get four attempts. One that is past a limit or a budget would be in all of them.
+/// Each nest may get six attempts. One that is past a limit or a budget would be in all of them.
 void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
 {
   erase_if(Skipped, [&](const SkippedLoop &Each) {
@@ -326,7 +323,7 @@ void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
     if (Each.Why.IsOverBudget)
       Pass.Given->noteOverrun();
     if (!Nest.isInnermost())
-      remarkLeftAlone(F, Nest, causeOf(Each));
+      remarkLeftAlone(F, *Pass.Given, Nest, causeOf(Each));
     warnOfOpenPragmas(Each);
     for (const Loop *L : Nest.getLoopsInPreorder()) {
       closeRequests(*L);
@@ -413,7 +410,8 @@ PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) c
     Obstacle = checkFunctionLength(FAM.getResult<LoopAnalysis>(F));
   if (Obstacle) {
     if (When != Position::Early)
-      remarkLeftAlone(F, *FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder().front(), *Obstacle);
+      remarkLeftAlone(F, *Given, *FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder().front(),
+                      *Obstacle);
     return PreservedAnalyses::all();
   }
   std::optional<fp_machine> Machine = Given->machineFor(F, FAM);

@@ -31,6 +31,16 @@ struct OptimizePass : llvm::PassInfoMixin<OptimizePass> {
   Position When;
 };
 
+/// Keeps the user's own loops off gather and scatter instructions, one by one, where those lose.
+struct KeepScalarPass : llvm::PassInfoMixin<KeepScalarPass> {
+  explicit KeepScalarPass(SharedSettings Given) : Given(std::move(Given))
+  {
+  }
+  llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM) const;
+
+  SharedSettings Given;
+};
+
 /// "footprint-layout": regroups and pads the arrays whose every use is in the module.
 struct LayoutPass : llvm::PassInfoMixin<LayoutPass> {
   explicit LayoutPass(SharedSettings Given) : Given(std::move(Given))

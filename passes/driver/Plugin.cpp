@@ -83,8 +83,10 @@ static FunctionPassManager optimization(const SharedSettings &Given, Position Wh
     Passes.addPass(ReloadCarriedPass());
     Passes.addPass(PinMaskedLoadsPass());
   }
-  if (When == Position::Late)
+  if (When == Position::Late) {
     Passes.addPass(AvoidGathersPass());
+    Passes.addPass(KeepScalarPass(Given));
+  }
   return Passes;
 }
 

@@ -172,10 +172,16 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
     else if (L->getHeader() == &Block)
       useGuardInExitTest(*L, FAM.getResult<ScalarEvolutionAnalysis>(F));
   }
+  SmallVector<BasicBlock *> Bodies;
+  for (const Loop *L : Loops.getLoopsInPreorder())
+    if (For == Purpose::Rewrite && L->getParentLoop() && !isFinished(*L) && !hasUserDirective(*L))
+      Bodies.push_back(L->getHeader());
   if (For == Purpose::Report)
     flattenConditions(F);
   else
     branchOnConditions(F, Loops);
+  for (BasicBlock *Body : Bodies)
+    separateRunningSums(*Body);
   FAM.invalidate(F, PreservedAnalyses::none());
   DCEPass().run(F, FAM);
   FAM.invalidate(F, PreservedAnalyses::none());

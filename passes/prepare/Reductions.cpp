@@ -6,8 +6,10 @@
 #include <llvm/Analysis/LoopIterator.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace footprint
 {
@@ -120,6 +122,63 @@ void reloadRunningValues(BasicBlock &Block)
         break;
       }
   }
+}
+
+/// Return the steps from "Running" to its next value, if they only add to it, in order.
+static SmallVector<Instruction *> orderedSum(PHINode &Running)
+{
+  SmallVector<Instruction *> Steps;
+  const Value *Next = Running.getIncomingValueForBlock(Running.getParent());
+  for (Value *Sum = &Running; Sum != Next; Sum = Steps.back()) {
+    auto *Step = Sum->hasOneUse() ? cast<Instruction>(Sum->user_back()) : nullptr;
+    if (!Step || Step->getParent() != Running.getParent() ||
+        (!match(Step, m_c_FAdd(m_Specific(Sum), m_Value())) &&
+         !match(Step, m_Intrinsic<Intrinsic::fmuladd>(m_Value(), m_Value(), m_Specific(Sum)))) ||
+        Step->hasAllowReassoc())
+      return {};
+    // A product may be fused only with a sum in its own block.
+    for (Value *Term : Step->operands())
+      if (auto *Product = dyn_cast<Instruction>(Term);
+          match(Term, m_OneUse(m_FMul(m_Value(), m_Value()))) && Product &&
+          Product->getParent() == Step->getParent())
+        Steps.push_back(Product);
+    Steps.push_back(Step);
+  }
+  bool IsOnlyCarried = all_of(Next->users(), [&](const User *Each) {
+    return Each == &Running || cast<Instruction>(Each)->getParent() != Running.getParent();
+  });
+  return IsOnlyCarried ? Steps : SmallVector<Instruction *>();
+}
+
+void separateRunningSums(BasicBlock &Body)
+{
+  constexpr ptrdiff_t LeastLoads = 6;
+  if (!is_contained(successors(&Body), &Body) || count_if(Body, IsaPred<LoadInst>) < LeastLoads ||
+      none_of(Body, IsaPred<StoreInst>))
+    return;
+  SmallVector<Instruction *> Steps;
+  for (PHINode &Running : Body.phis())
+    if (Running.getType()->isFloatingPointTy())
+      append_range(Steps, orderedSum(Running));
+  if (Steps.empty())
+    return;
+  BasicBlock *Tail = Body.splitBasicBlock(Body.getTerminator());
+  for (Instruction *Step : Steps)
+    Step->moveBefore(Tail->getTerminator()->getIterator());
+  // Polly would compute a term again in the sum's statement, but it does not look through a PHI.
+  DenseMap<Value *, PHINode *> Terms;
+  for (Instruction *Step : Steps)
+    for (Use &Term : Step->operands()) {
+      auto *Source = dyn_cast<Instruction>(Term.get());
+      if (!Source || Source->getParent() != &Body || isa<PHINode>(Source))
+        continue;
+      PHINode *&Passed = Terms[Source];
+      if (!Passed) {
+        Passed = PHINode::Create(Source->getType(), 1, variableName(Source), Tail->begin());
+        Passed->addIncoming(Source, &Body);
+      }
+      Term.set(Passed);
+    }
 }
 
 using Web = SmallSetVector<Instruction *, 8>;

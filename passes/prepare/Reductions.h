@@ -28,6 +28,10 @@ Update findUpdate(llvm::StoreInst &Store);
 /// that each stands alone.
 void reloadRunningValues(llvm::BasicBlock &Block);
 
+/// If "Body" is a whole loop that does much besides a sum in order, give that sum a block, and so a
+/// statement, of its own. Analyses are left out of date.
+void separateRunningSums(llvm::BasicBlock &Body);
+
 } // namespace footprint
 
 #endif

@@ -12,6 +12,7 @@
 extern "C" {
 #include "driver/analysis.h"
 #include "machine/describe.h"
+#include "model/cost/core.h"
 #include "optimize/codegen/checks.h"
 #include "optimize/codegen/spellings.h"
 #include "optimize/codegen/translate.h"

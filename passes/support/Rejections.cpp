@@ -1,5 +1,7 @@
 #include "passes/support/Rejections.h"
 
+#include "passes/support/Names.h"
+
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
@@ -221,6 +223,47 @@ static bool declaresAliasScope(const Loop &L)
   });
 }
 
+/// Whether "V" is computed within "L" by an instruction for which "Predicate" holds.
+static bool isMadeWith(const Value *V, const Loop &L,
+                       function_ref<bool(const Instruction &)> Predicate, unsigned Depth = 0)
+{
+  constexpr unsigned MaxDepth = 8;
+  const auto *I = dyn_cast<Instruction>(V);
+  if (!I || !L.contains(I) || Depth == MaxDepth)
+    return false;
+  return Predicate(*I) ||
+         (!isa<LoadInst, PHINode>(I) && any_of(I->operands(), [&](const Value *Each) {
+           return isMadeWith(Each, L, Predicate, Depth + 1);
+         }));
+}
+
+static Rejection explainSubscript(const Loop &L, const DebugLoc &Where)
+{
+  auto IsData = [&](const Instruction &I) { return isa<LoadInst>(I) && testsData(&I, L); };
+  auto MayWrap = [](const Instruction &I) {
+    return isa<ZExtInst>(I) && !I.hasNonNeg() && isa<BinaryOperator>(I.getOperand(0));
+  };
+  for (const BasicBlock *Block : L.blocks())
+    for (const Instruction &I : *Block) {
+      const Value *Address = getLoadStorePointerOperand(&I);
+      if (!Address || (Where ? I.getDebugLoc() != Where : !isMadeWith(Address, L, IsData)))
+        continue;
+      std::string Name = variableName(const_cast<Value *>(getUnderlyingObject(Address)));
+      std::string Subject = "a subscript" + (Name.empty() ? "" : " of " + Name);
+      // The place in an inlined function is added later.
+      std::string Line =
+          Where && L.getStartLoc() && Where.getInlinedAt() == L.getStartLoc().getInlinedAt()
+              ? atLine(I)
+              : "";
+      if (isMadeWith(Address, L, IsData))
+        return {Subject + " depends on data" + Line, ""};
+      return {Subject + " is not affine in the iterators" + Line,
+              isMadeWith(Address, L, MayWrap) ? "compute it in a signed type or size_t"
+                                              : "use sums of iterators and sizes"};
+    }
+  return {"a subscript is not affine in the iterators", "use sums of iterators and sizes"};
+}
+
 static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
 {
   switch (Cause.getKind()) {
@@ -230,9 +273,7 @@ static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
               "move restrict to the function that has the whole nest"};
     return describeCall(nullptr);
   case RejectReasonKind::NonAffineAccess:
-    return unlessVersioned(
-        {"a subscript is not affine in the iterators",
-         "use sums of iterators and sizes, computed in a signed type or size_t"});
+    return unlessVersioned(explainSubscript(L, Cause.getDebugLoc()));
   case RejectReasonKind::NoBasePtr:
   case RejectReasonKind::UndefBasePtr:
   case RejectReasonKind::VariantBasePtr:

@@ -74,6 +74,14 @@ fp_options Settings::optionsToRewrite() const
   return View;
 }
 
+bool Settings::isNews(const DebugLoc &Where, StringRef Text)
+{
+  return !Where || Said.insert((Where->getFilename() + ":" + Twine(Where.getLine()) + ":" +
+                                Twine(Where.getCol()) + ":" + Text)
+                                   .str())
+                       .second;
+}
+
 size_t Settings::mostReferences() const
 {
   // A higher limit buys more: at the default of 5, three times the patience.

@@ -5,6 +5,8 @@
 #include "passes/support/Core.h"
 
 #include <llvm/ADT/ArrayRef.h>
+#include <llvm/ADT/StringSet.h>
+#include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/LLVMContext.h>
 #include <llvm/IR/PassManager.h>
 
@@ -48,6 +50,9 @@ public:
   /// Of a nest in the next function. In the end, large ones are not even tried.
   size_t mostReferences() const;
 
+  /// Return whether nothing has said "Text" of that place yet: inlining copies a nest many times.
+  bool isNews(const llvm::DebugLoc &Where, llvm::StringRef Text);
+
 private:
   void describeMachine(const std::string &Triple);
 
@@ -56,6 +61,7 @@ private:
   std::optional<fp_machine> Machine;
   std::string MachineTriple;
   bool IsReported = false;
+  llvm::StringSet<> Said;
   size_t SpentReferences = 0;
 };
 

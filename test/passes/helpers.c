@@ -33,7 +33,7 @@ KERNEL(calls, logged)
 static int opaque(int i) { __asm__ volatile("" : "+r"(i)); return i; }
 KERNEL(assembly, opaque)
 
-// CHECK: a subscript is not affine in the iterators (in diagonal, at helpers.c:[[@LINE+1]])
+// CHECK: a subscript of grid is not affine in the iterators (in diagonal, at helpers.c:[[@LINE+1]])
 static double diagonal(int i) { return grid[0][i * i % N]; }
 KERNEL(squares, diagonal)
 

@@ -124,7 +124,7 @@ void roots(int n, double *a)
     a[i] = sqrt(a[i]);
 }
 
-// CHECK: skipped: a subscript is not affine
+// CHECK: skipped: a subscript {{(of b )?}}depends on data
 void gather(int n, double *a, double *b, int *p)
 {
   for (int i = 0; i < n; i++)

@@ -25,7 +25,7 @@ void scale(int n, double a[n][n])
 void unrolled(int n, double *a)
 {
   for (int v = 0; v < 4; v++)
-    // CHECK: [[@LINE+1]]:5: remark: {{.*}}a subscript is not affine
+    // CHECK: [[@LINE+1]]:5: remark: {{.*}}a subscript of a is not affine in the iterators (line [[@LINE+3]])
     for (int x = 0; x < n; x++)
       for (int y = 0; y < n; y++)
         a[v * n * n + x * n + y] += a[y * y];

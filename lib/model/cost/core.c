@@ -201,6 +201,15 @@ fp_core_load fp_iteration_load(const fp_speeds *speeds, const fp_iteration *iter
   return load;
 }
 
+bool fp_scalars_are_faster(const fp_machine *machine, fp_iteration work, unsigned element_bytes)
+{
+  const fp_speeds speeds = fp_machine_speeds(machine);
+  work.lanes = 1;
+  double scalar = fp_iteration_load(&speeds, &work).cycles;
+  work.lanes = fmax(1, floor((double)machine->vector_bytes / element_bytes));
+  return scalar < WORTH_GATHERS * fp_iteration_load(&speeds, &work).cycles / work.lanes;
+}
+
 static fp_core_load iteration(const loop *self, demand *d, double chain)
 {
   d->work.chain = chain;

@@ -38,6 +38,9 @@ typedef struct {
 /* Cycles for the whole iteration. */
 fp_core_load fp_iteration_load(const fp_speeds *speeds, const fp_iteration *iteration);
 
+/* Whether a loop with this work in each iteration is faster on scalars than on vectors. */
+bool fp_scalars_are_faster(const fp_machine *machine, fp_iteration work, unsigned element_bytes);
+
 /* The body in its source order. */
 fp_loop_code fp_source_code(const fp_loop_body *body);
 

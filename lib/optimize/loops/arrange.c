@@ -14,6 +14,9 @@ static const double SMALL_NEST_CYCLES = 100e3;
 static const double NEGLIGIBLE_SHARE = 0.002;
 /* What a band must gain over its source order, and one candidate over a simpler one. */
 static const double BAND_GAIN = 1.25, CANDIDATE_GAIN = 1.1;
+/* What scalar code must gain that leaves its rows to free a chain, and so defeats the prefetchers.
+ */
+static const double SCATTERING_GAIN = 2.5;
 static const double SKEWING_GAIN = 1.3;
 /* Candidates multiply with depth. Past this many, loops stay as they are. */
 enum { CANDIDATE_LIMIT = 400, BLOCKING_LIMIT = 12 };
@@ -96,7 +99,9 @@ static void try_band(arranger *self, fp_group group, unsigned depth, fp_step *be
     note_obstacle(self, obstacle, fp_band_loop(band, obstacle->level));
   *variant = fp_best_variant(band, self->nest->buffer_bytes);
   fp_variant source = fp_variant_original(band);
-  if (variant->cycles * BAND_GAIN < fp_estimate_variant(band, &source).cost.cycles &&
+  bool is_risky = fp_variant_scatters(band, variant) && !fp_variant_vectorizes(band, variant);
+  if (variant->cycles * (is_risky ? SCATTERING_GAIN : BAND_GAIN) <
+          fp_estimate_variant(band, &source).cost.cycles &&
       variant->cycles * CANDIDATE_GAIN < best->cycles)
     *best = (fp_step){FP_STEP_BAND, self->nest, .band = band, .variant = variant,
                       .cycles = variant->cycles};
