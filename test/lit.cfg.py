@@ -25,6 +25,9 @@ if shutil.which("qemu-aarch64") and shutil.which("aarch64-linux-gnu-gcc"):
     suite.available_features.add("aarch64")
 if shutil.which("qemu-i386"):
     suite.available_features.add("i386")
+with open("/proc/cpuinfo", encoding="ascii") as processor:
+    if "avx2" in processor.read().split():
+        suite.available_features.add("avx2")
 if suite.is_sanitized:
     suite.available_features.add("sanitizers")
     # A report must not pass for the exit status 1 that "not" expects. Recording where each of isl's

@@ -85,6 +85,7 @@ static fp_array *copy_array(const binder *b, const fp_array *array)
   fp_array *copy = fp_region_add_array(b->to, array->name, array->element_bytes, array->rank);
   if (!copy)
     return NULL;
+  copy->variable = array->variable ? fp_arena_printf(&b->to->arena, "%s", array->variable) : NULL;
   copy->is_floating = array->is_floating;
   copy->origin = array->origin;
   for (unsigned d = 0; d < array->rank; d++)
@@ -145,6 +146,8 @@ static bool copy_body(const binder *b, const fp_body *body, fp_loop *parent)
     if (!copy)
       return false;
     copy->position = loop->position;
+    copy->may_be_skipped = loop->may_be_skipped;
+    copy->lacks_test = loop->lacks_test;
     copy->request = loop->request;
     copy->threading = loop->threading;
     copy->origin = loop->origin;

@@ -74,7 +74,7 @@ fp_array *fp_region_add_array(fp_region *region, const char *name, unsigned elem
   if (!array)
     return NULL;
   array->index = rank ? region->arrays.count : region->scalars.count;
-  array->name = fp_arena_printf(&region->arena, "%s", name);
+  array->variable = array->name = fp_arena_printf(&region->arena, "%s", name);
   array->element_bytes = element_bytes;
   array->rank = rank;
   bool added = rank ? FP_PUSH(&region->arena, region->arrays, array)

@@ -39,8 +39,9 @@ typedef struct fp_loop fp_loop;
 typedef struct fp_statement fp_statement;
 
 typedef struct {
-  unsigned index; /* in the region's arrays, or its scalars */
-  const char *name;
+  unsigned index;       /* in the region's arrays, or its scalars */
+  const char *name;     /* unique in the region */
+  const char *variable; /* the source's name, which others may share; NULL where it has none */
   unsigned element_bytes;
   unsigned rank; /* 0 for a scalar; a flat a[i*n + j] has 2 */
   /* Over the parameters. Only the first may be NULL, when it is not declared. */
@@ -87,7 +88,9 @@ typedef struct {
   isl_map *access;
   bool is_conditional; /* under a data-dependent condition; counted as if it always ran */
   bool is_scaled; /* a factor of a product is its value times an invariant, as in a * x[i] * y[j] */
-  bool is_pinned; /* it cannot be sent to a copy of its array */
+  bool is_alternative; /* in some iterations it takes the place of an earlier one, to another array
+                        */
+  bool is_pinned;      /* it cannot be sent to a copy of its array */
   fp_reduction reduction; /* it is the read or the write of such an update; only for rewriting */
   unsigned latency;       /* of a read: the cycles from its value to the statement's result */
   void *origin;
@@ -138,6 +141,9 @@ struct fp_loop {
   isl_pw_aff *symbolic_step; /* over the parameters; positive */
   isl_pw_aff *start;         /* { [outer iterators] -> first value }, an unnamed tuple */
   isl_set *range;            /* { [outer iterators, own] } within the loop's bounds, unnamed */
+  bool
+      may_be_skipped; /* the source runs it under a test on data, which the model has in its body */
+  bool lacks_test; /* on data, which is seen to hold throughout before this outermost loop runs */
   fp_request request;
   fp_threading threading;
   /* { [outer iterators, own] }, unnamed: the value left each time the loop ends. NULL unless the

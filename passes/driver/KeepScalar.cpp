@@ -38,6 +38,9 @@ static bool dependsOnVectors(const Instruction &I, Contractions &Fusing, Folding
   if (match(&I, m_Intrinsic<Intrinsic::fmuladd>()) && Folds.mayBecomeConstant(*I.getOperand(0)) &&
       Folds.mayBecomeConstant(*I.getOperand(1)))
     return true;
+  if (isa<FPMathOperator>(I) &&
+      (I.hasAllowReassoc() || (I.getOpcode() == Instruction::FDiv && I.hasAllowReciprocal())))
+    return true;
   if (isa<CallBase>(I) && I.getType()->isFPOrFPVectorTy())
     return !is_contained({Intrinsic::fmuladd, Intrinsic::fma, Intrinsic::fabs, Intrinsic::sqrt},
                          cast<CallBase>(I).getIntrinsicID());

@@ -11,8 +11,9 @@
 #include "passes/polly/Sizes.h"
 #include "passes/polly/Target.h"
 #include "passes/prepare/Inlining.h"
+#include "passes/prepare/LoopCalls.h"
 #include "passes/prepare/Specialize.h"
-#include "passes/rounding/ConstantFlow.h"
+#include "passes/support/Attributes.h"
 #include "passes/support/LoopProperties.h"
 #include "passes/support/Pragmas.h"
 #include "passes/support/WorkingCopy.h"
@@ -49,8 +50,8 @@ namespace
 {
 
 /// A region within a loop that is not affine waits, since a special version may take in that loop
-/// too. The last attempt is for those that are left.
-enum class Attempt { AsWritten, Specialized, Deferred };
+/// too. The last attempt is for those that are left. The first is for one nest that calls loops.
+enum class Attempt { ThroughCalls, AsWritten, Specialized, Deferred };
 
 class Optimizer
 {
@@ -64,6 +65,7 @@ public:
 
   /// Return whether the function's code changed.
   bool run(Attempt Which);
+  bool runThroughCalls(const Loop &Nest);
   /// Whether the first attempt left nests that a second may model. It then reports none as skipped.
   bool wantsRetry() const
   {
@@ -337,6 +339,8 @@ void Optimizer::giveUpCostly(SmallVector<SkippedLoop> &Skipped)
 bool Optimizer::isDue(Attempt Which, ArrayRef<const Loop *> Outermost, const Rejection *Outer)
 {
   auto WasDeferred = [](const Loop *L) { return isDeferred(*L); };
+  if (Which == Attempt::ThroughCalls)
+    return any_of(Outermost, [](const Loop *L) { return holdsInlinedLoop(*L); });
   if (Which != Attempt::AsWritten)
     return Which == Attempt::Deferred ? any_of(Outermost, WasDeferred)
                                       : !all_of(Outermost, WasDeferred);
@@ -354,8 +358,10 @@ bool Optimizer::run(Attempt Which)
   Function &Body = Copy.function();
   canonicalize(Body, FAM, Purpose::Rewrite);
   SmallVector<Versions> Made;
-  if (Which == Attempt::Specialized) {
-    Made = specializeNests(Body, FAM);
+  if (Which == Attempt::Specialized || Which == Attempt::ThroughCalls) {
+    Made = specializeNests(Body, FAM, [&](const Loop &Nest) {
+      return Which == Attempt::Specialized || holdsInlinedLoop(Nest);
+    });
     hideRowLengths(Body, FAM);
   }
   {
@@ -397,11 +403,44 @@ bool Optimizer::run(Attempt Which)
   return true;
 }
 
+bool Optimizer::runThroughCalls(const Loop &Nest)
+{
+  auto All = FAM.getResult<LoopAnalysis>(Copy.function()).getLoopsInPreorder();
+  inlineCalls(**find_if(All, [&](const Loop *L) { return Copy.originalOf(*L) == &Nest; }), FAM);
+  return run(Attempt::ThroughCalls);
+}
+
+/// Each nest has a copy of its own, so that no call is inlined in vain.
+static bool optimizeThroughCalls(Function &F, FunctionAnalysisManager &FAM,
+                                 const OptimizePass &Pass, const fp_machine &Machine)
+{
+  constexpr unsigned MostAttempts = 8;
+  bool IsChanged = false;
+  for (unsigned Attempts = 0, Failures = 0; Attempts < MostAttempts; Attempts++) {
+    SmallVector<const Loop *> Nests = nestsThroughCalls(FAM.getResult<LoopAnalysis>(F));
+    if (Failures >= Nests.size())
+      break;
+    bool IsRewritten = Optimizer(F, FAM, Pass, Machine).runThroughCalls(*Nests[Failures]);
+    Failures += !IsRewritten && !isFinished(*Nests[Failures]);
+    IsChanged |= IsRewritten;
+    forgetInlinedLoops(FAM.getResult<LoopAnalysis>(F));
+  }
+  return IsChanged;
+}
+
 PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) const
 {
-  if (takeWaitingMark(F) || !Given->check(F.getContext()) || !Given->selects(F) || F.size() < 3 ||
-      !canCopy(F) ||
-      !hasOpenNest(FAM.getResult<LoopAnalysis>(F), Given->options()->fuse != FP_CHOICE_OFF))
+  if (When != Position::Early)
+    endWait(F);
+  if (isWaiting(F) || !Given->check(F.getContext()) || !Given->selects(F) || F.size() < 3 ||
+      !canCopy(F))
+    return PreservedAnalyses::all();
+  auto HasOpenNest = [&] {
+    return hasOpenNest(FAM.getResult<LoopAnalysis>(F), Given->options()->fuse != FP_CHOICE_OFF);
+  };
+  bool CallsLoops =
+      When == Position::Early && !nestsThroughCalls(FAM.getResult<LoopAnalysis>(F)).empty();
+  if (!CallsLoops && !HasOpenNest())
     return PreservedAnalyses::all();
   if (When == Position::Early && buildMayNeedInlining(F))
     return PreservedAnalyses::all();
@@ -417,8 +456,10 @@ PreservedAnalyses OptimizePass::run(Function &F, FunctionAnalysisManager &FAM) c
   std::optional<fp_machine> Machine = Given->machineFor(F, FAM);
   if (!Machine)
     return PreservedAnalyses::all();
-  bool IsChanged = false;
+  bool IsChanged = CallsLoops && optimizeThroughCalls(F, FAM, *this, *Machine);
   for (Attempt Which : {Attempt::AsWritten, Attempt::Specialized}) {
+    if (Which == Attempt::AsWritten && !HasOpenNest())
+      break;
     Optimizer Each(F, FAM, *this, *Machine);
     IsChanged |= Each.run(Which);
     if (!Each.wantsRetry())

@@ -5,6 +5,7 @@
 #include "passes/polly/RowLengths.h"
 #include "passes/polly/Shapes.h"
 #include "passes/prepare/Reductions.h"
+#include "passes/support/LoopProperties.h"
 #include "passes/support/Names.h"
 
 #include <llvm/IR/Module.h>
@@ -227,6 +228,8 @@ fp_loop *Importer::addLoop(Loop &L, fp_loop *Parent)
   fp_loop *Added = fp_region_add_loop(Region, Parent, Name.c_str(), Found.Step);
   if (Added) {
     Added->position = positionOf(L.getStartLoc());
+    Added->may_be_skipped = mayBeSkipped(L);
+    Added->lacks_test = lacksTest(L);
     Added->origin = &L;
   }
   return Loops[&L] = Added;
@@ -391,9 +394,9 @@ bool Importer::addArrays()
     }
     Shape Found = recoverShape(S, *Array, Own);
     Overflows = Overflows.unite(Found.Overflows).coalesce();
-    std::string Name =
-        claimName(variableName(Array->getBasePtr()),
-                  Array->isArrayKind() ? "array" + std::to_string(Region->arrays.count + 1)
+    std::string Variable = variableName(Array->getBasePtr());
+    std::string Name = claimName(
+        Variable, Array->isArrayKind() ? "array" + std::to_string(Region->arrays.count + 1)
                                        : "scalar" + std::to_string(Region->scalars.count + 1));
     fp_array *Added = fp_region_add_array(Region, Name.c_str(), Array->getElemSizeInBytes(),
                                           Found.Extents.size());
@@ -401,6 +404,8 @@ bool Importer::addArrays()
       return refuse(Name + " has more than " + std::to_string(FP_MAX_RANK) + " dimensions");
     for (auto [D, Extent] : enumerate(Found.Extents))
       Added->extents[D] = Extent.is_null() ? nullptr : inRegionTerms(Extent);
+    Added->variable =
+        Variable.empty() ? nullptr : fp_arena_printf(&Region->arena, "%s", Variable.c_str());
     Added->is_floating = Array->getElementType()->isFloatingPointTy();
     Added->is_temporary = isTemporary(S, *Array);
     Added->origin = const_cast<ScopArrayInfo *>(Array);

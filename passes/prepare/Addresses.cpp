@@ -398,14 +398,15 @@ void Simplifier::assumeColumns(Instruction &Access)
 bool Simplifier::requireUntouched(LoadInst &Load, Instruction &Store)
 {
   std::optional<Range> Written = rangeOf(SE.getSCEV(getLoadStorePointerOperand(&Store)));
-  if (!Written)
+  std::optional<Range> Loaded = rangeOf(SE.getSCEV(Load.getPointerOperand()));
+  if (!Written || !Loaded)
     return false;
   const SCEV *First = SE.getPtrToIntExpr(Written->First, Wide);
-  const SCEV *Read = SE.getPtrToIntExpr(SE.getSCEV(Load.getPointerOperand()), Wide);
+  const SCEV *Read = SE.getPtrToIntExpr(Loaded->First, Wide);
   if (!isKnownBefore(First) || !isKnownBefore(Read))
     return false;
-  // The distance to the load's last byte wraps around if that comes before the first store.
-  const SCEV *Tail = SE.getMinusSCEV(SE.getElementSize(&Load), SE.getOne(Wide));
+  // The distance to the last byte read wraps around if that comes before the first store.
+  const SCEV *Tail = SE.getAddExpr(Loaded->Span, SE.getElementSize(&Load), SE.getMinusOne(Wide));
   const SCEV *Reach = SE.getAddExpr(Written->Span, SE.getElementSize(&Store), Tail);
   requireBelow(SE.getMinusSCEV(Reach, SE.getOne(Wide)),
                SE.getAddExpr(SE.getMinusSCEV(Read, First), Tail));

@@ -12,7 +12,7 @@ namespace footprint
 void widenSubscripts(llvm::BasicBlock &Block);
 
 /// Restate the addresses of "Nest" in ways that are right under a condition, which is computed in
-/// its preheader and returned. It includes that no store changes what "Exposed" loaded there.
+/// its preheader and returned. It includes that no store changes what "Exposed" load.
 /// Return null if that cannot be tested: the nest must then never run.
 llvm::Value *simplifyAddresses(llvm::Loop &Nest, llvm::ArrayRef<llvm::LoadInst *> Exposed,
                                llvm::FunctionAnalysisManager &FAM);

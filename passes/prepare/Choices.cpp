@@ -13,8 +13,7 @@ namespace footprint
 
 static constexpr unsigned MaxDepth = 8;
 
-/// Whether "V" is computed from what is loaded at a moving address, or from anything but integers.
-static bool dependsOnData(const Value *V, unsigned Depth = 0)
+bool dependsOnData(const Value *V, unsigned Depth)
 {
   const auto *I = dyn_cast<Instruction>(V);
   if (!V->getType()->isIntOrPtrTy() || Depth == MaxDepth)

@@ -15,6 +15,9 @@ void branchOnSubscripts(const llvm::Loop &Nest);
 /// inside a loop. Analyses are not kept up to date.
 void branchOnConditions(llvm::Function &F, const llvm::LoopInfo &Loops);
 
+/// Whether "V" is computed from what is loaded at a moving address, or from anything but integers.
+bool dependsOnData(const llvm::Value *V, unsigned Depth = 0);
+
 } // namespace footprint
 
 #endif

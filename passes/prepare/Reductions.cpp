@@ -101,8 +101,33 @@ static const Instruction *writeBefore(const Instruction &I)
   return nullptr;
 }
 
+/// InstCombine merges the stores that end the two arms of an "if". Put them back if both update.
+static void unmergeUpdates(BasicBlock &Block)
+{
+  auto *Store = dyn_cast<StoreInst>(Block.getFirstNonPHIIt());
+  auto *Merged = Store ? dyn_cast<PHINode>(Store->getValueOperand()) : nullptr;
+  if (!Merged || Merged->getParent() != &Block || !Merged->getType()->isIntegerTy() ||
+      !Store->isSimple())
+    return;
+  for (auto [Each, From] : zip(Merged->incoming_values(), Merged->blocks())) {
+    auto *Step = dyn_cast<Instruction>(Each);
+    const auto *Earlier = Step ? dyn_cast_or_null<StoreInst>(writeBefore(*Step)) : nullptr;
+    if (!Earlier || Step->getParent() != From || !From->getSingleSuccessor() ||
+        Earlier->getPointerOperand() != Store->getPointerOperand())
+      return;
+  }
+  for (auto [Each, From] : zip(Merged->incoming_values(), Merged->blocks())) {
+    Instruction *Own = Store->clone();
+    Own->setOperand(0, Each);
+    Own->insertBefore(From->getTerminator()->getIterator());
+  }
+  Store->eraseFromParent();
+}
+
 void reloadRunningValues(BasicBlock &Block)
 {
+  if (BasicBlock *Next = Block.getSingleSuccessor())
+    unmergeUpdates(*Next);
   for (Instruction &I : Block) {
     auto *Store = dyn_cast<StoreInst>(&I);
     auto *Step = Store ? dyn_cast<Instruction>(Store->getValueOperand()) : nullptr;

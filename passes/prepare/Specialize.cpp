@@ -5,6 +5,7 @@
 #include "passes/prepare/Addresses.h"
 #include "passes/prepare/BlockCopies.h"
 #include "passes/prepare/Choices.h"
+#include "passes/prepare/DataTests.h"
 #include "passes/support/LoopProperties.h"
 #include "passes/support/Pragmas.h"
 
@@ -82,6 +83,7 @@ private:
   void hoistLoads(const Loop &Nest);
   void reuseLoads(const Loop &Nest);
   void turnTestsIntoSizes(const Loop &Nest);
+  bool settleDataTests();
   void pairSteps(Loop &Nest);
 
   Function &F;
@@ -343,6 +345,22 @@ static bool alternates(const Loop &Nest)
   });
 }
 
+/// Return whether tests are left that an inspection can drop.
+bool Specializer::settleDataTests()
+{
+  SmallVector<DataTest> Tests;
+  do
+    Tests = findDataTests(refresh(), FAM);
+  while (any_of(Tests, [&](DataTest Each) { return sinkTest(Each, FAM); }));
+  std::optional<Inspection> Needs =
+      Tests.empty() ? std::nullopt : prepareInspection(refresh(), Tests, FAM);
+  if (!Needs)
+    return false;
+  require(*Needs->IsWorthwhile);
+  append_range(Exposed, Needs->Exposed);
+  return true;
+}
+
 /// In a pair of steps, each has its own fixed arrays.
 void Specializer::pairSteps(Loop &Nest)
 {
@@ -360,9 +378,28 @@ void Specializer::pairSteps(Loop &Nest)
              &FAM.getResult<TargetIRAnalysis>(F), nullptr, /*PreserveLCSSA=*/true);
 }
 
+/// The restrict parameters of an inlined function hold for one call, which new loops would mix with
+/// others.
+static void dropAliasScopes(const Loop &Nest)
+{
+  SmallVector<Instruction *> Declarations;
+  for (BasicBlock *Block : Nest.blocks())
+    append_range(Declarations,
+                 make_filter_range(make_pointer_range(*Block), IsaPred<NoAliasScopeDeclInst>));
+  if (Declarations.empty())
+    return;
+  for (Instruction *Each : Declarations)
+    Each->eraseFromParent();
+  for (BasicBlock *Block : Nest.blocks())
+    for (Instruction &I : *Block)
+      for (unsigned Kind : {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias})
+        I.setMetadata(Kind, nullptr);
+}
+
 std::optional<Versions> Specializer::run()
 {
   addGeneralVersion(refresh());
+  dropAliasScopes(refresh());
   Loop &Whole = refresh();
   expandBlockCopies(Whole, FAM.getResult<ScalarEvolutionAnalysis>(F));
   // The tests that follow know only of stores.
@@ -380,6 +417,7 @@ std::optional<Versions> Specializer::run()
         Merged.eraseFromParent();
       }
   turnTestsIntoSizes(refresh());
+  bool Inspects = settleDataTests();
   Loop &Nest = refresh();
   Value *Condition = simplifyAddresses(Nest, Exposed, FAM);
   require(Condition ? *Condition : *ConstantInt::getFalse(F.getContext()));
@@ -389,7 +427,9 @@ std::optional<Versions> Specializer::run()
   // Remarks need a position, and Flang's loops have one only on their branches.
   if (!Header.getTerminator()->getDebugLoc())
     Header.getTerminator()->setDebugLoc(Nest.getLoopLatch()->getTerminator()->getDebugLoc());
-  branchOnSubscripts(Nest);
+  if (Inspects)
+    inspect(Nest, findDataTests(Nest, FAM), *General, FAM);
+  branchOnSubscripts(refresh());
   if (Loop &Steps = refresh(); alternates(Steps))
     pairSteps(Steps);
   refresh();
@@ -410,11 +450,15 @@ static void findNests(ArrayRef<Loop *> Loops, SmallVector<BasicBlock *> &Headers
       findNests(L->getSubLoops(), Headers);
 }
 
-SmallVector<Versions> specializeNests(Function &F, FunctionAnalysisManager &FAM)
+SmallVector<Versions> specializeNests(Function &F, FunctionAnalysisManager &FAM,
+                                      function_ref<bool(const Loop &)> IsWanted)
 {
   FAM.invalidate(F, LoopSimplifyPass().run(F, FAM));
   SmallVector<BasicBlock *> Headers;
   findNests(FAM.getResult<LoopAnalysis>(F).getTopLevelLoops(), Headers);
+  erase_if(Headers, [&](const BasicBlock *Header) {
+    return !IsWanted(*FAM.getResult<LoopAnalysis>(F).getLoopFor(Header));
+  });
   SmallVector<Versions> Made;
   for (BasicBlock *Header : Headers)
     if (std::optional<Versions> Both = Specializer(*Header, FAM).run())

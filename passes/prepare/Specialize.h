@@ -19,8 +19,10 @@ struct Versions {
   llvm::WeakVH General; ///< a header
 };
 
-/// Specialise the largest nests that allow it. Their general versions are marked as finished.
-llvm::SmallVector<Versions> specializeNests(llvm::Function &F, llvm::FunctionAnalysisManager &FAM);
+/// Specialise the largest nests that allow it and are wanted. Their general versions are marked as
+/// finished.
+llvm::SmallVector<Versions> specializeNests(llvm::Function &F, llvm::FunctionAnalysisManager &FAM,
+                                            llvm::function_ref<bool(const llvm::Loop &)> IsWanted);
 
 } // namespace footprint
 

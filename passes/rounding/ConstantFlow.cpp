@@ -6,6 +6,7 @@
 #include "passes/rounding/Extremes.h"
 #include "passes/rounding/Pinning.h"
 #include "passes/rounding/Rounding.h"
+#include "passes/support/Attributes.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/ScopeExit.h>
@@ -25,8 +26,6 @@ using namespace llvm;
 
 namespace footprint
 {
-
-static constexpr StringLiteral WaitingMark = "footprint-waits";
 
 static fp_flow_type typeOf(const Type &Held)
 {
@@ -325,17 +324,9 @@ PreservedAnalyses ConstantFlowPass::run(Module &M, ModuleAnalysisManager &MAM)
     fp_rounding_risks Risks = Arena.failed ? fp_rounding_risks{&F, &F, &F, &F}
                                            : fp_rounding_risks_of(Read.functionOf(&F));
     if (Risks.folded || Risks.fused || Risks.summed || Risks.behind_barrier)
-      F.addFnAttr(WaitingMark);
+      beginWait(F);
   }
   return PreservedAnalyses::all();
-}
-
-bool takeWaitingMark(Function &F)
-{
-  bool IsMarked = F.hasFnAttribute(WaitingMark);
-  if (IsMarked)
-    F.removeFnAttr(WaitingMark);
-  return IsMarked;
 }
 
 } // namespace footprint

@@ -14,9 +14,6 @@ struct ConstantFlowPass : llvm::PassInfoMixin<ConstantFlowPass> {
   static llvm::PreservedAnalyses run(llvm::Module &M, llvm::ModuleAnalysisManager &MAM);
 };
 
-/// Return whether "F" has that mark, and remove it.
-bool takeWaitingMark(llvm::Function &F);
-
 } // namespace footprint
 
 #endif

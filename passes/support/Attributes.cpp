@@ -92,4 +92,21 @@ void weakenAttributes(Function &F, bool UsesPool, FunctionAnalysisManager &FAM)
   }
 }
 
+static constexpr StringLiteral WaitingMark = "footprint-waits";
+
+void beginWait(Function &F)
+{
+  F.addFnAttr(WaitingMark);
+}
+
+bool isWaiting(const Function &F)
+{
+  return F.hasFnAttribute(WaitingMark);
+}
+
+void endWait(Function &F)
+{
+  F.removeFnAttr(WaitingMark);
+}
+
 } // namespace footprint

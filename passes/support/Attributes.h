@@ -20,6 +20,11 @@ bool runsInPureFunction(const llvm::Function &F);
 /// to a global.
 void weakenAttributes(llvm::Function &F, bool UsesPool, llvm::FunctionAnalysisManager &FAM);
 
+/// A function that waits is neither rewritten nor inlined by us until LLVM has inlined.
+void beginWait(llvm::Function &F);
+bool isWaiting(const llvm::Function &F);
+void endWait(llvm::Function &F);
+
 } // namespace footprint
 
 #endif

@@ -8,6 +8,8 @@ namespace footprint
 {
 
 static constexpr StringLiteral Finished = "footprint.finished";
+static constexpr StringLiteral Skippable = "footprint.may_be_skipped";
+static constexpr StringLiteral Inspected = "footprint.lacks_test";
 static constexpr StringLiteral Generated = "footprint.generated";
 static constexpr StringLiteral Inherited = "footprint.inherited_directive";
 
@@ -38,6 +40,31 @@ void markFinished(const Loop &L)
 bool isFinished(const Loop &L)
 {
   return findOptionMDForLoop(&L, Finished) != nullptr;
+}
+
+void reopen(const Loop &L)
+{
+  removeProperty(L, Finished);
+}
+
+void markMayBeSkipped(const Loop &L)
+{
+  setProperty(L, Skippable);
+}
+
+bool mayBeSkipped(const Loop &L)
+{
+  return findOptionMDForLoop(&L, Skippable) != nullptr;
+}
+
+void markLacksTest(const Loop &L)
+{
+  setProperty(L, Inspected);
+}
+
+bool lacksTest(const Loop &L)
+{
+  return findOptionMDForLoop(&L, Inspected) != nullptr;
 }
 
 void markGenerated(const Loop &L)

@@ -15,6 +15,15 @@ void removeProperty(const llvm::Loop &L, llvm::StringRef Name);
 /// A finished loop is one that the planner wrote, or saw and kept. It is not planned again.
 void markFinished(const llvm::Loop &L);
 bool isFinished(const llvm::Loop &L);
+void reopen(const llvm::Loop &L);
+
+/// Mark a loop that the program runs only under a test on data, which is now in its body.
+void markMayBeSkipped(const llvm::Loop &L);
+bool mayBeSkipped(const llvm::Loop &L);
+
+/// Mark a nest from which a test on data has been dropped.
+void markLacksTest(const llvm::Loop &L);
+bool lacksTest(const llvm::Loop &L);
 
 /// A generated loop is one that the planner wrote.
 void markGenerated(const llvm::Loop &L);

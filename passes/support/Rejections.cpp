@@ -269,8 +269,9 @@ static Rejection explain(const Loop &L, const polly::RejectReason &Cause)
   switch (Cause.getKind()) {
   case RejectReasonKind::FuncCall:
     if (declaresAliasScope(L))
-      return {"it calls an inlined function whose restrict parameters hold for one call only",
-              "move restrict to the function that has the whole nest"};
+      return unlessVersioned(
+          {"it calls an inlined function whose restrict parameters hold for one call only",
+           "move restrict to the function that has the whole nest"});
     return describeCall(nullptr);
   case RejectReasonKind::NonAffineAccess:
     return unlessVersioned(explainSubscript(L, Cause.getDebugLoc()));

@@ -1,5 +1,5 @@
 // Each nest that stays gets a reason, and compiles to the same code as without the plugin.
-// RUN: clang -O3 -S %s -o %t.with.s -fplugin=%plugin -fplugin-arg-footprint-cache=L1=32K:8 -Rpass=footprint -Rpass-missed=footprint -fno-caret-diagnostics 2>&1 | FileCheck %s
+// RUN: clang -O3 -S %s -o %t.with.s -fplugin=%plugin -fplugin-arg-footprint-cache=L1=32K:8 -Rpass=footprint -Rpass-missed=footprint -fno-caret-diagnostics 2>&1 | sort -s -t: -k2,2n | FileCheck %s
 // RUN: clang -O3 -S %s -o %t.without.s -Rpass=footprint
 // RUN: diff %t.with.s %t.without.s
 
@@ -98,7 +98,7 @@ static inline void halve(int n, double *restrict to, const double *restrict from
 
 void scoped(int n, double a[n][n], double b[n][n])
 {
-  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: {{.*}}restrict parameters hold for one
+  // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: no legal order is predicted
   for (int i = 0; i < n; i++)
     halve(n, a[i], b[i]);
 }

@@ -160,7 +160,8 @@ KERNEL(bounds_in_array)
 KERNEL(swapped)
 {
   double (*now)[n] = a, (*next)[n] = b;
-  // PAIRED: [[@LINE+1]]:3: {{.*}}{{fused|skewed}}
+  // PAIRED: [[@LINE+2]]:3: {{.*}}skewed
+  // STEPS: [[@LINE+1]]:3: {{.*}}skewed
   for (int t = 0; t < n / 8; t++) {
     for (int i = 1; i < n - 1; i++)
       for (int j = 1; j < n - 1; j++)
@@ -169,6 +170,8 @@ KERNEL(swapped)
     now = next;
     next = old;
   }
+  if (n)
+    now[0][0] = 2;
 }
 
 __attribute__((noinline)) void diffuse(int steps, int n, double u[2][n][n])
@@ -191,5 +194,42 @@ KERNEL(by_parity)
   __builtin_memcpy(b, planes + n * n, sizeof(double) * n * n);
 }
 
+void flat_crout(int n, double *m, double *unused)
+{
+  (void)unused;
+  // CHECK: [[@LINE+1]]:3: {{.*}}into blocks
+  for (int d = 0; d < n; d++) {
+    for (int c = d; c < n; c++) {
+      double s = m[d * n + c];
+      for (int q = 0; q < d; q++)
+        s -= m[d * n + q] * m[q * n + c];
+      m[d * n + c] = s;
+    }
+    for (int r = d + 1; r < n; r++) {
+      double s = m[r * n + d];
+      for (int q = 0; q < d; q++)
+        s -= m[r * n + q] * m[q * n + d];
+      m[r * n + d] = s / m[d * n + d];
+    }
+  }
+}
+
+KERNEL(tiled_by_hand)
+{
+  // CHECK: [[@LINE+1]]:3: {{.*}}gave each iteration of a block its own sums
+  for (int top = 0; top < n - 3; top += 4)
+    for (int j = 0; j < n; j++) {
+      double sums[4];
+      for (int u = 0; u < 4; u++)
+        sums[u] = u;
+      for (int k = 0; k < n; k++)
+        for (int u = 0; u < 4; u++)
+          sums[u] += b[top + u][k] * b[k][j];
+      for (int u = 0; u < 4; u++)
+        a[top + u][j] = sums[u];
+    }
+}
+
 void (*const kernels[])(int, double *, double *) = {right_looking, shortest_paths, intervals,
-    private_scalar, integer_sum, hinted, switched_off, bounds_in_array, swapped, by_parity, 0};
+    private_scalar, integer_sum, hinted, switched_off, bounds_in_array, swapped, by_parity,
+    flat_crout, tiled_by_hand, 0};

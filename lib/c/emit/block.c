@@ -213,6 +213,7 @@ static parts print_parts(fp_printer *p)
   p->depth = 1;
   if (p->may_overlap)
     fp_print_overlap_check(p, all.flag);
+  fp_print_inspectors(p, all.flag);
   all.overlap = fp_take_output(p);
   all.conditions = fp_size_conditions(p);
   if (!all.conditions.count)
@@ -315,6 +316,21 @@ static void print_new_branch(fp_printer *p, const parts *all)
   fp_line(p, "} else");
 }
 
+/* Return the text of "span" as the user wrote it. */
+static const char *real_text(fp_printer *p, fp_text_range span)
+{
+  const char *text = "";
+  for (size_t i = 0; i < p->respelt.count; i++) {
+    const fp_respelt *own = &p->respelt.items[i];
+    if (own->span.begin < span.begin || own->span.begin >= span.end)
+      continue;
+    text = FP_TEXT(p, "%s%s%s", text, fp_quoted(p, (fp_text_range){span.begin, own->span.begin}),
+                   own->real_text);
+    span.begin = own->span.end;
+  }
+  return span.begin < span.end ? FP_TEXT(p, "%s%s", text, fp_quoted(p, span)) : text;
+}
+
 static const char *original_text(fp_printer *p)
 {
   const fp_written_nest *nest = p->nest;
@@ -325,7 +341,7 @@ static const char *original_text(fp_printer *p)
     text = FP_TEXT(p, "%s%s/* This declaration is now above. */%s", text,
                    fp_quoted(p, (fp_text_range){begin, nest->raised.items[i].begin}),
                    fp_line_breaks_in(p, nest->raised.items[i]));
-  return FP_TEXT(p, "%s%s", text, fp_quoted(p, (fp_text_range){begin, nest->span.end}));
+  return FP_TEXT(p, "%s%s", text, real_text(p, (fp_text_range){begin, nest->span.end}));
 }
 
 /* With the nest there twice, GCC may lose sight of why a variable is set whenever it is read. */
@@ -423,6 +439,8 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
     return (fp_new_block){.obstacle = "its text holds a control character"};
   fp_printer p = {.words = words,
                   .line_numbers = &job->line_numbers,
+                  .respelt = job->respelt,
+                  .tests = job->tests,
                   .nest = nest,
                   .region = nest->region,
                   .plan = plan,
@@ -441,7 +459,11 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   fp_give_up(&p, fp_constant_obstacle(nest->listing->file, risks.folded));
   fp_give_up(&p, warned_of(&p));
   p.changes_contraction |= risks.fused || risks.summed || fp_has_complex_product(p.region);
-  p.sums_products |= risks.summed != NULL;
+  p.sums_products |= risks.summed || job->real_risks.summed;
+  /* What GCC fuses in the user's spelling is not known. */
+  p.changes_contraction |=
+      job->real_risks.fused || job->real_risks.summed ||
+      (job->respelt.count && fp_any_node(nest->origin->first, fp_is_floating_scaling));
   p.admitted = fp_suitable_sizes(&p, true);
   p.sizes = fp_suitable_sizes(&p, false);
   p.outside = isl_ast_build_from_context(

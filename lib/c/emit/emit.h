@@ -3,8 +3,10 @@
 #define FP_C_EMIT_EMIT_H
 
 #include "c/source/line_numbers.h"
+#include "c/source/respelling.h"
 #include "c/source/source.h"
 #include "machine/machine.h"
+#include "optimize/constants/flow.h"
 #include "support/text.h"
 
 /* The comment that "footprint annotate" writes starts with this, and a line break. */
@@ -34,6 +36,16 @@ typedef struct {
   const char *note;                   /* the memory traffic, or why they are not; or NULL */
 } fp_finding;
 
+typedef FP_LIST(fp_finding) fp_finding_list;
+
+/* A statement that is parsed in another spelling than the file has. */
+typedef struct {
+  fp_text_range span, real_span;
+  const char *real_text;
+} fp_respelt;
+
+typedef FP_LIST(fp_respelt) fp_respelt_list;
+
 /* Start it zeroed. */
 typedef struct {
   fp_arena arena;
@@ -44,7 +56,10 @@ typedef struct {
   fp_edit_list removals, edits; /* to "text" and to "parsed"; in order */
   fp_line_numbers line_numbers; /* of "parsed" */
   fp_text summary;
-  FP_LIST(fp_finding) findings;
+  fp_finding_list findings;
+  fp_respelt_list respelt;      /* in "parsed", in order */
+  fp_respelling_list tests;     /* on data, that are respelt there */
+  fp_rounding_risks real_risks; /* then, of the current function as the file has it */
   bool found_rewritten;
 } fp_edit_job;
 

@@ -94,6 +94,8 @@ typedef struct {
   fp_arena arena;
   fp_vocabulary words;
   const fp_line_numbers *line_numbers;
+  fp_respelt_list respelt;
+  fp_respelling_list tests;
   const fp_written_nest *nest;
   const fp_region *region;
   const fp_plan *plan;
@@ -393,6 +395,11 @@ void fp_declare_opaque_zero(fp_printer *p);
 fp_rounding_risks fp_risks_in(fp_file *file, const fp_symbol *function);
 /* Return the reason to give for an operation at risk, or NULL if there is none. */
 const char *fp_constant_obstacle(fp_file *file, const fp_syntax *operation);
+
+/* inspector.c */
+
+/* Clear "flag" unless each test that the new loops lack has its expected outcome throughout. */
+void fp_print_inspectors(fp_printer *p, const char *flag);
 
 /* guard.c, overlap.c */
 

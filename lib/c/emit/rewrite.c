@@ -145,6 +145,68 @@ static bool comes_before(fp_position a, fp_position b)
   return a.line != b.line ? a.line < b.line : a.column <= b.column;
 }
 
+static bool is_at(fp_position a, fp_position b)
+{
+  return a.line == b.line && a.column == b.column;
+}
+
+static void adopt(fp_rewriter *self, const fp_outcome *outcome)
+{
+  fp_edit_job *job = self->job;
+  fp_announcement said = outcome->said;
+  said.begin += job->summary.length;
+  said.end += job->summary.length;
+  said.finding += job->findings.count;
+  fp_text_printf(&job->summary, "%s", outcome->summary);
+  for (size_t i = 0; i < outcome->findings.count; i++)
+    FP_PUSH(&job->arena, job->findings, outcome->findings.items[i]);
+  if (!outcome->edit.text)
+    return;
+  FP_PUSH(&job->arena, self->announcements, said);
+  FP_PUSH(&job->arena, self->claims, (fp_claim){.edit = outcome->edit});
+}
+
+/* Return where the text ends that has been dealt with. */
+static fp_position settle_skipped(fp_rewriter *self, const fp_skipped *loop)
+{
+  for (size_t i = 0; i < self->outcomes.count; i++)
+    if (is_at(self->outcomes.items[i].position, loop->position)) {
+      adopt(self, &self->outcomes.items[i]);
+      return self->outcomes.items[i].edit.text ? self->outcomes.items[i].end : loop->position;
+    }
+  const char *reason = loop->reason;
+  for (size_t i = 0; i < self->later_obstacles.count; i++)
+    if (is_at(self->later_obstacles.items[i].position, loop->position))
+      reason = self->later_obstacles.items[i].text;
+  leave_alone(self, loop->position, reason);
+  return loop->position;
+}
+
+/* Go through the regions and the skipped loops in the order of the file. Return how many are not
+ * within a nest that was rewritten whole. */
+static size_t settle_nests(fp_rewriter *self, const fp_unit *unit)
+{
+  fp_position done = {0};
+  size_t count = 0;
+  for (size_t r = 0, s = 0;
+       r + s < unit->regions.count + unit->skipped.count && !self->listing.file->arena.failed;) {
+    const fp_region *region = r < unit->regions.count ? unit->regions.items[r] : NULL;
+    const fp_skipped *loop = s < unit->skipped.count ? &unit->skipped.items[s] : NULL;
+    if (loop && (!region || comes_before(loop->position, region->position))) {
+      count += comes_before(done, loop->position);
+      done = comes_before(done, loop->position) ? settle_skipped(self, loop) : done;
+      s++;
+    } else if (region && comes_before(done, region->position)) {
+      size_t run = fp_rewrite_run(self, unit->regions.items + r, unit->regions.count - r);
+      r += run;
+      count += run;
+    } else {
+      r++;
+    }
+  }
+  return count;
+}
+
 static void take_back(fp_edit_job *job, fp_announcement said, const char *flaw)
 {
   fp_arena *arena = &job->arena;
@@ -216,19 +278,11 @@ bool fp_rewrite_nests(fp_file *file, const fp_unit *unit, void *data, fp_error *
   narrow_vectors(&job->machine, file);
   self.words = fp_vocabulary_of(&self.listing);
   job->line_numbers = fp_line_numbers_read(file, &job->arena);
-  size_t s = 0;
-  for (size_t r = 0; r <= unit->regions.count && !file->arena.failed;) {
-    const fp_region *region = r < unit->regions.count ? unit->regions.items[r] : NULL;
-    for (; s < unit->skipped.count &&
-           (!region || comes_before(unit->skipped.items[s].position, region->position));
-         s++)
-      leave_alone(&self, unit->skipped.items[s].position, unit->skipped.items[s].reason);
-    r += region ? fp_rewrite_run(&self, unit->regions.items + r, unit->regions.count - r) : 1;
-  }
+  fp_rewrite_respelt(&self);
+  size_t nests = settle_nests(&self, unit);
   size_t rewritten = settle_claims(&self);
   job->found_rewritten = file->rewritten_nests > 0;
-  fp_text_printf(&job->summary, "%s: %zu of %zu nests rewritten", job->path, rewritten,
-                 unit->regions.count + unit->skipped.count);
+  fp_text_printf(&job->summary, "%s: %zu of %zu nests rewritten", job->path, rewritten, nests);
   if (file->rewritten_nests)
     fp_text_printf(&job->summary, ", besides %zu from an earlier run", file->rewritten_nests);
   fp_text_printf(&job->summary, "\n");

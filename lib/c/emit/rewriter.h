@@ -13,6 +13,18 @@ typedef struct {
   fp_position request; /* of a loop with a pragma for tiles, if its line is not 0 */
 } fp_announcement;
 
+/* What became of a respelt nest. */
+typedef struct {
+  fp_position position, end;
+  const char *summary;
+  fp_finding_list findings;
+  size_t claim;
+  fp_edit edit;         /* with no text if the nest is left alone */
+  fp_announcement said; /* of that summary and those findings */
+} fp_outcome;
+
+typedef FP_LIST(fp_outcome) fp_outcome_list;
+
 typedef struct {
   fp_edit_job *job;
   fp_listing listing;
@@ -20,6 +32,8 @@ typedef struct {
   fp_vocabulary words;
   fp_claim_list claims;
   FP_LIST(fp_announcement) announcements; /* one for each claim */
+  fp_outcome_list outcomes;
+  fp_finding_list later_obstacles; /* why each loop is skipped once it is respelt */
 } fp_rewriter;
 
 /* rewrite.c */
@@ -31,6 +45,11 @@ const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest,
                                 const fp_plan *plan);
 /* Plan and write one nest by itself. */
 void fp_rewrite_nest(fp_rewriter *self, const fp_region *region);
+
+/* respelt.c */
+
+/* Fill in the outcomes and the later obstacles. */
+void fp_rewrite_respelt(fp_rewriter *self);
 
 /* runs.c */
 

@@ -15,6 +15,7 @@ fp_array *fp_new_array(fp_builder *b, fp_symbol *variable, fp_type element, unsi
     name = fp_arena_printf(&b->arena, "%s_", name);
   fp_array *array = fp_region_add_array(b->region, fp_unique_name(b, name), element.bytes, rank);
   if (array) {
+    array->variable = fp_arena_printf(&b->region->arena, "%s", fp_identifier(variable));
     array->is_floating = element.kind == FP_TYPE_FLOATING;
     array->origin = variable;
   }

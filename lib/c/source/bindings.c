@@ -79,7 +79,7 @@ static bool read_value(fp_builder *b, fp_symbol *variable, moment when, fp_lvalu
 static bool is_same_place(fp_builder *b, const fp_lvalue *one, const fp_lvalue *other)
 {
   bool is_same =
-      one->count == other->count && fp_point_alike(one->variable->cursor, other->variable->cursor);
+      one->count == other->count && fp_variables_point_alike(b, one->variable, other->variable);
   for (unsigned d = 0; is_same && d < one->count; d++) {
     const fp_index *gap =
         fp_index_add(b, one->subscripts[d], fp_index_negate(b, other->subscripts[d]));

@@ -348,6 +348,8 @@ bool fp_read_walk(fp_builder *b, fp_symbol *pointer, const struct fp_induction *
 bool fp_is_place(fp_builder *b, const fp_syntax *address);
 /* Do two pointers or arrays lead to the same kind of thing? */
 bool fp_point_alike(CXCursor one, CXCursor other);
+/* The same, with rows of variable length too. */
+bool fp_variables_point_alike(const fp_builder *b, fp_symbol *one, fp_symbol *other);
 fp_array *fp_new_array(fp_builder *b, fp_symbol *variable, fp_type element, unsigned rank);
 fp_source_array *fp_array_of(fp_builder *b, const fp_syntax *name, fp_symbol *variable);
 /* Return the variable whose memory a fixed pointer is set to, or else the one given. */

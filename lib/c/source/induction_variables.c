@@ -155,7 +155,7 @@ static fp_symbol *predecessor(fp_builder *b, fp_symbol *pointer, const fp_syntax
     if (!walk.start)
       return pointer;
     fp_symbol *source = fp_named_variable(walk.start);
-    if (!source || !fp_may_walk(b, source) || !fp_point_alike(pointer->cursor, source->cursor))
+    if (!source || !fp_may_walk(b, source) || !fp_variables_point_alike(b, pointer, source))
       break;
     pointer = source;
     walk = before(&(tracer){b, pointer, true}, at_rest(b, NULL), body, walk.start);

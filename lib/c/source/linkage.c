@@ -62,6 +62,12 @@ bool fp_is_never_inlined(fp_file *file, const fp_symbol *function)
   return has_attribute(file, function, names);
 }
 
+bool fp_has_own_options(fp_file *file, const fp_symbol *function)
+{
+  static const char *const names[] = {"target", "target_clones", "target_version", "optnone", NULL};
+  return has_attribute(file, function, names);
+}
+
 void fp_add_linked_name(fp_file *file, const char *name, size_t length)
 {
   FP_PUSH(&file->arena, file->linked_names,

@@ -83,9 +83,18 @@ static bool read_in_frame(fp_builder *b, const fp_frame *frame, const fp_syntax 
   return done;
 }
 
+bool fp_variables_point_alike(const fp_builder *b, fp_symbol *one, fp_symbol *other)
+{
+  return fp_point_alike(one->cursor, other->cursor) ||
+         fp_lead_to_same_rows(b->file, one, other, NULL);
+}
+
 bool fp_read_walk(fp_builder *b, fp_symbol *pointer, const fp_induction *walk, fp_lvalue *p)
 {
-  if (!walk->moved || (walk->start && !fp_point_alike(pointer->cursor, walk->start->cursor)))
+  fp_symbol *named = walk->start ? fp_named_variable(walk->start) : NULL;
+  if (!walk->moved ||
+      (named ? !fp_variables_point_alike(b, pointer, named)
+             : walk->start && !fp_point_alike(pointer->cursor, walk->start->cursor)))
     return false;
   if (!walk->start)
     p->variable = walk->source ? walk->source : pointer;
@@ -262,6 +271,7 @@ static fp_reference *add_reference(fp_builder *b, const fp_syntax *node, fp_arra
   reference->position = fp_position_of(b->file, node);
   reference->origin = (void *)node;
   reference->is_conditional = b->is_conditional;
+  reference->is_alternative = b->rotation.phase > 0;
   if (b->is_conditional && array->rank)
     fp_note(b,
             "Accesses under a condition that depends on data are counted as if they always ran.");

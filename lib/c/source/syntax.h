@@ -221,6 +221,9 @@ double fp_constant_value(const fp_syntax *node);
 bool fp_is_power_of_two(const fp_syntax *node);
 /* Return the sizes written in an array's declaration and its typedefs, innermost first. */
 fp_syntax_list fp_declared_sizes(fp_file *file, fp_symbol *array);
+/* Do two pointers or arrays lead to the same numbers, in rows of the same lengths? If "call" is not
+ * NULL, "one" is a parameter of its function. */
+bool fp_lead_to_same_rows(fp_file *file, fp_symbol *one, fp_symbol *other, const fp_syntax *call);
 /* Return its most complete declaration. */
 CXCursor fp_symbol_declaration(const fp_symbol *symbol);
 /* Return its canonical type. */
@@ -238,6 +241,8 @@ bool fp_is_from_library(const fp_file *file, const fp_symbol *function);
  */
 bool fp_is_kept_small(fp_file *file, const fp_symbol *function);
 bool fp_is_never_inlined(fp_file *file, const fp_symbol *function);
+/* Does an attribute compile it for another target, or without optimisation? */
+bool fp_has_own_options(fp_file *file, const fp_symbol *function);
 void fp_add_linked_name(fp_file *file, const char *name, size_t length);
 /* Another file then defines it, and may do so under two names. */
 bool fp_may_be_defined_elsewhere(const fp_file *file, const fp_symbol *variable);

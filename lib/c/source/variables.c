@@ -189,6 +189,47 @@ fp_syntax_list fp_declared_sizes(fp_file *file, fp_symbol *array)
   return array->sizes;
 }
 
+/* Both are read where they are declared, so their variables must never change. */
+static bool is_same_size(const fp_file *file, const fp_syntax *one, const fp_syntax *other,
+                         const fp_syntax *call)
+{
+  const fp_symbol *variable = fp_named_variable(one);
+  if (call && variable && variable->function == call->symbol)
+    return variable->type.bits >= call->children.items[variable->place]->type.bits &&
+           is_same_size(file, call->children.items[variable->place], other, NULL);
+  if (one->kind != other->kind || one->binary != other->binary || one->unary != other->unary ||
+      one->symbol != other->symbol || one->value != other->value || one->field ||
+      one->type.bits != other->type.bits || one->children.count != other->children.count ||
+      (variable && !fp_is_surely_fixed(file, variable)) ||
+      (one->children.count && !one->binary && one->kind != CXCursor_CStyleCastExpr))
+    return false;
+  for (size_t i = 0; i < one->children.count; i++)
+    if (!is_same_size(file, one->children.items[i], other->children.items[i], call))
+      return false;
+  return true;
+}
+
+bool fp_lead_to_same_rows(fp_file *file, fp_symbol *one, fp_symbol *other, const fp_syntax *call)
+{
+  CXType a = fp_pointee(one->cursor), b = fp_pointee(other->cursor);
+  size_t rows = 0;
+  for (; fp_type_of(a).kind == FP_TYPE_ARRAY && fp_type_of(b).kind == FP_TYPE_ARRAY; rows++) {
+    if (clang_isVolatileQualifiedType(a) || clang_isVolatileQualifiedType(b))
+      return false;
+    a = clang_getCanonicalType(clang_getElementType(a));
+    b = clang_getCanonicalType(clang_getElementType(b));
+  }
+  if (a.kind == CXType_Invalid || a.kind == CXType_Void || fp_type_of(a).is_volatile ||
+      fp_type_of(b).is_volatile || !clang_equalTypes(fp_unqualified(a), fp_unqualified(b)))
+    return false;
+  fp_syntax_list own = fp_declared_sizes(file, one), others = fp_declared_sizes(file, other);
+  for (size_t d = 0; d < rows; d++)
+    if (d >= own.count || d >= others.count ||
+        !is_same_size(file, own.items[d], others.items[d], call))
+      return false;
+  return true;
+}
+
 CXCursor fp_symbol_declaration(const fp_symbol *symbol)
 {
   CXCursor definition = clang_getCursorDefinition(symbol->cursor);

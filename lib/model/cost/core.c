@@ -146,6 +146,8 @@ static demand demand_of(const loop *self, double lanes)
       .links = 1};
   for (const fp_stream *stream = body->streams.items;
        stream < body->streams.items + body->streams.count; stream++) {
+    if (stream->shape->reference->is_alternative)
+      continue;
     double addresses = unrolled(self, stream->shape->loops);
     if (body->depth && !(stream->shape->loops >> self->code->inner & 1)) {
       d.invariants += addresses;

@@ -264,7 +264,15 @@ static fp_step arrange_loop(arranger *self, fp_group group, unsigned depth, bool
 fp_arrangement fp_leave_unarranged(fp_planned_nest *nest)
 {
   fp_step source = priced(fp_source_step(nest, nest->statements, 0), 0);
-  return (fp_arrangement){source, source, .is_small = source.cycles < SMALL_NEST_CYCLES};
+  fp_group sure = {0};
+  for (size_t i = 0; i < nest->statements.count; i++)
+    if (!nest->statements.items[i]->parent || !nest->statements.items[i]->parent->may_be_skipped)
+      FP_PUSH(&nest->arena, sure, nest->statements.items[i]);
+  fp_step baseline = source;
+  if (sure.count < nest->statements.count)
+    baseline = sure.count ? priced(fp_source_step(nest, sure, 0), 0) : (fp_step){.nest = nest};
+  return (fp_arrangement){source, source, baseline,
+                          .is_small = baseline.cycles < SMALL_NEST_CYCLES};
 }
 
 static fp_step arrange_nest(arranger *self)

@@ -7,6 +7,7 @@
 
 typedef struct {
   fp_step source, root;
+  fp_step baseline;   /* that a plan must beat: the source, less the loops that it may skip */
   fp_step as_written; /* the best without a restatement */
   bool is_small;      /* too little work to be worth a search */
   /* A dependence that ruled candidates out, and the loop that it kept in place; or NULL. */

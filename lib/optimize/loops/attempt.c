@@ -142,7 +142,7 @@ void fp_attempt_search(fp_attempt *self, fp_plan *plan)
   }
   self->arrangement = fp_arrange(&self->nest);
   self->is_promising = !self->nest.arena.failed &&
-                       fp_gains_clearly(&self->arrangement.root, &self->arrangement.source);
+                       fp_gains_clearly(&self->arrangement.root, &self->arrangement.baseline);
   if (self->is_promising)
     return;
   fp_text text = {0};
@@ -191,7 +191,7 @@ const char *fp_attempt_carry_out(fp_attempt *self, fp_attempts members, const fp
 {
   fp_step each[FP_MAX_SWEEPS];
   for (size_t i = 0; i < members.count; i++)
-    each[i] = members.items[i].arrangement.source;
+    each[i] = members.items[i].arrangement.baseline;
   const fp_step source = {FP_STEP_DISTRIBUTED, &self->nest, .children = {each, members.count, 0}};
   bool had_reordered = plan->reorders_reductions;
   isl_set *guard = is_forced ? NULL : find_guard(members, &source, root);
@@ -212,6 +212,8 @@ const char *fp_attempt_carry_out(fp_attempt *self, fp_attempts members, const fp
   budget = fp_budget_begin(self->nest.region->isl, GUARD_BUDGET);
   if (guard)
     fp_explain_guard(&text, self->nest.region, guard);
+  if (self->decision.nest->lacks_test)
+    fp_text_printf(&text, "; only for data at which its test never skips a loop");
   fp_budget_end(budget);
   self->decision.text = fp_arena_adopt(&plan->arena, fp_text_finish(&text));
   return NULL;

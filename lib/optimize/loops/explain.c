@@ -12,6 +12,7 @@
 #include <isl/ast_build.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* "i, k by 4, 2" for the loops whose size is at least "least". */
 static void list_loops(fp_text *text, const fp_band *band, const fp_variant *variant,
@@ -121,16 +122,31 @@ static void explain_band(fp_text *text, const fp_band *band, const fp_variant *v
                  fp_band_loop(band, fp_variant_inner(band, variant->thin))->name);
 }
 
+static const char *variable_of(const fp_array *array)
+{
+  return array->variable ? array->variable : "intermediate values";
+}
+
+static void explain_expansions(fp_text *text, const fp_blocking *blocking)
+{
+  for (size_t i = 0; i < blocking->expansions.count; i++) {
+    const char *name = variable_of(blocking->expansions.items[i].source);
+    size_t first = 0;
+    while (strcmp(variable_of(blocking->expansions.items[first].source), name) != 0)
+      first++;
+    if (first == i)
+      fp_text_printf(text, "%s%s", i ? ", " : "gave each iteration of a block its own ", name);
+  }
+  if (blocking->expansions.count)
+    fp_text_printf(text, "; ");
+}
+
 static void explain_blocking(fp_text *text, const fp_blocking *blocking)
 {
   for (unsigned b = 0; b < blocking->count; b++)
     fp_text_printf(text, "%s%s", b ? ", " : "cut ", blocking->loops[b]->name);
   fp_text_printf(text, " into blocks of %" PRId64 "; ", blocking->size);
-  for (size_t i = 0; i < blocking->expansions.count; i++)
-    fp_text_printf(text, "%s%s", i ? ", " : "gave each iteration of a block its own ",
-                   blocking->expansions.items[i].source->name);
-  if (blocking->expansions.count)
-    fp_text_printf(text, "; ");
+  explain_expansions(text, blocking);
   if (blocking->split)
     fp_text_printf(text, "split %s where the block %s; ", blocking->split->name,
                    blocking->splits_at_end ? "ends" : "starts");
@@ -187,12 +203,16 @@ void fp_explain_guard(fp_text *text, const fp_region *region, isl_set *guard)
 
 void fp_explain_no_gain(fp_text *text, const fp_arrangement *arrangement)
 {
+  if (arrangement->baseline.cycles < arrangement->source.cycles) {
+    fp_text_printf(text, "no order is predicted to be clearly faster where its test skips a loop");
+    return;
+  }
   if (arrangement->is_small) {
     fp_text_printf(text, "it does too little work to gain");
     return;
   }
   if (arrangement->obstacle)
     fp_text_printf(text, "a dependence through %s keeps loop %s in place, and ",
-                   arrangement->obstacle->array->name, arrangement->blocked->name);
+                   variable_of(arrangement->obstacle->array), arrangement->blocked->name);
   fp_text_printf(text, "no legal order is predicted to be clearly faster");
 }

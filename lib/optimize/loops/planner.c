@@ -55,14 +55,14 @@ static void search_all(fp_attempt *attempts, size_t count, fp_plan *plan)
 static void carry_out_alone(fp_attempt *self, fp_plan *plan)
 {
   fp_step *root = &self->arrangement.root;
-  self->versions = fp_add_thin_version(&self->arrangement.source, root);
+  self->versions = fp_add_thin_version(&self->arrangement.baseline, root);
   const char *failure = fp_attempt_carry_out(self, (fp_attempts){self, 1}, root, false, plan);
   if (failure && self->versions.wide && self->versions.wide->thin) {
     self->versions.wide->thin = NULL;
     failure = fp_attempt_carry_out(self, (fp_attempts){self, 1}, root, false, plan);
   }
   if (failure && root->kind == FP_STEP_RESTATED &&
-      fp_gains_clearly(&self->arrangement.as_written, &self->arrangement.source)) {
+      fp_gains_clearly(&self->arrangement.as_written, &self->arrangement.baseline)) {
     *root = self->arrangement.as_written;
     carry_out_alone(self, plan);
   } else if (failure) {

@@ -1,0 +1,181 @@
+/* A loop under a test on data. If a loop beside it runs anyway, the test moves into its body, which
+ * at worst adds work of the same order. Otherwise the test is dropped, and new loops run only once
+ * it has been seen to hold in every iteration. */
+#include "c/source/flow.h"
+#include "c/source/respelling.h"
+
+#define TEXT(self, ...) fp_arena_printf(&(self)->file->arena, __VA_ARGS__)
+
+static bool is_element(const fp_syntax *node)
+{
+  return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
+}
+
+/* "loop" is the innermost one around it. */
+static bool depends_on_data(const fp_syntax *node, const fp_syntax *loop, unsigned depth)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (depends_on_data(node->children.items[i], loop, depth))
+      return true;
+  const fp_symbol *variable = fp_named_variable(node);
+  bool is_own = variable && fp_is_declared_in(variable, loop);
+  if (variable && variable->type.kind == FP_TYPE_FLOATING)
+    return is_own || fp_writes(loop, variable);
+  return is_own && fp_is_fixed(variable) && variable->definition
+             ? depth < FP_MAX_DEPTH && depends_on_data(variable->definition, loop, depth + 1)
+             : is_element(node) && node->type.bytes &&
+                   !node->children.items[node->children.count - 1]->is_constant;
+}
+
+static bool is_continue(const fp_syntax *node)
+{
+  if (node->kind == CXCursor_CompoundStmt && node->children.count == 1)
+    node = node->children.items[0];
+  return node->kind == CXCursor_ContinueStmt;
+}
+
+bool fp_tests_data_for_loop(const fp_syntax *node, const fp_syntax *loop, const fp_syntax *body)
+{
+  if (node->kind != CXCursor_IfStmt || node->children.count != 2)
+    return false;
+  bool skips_loop = false;
+  for (size_t i = 0; is_continue(node->children.items[1]) && i < body->children.count; i++)
+    skips_loop |= body->children.items[i]->has_loop && body->children.items[i]->first > node->last;
+  return (skips_loop || node->has_loop) && !fp_has_effects(node->children.items[0]) &&
+         depends_on_data(node->children.items[0], loop, 0);
+}
+
+static const char *text_between(const fp_respeller *self, const fp_token *begin,
+                                const fp_token *end)
+{
+  return fp_spaced_text(&self->file->arena, begin, end);
+}
+
+/* Can it be evaluated where the original would not? */
+static bool is_harmless(const fp_syntax *node)
+{
+  for (size_t i = 0; node && i < node->children.count; i++)
+    if (!is_harmless(node->children.items[i]))
+      return false;
+  return !node || !(is_element(node) || node->field || node->kind == CXCursor_CallExpr ||
+                    node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_Rem);
+}
+
+/* Does it store only to variables that nothing reads after "statement"? */
+static bool leaves_no_trace(const fp_respeller *self, const fp_syntax *node,
+                            const fp_syntax *statement)
+{
+  for (size_t i = 0; node && i < node->children.count; i++)
+    if (!leaves_no_trace(self, node->children.items[i], statement))
+      return false;
+  if (!node || !fp_is_store(node))
+    return true;
+  const fp_symbol *variable = fp_named_variable(node->children.items[0]);
+  return variable && fp_is_private(variable) &&
+         (fp_is_declared_in(variable, statement) ||
+          !fp_is_live_after(self->function, variable, statement));
+}
+
+static const char *sunk_into_loop(const fp_respeller *self, fp_spelt_statement loop,
+                                  const fp_syntax *whole, const char *test)
+{
+  fp_loop_parts parts = fp_parts_of_loop(self->file, loop.node);
+  fp_spelt_statement body = parts.body ? fp_spell_statement(self, parts.body) : loop;
+  const fp_syntax *const header[] = {parts.start, parts.test, parts.step};
+  for (size_t i = 0; i < FP_LENGTH(header); i++)
+    if (!header[i] || !is_harmless(header[i]) || !leaves_no_trace(self, header[i], whole))
+      return NULL;
+  return body.node && !body.node->has_loop
+             ? TEXT(self, "%s if (%s) { %s }", text_between(self, loop.begin, body.begin), test,
+                    text_between(self, body.begin, body.end))
+             : NULL;
+}
+
+static const char *sunk_into_declaration(const fp_respeller *self, fp_spelt_statement own,
+                                         const char *test)
+{
+  if (is_harmless(own.node) && !fp_has_effects(own.node))
+    return text_between(self, own.begin, own.end);
+  const fp_token *sign = own.begin;
+  while (sign < own.end && !fp_is_one_of(sign, "= { ("))
+    sign++;
+  return own.node->children.count == 1 && own.node->children.items[0]->type.bytes &&
+                 fp_token_is(sign, "=") && !fp_token_is(sign + 1, "{")
+             ? TEXT(self, "%s (%s) ? (%s) : 0;", text_between(self, own.begin, sign + 1), test,
+                    text_between(self, sign + 1, own.end - 1))
+             : NULL;
+}
+
+/* Return a part of the arm of "whole", with the test before each thing that it does. */
+static const char *sunk_into(const fp_respeller *self, const fp_syntax *node,
+                             const fp_syntax *whole, const char *test)
+{
+  fp_spelt_statement own = fp_spell_statement(self, node);
+  if (!own.node)
+    return NULL;
+  if (node->kind == CXCursor_DeclStmt)
+    return sunk_into_declaration(self, own, test);
+  if (!node->has_loop)
+    return TEXT(self, "if (%s) { %s }", test, text_between(self, own.begin, own.end));
+  if (node->kind == CXCursor_ForStmt)
+    return sunk_into_loop(self, own, whole, test);
+  const char *text = node->kind == CXCursor_CompoundStmt ? "{" : NULL;
+  for (size_t i = 0; text && i < node->children.count; i++) {
+    const char *part = sunk_into(self, node->children.items[i], whole, test);
+    text = part ? TEXT(self, "%s %s", text, part) : NULL;
+  }
+  return text ? TEXT(self, "%s }", text) : NULL;
+}
+
+/* Does it have one value throughout "arm"? */
+static bool stays_the_same(const fp_syntax *node, const fp_syntax *arm)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (!stays_the_same(node->children.items[i], arm))
+      return false;
+  const fp_symbol *variable = fp_named_variable(node);
+  return is_harmless(node) && (!variable || (fp_is_private(variable) && !fp_writes(arm, variable)));
+}
+
+static bool declares_variables(const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (node->kind != CXCursor_ForStmt || i > 0)
+      if (declares_variables(node->children.items[i]))
+        return true;
+  return node->kind == CXCursor_DeclStmt;
+}
+
+static bool has_loop_beside(const fp_syntax *body, const fp_syntax *node)
+{
+  for (size_t i = 0; body->kind == CXCursor_CompoundStmt && i < body->children.count; i++)
+    if (fp_is_loop(body->children.items[i]) && !fp_syntax_contains(body->children.items[i], node))
+      return true;
+  return false;
+}
+
+fp_respelling fp_respell_test(fp_respeller *self, fp_spelt_statement statement,
+                              const fp_syntax *body)
+{
+  const fp_syntax *node = statement.node, *arm = node->children.items[1];
+  const fp_token *open = statement.begin + 1, *rest = fp_after_arguments(statement.begin);
+  if (!fp_token_is(statement.begin, "if") || !fp_token_is(open, "("))
+    return (fp_respelling){0};
+  const char *test = text_between(self, open + 1, rest - 1);
+  if (is_continue(arm))
+    return (fp_respelling){.kind = FP_TEST_NEVER_HOLDS,
+                           .text = TEXT(self, "{ (void)(%s); }", test)};
+  const char *flag = stays_the_same(node->children.items[0], arm) && !declares_variables(arm)
+                         ? NULL
+                         : fp_unused_word(self, "holds");
+  const char *sunk =
+      has_loop_beside(body, node) ? sunk_into(self, arm, node, flag ? flag : test) : NULL;
+  if (!sunk)
+    return (fp_respelling){
+        .kind = FP_TEST_ALWAYS_HOLDS,
+        .text = TEXT(self, "{ (void)(%s); %s }", test, text_between(self, rest, statement.end))};
+  return (fp_respelling){.kind = FP_TEST_SUNK,
+                         .text = flag
+                                     ? TEXT(self, "{ int %s = (%s) ? 1 : 0; %s }", flag, test, sunk)
+                                     : TEXT(self, "{ %s }", sunk)};
+}
