@@ -234,7 +234,8 @@ const SCEV *Simplifier::withoutWrapping(const SCEVCastExpr &Extended, bool IsSig
       !Narrow->getType()->isIntegerTy(32))
     return &Extended;
   const SCEV *Unwrapped = widen(Narrow, IsSigned);
-  return requireWithin(Unwrapped, power(IsSigned ? 31 : 32)) ? Unwrapped : &Extended;
+  const SCEV *FromLeast = IsSigned ? SE.getAddExpr(Unwrapped, power(31)) : Unwrapped;
+  return requireWithin(FromLeast, power(32)) ? Unwrapped : &Extended;
 }
 
 /// Require that "Moving" is always a multiple of 2^Exponent.

@@ -78,7 +78,7 @@ static Instruction *repeat(ArrayRef<Instruction *> Path, Value *Chosen, Instruct
   return cast<Instruction>(Chosen);
 }
 
-void branchOnSubscripts(const Loop &Nest)
+unsigned branchOnSubscripts(const Loop &Nest)
 {
   constexpr unsigned MaxBranches = 16;
   SmallPtrSet<const BasicBlock *, 16> Blocks(from_range, Nest.blocks());
@@ -87,7 +87,8 @@ void branchOnSubscripts(const Loop &Nest)
     for (Instruction &I : *Block)
       if (isa<LoadInst, StoreInst>(I))
         Accesses.push_back(&I);
-  for (unsigned Branches = 0; Branches < MaxBranches && !Accesses.empty();) {
+  unsigned Branches = 0;
+  while (Branches < MaxBranches && !Accesses.empty()) {
     Instruction *Access = Accesses.pop_back_val();
     SmallVector<Instruction *> Path;
     if (!findChoice(getLoadStorePointerOperand(Access), Blocks, Path))
@@ -111,6 +112,7 @@ void branchOnSubscripts(const Loop &Nest)
       Access->replaceAllUsesWith(Loaded);
     Access->eraseFromParent();
   }
+  return Branches;
 }
 
 static bool hasSelect(Value *Condition, unsigned Depth = 0)

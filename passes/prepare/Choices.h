@@ -9,7 +9,8 @@ namespace footprint
 
 /// Turn an access such as a[i ? i - 1 : n - 1] into a branch with an access in each arm.
 /// Analyses are not kept up to date.
-void branchOnSubscripts(const llvm::Loop &Nest);
+/// Return how many branches that takes.
+unsigned branchOnSubscripts(const llvm::Loop &Nest);
 
 /// Turn the selects that && and || become back into branches, where they test iterators and sizes
 /// inside a loop. Analyses are not kept up to date.

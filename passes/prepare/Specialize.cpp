@@ -84,6 +84,7 @@ private:
   void reuseLoads(const Loop &Nest);
   void turnTestsIntoSizes(const Loop &Nest);
   bool settleDataTests();
+  void repeatGuards(Loop &Nest);
   void pairSteps(Loop &Nest);
 
   Function &F;
@@ -95,7 +96,8 @@ private:
   SmallVector<StoreInst *> Stores;
   SmallVector<const Value *> Locals; ///< variables that live only within the nest
   SmallVector<LoadInst *> Hoisted;
-  SmallVector<LoadInst *> Exposed; ///< hoisted, though a store may change them
+  SmallVector<LoadInst *> Exposed;    ///< hoisted, though a store may change them
+  MapVector<ICmpInst *, bool> Guards; ///< of inner loops, with the required outcomes
   bool HasStored = false;
   bool MayBeStale = false; ///< an exposed value has been used in place of a load after a store
 };
@@ -262,6 +264,8 @@ BasicBlock *Specializer::follow(BasicBlock &Block, const Loop &Nest)
                   : *BinaryOperator::CreateNot(Condition, "",
                                                Preheader->getTerminator()->getIterator()));
   Branch->setCondition(ConstantInt::getBool(F.getContext(), Outcome));
+  if (auto *Compare = dyn_cast<ICmpInst>(Condition))
+    Guards.insert({Compare, Outcome});
   return Branch->getSuccessor(!Outcome);
 }
 
@@ -361,6 +365,25 @@ bool Specializer::settleDataTests()
   return true;
 }
 
+/// A loop runs once even if its bound is too low, so for each guard that Polly does not see within
+/// its region, domains have twice the cases.
+void Specializer::repeatGuards(Loop &Nest)
+{
+  formLCSSARecursively(Nest, FAM.getResult<DominatorTreeAnalysis>(F),
+                       &FAM.getResult<LoopAnalysis>(F), nullptr);
+  BasicBlock *Before = Nest.getLoopPreheader();
+  BasicBlock *Exit = Nest.getExitBlock();
+  if (Guards.size() < 2 || !Exit || !Exit->phis().empty())
+    return;
+  BasicBlock *Test = SplitBlock(Before, Before->getTerminator());
+  for (auto [Compare, Outcome] : Guards) {
+    BasicBlock *Next = SplitBlock(Test, Test->getTerminator());
+    ReplaceInstWithInst(Test->getTerminator(),
+                        BranchInst::Create(Outcome ? Next : Exit, Outcome ? Exit : Next, Compare));
+    Test = Next;
+  }
+}
+
 /// In a pair of steps, each has its own fixed arrays.
 void Specializer::pairSteps(Loop &Nest)
 {
@@ -417,6 +440,7 @@ std::optional<Versions> Specializer::run()
         Merged.eraseFromParent();
       }
   turnTestsIntoSizes(refresh());
+  unsigned Choices = branchOnSubscripts(refresh());
   bool Inspects = settleDataTests();
   Loop &Nest = refresh();
   Value *Condition = simplifyAddresses(Nest, Exposed, FAM);
@@ -429,9 +453,17 @@ std::optional<Versions> Specializer::run()
     Header.getTerminator()->setDebugLoc(Nest.getLoopLatch()->getTerminator()->getDebugLoc());
   if (Inspects)
     inspect(Nest, findDataTests(Nest, FAM), *General, FAM);
-  branchOnSubscripts(refresh());
-  if (Loop &Steps = refresh(); alternates(Steps))
-    pairSteps(Steps);
+  // Twice as many cases would be more than Polly can model, so then each step is a region.
+  constexpr unsigned MostPairedChoices = 4;
+  Choices += branchOnSubscripts(refresh());
+  if (Choices > MostPairedChoices && alternates(refresh())) {
+    for (size_t Sweep = 0; Sweep < refresh().getSubLoops().size(); Sweep++)
+      repeatGuards(*refresh().getSubLoops()[Sweep]);
+  } else {
+    repeatGuards(refresh());
+    if (Loop &Steps = refresh(); alternates(Steps))
+      pairSteps(Steps);
+  }
   refresh();
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
   for (const Loop *L : Loops.getLoopFor(General->getSingleSuccessor())->getLoopsInPreorder()) {

@@ -15,6 +15,8 @@ enum { PARTIAL_SUMS = 4 };
 enum { WHOLE_UNROLL = 32, WHOLE_WINDOW = 49 };
 /* The general registers that are left for the addresses of rows. */
 enum { ROW_REGISTERS = 12 };
+/* Operations to find an address that has cases: a comparison and a choice. */
+enum { ERRATIC_ADDRESS = 2 };
 /* Each lane of a strided vector is moved and shuffled by itself. */
 static const double ACCESSES_A_STRIDED_LANE = 2;
 /* How a compiler does that varies, so such a new loop stays scalar unless it gains this much. */
@@ -118,14 +120,19 @@ static double split_share(const loop *self, const fp_stream *stream, double byte
              : fmin(1, bytes / (double)self->model->machine->caches[0].line);
 }
 
+/* Whether its address follows cases or divisions along the innermost loop. */
+static bool is_erratic(const loop *self, const fp_stream *stream)
+{
+  return stream->shape->nonlinear_loops >> self->code->inner & 1 || stream->is_chosen;
+}
+
 static void add_accesses(const loop *self, const fp_stream *stream, double count,
                          fp_iteration *work)
 {
   const fp_access_shape *shape = stream->shape;
   double element = shape->reference->array->element_bytes, split = 0, strided = 0;
   if (work->lanes > 1 && !fp_is_packed(stream, self->code->packed)) {
-    strided = shape->nonlinear_loops >> self->code->inner & 1 || stream->is_chosen ||
-              fabs(shape->strides[self->code->inner]) != element;
+    strided = is_erratic(self, stream) || fabs(shape->strides[self->code->inner]) != element;
     split = strided ? 0 : split_share(self, stream, element * work->lanes);
   }
   double loads = stream->is_loaded ? count : 0, stores = stream->is_written ? count : 0;
@@ -155,7 +162,8 @@ static demand demand_of(const loop *self, double lanes)
     }
     double share = body->main->instances ? stream->statement->instances / body->main->instances : 1;
     add_accesses(self, stream, share * addresses, &d.work);
-    d.work.operations += stream->is_scaled ? share * addresses : 0;
+    d.work.operations +=
+        share * addresses * (stream->is_scaled + (ERRATIC_ADDRESS * is_erratic(self, stream)));
     d.links = fmax(d.links, stream->is_written ? copies / addresses : 1);
     d.shared += addresses < copies && !stream->is_written ? addresses : copies > 1;
     if (stream->is_leader && !body->is_filter && !fp_is_packed(stream, self->code->packed))
@@ -281,6 +289,10 @@ static bool suits_vectors(const loop *self, bool carries)
   if (!self->body->is_innermost || self->code->is_wavefront ||
       (!self->is_source && !self->model->scatters && stores_across_rows(self)))
     return false;
+  /* A compiler cannot bound such addresses, and so cannot check for overlap. */
+  for (size_t i = 0; self->is_source && i < self->body->streams.count; i++)
+    if (is_erratic(self, &self->body->streams.items[i]))
+      return false;
   return !carries || ((self->is_compiler_unrolled || unrolled(self, ~0U) == 1) &&
                       !chains->is_irregular && chains->recurrence == 0 && chains->may_reorder);
 }
