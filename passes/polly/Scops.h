@@ -5,7 +5,7 @@
 
 #include "passes/polly/Fences.h"
 #include "passes/prepare/Canonicalize.h"
-#include "passes/prepare/Roots.h"
+#include "passes/prepare/MathsCalls.h"
 #include "passes/support/Core.h"
 #include "passes/support/Rejections.h"
 
@@ -86,7 +86,7 @@ private:
   const fp_options &Given;
   size_t MostReferences; ///< in a region that is tried
   Fences Fenced;
-  Roots Hidden;
+  MathsCalls Hidden;
   llvm::RegionInfo Regions;
   polly::ScopDetection Detection;
   bool WantsRebuild = false;

@@ -132,6 +132,45 @@ struct WidenSubscriptsPass : PassInfoMixin<WidenSubscriptsPass> {
 
 } // namespace
 
+/// If an inner loop is empty in just the last iteration, SimplifyCFG has its guard leave the outer
+/// loop. Give that its one exit back.
+static bool rejoinExit(const Loop &L, const DominatorTree &Dominators)
+{
+  SmallVector<BasicBlock *> Exiting;
+  L.getExitingBlocks(Exiting);
+  BasicBlock *Latch = L.getLoopLatch();
+  BasicBlock *Exit = L.getUniqueExitBlock();
+  if (!Exit || Exiting.size() != 2 || !is_contained(Exiting, Latch) || hasUserDirective(L) ||
+      isFinished(L))
+    return false;
+  BasicBlock *Guard = Exiting[Exiting[0] == Latch];
+  auto *Early = dyn_cast<BranchInst>(Guard->getTerminator());
+  auto *Late = dyn_cast<BranchInst>(Latch->getTerminator());
+  if (!Early || !Late || Early->getCondition() != Late->getCondition() ||
+      (Early->getSuccessor(0) == Exit) != (Late->getSuccessor(0) == Exit) ||
+      !Dominators.dominates(Guard, Latch) ||
+      any_of(Exit->phis(),
+             [&](const PHINode &Result) {
+               return Result.getIncomingValueForBlock(Guard) !=
+                      Result.getIncomingValueForBlock(Latch);
+             }) ||
+      any_of(L.getHeader()->phis(), [&](const PHINode &Carried) {
+        return !Dominators.dominates(Carried.getIncomingValueForBlock(Latch), Early);
+      }))
+    return false;
+  Exit->removePredecessor(Guard, /*KeepOneInputPHIs=*/true);
+  Early->replaceSuccessorWith(Exit, Latch->splitBasicBlock(Late));
+  return true;
+}
+
+static void rejoinExits(Function &F, FunctionAnalysisManager &FAM)
+{
+  while (any_of(FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder(), [&](const Loop *L) {
+    return rejoinExit(*L, FAM.getResult<DominatorTreeAnalysis>(F));
+  }))
+    FAM.invalidate(F, PreservedAnalyses::none());
+}
+
 static void demoteAllReductions(Function &F, FunctionAnalysisManager &FAM)
 {
   LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
@@ -158,8 +197,10 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
   addSimplification(Passes, For);
   Passes.run(F, FAM);
 
-  if (For == Purpose::Rewrite)
+  if (For == Purpose::Rewrite) {
+    rejoinExits(F, FAM);
     demoteAllReductions(F, FAM);
+  }
   cutLongChains(F);
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
   for (BasicBlock &Block : F) {

@@ -196,6 +196,8 @@ std::optional<Inspection> prepareInspection(const Loop &Nest, ArrayRef<DataTest>
     for (Instruction &I : *Block)
       if (auto *Store = dyn_cast<StoreInst>(&I))
         Stores.push_back(Store);
+      else if (I.mayWriteToMemory() && !I.use_empty())
+        return std::nullopt;
   }
   if (any_of(Tests, [&](DataTest Inner) {
         return any_of(

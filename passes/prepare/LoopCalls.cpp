@@ -1,5 +1,6 @@
 #include "passes/prepare/LoopCalls.h"
 
+#include "passes/prepare/MathsCalls.h"
 #include "passes/support/Attributes.h"
 #include "passes/support/LoopProperties.h"
 
@@ -20,7 +21,7 @@ static constexpr StringLiteral AroundInlined = "footprint.around_inlined";
 static bool hidesAccesses(const CallBase &Call)
 {
   const Function *Callee = Call.getCalledFunction();
-  return !isa<IntrinsicInst>(Call) &&
+  return !isa<IntrinsicInst>(Call) && !onlySetsErrno(Call) &&
          (!Call.doesNotAccessMemory() || (Callee && !Callee->isDeclaration()));
 }
 

@@ -3,7 +3,9 @@
 #include "passes/support/Names.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/LoopIterator.h>
+#include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/PatternMatch.h>
@@ -149,11 +151,10 @@ void reloadRunningValues(BasicBlock &Block)
   }
 }
 
-/// Return the steps from "Running" to its next value, if they only add to it, in order.
-static SmallVector<Instruction *> orderedSum(PHINode &Running)
+/// Return the steps from "Running" to "Next", if they only add to it, in order.
+static SmallVector<Instruction *> orderedSum(Instruction &Running, const Value *Next)
 {
   SmallVector<Instruction *> Steps;
-  const Value *Next = Running.getIncomingValueForBlock(Running.getParent());
   for (Value *Sum = &Running; Sum != Next; Sum = Steps.back()) {
     auto *Step = Sum->hasOneUse() ? cast<Instruction>(Sum->user_back()) : nullptr;
     if (!Step || Step->getParent() != Running.getParent() ||
@@ -169,10 +170,40 @@ static SmallVector<Instruction *> orderedSum(PHINode &Running)
         Steps.push_back(Product);
     Steps.push_back(Step);
   }
+  return Steps;
+}
+
+static SmallVector<Instruction *> sumInRegister(PHINode &Running)
+{
+  const Value *Next = Running.getIncomingValueForBlock(Running.getParent());
   bool IsOnlyCarried = all_of(Next->users(), [&](const User *Each) {
     return Each == &Running || cast<Instruction>(Each)->getParent() != Running.getParent();
   });
-  return IsOnlyCarried ? Steps : SmallVector<Instruction *>();
+  return IsOnlyCarried ? orderedSum(Running, Next) : SmallVector<Instruction *>();
+}
+
+/// The same for a variable that nothing else in the body can reach, with its load and store.
+static SmallVector<Instruction *> sumInMemory(StoreInst &Store)
+{
+  const Value *Variable = Store.getPointerOperand();
+  SmallVector<Instruction *> Others;
+  for (Instruction &I : *Store.getParent()) {
+    const Value *Address = getLoadStorePointerOperand(&I);
+    if (&I != &Store && I.mayReadOrWriteMemory() &&
+        (!Address || getUnderlyingObject(Address) == Variable ||
+         !isIdentifiedObject(getUnderlyingObject(Address))))
+      Others.push_back(&I);
+  }
+  auto *Load = Others.size() == 1 ? dyn_cast<LoadInst>(Others[0]) : nullptr;
+  if (!isa<AllocaInst>(Variable) || !Load || Load->getPointerOperand() != Variable ||
+      !Load->isSimple() || !Store.isSimple() || !Store.getValueOperand()->hasOneUse())
+    return {};
+  SmallVector<Instruction *> Steps = orderedSum(*Load, Store.getValueOperand());
+  if (!Steps.empty()) {
+    Steps.insert(Steps.begin(), Load);
+    Steps.push_back(&Store);
+  }
+  return Steps;
 }
 
 void separateRunningSums(BasicBlock &Body)
@@ -184,7 +215,10 @@ void separateRunningSums(BasicBlock &Body)
   SmallVector<Instruction *> Steps;
   for (PHINode &Running : Body.phis())
     if (Running.getType()->isFloatingPointTy())
-      append_range(Steps, orderedSum(Running));
+      append_range(Steps, sumInRegister(Running));
+  for (Instruction &I : Body)
+    if (auto *Store = dyn_cast<StoreInst>(&I))
+      append_range(Steps, sumInMemory(*Store));
   if (Steps.empty())
     return;
   BasicBlock *Tail = Body.splitBasicBlock(Body.getTerminator());

@@ -6,6 +6,8 @@
 #include "passes/prepare/BlockCopies.h"
 #include "passes/prepare/Choices.h"
 #include "passes/prepare/DataTests.h"
+#include "passes/prepare/MathsCalls.h"
+#include "passes/prepare/RowTables.h"
 #include "passes/support/LoopProperties.h"
 #include "passes/support/Pragmas.h"
 
@@ -43,7 +45,7 @@ static bool isPlain(const Instruction &I)
     return cast<InlineAsm>(Call->getCalledOperand())->getAsmString().empty() &&
            !Call->getMetadata("srcloc") && isPlainBlockCopy(*I.getNextNode());
   const auto *Hint = dyn_cast<IntrinsicInst>(&I);
-  return (Hint && Hint->isAssumeLikeIntrinsic()) || isPlainBlockCopy(I) ||
+  return (Hint && Hint->isAssumeLikeIntrinsic()) || isPlainBlockCopy(I) || onlySetsErrno(I) ||
          (!I.mayHaveSideEffects() && !I.mayReadFromMemory() && !isa<AllocaInst>(I));
 }
 
@@ -439,6 +441,9 @@ std::optional<Versions> Specializer::run()
         Merged.replaceAllUsesWith(Only);
         Merged.eraseFromParent();
       }
+  // A stale size could lead the check out of the table.
+  while (Exposed.empty() && computeRowAddresses(refresh(), *General, FAM))
+    continue;
   turnTestsIntoSizes(refresh());
   unsigned Choices = branchOnSubscripts(refresh());
   bool Inspects = settleDataTests();

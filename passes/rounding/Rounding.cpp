@@ -1,6 +1,6 @@
 #include "passes/rounding/Rounding.h"
 
-#include "passes/prepare/Roots.h"
+#include "passes/prepare/MathsCalls.h"
 #include "passes/rounding/Contraction.h"
 #include "passes/rounding/Extremes.h"
 #include "passes/rounding/OrderedSums.h"
@@ -309,7 +309,8 @@ bool Recorder::isSum(const Instruction &MultiplyAdd)
 /// itself, or one that a caller computes from what "I" hands back.
 bool Recorder::mayNeedInlining(const Instruction &I)
 {
-  if (mayHandBackConstant(I))
+  // Within the module, ConstantFlowPass knows whether a caller cares.
+  if (isLinkedAsBitcode(*I.getModule()) && mayHandBackConstant(I))
     return true;
   // A caller's sizes decide whether a sum is vectorised.
   if (isMultiplyAdd(I))

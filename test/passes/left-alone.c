@@ -29,12 +29,12 @@ void shared(int n, volatile double a[n][n])
       a[j][i] += 1;
 }
 
-void rows(int n, double **a)
+void rows(int n, double ***a)
 {
   // CHECK: left-alone.c:[[@LINE+1]]:3: remark: left alone: {{.*}}as with row pointers
   for (int j = 0; j < n; j++)
     for (int i = 0; i < n; i++)
-      a[i][j] += 1;
+      a[i][i][j] += 1;
 }
 
 void counts(int n, _Atomic int a[n][n])

@@ -6,8 +6,8 @@
 // RUN: clang %{flags} %s %t.driver.o -o %t.old && %t.old > %t.expected
 // RUN: clang %{flags} -g -fplugin=%plugin -Rpass=footprint -fno-caret-diagnostics \
 // RUN:   -fplugin-arg-footprint-machine=zen3 %s 2> %t.remarks %{link}
-// RUN: sort -s -t: -k2,2n %t.remarks | FileCheck %s
-// RUN: footprint optimize --machine zen3 %s -o %t.c -- %{flags} 2>&1 | FileCheck %s
+// RUN: sort -s -t: -k2,2n %t.remarks | FileCheck %s --check-prefixes=CHECK,PLUGIN
+// RUN: footprint optimize --machine zen3 %s -o %t.c -- %{flags} 2>&1 | FileCheck %s --check-prefixes=CHECK,SOURCE
 // RUN: clang %{flags} %t.c %{link}
 // RUN: gcc %{flags} -O1 -fsanitize=undefined -fno-sanitize=vla-bound -fno-sanitize-recover %t.c %{link}
 // clang-format off
@@ -75,4 +75,59 @@ KERNEL(running_sum)
     a[0][0] = error;
 }
 
-void (*const kernels[])(int, double *, double *) = {folding, clamped, running_sum, 0};
+static void record(const float *value, double *to) { *to = *value; }
+static void (*volatile recorder)(const float *, double *) = record;
+
+// The sum is in memory, and other work follows it.
+KERNEL(residual)
+{
+  enum { MOST = 260 };
+  static float old[MOST][MOST], new[MOST][MOST];
+  for (int i = 0; i < n * n; i++)
+    old[i / n][i % n] = (&b[0][0])[i];
+  float error = 0;
+  // CHECK: [[@LINE+1]]:3: {{.*}}distributed j into 2 loops
+  for (int i = 1; i < n - 1; i++)
+    for (int j = 1; j < n - 1; j++) {
+      float mean = (old[i - 1][j - 1] + old[i - 1][j + 1] + old[i + 1][j - 1] + old[i + 1][j + 1]) /
+                   (old[i - 1][j] + old[i + 1][j]) / (old[i][j - 1] + old[i][j + 1]);
+      float change = mean / old[i][j];
+      error += change * change;
+      new[i][j] = change;
+    }
+  if (n > 2) {
+    recorder(&error, &a[0][0]);
+    recorder(&new[n / 2][1], &a[0][1]);
+  }
+}
+
+__attribute__((noinline)) void conduct(int steps, int nz, int ny, int nx, float *now, float *next)
+{
+  for (int t = 0; t < steps; t++) {
+    // PLUGIN: [[@LINE+2]]:5: {{.*}}split x around its special iterations
+    // SOURCE: [[@LINE-2]]:3: {{.*}}split x around its special iterations
+    for (int z = 0; z < nz; z++)
+      for (int y = 0; y < ny; y++)
+        for (int x = 0; x < nx; x++) {
+          int c = x + y * nx + z * nx * ny;
+          next[c] = (now[x == 0 ? c : c - 1] + now[x == nx - 1 ? c : c + 1] +
+                     now[y == 0 ? c : c - nx] + now[y == ny - 1 ? c : c + nx] +
+                     now[z == 0 ? c : c - nx * ny] + now[z == nz - 1 ? c : c + nx * ny]) * 0.125f;
+        }
+    float *old = now;
+    now = next;
+    next = old;
+  }
+}
+
+KERNEL(volume)
+{
+  static float one[260 * 260], other[260 * 260];
+  for (int i = 0; i < n * n; i++)
+    one[i] = other[i] = (&b[0][0])[i];
+  conduct(n % 32 + 20, n / 4, 4, n, one, other);
+  __builtin_memcpy(a, one, sizeof *one * n * n);
+}
+
+void (*const kernels[])(int, double *, double *) = {folding, clamped, running_sum, residual,
+    volume, 0};

@@ -8,6 +8,7 @@
 
 #include "c/source/origin.h"
 #include "c/source/refusal.h"
+#include "support/maths.h"
 
 #include <isl/local_space.h>
 #include <isl/space.h>
@@ -219,8 +220,7 @@ const char *fp_library_name(const fp_symbol *function);
 const fp_index *fp_read_call(fp_builder *b, const fp_syntax *call);
 /* Does the call touch no memory? If so, add its floating-point operations to "flops". */
 bool fp_is_pure_call(fp_file *file, const fp_syntax *call, unsigned *flops);
-enum { FP_DOMAIN_ERROR = 1, FP_RANGE_ERROR = 2 };
-/* Return the set of those that the calls in a modelled "node" may report in errno. */
+/* Return the set of errors that the calls in a modelled "node" may report in errno. */
 unsigned fp_possible_errors(const fp_syntax *node);
 bool fp_is_flop(const fp_syntax *node);
 

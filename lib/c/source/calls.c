@@ -8,15 +8,6 @@ static const char *const never_failing[] = {"cbrt",  "ceil", "copysign",  "fabs"
                                             "fmax",  "fmin", "nearbyint", "rint",  "round", "trunc",
                                             "cimag", "conj", "creal",     "isnan", "isinf"};
 static const char *const only_builtins[] = {"isinf_sign", "isfinite", "signbit", "inf", "huge_val"};
-static const char *const failing_by_domain[] = {"acos",      "acosh",  "asin",    "cos",   "fmod",
-                                                "ilogb",     "llrint", "llround", "lrint", "lround",
-                                                "remainder", "sin",    "sqrt",    "tan"};
-static const char *const failing_by_range[] = {
-    "asinh", "atan",  "atan2", "cosh", "erf",       "erfc",   "exp",  "exp10", "exp2", "expm1",
-    "fdim",  "hypot", "ldexp", "logb", "nextafter", "scalbn", "sinh", "tanh",  "cabs", "carg"};
-static const char *const failing_both_ways[] = {"atanh", "log",    "log10", "log1p", "log2",
-                                                "pow",   "tgamma", "cexp",  "clog",  "cpow",
-                                                "csqrt", "csin",   "ccos"};
 
 const char *fp_library_name(const fp_symbol *function)
 {
@@ -27,25 +18,12 @@ const char *fp_library_name(const fp_symbol *function)
 
 static bool is_among(const fp_symbol *function, const char *const *names, size_t count)
 {
-  const char *name = fp_library_name(function);
-  for (size_t i = 0; i < count; i++) {
-    size_t length = strlen(names[i]);
-    if (strncmp(name, names[i], length) == 0 &&
-        (!name[length] || (strchr("fl", name[length]) && !name[length + 1])))
-      return true;
-  }
-  return false;
+  return fp_is_maths_name(fp_library_name(function), names, count);
 }
 
 static unsigned errors_of(const fp_symbol *function)
 {
-  if (is_among(function, failing_by_domain, FP_LENGTH(failing_by_domain)))
-    return FP_DOMAIN_ERROR;
-  if (is_among(function, failing_by_range, FP_LENGTH(failing_by_range)))
-    return FP_RANGE_ERROR;
-  return is_among(function, failing_both_ways, FP_LENGTH(failing_both_ways))
-             ? FP_DOMAIN_ERROR | FP_RANGE_ERROR
-             : 0;
+  return fp_maths_errors(fp_library_name(function));
 }
 
 static bool is_maths(const fp_symbol *function)

@@ -152,6 +152,35 @@ static void try_parts(arranger *self, fp_groups parts, unsigned depth, fp_step *
     *best = step;
 }
 
+/* Whether the loop at "depth" carries a dependence within "part", and no other part needs it. */
+static bool is_final_chain(fp_dependences within, fp_group part, unsigned depth)
+{
+  bool is_chain = false;
+  for (const fp_dependence *own = within.items; own < within.items + within.count; own++) {
+    if (fp_group_find(part, own->source) == part.count)
+      continue;
+    if (fp_group_find(part, own->sink) == part.count)
+      return false;
+    is_chain |= own->level == depth && !own->is_private;
+  }
+  return is_chain;
+}
+
+/* Return the parts with such chains, as running sums are, after all the rest; or none. */
+static fp_groups chains_last(fp_groups parts, fp_dependences within, unsigned depth,
+                             fp_arena *arena)
+{
+  fp_groups rest = {0}, chains = {0};
+  for (size_t i = 0; i < parts.count; i++)
+    FP_PUSH(arena, *(is_final_chain(within, parts.items[i], depth) ? &chains : &rest),
+            parts.items[i]);
+  rest = join_siblings(rest, arena);
+  chains = join_siblings(chains, arena);
+  for (size_t i = 0; i < chains.count; i++)
+    FP_PUSH(arena, rest, chains.items[i]);
+  return chains.count && rest.count < parts.count ? rest : (fp_groups){0};
+}
+
 static void try_distribution(arranger *self, fp_group group, unsigned depth, fp_step *best)
 {
   fp_arena *arena = &self->nest->arena;
@@ -163,7 +192,12 @@ static void try_distribution(arranger *self, fp_group group, unsigned depth, fp_
       note_obstacle(self, &within.items[i], fp_statement_loop(group.items[0], depth));
   fp_groups joined = join_siblings(parts, arena);
   try_parts(self, joined, depth, best);
-  if (joined.count < parts.count)
+  /* Once the chains are out of the way, more loops only let fewer misses overlap. */
+  bool is_one_body = has_one_parent(group) && group.items[0]->depth == depth + 1;
+  fp_groups fewest = is_one_body ? chains_last(parts, within, depth, arena) : (fp_groups){0};
+  if (fewest.count > 1)
+    try_parts(self, fewest, depth, best);
+  else if (joined.count < parts.count)
     try_parts(self, parts, depth, best);
 }
 
