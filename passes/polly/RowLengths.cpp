@@ -2,7 +2,9 @@
 
 #include "passes/support/LoopProperties.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolutionDivision.h>
 #include <llvm/IR/Dominators.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -91,7 +93,85 @@ static Instruction *earliestPlace(const SCEV *Sum, Function &F, const DominatorT
   return Last->getNextNode();
 }
 
-void hideRowLengths(Function &F, FunctionAnalysisManager &FAM)
+/// Return the variables of the shortest step of "Offset" that has any.
+static SmallVector<const SCEV *> shortestRow(const SCEV *Offset)
+{
+  SmallVector<const SCEV *> Fewest;
+  for (; isa<SCEVAddRecExpr>(Offset); Offset = Offset->operands()[0]) {
+    const SCEV *Step = Offset->operands()[1];
+    auto Own = filter_to_vector(isa<SCEVMulExpr>(Step) ? Step->operands() : ArrayRef(Step),
+                                [](const SCEV *Each) { return !isa<SCEVConstant>(Each); });
+    if (!Own.empty() && (Fewest.empty() || Own.size() < Fewest.size()))
+      Fewest.assign(Own.begin(), Own.end());
+  }
+  return Fewest;
+}
+
+static const SCEV *withLength(const SCEV *Offset, const SCEV *Product, const SCEV *Length,
+                              ScalarEvolution &SE)
+{
+  if (isa<SCEVAddExpr, SCEVAddRecExpr>(Offset)) {
+    auto Parts = map_to_vector(Offset->operands(), [&](const SCEV *Each) {
+      return withLength(Each, Product, Length, SE);
+    });
+    const auto *Walk = dyn_cast<SCEVAddRecExpr>(Offset);
+    return Walk ? SE.getAddRecExpr(Parts, Walk->getLoop(), SCEV::FlagAnyWrap)
+                : SE.getAddExpr(Parts);
+  }
+  const SCEV *Rows = nullptr;
+  const SCEV *Rest = nullptr;
+  if (isa<SCEVMulExpr>(Offset))
+    SCEVDivision::divide(SE, Offset, Product, &Rows, &Rest);
+  return Rest && Rest->isZero() ? SE.getMulExpr(Rows, Length) : Offset;
+}
+
+/// LLVM cannot divide a[f*w*h + i] by w*h, which is a row if nothing steps by w or h alone.
+static void hideProducts(Function &F, FunctionAnalysisManager &FAM)
+{
+  ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);
+  MapVector<std::pair<const Loop *, const SCEV *>,
+            SmallVector<std::pair<Instruction *, const SCEV *>>>
+      Accesses;
+  DenseSet<std::pair<const Loop *, const SCEV *>> HasShorterRows;
+  for (const Loop *Nest : Loops)
+    for (BasicBlock *Block : Nest->blocks())
+      for (Instruction &I : *Block) {
+        if (!isa<LoadInst, StoreInst>(I) || isFinished(*Loops.getLoopFor(Block)))
+          continue;
+        const SCEV *Address = SE.getSCEV(getLoadStorePointerOperand(&I));
+        SmallVector<const SCEV *> Factors = shortestRow(Address);
+        std::pair Array(Nest, SE.getPointerBase(Address));
+        if (Factors.size() == 1)
+          HasShorterRows.insert(Array);
+        else if (!Factors.empty() && SE.isLoopInvariant(SE.getMulExpr(Factors), Nest))
+          Accesses[Array].emplace_back(&I, SE.getMulExpr(Factors));
+      }
+  MapVector<const SCEV *, Instruction *> Lengths;
+  for (const auto &[Array, Own] : Accesses)
+    for (auto [Access, Product] : Own) {
+      SCEVExpander Expander(SE, "", /*PreserveLCSSA=*/false);
+      Instruction *Place = earliestPlace(Product, F, FAM.getResult<DominatorTreeAnalysis>(F));
+      const SCEV *Address = SE.getSCEV(getLoadStorePointerOperand(Access));
+      if (HasShorterRows.contains(Array) || !Place || !Expander.isSafeToExpand(Address))
+        continue;
+      Instruction *&Length = Lengths[Product];
+      if (!Length)
+        Length = new FreezeInst(Expander.expandCodeFor(Product, Product->getType(), Place), "",
+                                Place->getIterator());
+      Access->setOperand(
+          isa<LoadInst>(Access) ? LoadInst::getPointerOperandIndex()
+                                : StoreInst::getPointerOperandIndex(),
+          Expander.expandCodeFor(withLength(Address, Product, SE.getUnknown(Length), SE), nullptr,
+                                 Access));
+    }
+  for (Instruction *Length : make_second_range(Lengths))
+    Length->getParent()->splitBasicBlock(Length->getNextNode());
+  if (!Lengths.empty())
+    FAM.invalidate(F, PreservedAnalyses::none());
+}
+
+static void hideSums(Function &F, FunctionAnalysisManager &FAM)
 {
   ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
   const DominatorTree &Dominators = FAM.getResult<DominatorTreeAnalysis>(F);
@@ -119,6 +199,12 @@ void hideRowLengths(Function &F, FunctionAnalysisManager &FAM)
     Length->getParent()->splitBasicBlock(Length->getNextNode());
   }
   FAM.invalidate(F, PreservedAnalyses::none());
+}
+
+void hideRowLengths(Function &F, FunctionAnalysisManager &FAM)
+{
+  hideSums(F, FAM);
+  hideProducts(F, FAM);
 }
 
 const SCEV *hiddenSum(const SCEV *Size, ScalarEvolution &SE)

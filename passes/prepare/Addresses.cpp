@@ -140,6 +140,7 @@ private:
   void closeWalk(PHINode &Walker, const Loop &Outer);
   void unwrap(Instruction &Remainder);
   void assumeColumns(Instruction &Access);
+  void assumeUnitStride(Instruction &Access);
   bool requireUntouched(LoadInst &Load, Instruction &Store);
 
   Loop &Nest;
@@ -230,6 +231,8 @@ bool Simplifier::requireWithin(const SCEV *Moving, const SCEV *End)
 const SCEV *Simplifier::withoutWrapping(const SCEVCastExpr &Extended, bool IsSigned)
 {
   const SCEV *Narrow = Extended.getOperand();
+  if (HasAllStrides && Strides.lookup_or(Narrow, Narrow)->isOne())
+    return SE.getOne(Extended.getType());
   if (Extended.getType() != Wide || !isa<SCEVAddRecExpr>(Narrow) ||
       !Narrow->getType()->isIntegerTy(32))
     return &Extended;
@@ -396,6 +399,36 @@ void Simplifier::assumeColumns(Instruction &Access)
   }
 }
 
+/// Return the variable that "Step" is a constant multiple of, or null.
+static const SCEVUnknown *strideIn(const SCEV *Step)
+{
+  if (isa<SCEVMulExpr>(Step) && Step->operands().size() == 2 &&
+      isa<SCEVConstant>(Step->operands()[0]))
+    Step = Step->operands()[1];
+  return dyn_cast<SCEVUnknown>(isa<SCEVIntegralCastExpr>(Step) ? Step->operands()[0] : Step);
+}
+
+/// a[i*row_step + j*column_step] has rows if the step that is declared last is 1.
+void Simplifier::assumeUnitStride(Instruction &Access)
+{
+  SetVector<const SCEVUnknown *> Steps;
+  const SCEV *Offset = SE.removePointerBase(visit(SE.getSCEV(getLoadStorePointerOperand(&Access))));
+  for (; isa<SCEVAddRecExpr>(Offset); Offset = cast<SCEVAddRecExpr>(Offset)->getStart()) {
+    const SCEVUnknown *Own = strideIn(cast<SCEVAddRecExpr>(Offset)->getStepRecurrence(SE));
+    if (!Own || !isa<Argument>(Own->getValue()) || Strides.contains(Own))
+      return;
+    Steps.insert(Own);
+  }
+  if (Steps.size() < 2)
+    return;
+  const SCEVUnknown *Last = *max_element(Steps, [](const auto *Left, const auto *Right) {
+    return cast<Argument>(Left->getValue())->getArgNo() <
+           cast<Argument>(Right->getValue())->getArgNo();
+  });
+  Strides[Last] = SE.getOne(Last->getType());
+  require(Before.CreateICmpEQ(Last->getValue(), ConstantInt::get(Last->getType(), 1)));
+}
+
 bool Simplifier::requireUntouched(LoadInst &Load, Instruction &Store)
 {
   std::optional<Range> Written = rangeOf(SE.getSCEV(getLoadStorePointerOperand(&Store)));
@@ -426,8 +459,10 @@ Value *Simplifier::run(ArrayRef<LoadInst *> Exposed)
       closeWalk(*Walker, *L);
   for (Instruction *Operation : allOf<BinaryOperator>(Nest))
     unwrap(*Operation);
-  for (Instruction *Access : allOf<LoadInst, StoreInst>(Nest))
+  for (Instruction *Access : allOf<LoadInst, StoreInst>(Nest)) {
     assumeColumns(*Access);
+    assumeUnitStride(*Access);
+  }
   // The visitor remembers what it made of each expression before it knew the strides.
   RewriteResults.clear();
   HasAllStrides = true;

@@ -106,6 +106,15 @@ static void addSimplification(FunctionPassManager &Passes, Purpose For)
 /// An array whose length turned out constant leaves these behind, in the loop that declared it.
 static void dropIdleStackCalls(Function &F)
 {
+  constexpr uint64_t MostHoistedBytes = 1024;
+  for (Instruction &I : make_early_inc_range(instructions(F)))
+    if (auto *Local = dyn_cast<AllocaInst>(&I);
+        Local && isa<ConstantInt>(Local->getArraySize()) && !Local->isStaticAlloca() &&
+        Local->getAllocationSize(F.getDataLayout())->getKnownMinValue() <= MostHoistedBytes &&
+        any_of(make_range(I.getParent()->begin(), I.getIterator()), [](const Instruction &Earlier) {
+          return match(&Earlier, m_Intrinsic<Intrinsic::stacksave>());
+        }))
+      Local->moveBefore(F.getEntryBlock().begin());
   if (any_of(instructions(F), [](const Instruction &I) {
         return isa<AllocaInst>(I) && !cast<AllocaInst>(I).isStaticAlloca();
       }))

@@ -145,11 +145,35 @@ static void splitCondition(BranchInst &Branch)
 }
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
+/// Turn "x = test ? y : x" into "if (test) x = y", which writes in fewer iterations.
+static void storeOnlyChanges(StoreInst &Store)
+{
+  auto *Choice = cast<SelectInst>(Store.getValueOperand());
+  for (unsigned Kept : {1, 2})
+    if (auto *Old = dyn_cast<LoadInst>(Choice->getOperand(Kept));
+        Old && Old->getPointerOperand() == Store.getPointerOperand() &&
+        Old->getNextNode() == Choice && Choice->getNextNode() == &Store) {
+      Store.setOperand(0, Choice->getOperand(3 - Kept));
+      Value *Test = Choice->getCondition();
+      Store.moveBefore((Kept == 2 ? SplitBlockAndInsertIfThen(Test, Store.getIterator(), false)
+                                  : SplitBlockAndInsertIfElse(Test, Store.getIterator(), false))
+                           ->getIterator());
+      return;
+    }
+}
+
 void branchOnConditions(Function &F, const LoopInfo &Loops)
 {
   SmallVector<BranchInst *> Branches;
+  SmallVector<StoreInst *> Stores;
   for (BasicBlock &Block : F) {
     const Loop *L = Loops.getLoopFor(&Block);
+    for (Instruction &I : Block)
+      if (Value *Test = nullptr;
+          L && !I.isVolatile() &&
+          match(&I, m_Store(m_Select(m_Value(Test), m_Value(), m_Value()), m_Value())) &&
+          isa<AllocaInst>(I.getOperand(1)) && !dependsOnData(Test))
+        Stores.push_back(cast<StoreInst>(&I));
     auto *Branch = dyn_cast<BranchInst>(Block.getTerminator());
     if (L && Branch && Branch->isConditional() && !L->isLoopExiting(&Block) &&
         !L->isLoopLatch(&Block) && !dependsOnData(Branch->getCondition()) &&
@@ -158,6 +182,8 @@ void branchOnConditions(Function &F, const LoopInfo &Loops)
   }
   for (BranchInst *Branch : Branches)
     splitCondition(*Branch);
+  for (StoreInst *Store : Stores)
+    storeOnlyChanges(*Store);
 }
 
 } // namespace footprint

@@ -1,5 +1,6 @@
 #include "passes/prepare/Reductions.h"
 
+#include "passes/prepare/Choices.h"
 #include "passes/support/Names.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -242,8 +243,8 @@ void separateRunningSums(BasicBlock &Body)
 
 using Web = SmallSetVector<Instruction *, 8>;
 
-/// Return the values that "Start" leads to in "Nest", if they are only merged and updated, and the
-/// updates are in an inner loop.
+/// Return the values that "Start" leads to in "Nest", if they are only merged, updated and
+/// replaced, and that is in an inner loop.
 static Web findWeb(PHINode &Start, const Loop &Nest)
 {
   Web All;
@@ -254,7 +255,9 @@ static Web findWeb(PHINode &Start, const Loop &Nest)
       bool IsInner = any_of(Nest, [&](const Loop *Inner) { return Inner->contains(User); });
       if (!Nest.contains(User))
         continue;
-      if (!isa<PHINode>(User) && (!IsInner || !kindOf(Each)))
+      bool Replaces =
+          isa<SelectInst>(User) && Each.getOperandNo() > 0 && !dependsOnData(User->getOperand(0));
+      if (!isa<PHINode>(User) && (!IsInner || (!kindOf(Each) && !Replaces)))
         return {};
       All.insert(User);
     }

@@ -230,6 +230,41 @@ KERNEL(tiled_by_hand)
     }
 }
 
+__attribute__((noinline)) void mean(int frames, int width, int height, double *to, double *video)
+{
+  // CHECK: [[@LINE+1]]:3: {{.*}}reordered to f, p
+  for (int p = 0; p < width * height; p++)
+    for (int f = 0; f < frames; f++)
+      to[p] += video[f * width * height + p];
+}
+
+KERNEL(flat_frames) { mean(n, n / 3, 3, &a[0][0], &b[0][0]); }
+
+__attribute__((noinline)) void strided(int n, double *a, double *b, int row_step, int column_step)
+{
+  // CHECK: [[@LINE+1]]:3: {{.*}}reordered to i, j
+  for (int j = 0; j < n; j++)
+    for (int i = 1; i < n; i++)
+      a[i * row_step + j * column_step] = a[(i - 1) * row_step + j * column_step] / 2 + b[i * n + j];
+}
+
+KERNEL(unit_stride) { strided(n, &a[0][0], &b[0][0], n, 1); }
+KERNEL(other_stride) { strided(n, &a[0][0], &b[0][0], 1, n); }
+
+KERNEL(both_switched_off)
+{
+  // PAIRED: [[@LINE+3]]:3: {{.*}}fused 2 loops
+  // STEPS: [[@LINE+2]]:3: {{.*}}fused 2 loops
+#pragma omp parallel for simd
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      a[i][j] += b[i][j];
+#pragma omp parallel for
+  for (int i = 0; i < n; i++)
+    for (int j = 0; j < n; j++)
+      b[i][j] -= a[i][j];
+}
+
 void (*const kernels[])(int, double *, double *) = {right_looking, shortest_paths, intervals,
     private_scalar, integer_sum, hinted, switched_off, bounds_in_array, swapped, by_parity,
-    flat_crout, tiled_by_hand, 0};
+    flat_crout, tiled_by_hand, flat_frames, unit_stride, other_stride, both_switched_off, 0};

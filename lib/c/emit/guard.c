@@ -95,10 +95,11 @@ static void add_range(fp_printer *p, fp_names *list, const fp_symbol *size, int 
   least = least < -limit ? -limit : least;
   most = most > limit ? limit : most;
   bool is_wide = size->type.bits >= 31;
+  const char *name = size->is_derived && size->definition ? fp_entry_name(p, size) : size->name;
   if (least > least_of(size->type) || (is_wide && !size->type.is_unsigned))
-    FP_PUSH(&p->arena, *list, FP_TEXT(p, "%s >= %d", size->name, least));
+    FP_PUSH(&p->arena, *list, FP_TEXT(p, "%s >= %d", name, least));
   if (most < most_of(size->type) || is_wide)
-    FP_PUSH(&p->arena, *list, FP_TEXT(p, "%s <= %d", size->name, most));
+    FP_PUSH(&p->arena, *list, FP_TEXT(p, "%s <= %d", name, most));
 }
 
 /* The order of the tests. A member is read only once the sizes tested so far show that the original

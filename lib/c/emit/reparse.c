@@ -18,10 +18,21 @@ enum { MOST_PARSES = 8 };
 
 /* Before. */
 
+static void add_modelled(fp_file *file, fp_claim *claim, const fp_symbol *symbol);
+
+static void add_factors(fp_file *file, fp_claim *claim, const fp_syntax *node)
+{
+  add_modelled(file, claim, node->symbol);
+  for (size_t i = 0; i < node->children.count; i++)
+    add_factors(file, claim, node->children.items[i]);
+}
+
 static void add_modelled(fp_file *file, fp_claim *claim, const fp_symbol *symbol)
 {
   if (!symbol)
     return;
+  if (symbol->is_derived && symbol->definition)
+    add_factors(file, claim, symbol->definition);
   add_modelled(file, claim, symbol->owner);
   add_modelled(file, claim, symbol->begin);
   add_modelled(file, claim, symbol->end);

@@ -64,6 +64,20 @@ fp_plan *fp_rewriter_plan(fp_rewriter *self, const fp_region *region, bool has_b
   return plan;
 }
 
+/* Return what the new loops need besides the plan's sizes. */
+static const char *further_conditions(fp_arena *arena, const fp_written_nest *nest)
+{
+  const char *text = "";
+  for (size_t i = 0; i < nest->origin->pinned.count; i++) {
+    fp_symbol *size = nest->origin->pinned.items[i];
+    if (fp_symbol_value(nest->listing->file, size).origin == FP_VALUE_UNKNOWN)
+      text = fp_arena_printf(arena, "%s%s %s == 1", text, *text ? " &&" : "; only if", size->name);
+  }
+  return fp_arena_printf(
+      arena, "%s%s", text,
+      nest->has_openmp ? "; not in builds with OpenMP, for which add '-- -fopenmp'" : "");
+}
+
 const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, const fp_plan *plan)
 {
   fp_edit_job *job = self->job;
@@ -80,11 +94,9 @@ const char *fp_rewriter_replace(fp_rewriter *self, const fp_written_nest *nest, 
                           .needs_no_contraction = block.needs_no_contraction,
                           .needs_no_signed_zeros = block.needs_no_signed_zeros,
                           .request = request ? request->position : (fp_position){0}};
-  fp_rewriter_report(
-      self, region->position,
-      fp_arena_printf(&job->arena, "rewritten: %s%s", decision->text,
-                      nest->has_openmp ? "; not in builds with OpenMP, for which add '-- -fopenmp'"
-                                       : ""));
+  fp_rewriter_report(self, region->position,
+                     fp_arena_printf(&job->arena, "rewritten: %s%s", decision->text,
+                                     further_conditions(&job->arena, nest)));
   if (!job->arena.failed) {
     fp_finding *finding = &job->findings.items[job->findings.count - 1], before = *finding;
     fp_stage stage = fp_region_stage(region, self->listing.file->options);

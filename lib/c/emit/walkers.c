@@ -38,14 +38,26 @@ const char *fp_entry_name(fp_printer *p, const fp_symbol *variable)
   return variable->name;
 }
 
+/* The original might not have come to it, so it must not overflow. The guard then finds that it
+ * fits its own type. */
+static const char *wrapping_product(fp_printer *p, const fp_syntax *node)
+{
+  return node->binary ? FP_TEXT(p, "%s * %s", wrapping_product(p, node->children.items[0]),
+                                wrapping_product(p, node->children.items[1]))
+                      : FP_TEXT(p, "(__UINT64_TYPE__)%s", fp_without_casts(node)->symbol->name);
+}
+
 void fp_declare_entry_values(fp_printer *p)
 {
   for (size_t i = 0; i < p->entries.count; i++) {
     fp_saved_value entry = p->entries.items[i];
     const char *name = entry.variable->name;
     bool is_number = entry.variable->type.kind == FP_TYPE_INTEGER;
-    /* A pointer's own type may be restrict. */
-    if (entry.is_used)
+    const fp_syntax *product = entry.variable->is_derived ? entry.variable->definition : NULL;
+    const char *type = entry.variable->type.is_unsigned ? "__UINT64_TYPE__" : "__INT64_TYPE__";
+    if (entry.is_used && product)
+      fp_line(p, "const %s %s = (%s)(%s);", type, entry.name, type, wrapping_product(p, product));
+    else if (entry.is_used) /* A pointer's own type may be restrict. */
       fp_line(p, "__typeof__(%s%sconst %s = %s;", name, is_number ? ") " : "[0]) *", entry.name,
               name);
   }

@@ -153,6 +153,8 @@ fp_symbol *fp_parameter_named(const fp_builder *b, const char *name);
 __isl_give isl_pw_aff *fp_size(fp_builder *b, fp_symbol *symbol);
 /* Pin all the sizes in "keep", if they have values; those of variables only when "variables". */
 bool fp_pin(fp_builder *b, __isl_keep isl_pw_aff *keep, bool variables);
+/* Of two or more strides in "x", take the one that is declared last to be 1. */
+bool fp_pin_unit_stride(fp_builder *b, const fp_index *x);
 bool fp_pin_expression(fp_builder *b, const fp_syntax *node);
 /* Record that the model takes the value of "node" itself, if that depends on the target. */
 void fp_note_value(fp_builder *b, const fp_syntax *node);

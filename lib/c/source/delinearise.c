@@ -278,11 +278,61 @@ static bool has_columns(const fp_source_array *array, const split *s)
   return false;
 }
 
+static bool is_number(isl_pw_aff *keep, int64_t wanted)
+{
+  int64_t value = 0;
+  return fp_is_number(keep, &value) && value == wanted;
+}
+
+/* Return "x" with the size that stands for a product in place of its factors, or NULL. */
+static const fp_index *with_name(fp_builder *b, const fp_index *x, const fp_product *product,
+                                 fp_symbol *size)
+{
+  const fp_index *quotient = x;
+  for (unsigned f = 0; f < product->count; f++)
+    quotient = f && quotient && !is_number(quotient->affine, 0)
+                   ? NULL
+                   : fp_index_divide(b, quotient, product->factors[f]);
+  isl_pw_aff *whole = isl_pw_aff_project_domain_on_params(fp_size(b, size));
+  const fp_index *named = fp_index_from(b, fp_lift(whole, x->affine));
+  isl_pw_aff_free(whole);
+  return fp_index_add(b, fp_index_from(b, isl_pw_aff_copy(x->affine)),
+                      fp_index_multiply(b, quotient, named));
+}
+
+/* In a[f*w*h + i], a loop up to w*h walks one row. Return whether all accesses have such rows. */
+static bool name_products(fp_builder *b, fp_source_array *array, fp_symbol *size)
+{
+  const fp_index *whole =
+      size->is_derived && size->definition && size->definition->binary == CXBinaryOperator_Mul
+          ? fp_read_index(b, size->definition)
+          : NULL;
+  fp_forget_wraps(b);
+  const fp_index **named = FP_NEW_ARRAY(&b->arena, const fp_index *, array->accesses.count);
+  if (!whole || !named || whole->count != 1 || !is_number(whole->affine, 0) ||
+      !is_number(whole->terms[0].coefficient, 1))
+    return false;
+  for (size_t i = 0; i < array->accesses.count; i++) {
+    const fp_index *own = array->accesses.items[i].leading;
+    named[i] = own->count ? with_name(b, own, &whole->terms[0], size) : own;
+    if (!named[i])
+      return false;
+  }
+  for (size_t i = 0; i < array->accesses.count; i++)
+    array->accesses.items[i].leading = named[i];
+  return true;
+}
+
 static bool split_product(fp_builder *b, fp_source_array *array, const fp_pending *access)
 {
   split s = {0};
-  if (!choose_factor(b, array, &access->leading->terms[0], &s))
-    return !fp_index_pin(b, access->leading, true) && fp_refuse_flat_index(b, access->node);
+  bool is_split = choose_factor(b, array, &access->leading->terms[0], &s);
+  for (size_t i = 0; !is_split && i < b->parameters.count; i++)
+    if (name_products(b, array, b->parameters.items[i]))
+      return true;
+  if (!is_split)
+    return !fp_index_pin(b, access->leading, true) && !fp_pin_unit_stride(b, access->leading) &&
+           fp_refuse_flat_index(b, access->node);
   /* a[STRIDE * i] is a strided vector, not a column of a matrix. */
   if (!has_columns(array, &s) && fp_pin(b, s.extent, false))
     return false;

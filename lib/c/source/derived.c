@@ -1,5 +1,6 @@
 /* Sizes that no variable holds: the distance between two pointers, and expressions such as "w * h"
  * or "bands[k]" that are not affine but that the region does not change. */
+#include "c/source/flow.h"
 #include "c/source/reasons.h"
 
 #include <ctype.h>
@@ -87,11 +88,27 @@ static bool is_invariant(const fp_builder *b, const fp_syntax *node)
          ((node->binary || node->unary) && !fp_is_assignment(node) && !fp_is_increment(node));
 }
 
+/* Can rewritten code compute it before the nest? It must be a product of locals, in one type. */
+static bool is_plain_product(const fp_syntax *node, fp_type type)
+{
+  if (node->binary == CXBinaryOperator_Mul)
+    return node->type.bits == type.bits && node->type.is_unsigned == type.is_unsigned &&
+           is_plain_product(node->children.items[0], type) &&
+           is_plain_product(node->children.items[1], type);
+  if (node->kind == CXCursor_CStyleCastExpr && node->type.bits == type.bits)
+    node = node->children.items[0];
+  const fp_symbol *variable = fp_named_variable(node);
+  return variable && variable->type.kind == FP_TYPE_INTEGER && fp_is_private(variable) &&
+         !fp_is_constant(variable) && (variable->function || variable->definition);
+}
+
 const fp_index *fp_read_derived(fp_builder *b, const fp_syntax *node)
 {
-  /* Conditions and temporaries are better as they are, and rewritten code could not check it. */
-  if (b->file->reading_for == FP_FOR_REWRITING || b->frame || b->is_choosing || b->pinned_more ||
-      (b->trying && !b->open_walks) || !is_invariant(b, node))
+  if (b->file->reading_for == FP_FOR_REWRITING && !is_plain_product(node, node->type))
+    return NULL;
+  /* Conditions and temporaries are better as they are. */
+  if (b->frame || b->is_choosing || b->pinned_more || (b->trying && !b->open_walks) ||
+      !is_invariant(b, node))
     return NULL;
   fp_file *file = b->file;
   fp_symbol *size = NULL;

@@ -278,7 +278,8 @@ const char *fp_find_folded(fp_written_nest *nest)
     fp_symbol *size = nest->origin->pinned.items[i];
     fp_value value = fp_symbol_value(nest->listing->file, size);
     /* A value from the options need not be this build's. */
-    fold(nest, size->name, fp_arena_printf(arena_of(nest), "%" PRId64, value.value),
+    fold(nest, size->name,
+         fp_arena_printf(arena_of(nest), "%" PRId64, fp_pinned_value(nest->listing->file, size)),
          size->kind == FP_CONSTANT && value.origin != FP_VALUE_GIVEN);
   }
   fold_within(nest, nest->origin->first);

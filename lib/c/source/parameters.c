@@ -18,7 +18,7 @@ fp_symbol *fp_parameter_named(const fp_builder *b, const char *name)
 isl_pw_aff *fp_size(fp_builder *b, fp_symbol *symbol)
 {
   if (symbol->pinned == b->file->extractions) {
-    int64_t value = fp_symbol_value(b->file, symbol).value;
+    int64_t value = fp_pinned_value(b->file, symbol);
     fp_add_symbol(&b->region->arena, &b->origin->pinned, symbol);
     if (value)
       fp_note(b, fp_arena_printf(&b->arena,
@@ -89,6 +89,35 @@ bool fp_pin(fp_builder *b, isl_pw_aff *keep, bool variables)
     pin(b, parameter_at(b, used, i));
   isl_pw_aff_free(used);
   return possible;
+}
+
+/* Return the variable that is all of "term" but for an iterator, or NULL. */
+static fp_symbol *stride_of(const fp_builder *b, const fp_product *term)
+{
+  isl_pw_aff *used = isl_pw_aff_drop_unused_params(isl_pw_aff_copy(term->factors[0]));
+  fp_symbol *size = term->count == 1 && isl_pw_aff_dim(used, isl_dim_param) == 1
+                        ? parameter_at(b, used, 0)
+                        : NULL;
+  isl_pw_aff_free(used);
+  return size && size->kind == FP_VARIABLE && !size->owner && !size->is_derived &&
+                 !size->is_iterator && (size->function || size->definition)
+             ? size
+             : NULL;
+}
+
+bool fp_pin_unit_stride(fp_builder *b, const fp_index *x)
+{
+  fp_symbol *last = NULL;
+  for (unsigned i = 0; b->file->reading_for == FP_FOR_REWRITING && i < x->count; i++) {
+    fp_symbol *own = stride_of(b, &x->terms[i]);
+    if (!own)
+      return false;
+    last = !last || own->declared > last->declared ? own : last;
+  }
+  if (x->count < 2 || !last || fp_involves_iterators(x->affine))
+    return false;
+  last->pinned = b->file->extractions;
+  return b->pinned_more = true;
 }
 
 static bool names_only_sizes(fp_builder *b, const fp_syntax *node)

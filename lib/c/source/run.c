@@ -2,6 +2,7 @@
 
 #include "c/source/extract.h"
 #include "c/source/fragments.h"
+#include "c/source/preamble.h"
 #include "c/source/storage.h"
 
 #include <string.h>
@@ -61,10 +62,10 @@ bool fp_are_neighbours(const fp_listing *listing, const fp_region *a, const fp_r
   /* A header that governs the first nest alone would govern the whole block. */
   if (!run.count || fp_may_follow_fragment(listing, fp_offset_of(run.items[0])))
     return false;
-  unsigned end = fp_offset_of(run.items[run.count - 1]);
-  for (const fp_token *token = fp_token_at(listing, fp_text_range_of(listing, run.items[0]).end);
-       *token->text && token->span.begin < end; token++)
-    if (token->starts_directive)
+  const fp_token *first = fp_token_at(listing, fp_text_range_of(listing, run.items[0]).end);
+  const fp_token *token = fp_token_at(listing, fp_offset_of(run.items[run.count - 1]));
+  for (const fp_token *preamble = fp_preamble_of(listing, token).first; token-- > first;)
+    if (token->starts_directive && (token < preamble || fp_token_is(token + 2, "footprint")))
       return false;
   return true;
 }

@@ -277,6 +277,8 @@ fp_symbol *fp_alias_of(fp_file *file, fp_syntax *name);
 /* Return the option that names it, or NULL. */
 const fp_size_option *fp_given_size(const fp_file *file, const fp_symbol *symbol);
 fp_value fp_symbol_value(fp_file *file, fp_symbol *symbol);
+/* Return its value, or 1 for a stride that has none. */
+int64_t fp_pinned_value(fp_file *file, fp_symbol *size);
 fp_value fp_evaluate(fp_file *file, const fp_syntax *node);
 
 /* spelling.c */

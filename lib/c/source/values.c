@@ -190,3 +190,9 @@ fp_value fp_symbol_value(fp_file *file, fp_symbol *symbol)
   }
   return symbol->value;
 }
+
+int64_t fp_pinned_value(fp_file *file, fp_symbol *size)
+{
+  fp_value own = fp_symbol_value(file, size);
+  return own.origin == FP_VALUE_UNKNOWN ? 1 : own.value;
+}

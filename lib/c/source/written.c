@@ -76,7 +76,7 @@ static const char *check_above(const fp_written_nest *nest, const fp_syntax *loo
 /* A pragma above an enclosing loop may cover this one too, as "collapse(2)" does. */
 static const char *check_around(const fp_written_nest *nest, const fp_syntax *node)
 {
-  const fp_syntax *own = nest->origin->first;
+  const fp_syntax *own = fp_parts_of(nest->origin).items[0];
   const char *reason = fp_is_loop(node) ? check_above(nest, node, node == own) : NULL;
   for (size_t i = 0; !reason && node != own && i < node->children.count; i++)
     if (fp_syntax_contains(node->children.items[i], own))
