@@ -2,6 +2,7 @@
 
 #include "passes/support/LoopProperties.h"
 
+#include <llvm/ADT/PostOrderIterator.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ScalarEvolutionDivision.h>
@@ -179,10 +180,23 @@ static void hideSums(Function &F, FunctionAnalysisManager &FAM)
   if (Sums.empty())
     return;
   MapVector<const SCEV *, SmallVector<Instruction *>> Spellings;
-  for (Instruction &I : instructions(F))
-    if (isa<BinaryOperator, CastInst, SelectInst, MinMaxIntrinsic>(I) &&
-        SE.isSCEVable(I.getType()) && Sums.contains(SE.getSCEV(&I)))
-      Spellings[SE.getSCEV(&I)].push_back(&I);
+  SmallPtrSet<const Value *, 32> Sizes;
+  for (const SCEV *Sum : Sums)
+    SCEVExprContains(Sum, [&](const SCEV *Part) {
+      if (const auto *Size = dyn_cast<SCEVUnknown>(Part))
+        Sizes.insert(Size->getValue());
+      return false;
+    });
+  // Asking about every value would take long under many branches.
+  for (BasicBlock *Block : ReversePostOrderTraversal<Function *>(&F))
+    for (Instruction &I : *Block)
+      if (isa<BinaryOperator, CastInst, SelectInst, MinMaxIntrinsic, ICmpInst>(I) &&
+          all_of(I.operands(),
+                 [&](const Value *Each) { return isa<Constant>(Each) || Sizes.contains(Each); })) {
+        Sizes.insert(&I);
+        if (!isa<ICmpInst>(I) && SE.isSCEVable(I.getType()) && Sums.contains(SE.getSCEV(&I)))
+          Spellings[SE.getSCEV(&I)].push_back(&I);
+      }
 
   SmallVector<std::pair<Instruction *, ArrayRef<Instruction *>>> Lengths;
   for (const auto &[Sum, Own] : Spellings)

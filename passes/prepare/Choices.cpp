@@ -145,6 +145,16 @@ static void splitCondition(BranchInst &Branch)
 }
 // NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
+/// Return the last write in the block before "Place", if it stores "V".
+static StoreInst *lastStoreOf(const Value &V, Instruction &Place)
+{
+  Instruction *Earlier = Place.getPrevNode();
+  while (Earlier && !Earlier->mayWriteToMemory())
+    Earlier = Earlier->getPrevNode();
+  auto *Store = dyn_cast_or_null<StoreInst>(Earlier);
+  return Store && Store->isSimple() && Store->getValueOperand() == &V ? Store : nullptr;
+}
+
 /// Turn "x = test ? y : x" into "if (test) x = y", which writes in fewer iterations.
 static void storeOnlyChanges(StoreInst &Store)
 {
@@ -153,11 +163,17 @@ static void storeOnlyChanges(StoreInst &Store)
     if (auto *Old = dyn_cast<LoadInst>(Choice->getOperand(Kept));
         Old && Old->getPointerOperand() == Store.getPointerOperand() &&
         Old->getNextNode() == Choice && Choice->getNextNode() == &Store) {
-      Store.setOperand(0, Choice->getOperand(3 - Kept));
+      Value *New = Choice->getOperand(3 - Kept);
+      StoreInst *Holder = lastStoreOf(*New, *Old);
       Value *Test = Choice->getCondition();
       Store.moveBefore((Kept == 2 ? SplitBlockAndInsertIfThen(Test, Store.getIterator(), false)
                                   : SplitBlockAndInsertIfElse(Test, Store.getIterator(), false))
                            ->getIterator());
+      // A load ties it less to the rest of the body than a value does.
+      Store.setOperand(0, Holder
+                              ? IRBuilder<>(&Store).CreateAlignedLoad(
+                                    New->getType(), Holder->getPointerOperand(), Holder->getAlign())
+                              : New);
       return;
     }
 }

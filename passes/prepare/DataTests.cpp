@@ -112,13 +112,30 @@ static void guard(ArrayRef<Instruction *> Part, Value *Condition, unsigned Arm)
     I->moveBefore(Inner->getIterator());
 }
 
+static bool areAsLong(const Loop &One, const Loop &Other, ScalarEvolution &SE)
+{
+  constexpr unsigned MostApart = 8;
+  const SCEV *Left = SE.getBackedgeTakenCount(&One);
+  const SCEV *Right = SE.getBackedgeTakenCount(&Other);
+  if (isa<SCEVCouldNotCompute>(Left) || isa<SCEVCouldNotCompute>(Right) ||
+      Left->getType() != Right->getType())
+    return false;
+  std::optional<APInt> Apart = SE.computeConstantDifference(Left, Right);
+  return Apart && Apart->abs().ule(MostApart);
+}
+
 bool sinkTest(DataTest Test, FunctionAnalysisManager &FAM)
 {
   const Loop &Own = loopOf(Test, FAM);
   auto IsGoverned = [&](const Loop *L) { return governs(Test, L->getHeader(), FAM); };
+  ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(*Test.Branch->getFunction());
+  auto CanAlwaysRun = [&](const Loop *L) {
+    return L->getNumBlocks() == 1 && any_of(Own, [&](const Loop *Other) {
+             return !IsGoverned(Other) && areAsLong(*L, *Other, SE);
+           });
+  };
   auto [OnData, OnSizes] = partsOf(Test);
-  if (all_of(Own, IsGoverned) || !saysNothingOfSizes(OnData) ||
-      any_of(Own, [&](const Loop *L) { return IsGoverned(L) && L->getNumBlocks() > 1; }) ||
+  if (!saysNothingOfSizes(OnData) || !all_of(make_filter_range(Own, IsGoverned), CanAlwaysRun) ||
       !Test.Branch->getSuccessor(!Test.Arm)->phis().empty())
     return false;
   SmallVector<SmallVector<Instruction *>> Parts;

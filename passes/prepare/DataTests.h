@@ -1,6 +1,6 @@
-// A loop under a test on data. If a loop beside it runs anyway, the test moves into its body, which
-// at worst adds work of the same order. Otherwise the test is dropped from a special version, which
-// runs only once the test has been seen to hold in every iteration.
+// A loop under a test on data. If a loop as long runs beside it anyway, the test moves into its
+// body, which at worst adds work of the same order. Otherwise the test is dropped from a special
+// version, which runs only once the test has been seen to hold in every iteration.
 #ifndef FP_PASSES_PREPARE_DATATESTS_H
 #define FP_PASSES_PREPARE_DATATESTS_H
 

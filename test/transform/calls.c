@@ -1,5 +1,6 @@
 // Both routes see through calls of functions that hold loops, and keep the bits.
-// DEFINE: %{flags} = -I%S -O3 -ffp-contract=off -Wall -Werror -Wno-incompatible-pointer-types -Wno-comment
+// DEFINE: %{flags} = -I%S -O3 -ffp-contract=off -Wall -Werror -Wno-incompatible-pointer-types -Wno-comment \
+// DEFINE:   -Wno-unknown-pragmas
 // DEFINE: %{link} = %t.driver.o -lm -o %t.new && %t.new | diff %t.expected -
 // RUN: clang -O1 -c %S/Inputs/spellings-driver.c -o %t.driver.o
 // RUN: clang %{flags} %s %t.driver.o -lm -o %t.old && %t.old > %t.expected
@@ -142,6 +143,57 @@ void other_rows(int n, double a[n][n], double b[n][n])
     down_column(n / 2, j, a);
 }
 
+static void shift(int n, double *x) { for (int k = 0; k < n; k++) x[k * n] += weight; }
+
+void private_copy(int n, double *a, double *b)
+{
+#pragma omp parallel firstprivate(weight) num_threads(1)
+  {
+    weight += 0;
+    // SOURCE: [[@LINE+1]]:5: left alone: the call to 'shift'
+    for (int j = 0; j < n; j++)
+      shift(n, a + j);
+  }
+}
+
+static void add_to(int n, double *x, int what) { for (int k = 0; k < n; k++) x[k * n] += what; }
+
+void reads_line(int n, double *a, double *b)
+{
+  // SOURCE: [[@LINE+1]]:3: left alone: the call to 'add_to'
+  for (int j = 0; j < n; j++)
+    add_to(n, a + j,
+           __LINE__);
+}
+
+unsigned static int above(int n, const double *x)
+{
+  int count = 0;
+  for (int k = 0; k < n; k++)
+    count += x[k * n] > 0.5;
+  return count;
+}
+
+void unsigned_result(int n, double *a, double *b)
+{
+  for (int j = 0; j < n; j++)
+    a[j] = above(n, b + j) - 1000;
+}
+
+// With its arguments in place, the test would look pointless.
+static void blend(int n, double *x, const double *extra, int j, int every)
+{
+  for (int k = 0; k < n; k++)
+    x[k * n + j] += (extra ? extra[k] : 0) + (j && every);
+}
+
+void no_warnings(int n, double *a, double *b)
+{
+  static double extra[300] = {1, 2};
+  for (int j = 0; j < n; j++)
+    blend(n, a, extra, j, 2);
+}
+
 // The parameter is a copy, and the result is rounded to its type.
 static float count_down(int n, const double *x, int step)
 {
@@ -158,4 +210,5 @@ void copies(int n, double *a, double *b)
 }
 
 void (*const kernels[])(int, double *, double *) = {by_dots, by_rows, two_deep, there_and_back,
-    swapping, hides_global, redefines, macro_names_local, other_rows, copies, 0};
+    swapping, hides_global, redefines, macro_names_local, other_rows, copies,
+    private_copy, reads_line, unsigned_result, no_warnings, 0};

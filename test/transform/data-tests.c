@@ -82,10 +82,10 @@ KERNEL(tests_results)
     }
 }
 
-// With the test in its body, the deep loop would run for nothing where the test fails.
+// With the test in its body, the long loop would run for nothing where the test fails.
 KERNEL(rarely)
 {
-  // SOURCE: [[@LINE+1]]:3: left alone: no order is predicted to be clearly faster where its test skips
+  // SOURCE: [[@LINE+1]]:3: left alone
   for (int j = 0; j < n; j++) {
     double sum = 0;
     for (int k = 0; k < 3 && k < n; k++)

@@ -233,6 +233,7 @@ static void print_loops(fp_printer *p, const char *loops)
   }
   bool widens = p->is_c89 && strstr(loops, "long long");
   fp_line(p, "#pragma GCC diagnostic push");
+  fp_quiet_respelt(p);
   if (shadows)
     fp_ignore_warning(p, "shadow");
   if (converts || p->plan->reorders_reductions) {

@@ -185,6 +185,8 @@ const char *fp_rarely(fp_printer *p, const char *condition, unsigned loops);
 
 /* quotes.c */
 
+/* Switch off the warnings that only respelt text would bring. */
+void fp_quiet_respelt(fp_printer *p);
 /* Return the user's text between marks, which pass through the printer with it. */
 const char *fp_quoted(fp_printer *p, fp_text_range span);
 /* Take the marks out of a finished text, and note where they were. */

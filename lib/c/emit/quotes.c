@@ -57,3 +57,29 @@ const char *fp_line_breaks_in(fp_printer *p, fp_text_range span)
     breaks = FP_TEXT(p, "%s%s", breaks, p->newline);
   return breaks;
 }
+
+/* With arguments in place of parameters, comparisons and operands may look pointless. The
+ * function's own text still gets every warning. */
+void fp_quiet_respelt(fp_printer *p)
+{
+  static const char *const of_gcc[] = {"address",
+                                       "bool-compare",
+                                       "div-by-zero",
+                                       "logical-op",
+                                       "overflow",
+                                       "shift-count-negative",
+                                       "type-limits",
+                                       "shift-count-overflow",
+                                       "tautological-compare",
+                                       "duplicated-branches",
+                                       "int-in-bool-context",
+                                       "cast-qual"};
+  if (!p->respelt.count)
+    return;
+  fp_line(p, "#ifdef __clang__");
+  fp_ignore_warning(p, "everything");
+  fp_line(p, "#else");
+  for (size_t i = 0; i < FP_LENGTH(of_gcc); i++)
+    fp_ignore_warning(p, of_gcc[i]);
+  fp_line(p, "#endif");
+}

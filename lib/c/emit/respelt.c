@@ -14,6 +14,7 @@ typedef struct {
   fp_rewriter *real;
   isl_ctx *isl;
   const char *text;
+  fp_line_numbers real_lines;
   fp_respelt_list statements;
   fp_respelling_list tests; /* with their spans in "text", and no text of their own */
   unsigned round;
@@ -122,7 +123,7 @@ static void mark_loops(const respelt_file *self, const fp_file *file, const fp_r
   }
 }
 
-/* Does "span" hold respelt statements, and not lie in one? */
+/* Does "span" hold respelt statements, none of which reads its line, and not lie in one? */
 static bool holds_respelt(const respelt_file *self, fp_text_range span)
 {
   bool holds = false;
@@ -130,7 +131,12 @@ static bool holds_respelt(const respelt_file *self, fp_text_range span)
     fp_text_range own = self->statements.items[i].span;
     if (own.begin <= span.begin && span.begin < own.end)
       return false;
-    holds |= span.begin < own.begin && own.begin < span.end;
+    if (own.begin < span.begin || own.begin >= span.end)
+      continue;
+    fp_text_range real = self->statements.items[i].real_span;
+    if (fp_reads_line_number(&self->real_lines, real.begin, real.end))
+      return false;
+    holds = true;
   }
   return holds;
 }
@@ -241,7 +247,7 @@ static bool parse(respelt_file *self, bool is_last)
 void fp_rewrite_respelt(fp_rewriter *self)
 {
   fp_edit_job *job = self->job, real = *job;
-  respelt_file file = {self, .text = self->listing.text};
+  respelt_file file = {self, .text = self->listing.text, .real_lines = job->line_numbers};
   respell(&file, &self->listing);
   if (!file.statements.count || strpbrk(self->listing.text, "\1\2"))
     return;

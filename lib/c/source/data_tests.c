@@ -1,6 +1,6 @@
-/* A loop under a test on data. If a loop beside it runs anyway, the test moves into its body, which
- * at worst adds work of the same order. Otherwise the test is dropped, and new loops run only once
- * it has been seen to hold in every iteration. */
+/* A loop under a test on data. If a loop as long runs beside it anyway, the test moves into its
+ * body, which at worst adds work of the same order. Otherwise the test is dropped, and new loops
+ * run only once it has been seen to hold in every iteration. */
 #include "c/source/flow.h"
 #include "c/source/respelling.h"
 
@@ -11,20 +11,30 @@ static bool is_element(const fp_syntax *node)
   return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
 }
 
-/* "loop" is the innermost one around it. */
-static bool depends_on_data(const fp_syntax *node, const fp_syntax *loop, unsigned depth)
+/* "seen" has the variables of "loop" whose initialisers have been searched. */
+static bool reaches_data(fp_arena *arena, const fp_syntax *node, const fp_syntax *loop,
+                         fp_symbol_list *seen)
 {
+  enum { MOST_VARIABLES = 64 };
   for (size_t i = 0; i < node->children.count; i++)
-    if (depends_on_data(node->children.items[i], loop, depth))
+    if (reaches_data(arena, node->children.items[i], loop, seen))
       return true;
-  const fp_symbol *variable = fp_named_variable(node);
-  bool is_own = variable && fp_is_declared_in(variable, loop);
-  if (variable && variable->type.kind == FP_TYPE_FLOATING)
+  fp_symbol *variable = fp_named_variable(node);
+  if (!variable)
+    return is_element(node) && node->type.bytes &&
+           !node->children.items[node->children.count - 1]->is_constant;
+  bool is_own = fp_is_declared_in(variable, loop);
+  if (variable->type.kind == FP_TYPE_FLOATING)
     return is_own || fp_writes(loop, variable);
-  return is_own && fp_is_fixed(variable) && variable->definition
-             ? depth < FP_MAX_DEPTH && depends_on_data(variable->definition, loop, depth + 1)
-             : is_element(node) && node->type.bytes &&
-                   !node->children.items[node->children.count - 1]->is_constant;
+  if (!is_own || !fp_is_fixed(variable) || !variable->definition || fp_has_symbol(seen, variable))
+    return false;
+  return seen->count == MOST_VARIABLES || !FP_PUSH(arena, *seen, variable) ||
+         reaches_data(arena, variable->definition, loop, seen);
+}
+
+static bool depends_on_data(fp_file *file, const fp_syntax *node, const fp_syntax *loop)
+{
+  return reaches_data(&file->arena, node, loop, &(fp_symbol_list){0});
 }
 
 static bool is_continue(const fp_syntax *node)
@@ -34,15 +44,16 @@ static bool is_continue(const fp_syntax *node)
   return node->kind == CXCursor_ContinueStmt;
 }
 
-bool fp_tests_data_for_loop(const fp_syntax *node, const fp_syntax *loop, const fp_syntax *body)
+bool fp_tests_data_for_loop(fp_file *file, const fp_syntax *node, const fp_syntax *loop)
 {
   if (node->kind != CXCursor_IfStmt || node->children.count != 2)
     return false;
+  const fp_syntax *body = fp_parts_of_loop(file, loop).body;
   bool skips_loop = false;
   for (size_t i = 0; is_continue(node->children.items[1]) && i < body->children.count; i++)
     skips_loop |= body->children.items[i]->has_loop && body->children.items[i]->first > node->last;
   return (skips_loop || node->has_loop) && !fp_has_effects(node->children.items[0]) &&
-         depends_on_data(node->children.items[0], loop, 0);
+         depends_on_data(file, node->children.items[0], loop);
 }
 
 static const char *text_between(const fp_respeller *self, const fp_token *begin,
@@ -91,10 +102,32 @@ static const char *sunk_into_loop(const fp_respeller *self, fp_spelt_statement l
              : NULL;
 }
 
+/* Is it made of sizes, iterators and addresses alone? */
+static bool names_no_data(const fp_syntax *node)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (!names_no_data(node->children.items[i]))
+      return false;
+  const fp_symbol *variable = fp_named_variable(node);
+  return node->type.kind != FP_TYPE_FLOATING && node->binary != CXBinaryOperator_Shl &&
+         node->binary != CXBinaryOperator_Shr &&
+         (!variable || variable->is_iterator || fp_is_address(node) || variable->function ||
+          fp_is_constant(variable));
+}
+
+static bool has_initialiser(const fp_syntax *list)
+{
+  for (size_t i = 0; i < list->children.count; i++)
+    if (list->children.items[i]->children.count)
+      return true;
+  return false;
+}
+
 static const char *sunk_into_declaration(const fp_respeller *self, fp_spelt_statement own,
                                          const char *test)
 {
-  if (is_harmless(own.node) && !fp_has_effects(own.node))
+  if (is_harmless(own.node) && !fp_has_effects(own.node) &&
+      (names_no_data(own.node) || !has_initialiser(own.node)))
     return text_between(self, own.begin, own.end);
   const fp_token *sign = own.begin;
   while (sign < own.end && !fp_is_one_of(sign, "= { ("))
@@ -146,12 +179,31 @@ static bool declares_variables(const fp_syntax *node)
   return node->kind == CXCursor_DeclStmt;
 }
 
-static bool has_loop_beside(const fp_syntax *body, const fp_syntax *node)
+/* Does "one" count from a number to the bound of "other"? */
+static bool are_alike(fp_loop_parts one, fp_loop_parts other)
 {
-  for (size_t i = 0; body->kind == CXCursor_CompoundStmt && i < body->children.count; i++)
-    if (fp_is_loop(body->children.items[i]) && !fp_syntax_contains(body->children.items[i], node))
+  const fp_syntax *start = one.start;
+  while (start && start->children.count &&
+         (start->kind == CXCursor_DeclStmt || start->kind == CXCursor_VarDecl ||
+          fp_is_assignment(start)))
+    start = start->children.items[start->children.count - 1];
+  return start && start->is_constant && one.test && other.test && fp_is_comparison(one.test) &&
+         fp_is_comparison(other.test) &&
+         fp_is_same_expression(one.test->children.items[1], other.test->children.items[1]);
+}
+
+/* Is each loop under "node" as long as one that always runs in "body"? */
+static bool has_loops_beside(const fp_file *file, const fp_syntax *body, const fp_syntax *node)
+{
+  for (size_t i = 0; !fp_is_loop(node) && i < node->children.count; i++)
+    if (!has_loops_beside(file, body, node->children.items[i]))
+      return false;
+  for (size_t i = 0;
+       fp_is_loop(node) && body->kind == CXCursor_CompoundStmt && i < body->children.count; i++)
+    if (fp_is_loop(body->children.items[i]) &&
+        are_alike(fp_parts_of_loop(file, node), fp_parts_of_loop(file, body->children.items[i])))
       return true;
-  return false;
+  return !fp_is_loop(node);
 }
 
 fp_respelling fp_respell_test(fp_respeller *self, fp_spelt_statement statement,
@@ -168,8 +220,9 @@ fp_respelling fp_respell_test(fp_respeller *self, fp_spelt_statement statement,
   const char *flag = stays_the_same(node->children.items[0], arm) && !declares_variables(arm)
                          ? NULL
                          : fp_unused_word(self, "holds");
-  const char *sunk =
-      has_loop_beside(body, node) ? sunk_into(self, arm, node, flag ? flag : test) : NULL;
+  const char *sunk = has_loops_beside(self->file, body, arm)
+                         ? sunk_into(self, arm, node, flag ? flag : test)
+                         : NULL;
   if (!sunk)
     return (fp_respelling){
         .kind = FP_TEST_ALWAYS_HOLDS,

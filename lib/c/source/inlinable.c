@@ -128,14 +128,17 @@ typedef struct {
   size_t from, to; /* moments */
 } way;
 
+static bool lies_on(const way *own, size_t moment)
+{
+  return (moment < own->from) != (moment < own->to);
+}
+
 static bool changes_on(const way *own, const char *word)
 {
   fp_event_list events = fp_events_of(own->all, word);
-  for (size_t i = 0; i < events.count; i++) {
-    size_t moment = events.items[i].context.moment;
-    if (events.items[i].kind <= FP_UNDEFINES && (moment < own->from) != (moment < own->to))
+  for (size_t i = 0; i < events.count; i++)
+    if (events.items[i].kind <= FP_UNDEFINES && lies_on(own, events.items[i].context.moment))
       return true;
-  }
   return false;
 }
 
@@ -175,8 +178,10 @@ bool fp_means_the_same_at(const fp_respeller *self, const fp_symbol *callee,
                           const fp_inclusion *inclusion, const fp_token *begin, const fp_token *end,
                           const fp_token *site)
 {
-  static const char bound_words[] = "__LINE__ __FILE__ __func__ __FUNCTION__ __COUNTER__ "
-                                    "__builtin_LINE __builtin_FUNCTION return";
+  static const char bound_words[] =
+      "__LINE__ __FILE__ __func__ __FUNCTION__ __COUNTER__ "
+      "__PRETTY_FUNCTION__ __FILE_NAME__ __INCLUDE_LEVEL__ __builtin_LINE "
+      "__builtin_COLUMN __builtin_FILE __builtin_FUNCTION return";
   const fp_preprocessed *all = self->all;
   fp_context from = fp_context_of(inclusion, begin);
   fp_context to = fp_context_of(all->main, fp_main_token(all, site->span.begin));
@@ -184,6 +189,12 @@ bool fp_means_the_same_at(const fp_respeller *self, const fp_symbol *callee,
     if (!branch->is_guard && !fp_lies_in(to.branch, branch))
       return false;
   way own = {all, from.moment, to.moment};
+  for (size_t i = 0; i < all->pragmas.count; i++) {
+    fp_pragma_line pragma = all->pragmas.items[i];
+    if (fp_token_is(pragma.hash + 3, "diagnostic") &&
+        lies_on(&own, fp_context_of(pragma.inclusion, pragma.hash).moment))
+      return false;
+  }
   for (const fp_token *token = begin; token < end; token++) {
     if (token->is_in_directive ||
         (fp_is_one_of(token, bound_words) && !fp_token_is(token, "return")))

@@ -80,6 +80,18 @@ static bool is_name(const fp_referent *referent)
   return referent->kind != FP_REFERS_TO_NUMBER && referent->kind != FP_REFERS_TO_MACRO;
 }
 
+/* Could a directive give the caller's threads their own copies of a variable? */
+static bool has_directives(const fp_respeller *caller)
+{
+  fp_text_range body = fp_text_range_of(caller->listing, caller->function->definition);
+  for (const fp_token *token = fp_token_at(caller->listing, body.begin);
+       *token->text && token->span.begin < body.end; token++)
+    if ((fp_token_is(token, "pragma") && fp_is_one_of(token + 1, "omp acc")) ||
+        fp_token_is(token, "_Pragma") || fp_may_expand_to(caller->all, token->text, "_Pragma"))
+      return true;
+  return false;
+}
+
 /* What the callee takes from outside must be declared by the call, and not be hidden there. */
 static bool sees_the_same(const inliner *self)
 {
@@ -87,6 +99,7 @@ static bool sees_the_same(const inliner *self)
     const fp_referent *own = &self->referents.items[i];
     if (is_name(own) && own->kind != FP_REFERS_TO_FIELD && !is_own(self, own) &&
         (FP_HAS_STRING(self->respeller->declared, own->name) ||
+         (own->kind == FP_REFERS_TO_VARIABLE && has_directives(self->respeller)) ||
          (!own->file && own->declared_at > fp_offset_of(self->call))))
       return false;
   }
@@ -214,7 +227,8 @@ static bool has_same_type(CXType one, CXType other)
 
 static bool asks_for_types(const inliner *self)
 {
-  static const char words[] = "sizeof typeof __typeof__ __typeof _Generic __auto_type";
+  static const char words[] = "sizeof typeof __typeof__ __typeof typeof_unqual __typeof_unqual__ "
+                              "_Generic __auto_type auto _Alignof alignof __alignof __alignof__";
   for (const fp_token *token = self->whole.begin; token < self->whole.end; token++)
     if (fp_is_one_of(token, words) || fp_may_expand_to(self->respeller->all, token->text, words))
       return true;
@@ -359,6 +373,10 @@ static const char *result_type(const inliner *self)
       is_named == (first < name))
     return NULL;
   first -= is_named;
+  for (const fp_token *token = self->whole.begin; token < first; token++)
+    if (fp_is_one_of(token, keywords) || fp_is_one_of(token, "_Complex __int128") ||
+        fp_may_expand_to(self->respeller->all, token->text, keywords))
+      return NULL;
   return first == self->whole.begin || fp_is_one_of(first - 1, "static inline __inline extern )")
              ? joined(self, (tokens){first, name})
              : NULL;

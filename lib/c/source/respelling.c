@@ -80,7 +80,7 @@ static void search(fp_respeller *self, const fp_syntax *node, const fp_syntax *l
   const fp_syntax *body = loop ? fp_parts_of_loop(self->file, loop).body : NULL;
   bool is_simple = node->kind == CXCursor_DeclStmt || clang_isExpression(node->kind);
   if (loop && (self->may_inline ? is_simple && fp_call_to_inline(self, node)
-                                : fp_tests_data_for_loop(node, loop, body))) {
+                                : fp_tests_data_for_loop(self->file, node, loop))) {
     respell(self, node, body);
   } else if (fp_is_loop(node)) {
     search(self, fp_parts_of_loop(self->file, node).body,

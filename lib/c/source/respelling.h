@@ -74,8 +74,8 @@ const char *fp_inlined_text(fp_respeller *self, fp_spelt_statement statement);
 
 /* data_tests.c */
 
-/* Is it an "if" on data that decides whether a loop runs, in the "body" of "loop"? */
-bool fp_tests_data_for_loop(const fp_syntax *node, const fp_syntax *loop, const fp_syntax *body);
+/* Is it an "if" on data that decides whether a loop runs, in the body of "loop"? */
+bool fp_tests_data_for_loop(fp_file *file, const fp_syntax *node, const fp_syntax *loop);
 /* Return the kind and the text, which may be NULL. */
 fp_respelling fp_respell_test(fp_respeller *self, fp_spelt_statement statement,
                               const fp_syntax *body);
