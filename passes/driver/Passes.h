@@ -31,9 +31,10 @@ struct OptimizePass : llvm::PassInfoMixin<OptimizePass> {
   Position When;
 };
 
-/// Keeps the user's own loops off gather and scatter instructions, one by one, where those lose.
-struct KeepScalarPass : llvm::PassInfoMixin<KeepScalarPass> {
-  explicit KeepScalarPass(SharedSettings Given) : Given(std::move(Given))
+/// Keeps the user's own loops off gather instructions, or puts chosen loads under masks, one by
+/// one.
+struct OwnLoopsPass : llvm::PassInfoMixin<OwnLoopsPass> {
+  explicit OwnLoopsPass(SharedSettings Given) : Given(std::move(Given))
   {
   }
   llvm::PreservedAnalyses run(llvm::Function &F, llvm::FunctionAnalysisManager &FAM) const;

@@ -85,7 +85,7 @@ static FunctionPassManager optimization(const SharedSettings &Given, Position Wh
   }
   if (When == Position::Late) {
     Passes.addPass(AvoidGathersPass());
-    Passes.addPass(KeepScalarPass(Given));
+    Passes.addPass(OwnLoopsPass(Given));
   }
   return Passes;
 }

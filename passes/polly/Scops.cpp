@@ -162,6 +162,10 @@ std::optional<Rejection> Scops::visitRegion(const Region &R, Visitor Visit)
   // A hoisted load is not counted, so a report hoists only if a bound or an address needs it.
   polly::PollyInvariantLoadHoisting = For == Purpose::Rewrite || !Context.RequiredILS.empty();
   ScalarEvolution &SE = FAM.getResult<ScalarEvolutionAnalysis>(F);
+  // Each branch on a value from memory doubles Polly's cases, and it is slow to give up.
+  constexpr size_t MostBranches = 16;
+  if (!Context.RequiredILS.empty() && Size.Conditions > (2 * Size.Loops) + MostBranches)
+    return explainDismissal(Context, SE, Loops);
   if (!carryRows(Context, SE, Loops))
     return Rejection{"the rows of an array cannot be told from its columns",
                      "use sums of iterators and sizes as subscripts"};

@@ -30,24 +30,69 @@ static bool isTruthValue(const Instruction &I)
   return isa<ZExtInst, SExtInst>(I) && I.getOperand(0)->getType()->isIntegerTy(1);
 }
 
+static bool isChoiceOnSizes(const Instruction &I)
+{
+  return (isa<SelectInst, MinMaxIntrinsic>(I) || isTruthValue(I) ||
+          match(&I, m_Intrinsic<Intrinsic::usub_sat>())) &&
+         I.getType()->isIntOrPtrTy() && !dependsOnData(I.getOperand(0)) &&
+         (isTruthValue(I) || !dependsOnData(I.getOperand(1)));
+}
+
+static bool isChoiceOnData(const Instruction &I)
+{
+  return (isa<SelectInst>(I) || isTruthValue(I)) && I.getType()->isIntOrPtrTy() &&
+         dependsOnData(I.getOperand(0)) &&
+         none_of(drop_begin(I.operands()), [](const Value *Each) { return dependsOnData(Each); });
+}
+
+using Blocks = SmallPtrSet<const BasicBlock *, 16>;
+
 /// Find a choice that "V" is computed from. "Path" then leads from the choice to "V".
-static bool findChoice(Value *V, const SmallPtrSetImpl<const BasicBlock *> &Blocks,
+static bool findChoice(Value *V, const Blocks &Within, bool (*IsChoice)(const Instruction &),
                        SmallVector<Instruction *> &Path, unsigned Depth = 0)
 {
   auto *I = dyn_cast<Instruction>(V);
-  if (!I || !Blocks.contains(I->getParent()) || Depth == MaxDepth)
+  if (!I || !Within.contains(I->getParent()) || Depth == MaxDepth)
     return false;
-  bool IsChoice = isa<SelectInst, MinMaxIntrinsic>(I) || isTruthValue(*I) ||
-                  match(I, m_Intrinsic<Intrinsic::usub_sat>());
-  bool IsFound = IsChoice ? I->getType()->isIntOrPtrTy() && !dependsOnData(I->getOperand(0)) &&
-                                (isTruthValue(*I) || !dependsOnData(I->getOperand(1)))
-                          : isa<GetElementPtrInst, CastInst, BinaryOperator>(I) &&
-                                any_of(I->operands(), [&](Value *Each) {
-                                  return findChoice(Each, Blocks, Path, Depth + 1);
-                                });
+  bool IsFound = IsChoice(*I) || (isa<GetElementPtrInst, CastInst, BinaryOperator>(I) &&
+                                  !isTruthValue(*I) && any_of(I->operands(), [&](Value *Each) {
+                                    return findChoice(Each, Within, IsChoice, Path, Depth + 1);
+                                  }));
   if (IsFound)
     Path.push_back(I);
   return IsFound;
+}
+
+static bool isCounterPlusInvariant(const Value &V, const Loop &L, unsigned Depth = 0)
+{
+  const auto *I = dyn_cast<Instruction>(&V);
+  if (L.isLoopInvariant(&V) || isa<PHINode>(I))
+    return L.isLoopInvariant(&V) || I->getParent() == L.getHeader();
+  return Depth < MaxDepth &&
+         (isa<CastInst, GetElementPtrInst>(I) || I->getOpcode() == Instruction::Add) &&
+         all_of(
+             I->operands(),
+             [&](const Value *Each) { return isCounterPlusInvariant(*Each, L, Depth + 1); });
+}
+
+bool hasSubscriptOnData(Instruction &Access, const Loop &L)
+{
+  SmallVector<Instruction *> Path;
+  if (!findChoice(getLoadStorePointerOperand(&Access), Blocks(from_range, L.blocks()),
+                  isChoiceOnData, Path))
+    return false;
+  bool Moves = false;
+  for (auto [Step, I] : enumerate(Path))
+    for (const Value *Each : drop_begin(I->operands(), Step ? 0 : 1)) {
+      if (!(Step && Each == Path[Step - 1]) && !L.isLoopInvariant(Each)) {
+        Moves = true;
+        if (!isCounterPlusInvariant(*Each, L))
+          return false;
+      }
+      if (Moves && is_contained({Instruction::Mul, Instruction::Shl}, I->getOpcode()))
+        return false;
+    }
+  return true;
 }
 
 /// Return the condition, the value if it holds, and the value if it does not.
@@ -78,10 +123,10 @@ static Instruction *repeat(ArrayRef<Instruction *> Path, Value *Chosen, Instruct
   return cast<Instruction>(Chosen);
 }
 
-unsigned branchOnSubscripts(const Loop &Nest)
+unsigned branchOnSubscripts(const Loop &Nest, bool OnData)
 {
   constexpr unsigned MaxBranches = 16;
-  SmallPtrSet<const BasicBlock *, 16> Blocks(from_range, Nest.blocks());
+  Blocks Within(from_range, Nest.blocks());
   SmallVector<Instruction *> Accesses;
   for (BasicBlock *Block : Nest.blocks())
     for (Instruction &I : *Block)
@@ -91,7 +136,8 @@ unsigned branchOnSubscripts(const Loop &Nest)
   while (Branches < MaxBranches && !Accesses.empty()) {
     Instruction *Access = Accesses.pop_back_val();
     SmallVector<Instruction *> Path;
-    if (!findChoice(getLoadStorePointerOperand(Access), Blocks, Path))
+    if (!findChoice(getLoadStorePointerOperand(Access), Within,
+                    OnData ? isChoiceOnData : isChoiceOnSizes, Path))
       continue;
     Branches++;
     IRBuilder<> Builder(Access);
@@ -99,11 +145,11 @@ unsigned branchOnSubscripts(const Loop &Nest)
     Path.push_back(Access);
     std::array<Instruction *, 2> Ends{};
     SplitBlockAndInsertIfThenElse(Parts[0], Access->getIterator(), &Ends[0], &Ends[1]);
-    Blocks.insert(Access->getParent());
+    Within.insert(Access->getParent());
     Builder.SetInsertPoint(Access);
     PHINode *Loaded = isa<LoadInst>(Access) ? Builder.CreatePHI(Access->getType(), 2) : nullptr;
     for (auto [Arm, End] : enumerate(Ends)) {
-      Blocks.insert(End->getParent());
+      Within.insert(End->getParent());
       Accesses.push_back(repeat(Path, Parts[Arm + 1], *End));
       if (Loaded)
         Loaded->addIncoming(Accesses.back(), End->getParent());

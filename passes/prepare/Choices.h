@@ -7,10 +7,12 @@
 namespace footprint
 {
 
-/// Turn an access such as a[i ? i - 1 : n - 1] into a branch with an access in each arm.
-/// Analyses are not kept up to date.
-/// Return how many branches that takes.
-unsigned branchOnSubscripts(const llvm::Loop &Nest);
+/// Turn an access such as a[i ? i - 1 : n - 1] into a branch with an access in each arm, for the
+/// choices on data or for the others. Return how many that are. Analyses are not kept up to date.
+unsigned branchOnSubscripts(const llvm::Loop &Nest, bool OnData = false);
+
+/// Whether data choose between two addresses, which both move along a row.
+bool hasSubscriptOnData(llvm::Instruction &Access, const llvm::Loop &L);
 
 /// Turn the selects that && and || become back into branches, where they test iterators and sizes
 /// inside a loop. Analyses are not kept up to date.

@@ -129,5 +129,15 @@ KERNEL(volume)
   __builtin_memcpy(a, one, sizeof *one * n * n);
 }
 
+KERNEL(upwind)
+{
+  for (int y = 1; y < n - 1; y++)
+    // PLUGIN: [[@LINE+1]]:5: remark: loads from both places
+    for (int x = 0; x < n; x++) {
+      int from = a[y][x] < 0.5 ? y + 1 : y - 1;
+      a[y][x] = b[from][x] / (b[y][x] + 1) / (a[y][x] + 2);
+    }
+}
+
 void (*const kernels[])(int, double *, double *) = {folding, clamped, running_sum, residual,
-    volume, 0};
+    volume, upwind, 0};
