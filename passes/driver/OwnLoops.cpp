@@ -78,6 +78,17 @@ static bool isWritten(const Value *Address, const Loop &L)
   });
 }
 
+/// With the choice out of the way, LLVM could fold such loads, and round their products otherwise.
+static bool mayHoldConstants(const Value *Address)
+{
+  SmallVector<const Value *> Objects;
+  getUnderlyingObjects(Address, Objects);
+  return any_of(Objects, [](const Value *Each) {
+    const auto *Global = dyn_cast<GlobalVariable>(Each);
+    return Global ? isTable(*Global) : isa<AllocaInst>(Each);
+  });
+}
+
 static void addAccess(Instruction &Access, const Loop &L, ScalarEvolution &SE, Survey &All)
 {
   const Value *Address = getLoadStorePointerOperand(&Access);
@@ -89,8 +100,9 @@ static void addAccess(Instruction &Access, const Loop &L, ScalarEvolution &SE, S
   bool IsStrided = needsGather(Access, L, SE);
   bool IsChosen = isa<LoadInst>(Access) && hasSubscriptOnData(Access, L);
   All.Chosen += IsChosen;
-  All.IsIrregular |= IsChosen ? isWritten(Address, L) || Access.isVolatile()
-                              : !isa<SCEVAddRecExpr>(Walk) && dependsOnData(Address);
+  All.IsIrregular |= IsChosen
+                         ? isWritten(Address, L) || Access.isVolatile() || mayHoldConstants(Address)
+                         : !isa<SCEVAddRecExpr>(Walk) && dependsOnData(Address);
   if (isa<LoadInst>(Access))
     (IsStrided ? All.Work.strided_loads : All.Work.loads) += 1 + IsChosen;
   else

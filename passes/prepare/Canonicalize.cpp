@@ -103,17 +103,24 @@ static void addSimplification(FunctionPassManager &Passes, Purpose For)
   Passes.addPass(SimplifyCFGPass());
 }
 
+/// Unlike the bytes from alloca(), such an array lives only until the stack is restored.
+static bool isSmallScopedArray(const AllocaInst &Local)
+{
+  constexpr uint64_t MostBytes = 1024;
+  std::optional<TypeSize> Bytes = Local.getAllocationSize(Local.getDataLayout());
+  const Instruction *Earlier = Local.getPrevNode();
+  while (isa_and_nonnull<StoreInst>(Earlier))
+    Earlier = Earlier->getPrevNode();
+  return Bytes && Bytes->getKnownMinValue() <= MostBytes && !Local.isStaticAlloca() &&
+         !Local.getAllocatedType()->isIntegerTy(8) && Earlier &&
+         match(Earlier, m_Intrinsic<Intrinsic::stacksave>());
+}
+
 /// An array whose length turned out constant leaves these behind, in the loop that declared it.
 static void dropIdleStackCalls(Function &F)
 {
-  constexpr uint64_t MostHoistedBytes = 1024;
   for (Instruction &I : make_early_inc_range(instructions(F)))
-    if (auto *Local = dyn_cast<AllocaInst>(&I);
-        Local && isa<ConstantInt>(Local->getArraySize()) && !Local->isStaticAlloca() &&
-        Local->getAllocationSize(F.getDataLayout())->getKnownMinValue() <= MostHoistedBytes &&
-        any_of(make_range(I.getParent()->begin(), I.getIterator()), [](const Instruction &Earlier) {
-          return match(&Earlier, m_Intrinsic<Intrinsic::stacksave>());
-        }))
+    if (auto *Local = dyn_cast<AllocaInst>(&I); Local && isSmallScopedArray(*Local))
       Local->moveBefore(F.getEntryBlock().begin());
   if (any_of(instructions(F), [](const Instruction &I) {
         return isa<AllocaInst>(I) && !cast<AllocaInst>(I).isStaticAlloca();

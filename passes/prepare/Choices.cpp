@@ -66,8 +66,10 @@ static bool findChoice(Value *V, const Blocks &Within, bool (*IsChoice)(const In
 static bool isCounterPlusInvariant(const Value &V, const Loop &L, unsigned Depth = 0)
 {
   const auto *I = dyn_cast<Instruction>(&V);
-  if (L.isLoopInvariant(&V) || isa<PHINode>(I))
-    return L.isLoopInvariant(&V) || I->getParent() == L.getHeader();
+  if (!I || !L.contains(I))
+    return true;
+  if (isa<PHINode>(I))
+    return I->getParent() == L.getHeader();
   return Depth < MaxDepth &&
          (isa<CastInst, GetElementPtrInst>(I) || I->getOpcode() == Instruction::Add) &&
          all_of(
@@ -92,7 +94,7 @@ bool hasSubscriptOnData(Instruction &Access, const Loop &L)
       if (Moves && is_contained({Instruction::Mul, Instruction::Shl}, I->getOpcode()))
         return false;
     }
-  return true;
+  return Moves;
 }
 
 /// Return the condition, the value if it holds, and the value if it does not.

@@ -257,6 +257,7 @@ void Bounds::add(const Entry &Each)
                 SE)));
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): a block owns its new instructions
 static void require(Value *Condition, IRBuilder<> &Builder, BasicBlock &Failed)
 {
   Instruction *Rest = &*Builder.GetInsertPoint();
@@ -265,6 +266,7 @@ static void require(Value *Condition, IRBuilder<> &Builder, BasicBlock &Failed)
   ReplaceInstWithInst(Test->getTerminator(), BranchInst::Create(Next, &Failed, Condition));
   Builder.SetInsertPoint(Rest);
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 /// Return the same value, of which LLVM knows nothing.
 static Value *hide(Value *Known, IRBuilder<> &Builder)

@@ -367,6 +367,7 @@ bool Specializer::settleDataTests()
   return true;
 }
 
+// NOLINTBEGIN(clang-analyzer-cplusplus.NewDeleteLeaks): a block owns its new instructions
 /// A loop runs once even if its bound is too low, so for each guard that Polly does not see within
 /// its region, domains have twice the cases.
 void Specializer::repeatGuards(Loop &Nest)
@@ -385,6 +386,7 @@ void Specializer::repeatGuards(Loop &Nest)
     Test = Next;
   }
 }
+// NOLINTEND(clang-analyzer-cplusplus.NewDeleteLeaks)
 
 /// In a pair of steps, each has its own fixed arrays.
 void Specializer::pairSteps(Loop &Nest)

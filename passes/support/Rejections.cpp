@@ -256,8 +256,8 @@ static Rejection explainSubscript(const Loop &L, const DebugLoc &Where)
               ? atLine(I)
               : "";
       if (isMadeWith(Address, L, IsData))
-        return {Subject + " depends on data" + Line, ""};
-      return {Subject + " is not affine in the iterators" + Line,
+        return {(Twine(Subject) + " depends on data" + Line).str(), ""};
+      return {(Twine(Subject) + " is not affine in the iterators" + Line).str(),
               isMadeWith(Address, L, MayWrap) ? "compute it in a signed type or size_t"
                                               : "use sums of iterators and sizes"};
     }

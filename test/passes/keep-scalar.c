@@ -51,3 +51,11 @@ void scale(int n, double blocks[][25], const double *by)
     blocks[i][7] = blocks[i][13] * blocks[i][19];
   }
 }
+
+// Split in two, these loads would fold, and their product would be rounded.
+void from_table(int n, double *restrict x, const double *restrict signs)
+{
+  static const double table[2] = {0.1, 0.7};
+  for (int i = 0; i < n; i++)
+    x[i] = table[signs[i] > 0] * table[signs[i] <= 0] - x[i] / signs[i];
+}

@@ -64,6 +64,27 @@ KERNEL listed(int n, const int *planes, double c[][n][n])
   }
 }
 
+// Each iteration has its own bytes from alloca, though an array's scope ends just before.
+KERNEL remember(int n, double c[n][n])
+{
+  enum { COUNT = 3 };
+  const int length = 2;
+  int *kept[COUNT];
+  for (int t = 0; t < COUNT; t++) {
+    {
+      int scoped[length];
+      scoped[0] = t;
+      c[0][t] = scoped[0];
+    }
+    *(kept[t] = __builtin_alloca(16)) = t;
+  }
+  // CHECK: [[@LINE+1]]:3: remark: reordered to i, j
+  for (int j = 0; j < n; j++)
+    for (int i = 0; i < n; i++)
+      c[i][j] += 1;
+  fprintf(stderr, "%d %d\n", *kept[0], *kept[COUNT - 1]);
+}
+
 static void print_hash(const void *data, size_t bytes)
 {
   unsigned long hash = 0;
@@ -89,6 +110,7 @@ int main(int argc, char **argv)
   }
   by_rows(n, argc, (void *)c, (void *)a);
   by_rows(n, -argc, (void *)c, (void *)a);
+  remember(n, (void *)c);
   turn(height, width, image, turned);
   listed(n, (int[]){argc, 0}, (void *)c);
   print_hash(c, sizeof c);

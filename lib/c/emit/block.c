@@ -231,6 +231,8 @@ static void print_loops(fp_printer *p, const char *loops)
     shadows |= !fp_is_declared_in(iterator, p->nest->origin->first);
     converts |= iterator->type.is_unsigned || iterator->type.bytes < sizeof(int);
   }
+  for (size_t i = 0; i < p->nest->origin->parameters.count; i++)
+    converts |= p->nest->origin->parameters.items[i]->is_derived;
   bool widens = p->is_c89 && strstr(loops, "long long");
   fp_line(p, "#pragma GCC diagnostic push");
   fp_quiet_respelt(p);

@@ -212,9 +212,12 @@ static bool rewrite_all(fp_file *file, const fp_unit *unit, void *data, fp_error
                      .text = fp_arena_printf(&job->arena, "%s", unit->skipped.items[s].reason)});
   fp_check_claims(job, file, rewriter.claims);
   size_t kept = 0;
-  for (size_t i = 0; i < outcomes->count; i++)
-    if (!outcomes->items[i].edit.text || !rewriter.claims.items[outcomes->items[i].claim].flaw)
-      outcomes->items[kept++] = outcomes->items[i];
+  for (size_t i = 0; i < outcomes->count; i++) {
+    fp_outcome each = outcomes->items[i];
+    bool is_claimed = each.edit.text && each.claim < rewriter.claims.count;
+    if (!is_claimed || !rewriter.claims.items[each.claim].flaw)
+      outcomes->items[kept++] = each;
+  }
   outcomes->count = kept;
   job->arena.failed |= file->arena.failed;
   return !job->arena.failed || fp_fail_memory(error);

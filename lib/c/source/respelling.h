@@ -70,7 +70,7 @@ bool fp_means_the_same_at(const fp_respeller *self, const fp_symbol *callee,
 /* inlined.c */
 
 /* Return the statement with the body of a function in place of its call, or NULL. */
-const char *fp_inlined_text(fp_respeller *self, fp_spelt_statement statement);
+const char *fp_inlined_text(fp_respeller *respeller, fp_spelt_statement statement);
 
 /* data_tests.c */
 

@@ -171,9 +171,10 @@ static fp_groups chains_last(fp_groups parts, fp_dependences within, unsigned de
                              fp_arena *arena)
 {
   fp_groups rest = {0}, chains = {0};
-  for (size_t i = 0; i < parts.count; i++)
-    FP_PUSH(arena, *(is_final_chain(within, parts.items[i], depth) ? &chains : &rest),
-            parts.items[i]);
+  for (size_t i = 0; i < parts.count; i++) {
+    fp_groups *side = is_final_chain(within, parts.items[i], depth) ? &chains : &rest;
+    FP_PUSH(arena, *side, parts.items[i]);
+  }
   rest = join_siblings(rest, arena);
   chains = join_siblings(chains, arena);
   for (size_t i = 0; i < chains.count; i++)

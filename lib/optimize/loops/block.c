@@ -181,10 +181,13 @@ static bool has_chain(fp_blocking *blocking, fp_planned_nest *whole)
   return chains->recurrence > 0 || (chains->sum > 0 && !chains->may_reorder);
 }
 
-/* Whether any blocked loop up to "last" does. */
-static bool skips_values(const fp_blocking *blocking, unsigned last)
+/* Whether one of the first "count" blocked loops takes steps of more than one. */
+static bool skips_values(const fp_blocking *blocking, unsigned count)
 {
-  return llabs(blocking->loops[0]->step) > 1 || llabs(blocking->loops[last]->step) > 1;
+  for (unsigned b = 0; b < count; b++)
+    if (llabs(blocking->loops[b]->step) > 1)
+      return true;
+  return false;
 }
 
 /* The blocked loops must take the same short steps for all statements, around another loop or a
@@ -203,7 +206,7 @@ static bool find_loops(fp_blocking *blocking, fp_planned_nest *whole)
     for (size_t i = 0; i < blocking->statements.count; i++) {
       const fp_statement *other = blocking->statements.items[i];
       if (llabs(loop->step) > FP_NARROW_BLOCK ||
-          (skips_values(blocking, b) && other->depth <= loop->depth) ||
+          (skips_values(blocking, b + 1) && other->depth <= loop->depth) ||
           (other->depth > loop->depth && fp_statement_loop(other, loop->depth)->step != loop->step))
         return false;
     }
@@ -256,7 +259,7 @@ static bool build(fp_blocking *blocking, int64_t size)
 {
   fp_group group = blocking->statements;
   bool is_narrow = blocking->count == 1 && size <= FP_NARROW_BLOCK;
-  bool may_split = !skips_values(blocking, blocking->count - 1) && is_recurrent(blocking);
+  bool may_split = !skips_values(blocking, blocking->count) && is_recurrent(blocking);
   fp_block_part parts[FP_MAX_BLOCK_PARTS];
   blocking->size = size;
   for (size_t i = 0; may_split && i < group.count; i++)

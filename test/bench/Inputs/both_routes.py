@@ -10,19 +10,19 @@ FLAGS = ["-O3", "--target=x86_64-linux-gnu", "-march=haswell", "-ffp-contract=of
 LARGE_GAIN = 2
 
 
-def best_gain(command):
+def best_gain(command: list[str]) -> float:
     said = subprocess.run(command, capture_output=True, text=True, check=True).stderr
     return max(map(float, re.findall(r"predicted ([0-9.]+) times", said)), default=0)
 
 
-def main(plugin, folder):
+def main(plugin: str, folder: str) -> bool:
     agreed, failed = 0, False
     for kernel in sorted(Path(folder).glob("*.c")):
-        optimize = ["footprint", "optimize", kernel, "--machine", "zen3", "-o", "/dev/null"]
-        compile = ["clang", kernel, "-S", "-emit-llvm", "-o", "/dev/null", "-Rpass=footprint"]
+        optimize = ["footprint", "optimize", str(kernel), "--machine", "zen3", "-o", "/dev/null"]
+        clang = ["clang", str(kernel), "-S", "-emit-llvm", "-o", "/dev/null", "-Rpass=footprint"]
         source = best_gain([*optimize, "--", *FLAGS])
         plugged = best_gain(
-            [*compile, f"-fplugin={plugin}", "-fplugin-arg-footprint-machine=zen3", *FLAGS]
+            [*clang, f"-fplugin={plugin}", "-fplugin-arg-footprint-machine=zen3", *FLAGS]
         )
         agreed += min(source, plugged) > 0
         if min(source, plugged) == 0 and max(source, plugged) >= LARGE_GAIN:
