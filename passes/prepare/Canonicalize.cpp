@@ -2,6 +2,7 @@
 
 #include "passes/prepare/Addresses.h"
 #include "passes/prepare/Choices.h"
+#include "passes/prepare/Extremes.h"
 #include "passes/prepare/Reductions.h"
 #include "passes/support/LoopProperties.h"
 
@@ -215,6 +216,7 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
 
   if (For == Purpose::Rewrite) {
     rejoinExits(F, FAM);
+    splitExtremes(F, FAM);
     demoteAllReductions(F, FAM);
   }
   cutLongChains(F);

@@ -435,6 +435,17 @@ static void print_block(fp_printer *p, const parts *all)
   print_original(p, has_unset_scalar);
 }
 
+static bool has_respelt_arithmetic(const fp_printer *p)
+{
+  for (size_t i = 0; i < p->respelt.count; i++) {
+    const fp_respelt *own = &p->respelt.items[i];
+    if (!own->keeps_arithmetic && own->span.begin >= p->nest->span.begin &&
+        own->span.begin < p->nest->span.end)
+      return true;
+  }
+  return false;
+}
+
 fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_written_nest *nest,
                             const fp_plan *plan)
 {
@@ -466,7 +477,7 @@ fp_new_block fp_write_block(fp_edit_job *job, fp_vocabulary words, const fp_writ
   /* What GCC fuses in the user's spelling is not known. */
   p.changes_contraction |=
       job->real_risks.fused || job->real_risks.summed ||
-      (job->respelt.count && fp_any_node(nest->origin->first, fp_is_floating_scaling));
+      (has_respelt_arithmetic(&p) && fp_any_node(nest->origin->first, fp_is_floating_scaling));
   p.admitted = fp_suitable_sizes(&p, true);
   p.sizes = fp_suitable_sizes(&p, false);
   p.outside = isl_ast_build_from_context(

@@ -38,10 +38,11 @@ typedef struct {
 
 typedef FP_LIST(fp_finding) fp_finding_list;
 
-/* A statement that is parsed in another spelling than the file has. */
+/* A statement, or a part of one, that is parsed in another spelling than the file has. */
 typedef struct {
   fp_text_range span, real_span;
   const char *real_text;
+  bool keeps_arithmetic; /* as it is, and where it is */
 } fp_respelt;
 
 typedef FP_LIST(fp_respelt) fp_respelt_list;

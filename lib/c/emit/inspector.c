@@ -11,14 +11,6 @@ typedef struct {
   fp_syntax_list needed; /* the test, and the statements and headers that it depends on */
 } inspector;
 
-static const fp_syntax *child_towards(const fp_syntax *node, const fp_syntax *inner)
-{
-  for (size_t i = 0; i < node->children.count; i++)
-    if (fp_syntax_contains(node->children.items[i], inner))
-      return node->children.items[i];
-  return NULL;
-}
-
 static void need(inspector *self, const fp_syntax *node)
 {
   FP_PUSH(&self->printer->arena, self->needed, (fp_syntax *)node);
@@ -52,7 +44,7 @@ static bool sets_needed_variable(const inspector *self, const fp_syntax *node)
 /* Return false if the way from "node" to the test has anything but blocks, "for" and "if". */
 static bool find_needed(inspector *self, const fp_syntax *node)
 {
-  const fp_syntax *next = child_towards(node, self->test);
+  const fp_syntax *next = fp_child_towards(node, self->test);
   if (node == self->test)
     return true;
   if (!find_needed(self, next))
@@ -129,7 +121,7 @@ static void print_slice(const inspector *self, const fp_syntax *node)
     fp_line(p, self->holds ? "if (!(%s)) %s = 0;" : "if (%s) %s = 0;", quoted(p, span), self->flag);
     return;
   }
-  const fp_syntax *next = child_towards(node, self->test);
+  const fp_syntax *next = fp_child_towards(node, self->test);
   if (node->kind == CXCursor_CompoundStmt) {
     bool has_statements = false;
     for (size_t i = 0; node->children.items[i] != next; i++) {

@@ -1,7 +1,8 @@
 /* Nests that can be modelled only once they are respelt. The file is respelt and parsed again, for
  * a few rounds of calls, as a function's body may bring more, and then once for tests. Those nests
  * are then rewritten in the last parse, and what was made and said of each is kept for its place in
- * the real file. */
+ * the real file. The scalars of nests that have a model are respelt in a parse of their own, since
+ * that text would be wrong in a caller that passes one array twice. */
 #include "c/emit/rewriter.h"
 #include "support/budget.h"
 
@@ -12,6 +13,7 @@ enum { MOST_ROUNDS = 6 };
 
 typedef struct {
   fp_rewriter *real;
+  fp_outcome_list *outcomes;
   isl_ctx *isl;
   const char *text;
   fp_line_numbers real_lines;
@@ -31,13 +33,14 @@ static unsigned real_offset(fp_respelt_list all, unsigned offset)
 }
 
 /* Go from the last, so that the places of those before stay true. */
-static void record(fp_arena *arena, fp_respelt_list *all, const char *real_text, fp_edit edit)
+static void record(fp_arena *arena, fp_respelt_list *all, const char *real_text, fp_edit edit,
+                   fp_respelling_kind kind)
 {
   unsigned growth = (unsigned)(strlen(edit.text) - (edit.end - edit.begin)); /* modulo its width */
   fp_respelt_list updated = {0};
   fp_respelt own = {{edit.begin, edit.end + growth},
                     {real_offset(*all, edit.begin), real_offset(*all, edit.end)},
-                    NULL};
+                    .keeps_arithmetic = kind == FP_LOAD_FORWARDED};
   size_t i = 0;
   for (; i < all->count && all->items[i].span.end <= edit.begin; i++)
     FP_PUSH(arena, updated, all->items[i]);
@@ -64,7 +67,7 @@ static void apply(respelt_file *self, fp_respelling_list found)
   unsigned growth = 0; /* modulo its width */
   for (size_t i = 0; i < found.count; i++) {
     fp_text_range span = found.items[i].span;
-    /* The line breaks go before its "}" or ";". */
+    /* The line breaks go before its last character, which ends no word. */
     int last = (int)strlen(found.items[i].text) - 1;
     const char *text = fp_arena_printf(arena, "%.*s", last, found.items[i].text);
     for (unsigned n = fp_count_line_breaks(self->text + span.begin, span.end - span.begin); n; n--)
@@ -73,11 +76,11 @@ static void apply(respelt_file *self, fp_respelling_list found)
     FP_PUSH(arena, edits, (fp_edit){span.begin, span.end, text});
     fp_text_range new_span = {span.begin + growth, span.begin + growth + (unsigned)strlen(text)};
     growth = new_span.end - span.end;
-    if (found.items[i].kind != FP_CALL_INLINED)
+    if (found.items[i].kind >= FP_TEST_SUNK)
       FP_PUSH(arena, self->tests, (fp_respelling){found.items[i].kind, new_span, NULL});
   }
   for (size_t i = edits.count; i-- > 0;)
-    record(arena, &self->statements, self->real->listing.text, edits.items[i]);
+    record(arena, &self->statements, self->real->listing.text, edits.items[i], found.items[i].kind);
   self->text = fp_arena_adopt(
       arena, fp_apply_edits(self->text, 0, strlen(self->text), edits.items, edits.count));
   arena->failed |= !self->text;
@@ -189,14 +192,14 @@ static void rewrite_nest(const respelt_file *self, fp_rewriter *rewriter, const 
     own.edit.end = real_offset(self->statements, own.edit.end);
     own.said = rewriter->announcements.items[claims];
   }
-  FP_PUSH(&job->arena, self->real->outcomes, own);
+  FP_PUSH(&job->arena, *self->outcomes, own);
 }
 
 static bool rewrite_all(fp_file *file, const fp_unit *unit, void *data, fp_error *error)
 {
   const respelt_file *self = data;
   fp_edit_job *job = self->real->job;
-  fp_outcome_list *outcomes = &self->real->outcomes;
+  fp_outcome_list *outcomes = self->outcomes;
   fp_rewriter rewriter = {.job = job, .listing = fp_listing_read(file)};
   rewriter.words = fp_vocabulary_of(&rewriter.listing);
   job->parsed = self->text;
@@ -247,23 +250,38 @@ static bool parse(respelt_file *self, bool is_last)
   return done;
 }
 
-void fp_rewrite_respelt(fp_rewriter *self)
+static void rewrite_file(respelt_file *file)
 {
+  fp_rewriter *self = file->real;
   fp_edit_job *job = self->job, real = *job;
-  respelt_file file = {self, .text = self->listing.text, .real_lines = job->line_numbers};
-  respell(&file, &self->listing);
-  if (!file.statements.count || strpbrk(self->listing.text, "\1\2"))
+  if (!file->statements.count || strpbrk(self->listing.text, "\1\2"))
     return;
-  file.isl = fp_isl_context_new();
-  bool done = file.isl != NULL;
-  while (done && !file.is_finished)
-    done = parse(&file, false);
+  file->isl = fp_isl_context_new();
+  bool done = file->isl != NULL;
+  while (done && !file->is_finished)
+    done = parse(file, false);
   job->summary = (fp_text){0};
   job->findings = (fp_finding_list){0};
-  if (!done || !parse(&file, true))
-    self->outcomes.count = self->later_obstacles.count = 0;
-  isl_ctx_free(file.isl);
+  if (!done || !parse(file, true))
+    file->outcomes->count = self->later_obstacles.count = 0;
+  isl_ctx_free(file->isl);
   free(fp_text_finish(&job->summary));
   real.arena = job->arena;
   *job = real;
+}
+
+void fp_rewrite_respelt(fp_rewriter *self, const fp_unit *unit)
+{
+  respelt_file file = {self, &self->of_skipped, .text = self->listing.text,
+                       .real_lines = self->job->line_numbers};
+  respelt_file scalars = file;
+  scalars.outcomes = &self->of_modelled;
+  scalars.is_finished = true;
+  fp_respelling_list found = fp_respell_scalars(&self->listing, unit);
+  if (found.count)
+    apply(&scalars, found);
+  rewrite_file(&scalars);
+  self->later_obstacles.count = 0;
+  respell(&file, &self->listing);
+  rewrite_file(&file);
 }

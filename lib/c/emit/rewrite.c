@@ -139,24 +139,6 @@ static const char *rewrite_with(fp_rewriter *self, const fp_written_nest *nest, 
   return is_settled ? NULL : obstacle;
 }
 
-void fp_rewrite_nest(fp_rewriter *self, const fp_region *region)
-{
-  fp_written_nest nest;
-  const char *obstacle = fp_written_nest_read(&nest, &self->listing, region);
-  if (obstacle) {
-    give_up(self, region, obstacle);
-    return;
-  }
-  obstacle = rewrite_with(self, &nest, NULL);
-  if (obstacle)
-    rewrite_with(self, &nest, obstacle);
-}
-
-static bool comes_before(fp_position a, fp_position b)
-{
-  return a.line != b.line ? a.line < b.line : a.column <= b.column;
-}
-
 static bool is_at(fp_position a, fp_position b)
 {
   return a.line == b.line && a.column == b.column;
@@ -178,14 +160,45 @@ static void adopt(fp_rewriter *self, const fp_outcome *outcome)
   FP_PUSH(&job->arena, self->claims, (fp_claim){.edit = outcome->edit});
 }
 
+static const fp_outcome *outcome_at(fp_outcome_list all, fp_position position)
+{
+  for (size_t i = 0; i < all.count; i++)
+    if (is_at(all.items[i].position, position))
+      return &all.items[i];
+  return NULL;
+}
+
+void fp_rewrite_nest(fp_rewriter *self, const fp_region *region)
+{
+  const fp_outcome *respelt = outcome_at(self->of_modelled, region->position);
+  if (respelt && respelt->edit.text) {
+    adopt(self, respelt);
+    return;
+  }
+  fp_written_nest nest;
+  const char *obstacle = fp_written_nest_read(&nest, &self->listing, region);
+  if (obstacle) {
+    give_up(self, region, obstacle);
+    return;
+  }
+  obstacle = rewrite_with(self, &nest, NULL);
+  if (obstacle)
+    rewrite_with(self, &nest, obstacle);
+}
+
+static bool comes_before(fp_position a, fp_position b)
+{
+  return a.line != b.line ? a.line < b.line : a.column <= b.column;
+}
+
 /* Return where the text ends that has been dealt with. */
 static fp_position settle_skipped(fp_rewriter *self, const fp_skipped *loop)
 {
-  for (size_t i = 0; i < self->outcomes.count; i++)
-    if (is_at(self->outcomes.items[i].position, loop->position)) {
-      adopt(self, &self->outcomes.items[i]);
-      return self->outcomes.items[i].edit.text ? self->outcomes.items[i].end : loop->position;
-    }
+  const fp_outcome *respelt = outcome_at(self->of_skipped, loop->position);
+  if (respelt) {
+    adopt(self, respelt);
+    return respelt->edit.text ? respelt->end : loop->position;
+  }
   const char *reason = loop->reason;
   for (size_t i = 0; i < self->later_obstacles.count; i++)
     if (is_at(self->later_obstacles.items[i].position, loop->position))
@@ -290,7 +303,7 @@ bool fp_rewrite_nests(fp_file *file, const fp_unit *unit, void *data, fp_error *
   narrow_vectors(&job->machine, file);
   self.words = fp_vocabulary_of(&self.listing);
   job->line_numbers = fp_line_numbers_read(file, &job->arena);
-  fp_rewrite_respelt(&self);
+  fp_rewrite_respelt(&self, unit);
   size_t nests = settle_nests(&self, unit);
   size_t rewritten = settle_claims(&self);
   job->found_rewritten = file->rewritten_nests > 0;

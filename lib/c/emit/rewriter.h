@@ -31,9 +31,9 @@ typedef struct {
   struct fp_storage_file *survey; /* once it is needed */
   fp_vocabulary words;
   fp_claim_list claims;
-  FP_LIST(fp_announcement) announcements; /* one for each claim */
-  fp_outcome_list outcomes;
-  fp_finding_list later_obstacles; /* why each loop is skipped once it is respelt */
+  FP_LIST(fp_announcement) announcements;  /* one for each claim */
+  fp_outcome_list of_skipped, of_modelled; /* by what the nest is in the real file */
+  fp_finding_list later_obstacles;         /* why each loop is skipped once it is respelt */
 } fp_rewriter;
 
 /* rewrite.c */
@@ -49,7 +49,7 @@ void fp_rewrite_nest(fp_rewriter *self, const fp_region *region);
 /* respelt.c */
 
 /* Fill in the outcomes and the later obstacles. */
-void fp_rewrite_respelt(fp_rewriter *self);
+void fp_rewrite_respelt(fp_rewriter *self, const fp_unit *unit);
 
 /* runs.c */
 

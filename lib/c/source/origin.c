@@ -107,6 +107,14 @@ bool fp_may_be_read_after(const fp_symbol *iterator, const fp_syntax *nest,
           may_read(function->definition, iterator, nest));
 }
 
+const fp_syntax *fp_child_towards(const fp_syntax *node, const fp_syntax *inner)
+{
+  for (size_t i = 0; i < node->children.count; i++)
+    if (fp_syntax_contains(node->children.items[i], inner))
+      return node->children.items[i];
+  return NULL;
+}
+
 bool fp_starts_in_macro(const fp_syntax *node)
 {
   CXSourceLocation start = clang_getRangeStart(clang_getCursorExtent(node->cursor));

@@ -73,6 +73,8 @@ bool fp_holds_structures(const fp_symbol *variable);
 bool fp_holds_pointers(const fp_symbol *variable);
 
 bool fp_syntax_contains(const fp_syntax *outer, const fp_syntax *inner);
+/* Return the child that is or holds "inner", or NULL. */
+const fp_syntax *fp_child_towards(const fp_syntax *node, const fp_syntax *inner);
 /* Does it live only while "node" runs? */
 bool fp_is_declared_in(const fp_symbol *variable, const fp_syntax *node);
 /* Does it hold a label, or a case of a switch? */

@@ -4,6 +4,7 @@
 #include "c/source/referents.h"
 #include "support/text.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 const char *fp_unused_word(const fp_respeller *self, const char *wish)
@@ -20,19 +21,35 @@ const char *fp_unused_word(const fp_respeller *self, const char *wish)
   return word;
 }
 
-fp_spelt_statement fp_spell_statement(const fp_respeller *self, const fp_syntax *node)
+fp_spelt_statement fp_spell_expression(const fp_respeller *self, const fp_syntax *node)
 {
   fp_text_range span = fp_own_span(self->listing, self->function->definition, node);
   if (!span.end)
     return (fp_spelt_statement){0};
   const fp_token *begin = fp_token_at(self->listing, span.begin);
   const fp_token *end = fp_token_at(self->listing, span.end);
-  end += !fp_is_one_of(end - 1, "; }") && fp_token_is(end, ";");
   for (const fp_token *token = begin; token < end; token++)
     if (token->is_in_directive)
       return (fp_spelt_statement){0};
-  return fp_is_one_of(end - 1, "; }") ? (fp_spelt_statement){node, begin, end}
-                                      : (fp_spelt_statement){0};
+  return (fp_spelt_statement){node, begin, end};
+}
+
+fp_spelt_statement fp_spell_statement(const fp_respeller *self, const fp_syntax *node)
+{
+  fp_spelt_statement own = fp_spell_expression(self, node);
+  if (!own.node)
+    return own;
+  own.end += !fp_is_one_of(own.end - 1, "; }") && fp_token_is(own.end, ";");
+  return fp_is_one_of(own.end - 1, "; }") ? own : (fp_spelt_statement){0};
+}
+
+const fp_syntax *fp_loop_around(const fp_region *region, const fp_statement *statement,
+                                unsigned depth)
+{
+  const fp_syntax *node = ((const fp_region_origin *)region->origin)->first;
+  while (node && (!fp_is_loop(node) || depth-- > 0))
+    node = fp_child_towards(node, statement->origin);
+  return node;
 }
 
 static enum CXChildVisitResult add_declared(CXCursor cursor, CXCursor parent, CXClientData data)
@@ -119,4 +136,31 @@ fp_respelling_list fp_respell_calls(const fp_listing *listing,
 fp_respelling_list fp_respell_tests(const fp_listing *listing)
 {
   return search_file((fp_respeller){.listing = listing});
+}
+
+static int compare_places(const void *left, const void *right)
+{
+  unsigned a = ((const fp_respelling *)left)->span.begin;
+  unsigned b = ((const fp_respelling *)right)->span.begin;
+  return (a > b) - (a < b);
+}
+
+fp_respelling_list fp_respell_scalars(const fp_listing *listing, const fp_unit *unit)
+{
+  fp_respeller self = {listing, listing->file, fp_preprocessed_read(listing->file),
+                       .words = fp_vocabulary_of(listing)};
+  for (size_t i = 0; self.all && i < unit->regions.count; i++) {
+    const fp_region *region = unit->regions.items[i];
+    const fp_symbol *function = ((const fp_region_origin *)region->origin)->function;
+    if (function != self.function) {
+      self.function = function;
+      self.used.count = self.declared.count = 0;
+      list_names(&self);
+    }
+    if (!fp_split_extremes(&self, region))
+      fp_forward_loads(&self, region);
+  }
+  if (self.found.count)
+    qsort(self.found.items, self.found.count, sizeof(fp_respelling), compare_places);
+  return self.found;
 }

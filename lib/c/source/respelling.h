@@ -1,6 +1,6 @@
-/* Some statements keep a nest from being modelled only by how they are spelt. Each is given an
- * equivalent text, on the same lines, for a second parse. New loops are made from that text, and
- * the user's own stays beside them. */
+/* Some statements keep a nest from being modelled, or reordered, only by how they are spelt. Each
+ * is given an equivalent text, on the same lines, for a second parse. New loops are made from that
+ * text, and the user's own stays beside them. */
 #ifndef FP_C_SOURCE_RESPELLING_H
 #define FP_C_SOURCE_RESPELLING_H
 
@@ -8,6 +8,8 @@
 
 typedef enum {
   FP_CALL_INLINED,
+  FP_LOAD_FORWARDED,
+  FP_EXTREME_SPLIT,
   FP_TEST_SUNK, /* into the loops that it governs */
   /* These are equivalent only if that is so. The text starts with "{ (void)(test);". */
   FP_TEST_ALWAYS_HOLDS,
@@ -16,17 +18,19 @@ typedef enum {
 
 typedef struct {
   fp_respelling_kind kind;
-  fp_text_range span; /* of a statement */
+  fp_text_range span; /* of a statement, or a part of one */
   const char *text;   /* on one line */
 } fp_respelling;
 
 /* In the order of the file. */
 typedef FP_LIST(fp_respelling) fp_respelling_list;
 
-/* Both are in the file's arena. "may_inline" has the last word on each function. */
+/* All are in the file's arena. "may_inline" has the last word on each function. */
 fp_respelling_list fp_respell_calls(const fp_listing *listing,
                                     bool (*may_inline)(fp_file *, const fp_symbol *));
 fp_respelling_list fp_respell_tests(const fp_listing *listing);
+/* These hold only within the nests of "unit", whose models they rest on. */
+fp_respelling_list fp_respell_scalars(const fp_listing *listing, const fp_unit *unit);
 
 /* The search within one function. */
 typedef struct {
@@ -53,6 +57,9 @@ typedef struct {
 const char *fp_unused_word(const fp_respeller *self, const char *wish);
 /* Return the tokens of a statement of the function, or none if it shares them with other code. */
 fp_spelt_statement fp_spell_statement(const fp_respeller *self, const fp_syntax *node);
+fp_spelt_statement fp_spell_expression(const fp_respeller *self, const fp_syntax *node);
+const fp_syntax *fp_loop_around(const fp_region *region, const fp_statement *statement,
+                                unsigned depth);
 
 /* inlinable.c */
 
@@ -79,5 +86,11 @@ bool fp_tests_data_for_loop(fp_file *file, const fp_syntax *node, const fp_synta
 /* Return the kind and the text, which may be NULL. */
 fp_respelling fp_respell_test(fp_respeller *self, fp_spelt_statement statement,
                               const fp_syntax *body);
+
+/* scalar_loads.c and extremes.c add to what is found. */
+
+void fp_forward_loads(fp_respeller *self, const fp_region *region);
+/* Return whether there were any. */
+bool fp_split_extremes(fp_respeller *self, const fp_region *region);
 
 #endif

@@ -289,12 +289,27 @@ static const char *declaration_text(const fp_written_nest *nest, const fp_syntax
               fp_span_text(listing, (fp_text_range){comma[1].span.begin, own.end}));
 }
 
+/* Return NaN unless it is constant. To C, an extent such as a "const int" is not. */
+static double constant_bytes(fp_file *file, fp_symbol *array)
+{
+  CXType type = fp_declared_type(array);
+  if (type.kind != CXType_VariableArray)
+    return (double)clang_Type_getSizeOf(type);
+  fp_syntax_list sizes = fp_declared_sizes(file, array);
+  double elements = 1;
+  for (size_t i = 0; i < sizes.count; i++) {
+    elements *= fp_constant_value(sizes.items[i]);
+    type = clang_getArrayElementType(type);
+  }
+  return elements * (double)clang_Type_getSizeOf(type);
+}
+
 /* One small array can serve all iterations, as none reads what another left in it. */
 static bool add_local_array(fp_written_nest *nest, const fp_syntax *list, size_t n)
 {
   const fp_syntax *node = list->children.items[n];
   fp_temporary array = {node->symbol, declaration_text(nest, list, n), mentions_in(nest, node)};
-  long long bytes = clang_Type_getSizeOf(fp_declared_type(array.variable));
+  double bytes = constant_bytes(nest->listing->file, node->symbol);
   const fp_token *name =
       fp_token_at(nest->listing, fp_reference_span(nest->listing, node, node).begin);
   bool can_move = array.declaration && !array.variable->definition && bytes > 0 &&

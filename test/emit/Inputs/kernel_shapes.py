@@ -17,6 +17,9 @@ def product(k: Kernel) -> str:
     update = k.main_statement(store, k.pick("+=", "-="), value)
     if k.chance(0.25):
         return k.nest("ij", f"{target} *= {k.number()};", k.loop("k", update))
+    if k.chance(0.3):
+        load = f"{k.scalar('w')} = {k.input('i', 'k')};"
+        return k.nest("ik", load, k.loop("j", update, f"{target} -= w * {k.input('k', 'j')};"))
     return k.nest(k.pick("ijk", "ijk", "ikj", "jik", "kij", "jki"), update)
 
 
@@ -217,11 +220,25 @@ def edges(k: Kernel) -> str:
     return k.nest("ij", *first, edge * k.chance(0.3) + statement)
 
 
+def search(k: Kernel, source: str) -> str:
+    """An extreme and its place. Few values differ, so there are ties."""
+    kind = k.pick("int", "unsigned", "double", "float")
+    few = f"(int)({source} * 9)" if k.is_floating else f"(int)({source} % 9u)"
+    k.locals.append(f"{kind} s = {k.pick(0, 4, 8)}; long place = -1;")
+    k.after.append("keep(place);")
+    sides = k.random.sample(["s", "v"], 2)
+    test = f"{sides[0]} {k.pick('<', '>', '<=', '>=')} {sides[1]}"
+    steps = k.random.sample(["s = v;", "place = (long)i * 1000 + (long)j;"], 2)
+    return k.nest("ji", f"{kind} v = {few};", f"if ({test}) {{ {' '.join(steps)} }}")
+
+
 def reduction(k: Kernel) -> str:
-    """Integers folded into one down the columns, or a running sum beside other work."""
+    """Numbers folded into one down the columns, or a running sum beside other work."""
     k.settle(2)
     source = k.at(k.array("i", "j"), "i", "j")
     k.after.append("keep(s);")
+    if k.chance(0.3):
+        return search(k, source)
     if k.is_floating and k.chance(0.3):
         k.locals.append(f"{k.real} s = 0;")
         last = k.main_statement(Store(k.array("i", "j"), "i", "j"), "=", k.sum("d", source))
