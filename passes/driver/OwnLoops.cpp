@@ -134,10 +134,13 @@ static std::optional<Survey> survey(const Loop &L, ScalarEvolution &SE, Contract
   return All;
 }
 
-static void remark(const Loop &L, StringRef Name, StringRef Text)
+/// Unrolling may have copied the loop. "Remarked" has the places that need no second remark.
+static void remark(const Loop &L, StringRef Name, StringRef Text,
+                   SmallPtrSetImpl<const MDNode *> &Remarked)
 {
-  OptimizationRemarkEmitter(L.getHeader()->getParent(), nullptr)
-      .emit(OptimizationRemark("footprint", Name, L.getStartLoc(), L.getHeader()) << Text);
+  if (!L.getStartLoc() || Remarked.insert(L.getStartLoc().getAsMDNode()).second)
+    OptimizationRemarkEmitter(L.getHeader()->getParent(), nullptr)
+        .emit(OptimizationRemark("footprint", Name, L.getStartLoc(), L.getHeader()) << Text);
 }
 
 PreservedAnalyses OwnLoopsPass::run(Function &F, FunctionAnalysisManager &FAM) const
@@ -152,6 +155,7 @@ PreservedAnalyses OwnLoopsPass::run(Function &F, FunctionAnalysisManager &FAM) c
                 isLinkedAsBitcode(*F.getParent()) ? &F : nullptr);
   bool IsChanged = false;
   SmallVector<const Loop *> Masked;
+  SmallPtrSet<const MDNode *, 8> Remarked;
   for (Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder()) {
     if (!Machine || !L->isInnermost() || isGenerated(*L) || hasUserDirective(*L) ||
         isTurnedOff(*L) || hasVectorizeTransformation(L) != TM_Unspecified)
@@ -165,10 +169,12 @@ PreservedAnalyses OwnLoopsPass::run(Function &F, FunctionAnalysisManager &FAM) c
     if (PrefersScalars && IsStrided) {
       addStringMetadataToLoop(L, "llvm.loop.vectorize.width", 1);
       IsChanged = true;
-      remark(*L, "KeptScalar", "kept scalar: vectors would gather or scatter its strided accesses");
+      remark(*L, "KeptScalar", "kept scalar: vectors would gather or scatter its strided accesses",
+             Remarked);
     } else if (!PrefersScalars && All->Chosen && !All->IsIrregular && All->Widest >= 4) {
       Masked.push_back(L);
-      remark(*L, "Masked", "loads from both places that a test on data chooses, under masks");
+      remark(*L, "Masked", "loads from both places that a test on data chooses, under masks",
+             Remarked);
     }
   }
   for (const Loop *L : Masked)

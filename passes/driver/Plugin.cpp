@@ -1,7 +1,7 @@
 // Registration with LLVM's pass builder: the passes' names, and their places in -O1 and above.
 #include "passes/driver/Passes.h"
-#include "passes/polly/CarriedLoads.h"
 #include "passes/polly/MaskedLoads.h"
+#include "passes/prepare/CarriedLoads.h"
 #include "passes/prepare/Directives.h"
 #include "passes/prepare/Gathers.h"
 #include "passes/rounding/ConstantFlow.h"

@@ -64,7 +64,10 @@ static unsigned latencyOf(const Instruction &I)
     return FP_DIVISION_LATENCY;
   if (countFlops(I))
     return FP_FLOP_LATENCY;
-  return isa<BinaryOperator, CmpInst, CallInst>(I) ? FP_INTEGER_LATENCY : 0;
+  // On scalars it is a comparison and a choice.
+  if (isa<MinMaxIntrinsic>(I))
+    return 2 * FP_INTEGER_LATENCY;
+  return isa<BinaryOperator, CmpInst, SelectInst, CallInst>(I) ? FP_INTEGER_LATENCY : 0;
 }
 
 /// The longest path from "Read" through the instructions of a statement.

@@ -1,6 +1,7 @@
 #include "passes/prepare/Canonicalize.h"
 
 #include "passes/prepare/Addresses.h"
+#include "passes/prepare/CarriedLoads.h"
 #include "passes/prepare/Choices.h"
 #include "passes/prepare/Extremes.h"
 #include "passes/prepare/Reductions.h"
@@ -218,6 +219,9 @@ void canonicalize(Function &F, FunctionAnalysisManager &FAM, Purpose For)
     rejoinExits(F, FAM);
     splitExtremes(F, FAM);
     demoteAllReductions(F, FAM);
+    for (const Loop *L : FAM.getResult<LoopAnalysis>(F).getLoopsInPreorder())
+      if (L->getParentLoop() && !isFinished(*L) && !hasUserDirective(*L))
+        reloadBesideRecurrence(*L, FAM.getResult<ScalarEvolutionAnalysis>(F));
   }
   cutLongChains(F);
   const LoopInfo &Loops = FAM.getResult<LoopAnalysis>(F);

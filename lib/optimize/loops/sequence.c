@@ -205,7 +205,11 @@ static fp_sweep top_sweep(fp_attempt *attempt, const fp_options *options)
 static void note_unfused(fp_attempt *attempt, const fp_sweep *other, const char *reason,
                          fp_plan *plan)
 {
-  if (!attempt->decision.unfused)
+  /* A compiler may have made several versions of one loop. */
+  fp_position own = attempt->decision.position;
+  bool is_same =
+      own.line && own.line == other->position.line && own.column == other->position.column;
+  if (!attempt->decision.unfused && !is_same)
     attempt->decision.unfused = fp_arena_printf(&plan->arena, "not fused with %s: %s",
                                                 fp_sweep_name(other, &plan->arena), reason);
 }
