@@ -448,6 +448,7 @@ std::optional<Versions> Specializer::run()
     continue;
   turnTestsIntoSizes(refresh());
   unsigned Choices = branchOnSubscripts(refresh());
+  Choices += branchOnSubscripts(refresh(), /*OnData=*/true);
   bool Inspects = settleDataTests();
   Loop &Nest = refresh();
   Value *Condition = simplifyAddresses(Nest, Exposed, FAM);

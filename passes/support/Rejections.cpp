@@ -237,9 +237,23 @@ static bool isMadeWith(const Value *V, const Loop &L,
          }));
 }
 
+/// Whether it takes its value from one of the two arms of a test on data.
+static bool isMergedOnData(const Instruction &I, const Loop &L)
+{
+  const auto *Merged = dyn_cast<PHINode>(&I);
+  return Merged && any_of(Merged->blocks(), [&](const BasicBlock *Arm) {
+           const BasicBlock *Test = Arm->getSinglePredecessor();
+           return Test && Arm->getSingleSuccessor() &&
+                  Test->getTerminator()->getNumSuccessors() == 2 &&
+                  testsData(Test->getTerminator()->getOperand(0), L);
+         });
+}
+
 static Rejection explainSubscript(const Loop &L, const DebugLoc &Where)
 {
-  auto IsData = [&](const Instruction &I) { return isa<LoadInst>(I) && testsData(&I, L); };
+  auto IsData = [&](const Instruction &I) {
+    return isa<LoadInst>(I) ? testsData(&I, L) : isMergedOnData(I, L);
+  };
   auto MayWrap = [](const Instruction &I) {
     return isa<ZExtInst>(I) && !I.hasNonNeg() && isa<BinaryOperator>(I.getOperand(0));
   };

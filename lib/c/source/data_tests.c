@@ -32,7 +32,7 @@ static bool reaches_data(fp_arena *arena, const fp_syntax *node, const fp_syntax
          reaches_data(arena, variable->definition, loop, seen);
 }
 
-static bool depends_on_data(fp_file *file, const fp_syntax *node, const fp_syntax *loop)
+bool fp_depends_on_data(fp_file *file, const fp_syntax *node, const fp_syntax *loop)
 {
   return reaches_data(&file->arena, node, loop, &(fp_symbol_list){0});
 }
@@ -53,7 +53,7 @@ bool fp_tests_data_for_loop(fp_file *file, const fp_syntax *node, const fp_synta
   for (size_t i = 0; is_continue(node->children.items[1]) && i < body->children.count; i++)
     skips_loop |= body->children.items[i]->has_loop && body->children.items[i]->first > node->last;
   return (skips_loop || node->has_loop) && !fp_has_effects(node->children.items[0]) &&
-         depends_on_data(file, node->children.items[0], loop);
+         fp_depends_on_data(file, node->children.items[0], loop);
 }
 
 static const char *text_between(const fp_respeller *self, const fp_token *begin,

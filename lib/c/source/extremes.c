@@ -33,13 +33,6 @@ static const char *relation_of(const fp_syntax *test, bool is_mirrored)
   }
 }
 
-/* Return "" if a macro writes it together with other code. */
-static const char *text_of(const fp_respeller *self, const fp_syntax *node)
-{
-  fp_spelt_statement own = fp_spell_expression(self, node);
-  return own.node ? fp_spaced_text(&self->file->arena, own.begin, own.end) : "";
-}
-
 static const fp_symbol *target_of(const fp_syntax *assignment)
 {
   return assignment->binary == CXBinaryOperator_Assign
@@ -69,8 +62,8 @@ static bool keeps_value(const fp_respeller *self, const fp_syntax *assignment,
                         const fp_syntax *value)
 {
   const fp_syntax *kept = assignment->children.items[1];
-  return *text_of(self, value) && fp_is_same_expression(kept, value) &&
-         strcmp(text_of(self, kept), text_of(self, value)) == 0 &&
+  return *fp_expression_text(self, value) && fp_is_same_expression(kept, value) &&
+         strcmp(fp_expression_text(self, kept), fp_expression_text(self, value)) == 0 &&
          value->type.kind == assignment->type.kind && value->type.bytes <= assignment->type.bytes;
 }
 
@@ -92,7 +85,7 @@ static search read_search(const fp_respeller *self, const fp_syntax *node, const
     const fp_symbol *target = target_of(each);
     if (!target || !fp_is_private(target) || !target->type.bytes ||
         fp_is_declared_in(target, loop) || !is_repeatable(self->file, each->children.items[1]) ||
-        !*text_of(self, each->children.items[1]))
+        !*fp_expression_text(self, each->children.items[1]))
       return (search){0};
     for (int side = 0; !own.extreme && side < 2; side++)
       if (fp_named_variable(test->children.items[side]) == target &&
@@ -134,6 +127,7 @@ typedef struct {
 
 static const char *declare(fp_respeller *self, new_text *text, const char *type, const char *wish)
 {
+  fp_list_names(self);
   const char *name = fp_unused_word(self, wish);
   FP_PUSH(&self->file->arena, self->used, name);
   text->declarations = TEXT(self, "%s %s %s = 0;", text->declarations, type, name);
@@ -144,14 +138,14 @@ static const char *declare(fp_respeller *self, new_text *text, const char *type,
 static void split_search(fp_respeller *self, search own, new_text *text)
 {
   const char *found = declare(self, text, "int", TEXT(self, "has_%s", own.extreme->name));
-  const char *value = text_of(self, own.value), *partial = "", *takes = "", *offers = "";
+  const char *value = fp_expression_text(self, own.value), *partial = "", *takes = "", *offers = "";
   for (size_t i = 0; i < own.assignments.count; i++) {
     const fp_symbol *target = target_of(own.assignments.items[i]);
     const char *name = declare(self, text, fp_type_text(self->listing, target),
                                TEXT(self, "own_%s", target->name));
     partial = target == own.extreme ? name : partial;
     takes = TEXT(self, "%s %s = %s;", takes, name,
-                 text_of(self, own.assignments.items[i]->children.items[1]));
+                 fp_expression_text(self, own.assignments.items[i]->children.items[1]));
     offers = TEXT(self, "%s %s = %s;", offers, target->name, name);
   }
   const char *is_first = own.value->type.kind == FP_TYPE_FLOATING

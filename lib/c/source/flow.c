@@ -239,6 +239,12 @@ static first_use first_use_in(const fp_syntax *node, const fp_symbol *variable)
   if (node->kind == CXCursor_ForStmt && node->children.count == 4 &&
       first_use_in(node->children.items[0], variable) == SETS)
     return SETS;
+  if (node->kind == CXCursor_IfStmt && node->children.count == 3) {
+    first_use test = first_use_in(node->children.items[0], variable);
+    first_use yes = first_use_in(node->children.items[1], variable);
+    first_use no = first_use_in(node->children.items[2], variable);
+    return test == READS || yes == READS || no == READS ? READS : yes == no ? yes : LEAVES;
+  }
   return any_part_reads(node, 0, variable) ? READS : LEAVES;
 }
 

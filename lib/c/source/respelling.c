@@ -43,6 +43,12 @@ fp_spelt_statement fp_spell_statement(const fp_respeller *self, const fp_syntax 
   return fp_is_one_of(own.end - 1, "; }") ? own : (fp_spelt_statement){0};
 }
 
+const char *fp_expression_text(const fp_respeller *self, const fp_syntax *node)
+{
+  fp_spelt_statement own = fp_spell_expression(self, node);
+  return own.node ? fp_spaced_text(&self->file->arena, own.begin, own.end) : "";
+}
+
 const fp_syntax *fp_loop_around(const fp_region *region, const fp_statement *statement,
                                 unsigned depth)
 {
@@ -62,8 +68,10 @@ static enum CXChildVisitResult add_declared(CXCursor cursor, CXCursor parent, CX
   return CXChildVisit_Recurse;
 }
 
-static void list_names(fp_respeller *self)
+void fp_list_names(fp_respeller *self)
 {
+  if (self->used.count)
+    return;
   fp_arena *arena = &self->file->arena;
   CXCursor definition = fp_symbol_declaration(self->function);
   fp_referent_list referents = {0};
@@ -77,8 +85,7 @@ static void list_names(fp_respeller *self)
 
 static void respell(fp_respeller *self, const fp_syntax *node, const fp_syntax *body)
 {
-  if (!self->used.count)
-    list_names(self);
+  fp_list_names(self);
   fp_spelt_statement statement = fp_spell_statement(self, node);
   if (!statement.node)
     return;
@@ -87,6 +94,12 @@ static void respell(fp_respeller *self, const fp_syntax *node, const fp_syntax *
   own.span = (fp_text_range){statement.begin->span.begin, statement.end[-1].span.end};
   if (own.text)
     FP_PUSH(&self->file->arena, self->found, own);
+}
+
+static bool holds_loop(const fp_file *file, const fp_syntax *loop)
+{
+  const fp_syntax *body = fp_parts_of_loop(file, loop).body;
+  return body && body->has_loop;
 }
 
 /* "loop" is the innermost one around the node, or NULL if a call in it rules it out. */
@@ -99,6 +112,8 @@ static void search(fp_respeller *self, const fp_syntax *node, const fp_syntax *l
   if (loop && (self->may_inline ? is_simple && fp_call_to_inline(self, node)
                                 : fp_tests_data_for_loop(self->file, node, loop))) {
     respell(self, node, body);
+  } else if (loop && !self->may_inline && fp_is_loop(node) && !holds_loop(self->file, node)) {
+    fp_split_choice(self, node);
   } else if (fp_is_loop(node)) {
     search(self, fp_parts_of_loop(self->file, node).body,
            fp_calls_visible_code(self->file, node) ? node : NULL);
@@ -155,7 +170,6 @@ fp_respelling_list fp_respell_scalars(const fp_listing *listing, const fp_unit *
     if (function != self.function) {
       self.function = function;
       self.used.count = self.declared.count = 0;
-      list_names(&self);
     }
     if (!fp_split_extremes(&self, region))
       fp_forward_loads(&self, region);

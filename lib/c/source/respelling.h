@@ -10,6 +10,7 @@ typedef enum {
   FP_CALL_INLINED,
   FP_LOAD_FORWARDED,
   FP_EXTREME_SPLIT,
+  FP_CHOICE_SPLIT,
   FP_TEST_SUNK, /* into the loops that it governs */
   /* These are equivalent only if that is so. The text starts with "{ (void)(test);". */
   FP_TEST_ALWAYS_HOLDS,
@@ -53,11 +54,15 @@ typedef struct {
 
 /* respelling.c */
 
+/* Fill in the names of the function, unless that is done. */
+void fp_list_names(fp_respeller *self);
 /* Return a name like "wish" that neither the file, a macro nor respelt text uses. */
 const char *fp_unused_word(const fp_respeller *self, const char *wish);
 /* Return the tokens of a statement of the function, or none if it shares them with other code. */
 fp_spelt_statement fp_spell_statement(const fp_respeller *self, const fp_syntax *node);
 fp_spelt_statement fp_spell_expression(const fp_respeller *self, const fp_syntax *node);
+/* Return "" if it has no tokens of its own. */
+const char *fp_expression_text(const fp_respeller *self, const fp_syntax *node);
 const fp_syntax *fp_loop_around(const fp_region *region, const fp_statement *statement,
                                 unsigned depth);
 
@@ -81,14 +86,16 @@ const char *fp_inlined_text(fp_respeller *respeller, fp_spelt_statement statemen
 
 /* data_tests.c */
 
+bool fp_depends_on_data(fp_file *file, const fp_syntax *node, const fp_syntax *loop);
 /* Is it an "if" on data that decides whether a loop runs, in the body of "loop"? */
 bool fp_tests_data_for_loop(fp_file *file, const fp_syntax *node, const fp_syntax *loop);
 /* Return the kind and the text, which may be NULL. */
 fp_respelling fp_respell_test(fp_respeller *self, fp_spelt_statement statement,
                               const fp_syntax *body);
 
-/* scalar_loads.c and extremes.c add to what is found. */
+/* choices.c, scalar_loads.c and extremes.c add to what is found. */
 
+void fp_split_choice(fp_respeller *respeller, const fp_syntax *loop);
 void fp_forward_loads(fp_respeller *self, const fp_region *region);
 /* Return whether there were any. */
 bool fp_split_extremes(fp_respeller *self, const fp_region *region);

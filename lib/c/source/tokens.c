@@ -200,8 +200,9 @@ static bool lies_outside(const fp_listing *listing, const fp_syntax *other, cons
   bool starts_inside = begin >= span.begin && begin < span.end;
   if (fp_syntax_contains(other, node)) {
     /* "a[i] = 0" starts where "a[i]" does, but goes on. Conversions have no text of their own. */
+    bool is_infix = other->binary || other->kind == CXCursor_ConditionalOperator;
     if (starts_inside && other->cursor.kind != CXCursor_UnexposedExpr &&
-        (!other->binary || fp_text_range_of(listing, other).end <= span.end))
+        (!is_infix || fp_text_range_of(listing, other).end <= span.end))
       return false;
   } else if (starts_inside) {
     return false;
