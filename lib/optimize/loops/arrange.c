@@ -20,7 +20,8 @@ static const double SCATTERING_GAIN = 2.5;
 static const double SKEWING_GAIN = 1.3;
 /* Candidates multiply with depth. Past this many, loops stay as they are. */
 enum { CANDIDATE_LIMIT = 400, BLOCKING_LIMIT = 12 };
-/* Blocking takes long to plan and to generate, so it must gain this much on the loop as it is. */
+/* Blocks with parts, buffers or unrolled rows take long to generate, so they must gain this much on
+ * the loop as it is. */
 static const double BLOCKING_GAIN = 1.4;
 
 /* A restatement is searched like a nest of its own, so none is tried after a gain like this. */
@@ -235,8 +236,9 @@ static bool try_blocking(arranger *self, fp_group group, unsigned depth, unsigne
   fp_blocking *blocking = arrange_blocks(self, group, depth, count, size, best->cycles, &step);
   if (isinf(step.cycles))
     return blocking != NULL;
-  double needed = fmin(kept_cycles / BLOCKING_GAIN, best->cycles / CANDIDATE_GAIN),
-         hope = step.cycles;
+  bool is_plain = count > 1 && !blocking->split && !blocking->expansions.count;
+  double needed = fmin(kept_cycles / (is_plain ? 1 : BLOCKING_GAIN), best->cycles / CANDIDATE_GAIN);
+  double hope = step.cycles;
   int64_t fastest = size > FP_NARROW_BLOCK ? fp_fastest_block_size(&step, blocking, &hope) : size;
   bool may_gain = hope < needed && (fastest < blocking->size || fastest > size);
   if (may_gain && arrange_blocks(self, group, depth, count, fastest, best->cycles, &resized) &&

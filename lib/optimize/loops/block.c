@@ -106,10 +106,17 @@ static void shorten(fp_loop_shape *loop, double most)
   loop->span = fmin(loop->span, most);
 }
 
+/* Return the depth after the last loop around the stand-in that is cut. */
+static unsigned end_of_cuts(const fp_blocking *blocking, const fp_statement *stand_in)
+{
+  bool is_pivot = fp_group_find(blocking->pivots, source_of(stand_in)) < blocking->pivots.count;
+  return blocking->first + blocking->count - is_pivot;
+}
+
 static void fit_to_block(const fp_blocking *blocking, fp_shape *shape)
 {
   double size = (double)blocking->size;
-  for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++) {
+  for (unsigned d = blocking->first; d < end_of_cuts(blocking, shape->statement); d++) {
     shape->loops[d].extent = (double)fp_block_trips(blocking, d - blocking->first);
     shorten(&shape->loops[d], shape->loops[d].extent);
   }
@@ -132,7 +139,7 @@ void fp_blocking_resize(const fp_blocking *blocking, const double *sizes)
 static void classify_in_block(const fp_blocking *blocking, fp_shape *shape)
 {
   fp_shape_classify(shape, blocking->whole->region, blocking->whole->sizes);
-  for (unsigned d = blocking->first; d < blocking->first + blocking->count; d++) {
+  for (unsigned d = blocking->first; d < end_of_cuts(blocking, shape->statement); d++) {
     shape->loops[d].is_constant = true;
     shape->loops[d].origin = 0;
     shape->loops[d].block = fp_block_trips(blocking, d - blocking->first);
@@ -238,15 +245,16 @@ static void fit_to_buffers(fp_blocking *blocking, int64_t size)
   fp_lengthen_private_arrays(blocking);
 }
 
-/* Distributed within a narrow block, loops that follow each other still share their rows. */
+/* Distributed within a block, loops that follow each other still share their rows. */
 static bool has_inner_siblings(const fp_blocking *blocking)
 {
+  unsigned inner = blocking->first + blocking->count + 1;
   const fp_loop *seen = NULL;
   for (size_t i = 0; i < blocking->statements.count; i++) {
     const fp_statement *statement = blocking->statements.items[i];
-    if (statement->depth > blocking->first + 2)
+    if (statement->depth > inner)
       return false;
-    if (statement->depth < blocking->first + 2)
+    if (statement->depth < inner)
       continue;
     if (seen && statement->parent != seen)
       return true;
@@ -255,13 +263,28 @@ static bool has_inner_siblings(const fp_blocking *blocking)
   return false;
 }
 
+/* Whether each iteration of the first loop goes over the columns after its own, as in a QR
+ * factorisation. A block of them then stays in the cache from one iteration to the next. */
+static bool sweeps_later_columns(const fp_blocking *blocking)
+{
+  const fp_shape *main = fp_heaviest(blocking->whole, blocking->statements);
+  return blocking->count == 2 && main->statement->depth > blocking->first + 2 &&
+         main->loops[blocking->first + 1].coupled >> blocking->first & 1 && is_recurrent(blocking);
+}
+
 static bool build(fp_blocking *blocking, int64_t size)
 {
   fp_group group = blocking->statements;
   bool is_narrow = blocking->count == 1 && size <= FP_NARROW_BLOCK;
-  bool may_split = !skips_values(blocking, blocking->count) && is_recurrent(blocking);
+  bool keeps_columns = sweeps_later_columns(blocking) && has_inner_siblings(blocking);
+  bool may_split =
+      !keeps_columns && !skips_values(blocking, blocking->count) && is_recurrent(blocking);
   fp_block_part parts[FP_MAX_BLOCK_PARTS];
   blocking->size = size;
+  for (size_t i = 0; keeps_columns && i < group.count; i++)
+    if (group.items[i]->depth > blocking->first + 1 &&
+        !fp_loop_contains(blocking->loops[1], group.items[i]))
+      FP_PUSH(&blocking->nest.arena, blocking->pivots, group.items[i]);
   for (size_t i = 0; may_split && i < group.count; i++)
     if (fp_split_at_block(blocking, group.items[i], parts) > 1) {
       blocking->split =
@@ -272,7 +295,7 @@ static bool build(fp_blocking *blocking, int64_t size)
   fp_find_private_arrays(blocking);
   fit_to_buffers(blocking, size);
   int64_t room = blocking->whole->buffer_bytes - fp_expansion_bytes(blocking);
-  if (room < 0 || (!blocking->split && !blocking->expansions.count &&
+  if (room < 0 || (!blocking->split && !blocking->expansions.count && !keeps_columns &&
                    !(is_narrow && has_inner_siblings(blocking))))
     return false;
   /* A reference goes to a copy in all its instances or none, so a part cannot use one. */

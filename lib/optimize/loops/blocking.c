@@ -17,10 +17,21 @@ int64_t fp_block_trips(const fp_blocking *blocking, unsigned which)
   return (blocking->size + step - 1) / step;
 }
 
+bool fp_block_cuts(const fp_blocking *blocking, unsigned which, isl_space *space)
+{
+  bool cuts = isl_space_dim(space, isl_dim_set) > (isl_size)(blocking->first + which);
+  for (size_t i = 0; which && cuts && i < blocking->pivots.count; i++) {
+    isl_space *pivot = isl_set_get_space(blocking->pivots.items[i]->domain);
+    cuts = isl_space_has_equal_tuples(space, pivot) == isl_bool_false;
+    isl_space_free(pivot);
+  }
+  return cuts;
+}
+
 /* A statement outside the second loop goes on the diagonal, as the pivot of a factorisation. */
 isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which, isl_space *space)
 {
-  if (isl_space_dim(space, isl_dim_set) <= (isl_size)(blocking->first + which))
+  if (!fp_block_cuts(blocking, which, space))
     which = 0;
   return fp_rising_iterator(space, blocking->first + which, blocking->loops[which]->step);
 }

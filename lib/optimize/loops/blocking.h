@@ -23,8 +23,9 @@ typedef struct fp_blocking {
   unsigned first, count;                /* the blocked loops' depths */
   int64_t size;                         /* in values of each iterator */
   const fp_loop *loops[FP_MAX_BLOCKED]; /* those around the deepest statement */
-  const fp_loop *split;                 /* one of the loops that are split, or NULL */
-  bool splits_at_end;                   /* of the block, and not at its start */
+  fp_group pivots;      /* those in other loops at the second's depth, which are not cut */
+  const fp_loop *split; /* one of the loops that are split, or NULL */
+  bool splits_at_end;   /* of the block, and not at its start */
   FP_LIST(fp_expansion) expansions;
   /* One block. Its statements stand in for the source's, or for parts of them, under the same
    * tuples. The origin of each of their references is the source's reference. */
@@ -34,6 +35,9 @@ typedef struct fp_blocking {
 
 /* Return the most iterations of blocked loop "which" in one block. */
 int64_t fp_block_trips(const fp_blocking *blocking, unsigned which);
+
+/* Whether blocked loop "which" cuts the statement of "space". */
+bool fp_block_cuts(const fp_blocking *blocking, unsigned which, __isl_keep isl_space *space);
 
 /* { S[i] -> the iterator that places it along blocked loop "which", negated if that runs down } */
 __isl_give isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which,
