@@ -143,6 +143,9 @@ static void split(const Search &Own, const Loop &L)
   BasicBlock *Exit = L.getExitBlock();
   SmallVector<PHINode *> Uses(make_pointer_range(Exit->phis()));
   IRBuilder<> Builder(Exit, Exit->getFirstInsertionPt());
+  // The sign of the old first value says nothing of the new one.
+  if (auto *Integers = dyn_cast<ICmpInst>(Own.Test))
+    Integers->setSameSign(false);
   Value *Takes = nullptr;
   for (PHINode *Each : Own.Results) {
     Value *Start = Each->getIncomingValueForBlock(L.getLoopPreheader());

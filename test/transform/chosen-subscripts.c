@@ -17,16 +17,17 @@
 
 KERNEL(upwind)
 {
-  int donor, behind, far;
+  int donor, behind, far, next;
   // CHECK: [[@LINE+1]]:3: {{remark|rewritten}}: {{.*}}j is innermost
   for (int j = 0; j < n; j++)
     for (int i = 1; i < n - 2; i++) {
       double flow = b[i][j] - 0.5;
       if (flow < 0)
-        donor = i + 1, behind = i + 2, far = donor;
+        next = i + 1, donor = next, behind = i + 2, far = donor;
       else {
         behind = i - 1;
         donor = i;
+        next = 0;
         far = behind;
       }
       double slope = AT(b, donor, j) - AT(b, behind, j);
@@ -68,4 +69,16 @@ KERNEL(read_later)
     a[0][0] = row;
 }
 
-void (*const kernels[])(int, double *, double *) = {upwind, conditionals, in_place, read_later, 0};
+#define TRACE(statement)
+KERNEL(traced)
+{
+  // SOURCE: [[@LINE+1]]:3: left alone
+  for (int j = 0; j < n; j++)
+    for (int i = 1; i < n; i++) {
+      int row;
+      if (b[i][j] < 0.5) { TRACE(a[i][j]++) row = i - 1; } else row = i;
+      a[i][j] += b[row][j];
+    }
+}
+
+void (*const kernels[])(int, double *, double *) = {upwind, conditionals, in_place, read_later, traced, 0};

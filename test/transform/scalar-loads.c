@@ -82,5 +82,21 @@ KERNEL(read_later)
     a[0][0] = w;
 }
 
+#ifdef BIASED
+#define BIAS(x) (x)
+#else
+#define BIAS(x) 0
+#endif
+KERNEL(named_in_other_builds)
+{
+  // CHECK: [[@LINE+1]]:3: rewritten: {{.*}}its own w;
+  for (int i = 0; i < n; i++)
+    for (int k = 0; k < n; k++) {
+      double w = b[i][k];
+      for (int j = 0; j < n; j++)
+        a[i][j] += w * b[k][j] + BIAS(w);
+    }
+}
+
 void (*const kernels[])(int, double *, double *) = {by_hand, apart, overlapping, overwritten,
-    hidden, read_later, 0};
+    hidden, read_later, named_in_other_builds, 0};

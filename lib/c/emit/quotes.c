@@ -73,6 +73,7 @@ void fp_quiet_respelt(fp_printer *p)
                                        "tautological-compare",
                                        "duplicated-branches",
                                        "int-in-bool-context",
+                                       "unused-variable",
                                        "cast-qual"};
   if (!p->respelt.count)
     return;

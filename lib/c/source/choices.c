@@ -20,7 +20,8 @@ typedef struct {
   fp_respeller *respeller;
   const fp_syntax *body, *test;
   binding_list arms[2];
-  size_t first, rest; /* the statements that choose, and the next */
+  fp_syntax_list tests; /* of each "?:", all with one text */
+  size_t first, rest;   /* the statements that choose, and the next */
 } choice;
 
 static const binding *binding_of(binding_list all, const char *name)
@@ -82,6 +83,7 @@ static bool add_conditionals(choice *self, const fp_syntax *node)
       return false;
     const fp_syntax *test = each->value->children.items[0];
     self->test = self->test ? self->test : test;
+    FP_PUSH(arena, self->tests, (fp_syntax *)test);
     if (strcmp(fp_expression_text(respeller, test), fp_expression_text(respeller, self->test)) !=
             0 ||
         fp_names_variable(test, each->variable))
@@ -188,10 +190,15 @@ static bool respell_choice(const choice *self)
   fp_spelt_statement before = fp_spell_statement(respeller, all[self->rest - 1]);
   fp_spelt_statement last = fp_spell_statement(respeller, all[self->body->children.count - 1]);
   const char *test = fp_expression_text(respeller, self->test);
-  for (const fp_token *token = first.begin; token && before.node && token < before.end; token++)
-    if (token->is_in_directive)
-      return false;
+  fp_syntax_list kept = self->tests;
+  FP_PUSH(&respeller->file->arena, kept, (fp_syntax *)self->test);
+  for (int arm = 0; arm < 2; arm++)
+    for (size_t i = 0; i < self->arms[arm].count; i++)
+      FP_PUSH(&respeller->file->arena, kept, (fp_syntax *)self->arms[arm].items[i].value);
   if (!first.node || !before.node || !last.node || !*test)
+    return false;
+  first.end = before.end;
+  if (fp_would_lose_macro(respeller, first, kept))
     return false;
   last.begin = before.end;
   const char *yes = arm_text(self, self->arms[0], last), *no = arm_text(self, self->arms[1], last);

@@ -9,6 +9,8 @@
 
 #define TEXT(self, ...) fp_arena_printf(&(self)->file->arena, __VA_ARGS__)
 
+enum { UNDEFINED = 1 << 10 };
+
 typedef struct {
   fp_spelt_statement statement;
   fp_syntax_list assignments; /* to scalars; one is of the value to the extreme */
@@ -49,6 +51,40 @@ static bool is_repeatable(fp_file *file, const fp_syntax *node)
   return node->kind == CXCursor_CallExpr ? fp_is_pure_call(file, node, &flops) : !fp_is_store(node);
 }
 
+static bool always_evaluates(const fp_respeller *self, const fp_syntax *test, const fp_syntax *part)
+{
+  for (size_t i = 0; !fp_is_branch(test) && i < test->children.count; i++)
+    if (always_evaluates(self, test->children.items[i], part))
+      return true;
+  return fp_is_same_expression(test, part) && *fp_expression_text(self, part) &&
+         strcmp(fp_expression_text(self, test), fp_expression_text(self, part)) == 0;
+}
+
+/* A column has records that the whole nest has not, so what is kept with them must have a defined
+ * value in every iteration. Return how many bits it may need, or UNDEFINED. */
+static unsigned defined_bits(const fp_respeller *self, const fp_syntax *test, const fp_syntax *node)
+{
+  if (always_evaluates(self, test, node))
+    return node->type.bits + node->type.is_unsigned;
+  if (!node->children.count)
+    return node->kind == CXCursor_CallExpr ? UNDEFINED : node->type.bits + node->type.is_unsigned;
+  const fp_syntax *left = node->children.items[0];
+  unsigned bits = defined_bits(self, test, left);
+  bool is_product = node->binary == CXBinaryOperator_Mul;
+  if (is_product || node->binary == CXBinaryOperator_Add || node->binary == CXBinaryOperator_Sub) {
+    unsigned right = defined_bits(self, test, node->children.items[1]);
+    bits = is_product ? bits + right - 1 : (bits > right ? bits : right) + 1;
+    bool may_overflow = node->type.kind == FP_TYPE_INTEGER && !node->type.is_unsigned;
+    if (may_overflow)
+      return bits > node->type.bits ? UNDEFINED : bits;
+  } else if (node->kind != CXCursor_CStyleCastExpr || left->type.kind != FP_TYPE_INTEGER) {
+    return UNDEFINED;
+  } else if (bits < node->type.bits && !node->type.is_unsigned) {
+    return bits;
+  }
+  return bits >= UNDEFINED / 2 ? UNDEFINED : node->type.bits + node->type.is_unsigned;
+}
+
 static size_t count_names(const fp_syntax *node, const fp_symbol *variable)
 {
   size_t count = fp_named_variable(node) == variable;
@@ -80,11 +116,13 @@ static search read_search(const fp_respeller *self, const fp_syntax *node, const
                 .assignments = arm->kind == CXCursor_CompoundStmt
                                    ? arm->children
                                    : (fp_syntax_list){node->children.items + 1, 1, 0}};
+  fp_syntax_list kept = {0};
   for (size_t i = 0; own.statement.node && i < own.assignments.count; i++) {
     const fp_syntax *each = own.assignments.items[i];
     const fp_symbol *target = target_of(each);
     if (!target || !fp_is_private(target) || !target->type.bytes ||
-        fp_is_declared_in(target, loop) || !is_repeatable(self->file, each->children.items[1]) ||
+        fp_is_declared_in(target, loop) ||
+        defined_bits(self, test, each->children.items[1]) == UNDEFINED ||
         !*fp_expression_text(self, each->children.items[1]))
       return (search){0};
     for (int side = 0; !own.extreme && side < 2; side++)
@@ -96,8 +134,12 @@ static search read_search(const fp_respeller *self, const fp_syntax *node, const
       }
     if (count_names(loop, target) != (target == own.extreme ? 2 : 1))
       return (search){0};
+    FP_PUSH(&self->file->arena, kept, each->children.items[1]);
   }
-  return own;
+  return own.extreme && FP_PUSH(&self->file->arena, kept, (fp_syntax *)own.value) &&
+                 !fp_would_lose_macro(self, own.statement, kept)
+             ? own
+             : (search){0};
 }
 
 /* Return the depth of the outer loop along which the statement's innermost loop has its arrays in

@@ -49,6 +49,22 @@ const char *fp_expression_text(const fp_respeller *self, const fp_syntax *node)
   return own.node ? fp_spaced_text(&self->file->arena, own.begin, own.end) : "";
 }
 
+bool fp_would_lose_macro(const fp_respeller *self, fp_spelt_statement text, fp_syntax_list kept)
+{
+  for (const fp_token *token = text.begin; token < text.end; token++) {
+    size_t macros = 0;
+    fp_definitions_of(self->listing, token->text, &macros);
+    bool is_lost = token->is_in_directive || macros || fp_events_of(self->all, token->text).count;
+    for (size_t i = 0; is_lost && i < kept.count; i++) {
+      fp_spelt_statement own = fp_spell_expression(self, kept.items[i]);
+      is_lost = !own.node || token < own.begin || token >= own.end;
+    }
+    if (is_lost)
+      return true;
+  }
+  return false;
+}
+
 const fp_syntax *fp_loop_around(const fp_region *region, const fp_statement *statement,
                                 unsigned depth)
 {

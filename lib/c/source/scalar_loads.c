@@ -105,6 +105,19 @@ static void replace_uses(use_search *self, const fp_syntax *node, bool is_inner)
           (fp_respelling){FP_LOAD_FORWARDED, name->span, self->value});
 }
 
+/* Return how many tokens from "first" to the end of the body could name the variable, in any build.
+ */
+static size_t count_mentions(const fp_respeller *self, scalar_load load, const fp_token *first)
+{
+  const fp_token *end = fp_token_at(self->listing, fp_text_range_of(self->listing, load.body).end);
+  size_t count = 0;
+  for (const fp_token *token = first; token < end; token++)
+    count += token->kind == CXToken_Identifier &&
+             (fp_token_is(token, load.variable->name) || fp_may_paste(self->all, token->text) ||
+              fp_may_expand_to(self->all, token->text, load.variable->name));
+  return count;
+}
+
 /* A declaration stays, without its value. A variable from outside is named in a cast. Either way,
  * the nest goes on depending on its type. */
 static void forward(fp_respeller *self, const fp_syntax *nest, scalar_load load)
@@ -126,7 +139,8 @@ static void forward(fp_respeller *self, const fp_syntax *nest, scalar_load load)
   FP_PUSH(arena, self->found, (fp_respelling){FP_LOAD_FORWARDED, removed, " "});
   use_search uses = {self, load, .value = text};
   replace_uses(&uses, load.body, false);
-  if (uses.is_in_macro || !uses.is_in_inner_loop)
+  if (uses.is_in_macro || !uses.is_in_inner_loop ||
+      count_mentions(self, load, value.end) != self->found.count - before - 1)
     self->found.count = before;
 }
 
