@@ -29,4 +29,20 @@ __attribute__((noinline)) void reflect(int n, double a[n][n], double b[n][n])
   }
 }
 
-void (*const kernels[])(int, double *, double *) = {reflect, 0};
+// Its inner loops are not side by side, and it gains far more as products.
+__attribute__((noinline)) void factorise(int n, double a[n][n], double b[n][n])
+{
+  // CHECK: [[@LINE+1]]:3: {{remark|rewritten}}: {{.*}}split k where the block starts
+  for (int i = 0; i < n; i++) {
+    for (int j = 0; j < i; j++) {
+      for (int k = 0; k < j; k++)
+        a[i][j] -= a[i][k] * a[k][j];
+      a[i][j] /= a[j][j];
+    }
+    for (int j = i; j < n; j++)
+      for (int k = 0; k < i; k++)
+        a[i][j] -= a[i][k] * a[k][j];
+  }
+}
+
+void (*const kernels[])(int, double *, double *) = {reflect, factorise, 0};

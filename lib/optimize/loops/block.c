@@ -250,17 +250,19 @@ static bool has_inner_siblings(const fp_blocking *blocking)
 {
   unsigned inner = blocking->first + blocking->count + 1;
   const fp_loop *seen = NULL;
+  bool has_two = false;
   for (size_t i = 0; i < blocking->statements.count; i++) {
     const fp_statement *statement = blocking->statements.items[i];
     if (statement->depth > inner)
       return false;
     if (statement->depth < inner)
       continue;
-    if (seen && statement->parent != seen)
-      return true;
+    if (statement->parent->parent != blocking->loops[blocking->count - 1])
+      return false;
+    has_two |= seen && statement->parent != seen;
     seen = statement->parent;
   }
-  return false;
+  return has_two;
 }
 
 /* Whether each iteration of the first loop goes over the columns after its own, as in a QR
