@@ -278,6 +278,16 @@ static bool has_one_spelling(const loader *l, use_list uses, use own)
   return is_disjoint;
 }
 
+/* A compiler then cannot tell that the walk misses the sums, as in a triangular solve. */
+static bool walks_array(const loader *l, use_list uses, const fp_array *array)
+{
+  for (size_t i = 0; i < uses.count; i++)
+    if (uses.items[i].reference->array == array && uses.items[i].element &&
+        fp_uses_counter(uses.items[i].element, l->level))
+      return true;
+  return false;
+}
+
 static void accumulate(loader *l, use_list uses, use own)
 {
   fp_printer *p = l->printer;
@@ -295,11 +305,12 @@ fp_preloads fp_find_accumulators(fp_printer *p, fp_instance_list body, int level
 {
   loader l = {.printer = p, .body = body, .level = level};
   /* A single sum waits for itself, whatever else the loop stores. */
-  if (!p->may_alias || body.count < 2 || has_copy(body))
+  if (body.count < 2 || has_copy(body))
     return l.lines;
   use_list uses = uses_of_written_arrays(&l);
   for (size_t i = 0; i < uses.count; i++)
-    if (starts_update(&l, uses, i) && has_one_spelling(&l, uses, uses.items[i]))
+    if ((p->may_alias || walks_array(&l, uses, uses.items[i].reference->array)) &&
+        starts_update(&l, uses, i) && has_one_spelling(&l, uses, uses.items[i]))
       accumulate(&l, uses, uses.items[i]);
   for (size_t i = 0; i < uses.count; i++)
     isl_ast_expr_free(uses.items[i].element);
