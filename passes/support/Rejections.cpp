@@ -249,6 +249,16 @@ static bool isMergedOnData(const Instruction &I, const Loop &L)
          });
 }
 
+/// Whether it is one of two copies of a load, between which data choose.
+static bool isOneOfTwo(const Instruction &Load, const Loop &L)
+{
+  const auto *Merged = Load.hasOneUse() ? dyn_cast<PHINode>(Load.user_back()) : nullptr;
+  return Merged && Load.getDebugLoc() && isMergedOnData(*Merged, L) &&
+         all_of(Merged->incoming_values(), [&](const Value *Each) {
+           return isa<LoadInst>(Each) && cast<LoadInst>(Each)->getDebugLoc() == Load.getDebugLoc();
+         });
+}
+
 static Rejection explainSubscript(const Loop &L, const DebugLoc &Where)
 {
   auto IsData = [&](const Instruction &I) {
@@ -257,25 +267,35 @@ static Rejection explainSubscript(const Loop &L, const DebugLoc &Where)
   auto MayWrap = [](const Instruction &I) {
     return isa<ZExtInst>(I) && !I.hasNonNeg() && isa<BinaryOperator>(I.getOperand(0));
   };
+  // One subscript on data keeps all flat ones from being split, so Polly may blame any of them.
+  const Instruction *OnData = nullptr;
+  const Instruction *Blamed = nullptr;
   for (const BasicBlock *Block : L.blocks())
     for (const Instruction &I : *Block) {
       const Value *Address = getLoadStorePointerOperand(&I);
-      if (!Address || (Where ? I.getDebugLoc() != Where : !isMadeWith(Address, L, IsData)))
-        continue;
-      std::string Name = variableName(const_cast<Value *>(getUnderlyingObject(Address)));
-      std::string Subject = "a subscript" + (Name.empty() ? "" : " of " + Name);
-      // The place in an inlined function is added later.
-      std::string Line =
-          Where && L.getStartLoc() && Where.getInlinedAt() == L.getStartLoc().getInlinedAt()
-              ? atLine(I)
-              : "";
-      if (isMadeWith(Address, L, IsData))
-        return {(Twine(Subject) + " depends on data" + Line).str(), ""};
-      return {(Twine(Subject) + " is not affine in the iterators" + Line).str(),
-              isMadeWith(Address, L, MayWrap) ? "compute it in a signed type or size_t"
-                                              : "use sums of iterators and sizes"};
+      bool IsBlamed = Address && Where && I.getDebugLoc() == Where;
+      if (Address && (!OnData || IsBlamed) && (isMadeWith(Address, L, IsData) || isOneOfTwo(I, L)))
+        OnData = &I;
+      if (!Blamed && IsBlamed)
+        Blamed = &I;
     }
-  return {"a subscript is not affine in the iterators", "use sums of iterators and sizes"};
+  const Instruction *Access = OnData ? OnData : Blamed;
+  if (!Access)
+    return {"a subscript is not affine in the iterators", "use sums of iterators and sizes"};
+  const Value *Address = getLoadStorePointerOperand(Access);
+  std::string Name = variableName(const_cast<Value *>(getUnderlyingObject(Address)));
+  std::string Subject = "a subscript" + (Name.empty() ? "" : " of " + Name);
+  // The place in an inlined function is added later.
+  const DebugLoc &Own = Access->getDebugLoc();
+  std::string Line =
+      Where && Own && L.getStartLoc() && Own.getInlinedAt() == L.getStartLoc().getInlinedAt()
+          ? atLine(*Access)
+          : "";
+  if (OnData)
+    return {Subject + " depends on data" + Line, ""};
+  return {Subject + " is not affine in the iterators" + Line,
+          isMadeWith(Address, L, MayWrap) ? "compute it in a signed type or size_t"
+                                          : "use sums of iterators and sizes"};
 }
 
 static Rejection explain(const Loop &L, const polly::RejectReason &Cause)

@@ -30,3 +30,13 @@ void unrolled(int n, double *a)
       for (int y = 0; y < n; y++)
         a[v * n * n + x * n + y] += a[y * y];
 }
+
+void upwind(int n, const double *flow, const double *v, const int *skip, double *out)
+{
+  // CHECK: [[@LINE+1]]:3: remark: {{.*}}a subscript of v depends on data (line [[@LINE+4]])
+  for (int y = 1; y < n; y++)
+    for (int x = 0; x < n; x++) {
+      int row = flow[y * n + x] < 0 ? y - skip[x] : y;
+      out[y * n + x] = v[row * n + x];
+    }
+}
