@@ -3,7 +3,7 @@
 #include "passes/prepare/Addresses.h"
 #include "passes/prepare/CarriedLoads.h"
 #include "passes/prepare/Choices.h"
-#include "passes/prepare/Extremes.h"
+#include "passes/prepare/ColumnSearches.h"
 #include "passes/prepare/Reductions.h"
 #include "passes/support/LoopProperties.h"
 

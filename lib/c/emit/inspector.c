@@ -177,7 +177,6 @@ void fp_print_inspectors(fp_printer *p, const char *flag)
     fp_open(p, FP_TEXT(p, "if (%s) /* The new loops lack this test. */", flag));
     fp_line(p, "#pragma GCC diagnostic push");
     fp_quiet_respelt(p);
-    fp_ignore_warning(p, "unused-variable");
     print_slice(&self, p->nest->origin->first);
     fp_line(p, "#pragma GCC diagnostic pop");
     fp_close(p);

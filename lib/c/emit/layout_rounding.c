@@ -32,9 +32,8 @@ static const char other_constants[] =
 
 static bool reads_memory(const fp_syntax *node)
 {
-  return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref ||
-         (node->kind == CXCursor_CallExpr && node->type.kind == FP_TYPE_INTEGER &&
-          !fp_callee_body(node));
+  return fp_is_indirection(node) || (node->kind == CXCursor_CallExpr &&
+                                     node->type.kind == FP_TYPE_INTEGER && !fp_callee_body(node));
 }
 
 static bool may_be_known(const scanner *s, const fp_syntax *node, unsigned copies, bool *counts);

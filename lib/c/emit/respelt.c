@@ -144,18 +144,10 @@ static bool holds_respelt(const respelt_file *self, fp_text_range span)
   return holds;
 }
 
-static fp_position position_at(const fp_file *file, unsigned offset)
-{
-  fp_position at = {0};
-  clang_getFileLocation(clang_getLocationForOffset(file->unit, file->main, offset), NULL, &at.line,
-                        &at.column, NULL);
-  return at;
-}
-
 /* Return where the real file has a place that is not respelt. */
 static fp_position real_position(const respelt_file *self, unsigned offset)
 {
-  return position_at(self->real->listing.file, real_offset(self->statements, offset));
+  return fp_position_at(self->real->listing.file, real_offset(self->statements, offset));
 }
 
 /* Calls that are written out no longer count in the flow of constants. */

@@ -19,7 +19,7 @@ static bool has_other_effects(const fp_builder *b, const fp_syntax *node)
   for (size_t i = 0; i < node->children.count; i++)
     if (has_other_effects(b, node->children.items[i]))
       return true;
-  bool is_load = node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
+  bool is_load = fp_is_indirection(node);
   return (fp_is_store(node) && !is_move(b, node)) || node->kind == CXCursor_CallExpr ||
          node->type.is_volatile || !clang_isExpression(node->kind) || is_load;
 }

@@ -107,8 +107,7 @@ static bool is_in_subscript(const fp_syntax *node, const fp_symbol *variable)
   for (size_t i = 0; i < node->children.count; i++)
     if (is_in_subscript(node->children.items[i], variable))
       return true;
-  return (node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref) &&
-         fp_names_variable(node, variable);
+  return fp_is_indirection(node) && fp_names_variable(node, variable);
 }
 
 static bool declares(const fp_syntax *node, const char *name)
@@ -126,8 +125,7 @@ static bool chooses_subscripts(const choice *self)
   bool is_subscript = false;
   for (size_t b = 0; b < self->arms[0].count; b++) {
     const fp_symbol *variable = self->arms[0].items[b].variable;
-    if (!fp_is_declared_in(variable, body) &&
-        fp_is_live_after(self->respeller->function, variable, body))
+    if (!fp_dies_with(self->respeller, variable, body))
       return false;
     for (size_t i = self->rest; i < body->children.count; i++) {
       const fp_syntax *later = body->children.items[i];

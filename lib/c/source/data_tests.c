@@ -6,11 +6,6 @@
 
 #define TEXT(self, ...) fp_arena_printf(&(self)->file->arena, __VA_ARGS__)
 
-static bool is_element(const fp_syntax *node)
-{
-  return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
-}
-
 /* "seen" has the variables of "loop" whose initialisers have been searched. */
 static bool reaches_data(fp_arena *arena, const fp_syntax *node, const fp_syntax *loop,
                          fp_symbol_list *seen)
@@ -21,7 +16,7 @@ static bool reaches_data(fp_arena *arena, const fp_syntax *node, const fp_syntax
       return true;
   fp_symbol *variable = fp_named_variable(node);
   if (!variable)
-    return is_element(node) && node->type.bytes &&
+    return fp_is_indirection(node) && node->type.bytes &&
            !node->children.items[node->children.count - 1]->is_constant;
   bool is_own = fp_is_declared_in(variable, loop);
   if (variable->type.kind == FP_TYPE_FLOATING)
@@ -68,7 +63,7 @@ static bool is_harmless(const fp_syntax *node)
   for (size_t i = 0; node && i < node->children.count; i++)
     if (!is_harmless(node->children.items[i]))
       return false;
-  return !node || !(is_element(node) || node->field || node->kind == CXCursor_CallExpr ||
+  return !node || !(fp_is_indirection(node) || node->field || node->kind == CXCursor_CallExpr ||
                     node->binary == CXBinaryOperator_Div || node->binary == CXBinaryOperator_Rem);
 }
 
@@ -82,9 +77,7 @@ static bool leaves_no_trace(const fp_respeller *self, const fp_syntax *node,
   if (!node || !fp_is_store(node))
     return true;
   const fp_symbol *variable = fp_named_variable(node->children.items[0]);
-  return variable && fp_is_private(variable) &&
-         (fp_is_declared_in(variable, statement) ||
-          !fp_is_live_after(self->function, variable, statement));
+  return variable && fp_is_private(variable) && fp_dies_with(self, variable, statement);
 }
 
 static const char *sunk_into_loop(const fp_respeller *self, fp_spelt_statement loop,

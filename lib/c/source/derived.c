@@ -66,11 +66,6 @@ static const char *identifier_for(fp_arena *arena, const char *text)
   return name;
 }
 
-static bool is_load(const fp_syntax *node)
-{
-  return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
-}
-
 /* Stores to the arrays that it loads from are looked for once all are known. */
 static bool is_invariant(const fp_builder *b, const fp_syntax *node)
 {
@@ -83,7 +78,7 @@ static bool is_invariant(const fp_builder *b, const fp_syntax *node)
     return fp_selects_plain_fields(node, false) && !fp_is_written(node->field, b->first, b->last);
   if (node->kind == CXCursor_DeclRefExpr)
     return fp_is_constant(node->symbol) || !fp_is_written(node->symbol, b->first, b->last);
-  return is_load(node) || node->kind == CXCursor_IntegerLiteral ||
+  return fp_is_indirection(node) || node->kind == CXCursor_IntegerLiteral ||
          node->kind == CXCursor_CStyleCastExpr || node->kind == CXCursor_ConditionalOperator ||
          ((node->binary || node->unary) && !fp_is_assignment(node) && !fp_is_increment(node));
 }

@@ -12,7 +12,7 @@ static bool add_access(fp_builder *b, const fp_syntax *node, fp_access_kind kind
     return fp_member_named(b, node) ? fp_add_scalar(b, node, kind) : fp_add_element(b, node, kind);
   if (node->kind == CXCursor_DeclRefExpr)
     return fp_add_scalar(b, node, kind);
-  if (node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref)
+  if (fp_is_indirection(node))
     return fp_add_element(b, node, kind);
   return fp_refuse_construct(b, node);
 }

@@ -51,13 +51,19 @@ static bool is_repeatable(fp_file *file, const fp_syntax *node)
   return node->kind == CXCursor_CallExpr ? fp_is_pure_call(file, node, &flops) : !fp_is_store(node);
 }
 
+/* The syntax tree alone lacks the values of floating-point literals. */
+static bool are_spelt_alike(const fp_respeller *self, const fp_syntax *one, const fp_syntax *other)
+{
+  const char *text = fp_is_same_expression(one, other) ? fp_expression_text(self, one) : "";
+  return *text && strcmp(text, fp_expression_text(self, other)) == 0;
+}
+
 static bool always_evaluates(const fp_respeller *self, const fp_syntax *test, const fp_syntax *part)
 {
   for (size_t i = 0; !fp_is_branch(test) && i < test->children.count; i++)
     if (always_evaluates(self, test->children.items[i], part))
       return true;
-  return fp_is_same_expression(test, part) && *fp_expression_text(self, part) &&
-         strcmp(fp_expression_text(self, test), fp_expression_text(self, part)) == 0;
+  return are_spelt_alike(self, test, part);
 }
 
 /* A column has records that the whole nest has not, so what is kept with them must have a defined
@@ -97,9 +103,7 @@ static size_t count_names(const fp_syntax *node, const fp_symbol *variable)
 static bool keeps_value(const fp_respeller *self, const fp_syntax *assignment,
                         const fp_syntax *value)
 {
-  const fp_syntax *kept = assignment->children.items[1];
-  return *fp_expression_text(self, value) && fp_is_same_expression(kept, value) &&
-         strcmp(fp_expression_text(self, kept), fp_expression_text(self, value)) == 0 &&
+  return are_spelt_alike(self, assignment->children.items[1], value) &&
          value->type.kind == assignment->type.kind && value->type.bytes <= assignment->type.bytes;
 }
 

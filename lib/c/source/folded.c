@@ -254,9 +254,8 @@ static bool is_control(const fp_written_nest *nest, const fp_syntax *node, size_
     if (fp_is_assignment(node) &&
         fp_has_symbol(&nest->origin->walkers, fp_named_variable(node->children.items[0])))
       return true;
-    return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref ||
-           (child == 0 &&
-            (node->binary == CXBinaryOperator_LAnd || node->binary == CXBinaryOperator_LOr));
+    return fp_is_indirection(node) || (child == 0 && (node->binary == CXBinaryOperator_LAnd ||
+                                                      node->binary == CXBinaryOperator_LOr));
   }
 }
 

@@ -8,8 +8,7 @@ static bool read_element(fp_builder *b, const fp_syntax *node, fp_lvalue *p);
 
 static bool is_element(const fp_syntax *node)
 {
-  return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref ||
-         node->field;
+  return fp_is_indirection(node) || node->field;
 }
 
 static bool open_dimension(fp_builder *b, fp_lvalue *p)

@@ -7,13 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* In any build. */
+static bool is_macro(const fp_respeller *self, const char *word)
+{
+  size_t macros = 0;
+  fp_definitions_of(self->listing, word, &macros);
+  return macros || fp_events_of(self->all, word).count;
+}
+
 const char *fp_unused_word(const fp_respeller *self, const char *wish)
 {
   const char *word = wish;
   for (unsigned n = 2; !self->file->arena.failed; n++) {
-    size_t macros = 0;
-    fp_definitions_of(self->listing, word, &macros);
-    if (!macros && !fp_events_of(self->all, word).count && !fp_is_identifier(self->words, word) &&
+    if (!is_macro(self, word) && !fp_is_identifier(self->words, word) &&
         !FP_HAS_STRING(self->used, word))
       break;
     word = fp_arena_printf(&self->file->arena, "%s%u", wish, n);
@@ -49,12 +55,16 @@ const char *fp_expression_text(const fp_respeller *self, const fp_syntax *node)
   return own.node ? fp_spaced_text(&self->file->arena, own.begin, own.end) : "";
 }
 
+bool fp_dies_with(const fp_respeller *self, const fp_symbol *variable, const fp_syntax *statement)
+{
+  return fp_is_declared_in(variable, statement) ||
+         !fp_is_live_after(self->function, variable, statement);
+}
+
 bool fp_would_lose_macro(const fp_respeller *self, fp_spelt_statement text, fp_syntax_list kept)
 {
   for (const fp_token *token = text.begin; token < text.end; token++) {
-    size_t macros = 0;
-    fp_definitions_of(self->listing, token->text, &macros);
-    bool is_lost = token->is_in_directive || macros || fp_events_of(self->all, token->text).count;
+    bool is_lost = token->is_in_directive || is_macro(self, token->text);
     for (size_t i = 0; is_lost && i < kept.count; i++) {
       fp_spelt_statement own = fp_spell_expression(self, kept.items[i]);
       is_lost = !own.node || token < own.begin || token >= own.end;

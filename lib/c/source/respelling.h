@@ -63,6 +63,8 @@ fp_spelt_statement fp_spell_statement(const fp_respeller *self, const fp_syntax 
 fp_spelt_statement fp_spell_expression(const fp_respeller *self, const fp_syntax *node);
 /* Return "" if it has no tokens of its own. */
 const char *fp_expression_text(const fp_respeller *self, const fp_syntax *node);
+/* Does nothing read the value that a private variable has after "statement"? */
+bool fp_dies_with(const fp_respeller *self, const fp_symbol *variable, const fp_syntax *statement);
 /* Is there a macro, of any build, among the tokens that are not those of the "kept" expressions? */
 bool fp_would_lose_macro(const fp_respeller *self, fp_spelt_statement text, fp_syntax_list kept);
 const fp_syntax *fp_loop_around(const fp_region *region, const fp_statement *statement,

@@ -81,8 +81,7 @@ static bool can_forward(const fp_respeller *self, scalar_load load)
   return fp_is_private(load.variable) &&
          !fp_is_written(load.variable, load.statement->last + 1, load.body->last) &&
          !declares_any(load.body, load.statement->last, names) &&
-         (fp_is_declared_in(load.variable, load.body) ||
-          !fp_is_live_after(self->function, load.variable, load.body));
+         fp_dies_with(self, load.variable, load.body);
 }
 
 typedef struct {

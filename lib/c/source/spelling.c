@@ -6,6 +6,14 @@
 #include <inttypes.h>
 #include <string.h>
 
+fp_position fp_position_at(const fp_file *file, unsigned offset)
+{
+  fp_position at = {0};
+  clang_getFileLocation(clang_getLocationForOffset(file->unit, file->main, offset), NULL, &at.line,
+                        &at.column, NULL);
+  return at;
+}
+
 fp_position fp_position_of(const fp_file *file, const fp_syntax *node)
 {
   fp_position position = {0};

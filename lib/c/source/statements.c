@@ -22,8 +22,7 @@ static bool loads_from_memory(const fp_syntax *node)
   for (size_t i = 0; i < node->children.count; i++)
     if (loads_from_memory(node->children.items[i]))
       return true;
-  bool is_element =
-      node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
+  bool is_element = fp_is_indirection(node);
   return node->field || (is_element && node->type.kind == FP_TYPE_POINTER) ||
          (node->type.kind == FP_TYPE_POINTER && fp_pointee(node->cursor).kind == CXType_Record) ||
          (node->kind == CXCursor_CallExpr && (!node->symbol || node->symbol->purity != FP_PURE));
@@ -66,8 +65,7 @@ static bool has_effects(const fp_syntax *node)
   for (size_t i = 0; i < node->children.count; i++)
     if (has_effects(node->children.items[i]))
       return true;
-  return fp_is_store(node) || node->kind == CXCursor_CallExpr ||
-         node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
+  return fp_is_store(node) || node->kind == CXCursor_CallExpr || fp_is_indirection(node);
 }
 
 static bool add_declaration(fp_builder *b, const fp_syntax *node)

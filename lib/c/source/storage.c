@@ -11,12 +11,7 @@
 
 static fp_position token_position(const fp_storage_file *f, const fp_token *token)
 {
-  const fp_file *file = f->listing.file;
-  fp_position position = {0};
-  if (token)
-    clang_getFileLocation(clang_getLocationForOffset(file->unit, file->main, token->span.begin),
-                          NULL, &position.line, &position.column, NULL);
-  return position;
+  return token ? fp_position_at(f->listing.file, token->span.begin) : (fp_position){0};
 }
 
 void fp_block_storage(fp_storage *s, const fp_token *where, const char *format, ...)

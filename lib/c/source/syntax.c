@@ -97,6 +97,11 @@ bool fp_is_increment(const fp_syntax *node)
   return node->unary >= CXUnaryOperator_PostInc && node->unary <= CXUnaryOperator_PreDec;
 }
 
+bool fp_is_indirection(const fp_syntax *node)
+{
+  return node->kind == CXCursor_ArraySubscriptExpr || node->unary == CXUnaryOperator_Deref;
+}
+
 bool fp_is_store(const fp_syntax *node)
 {
   return fp_is_assignment(node) || fp_is_increment(node);

@@ -183,6 +183,8 @@ CXType fp_pointee(CXCursor cursor);
 const fp_syntax *fp_without_casts(const fp_syntax *node);
 bool fp_is_address(const fp_syntax *node);
 bool fp_is_loop(const fp_syntax *node);
+/* Is it "a[i]" or "*p"? */
+bool fp_is_indirection(const fp_syntax *node);
 bool fp_is_assignment(const fp_syntax *node);
 bool fp_is_increment(const fp_syntax *node);
 /* Is it either of those two? */
@@ -283,6 +285,8 @@ fp_value fp_evaluate(fp_file *file, const fp_syntax *node);
 
 /* spelling.c */
 
+/* "offset" is in the main file. */
+fp_position fp_position_at(const fp_file *file, unsigned offset);
 fp_position fp_position_of(const fp_file *file, const fp_syntax *node);
 /* Return an expression as it is written, or as it would be where a macro made it. */
 const char *fp_spelling(const fp_file *file, fp_arena *arena, const fp_syntax *node);

@@ -14,11 +14,7 @@ enum { WIDEST_LANE = 8, LARGEST_LOCAL_ARRAY = 1024 };
 
 const char *fp_at_line(const fp_written_nest *nest, const char *reason, unsigned offset)
 {
-  const fp_file *file = nest->listing->file;
-  unsigned line = 0;
-  clang_getFileLocation(clang_getLocationForOffset(file->unit, file->main, offset), NULL, &line,
-                        NULL, NULL);
-  return TEXT(nest, "%s (line %u)", reason, line);
+  return TEXT(nest, "%s (line %u)", reason, fp_position_at(nest->listing->file, offset).line);
 }
 
 /* Directives. */

@@ -17,7 +17,8 @@ int64_t fp_block_trips(const fp_blocking *blocking, unsigned which)
   return (blocking->size + step - 1) / step;
 }
 
-bool fp_block_cuts(const fp_blocking *blocking, unsigned which, isl_space *space)
+/* Whether blocked loop "which" cuts the statement of "space". */
+static bool is_cut(const fp_blocking *blocking, unsigned which, isl_space *space)
 {
   bool cuts = isl_space_dim(space, isl_dim_set) > (isl_size)(blocking->first + which);
   for (size_t i = 0; which && cuts && i < blocking->pivots.count; i++) {
@@ -31,7 +32,7 @@ bool fp_block_cuts(const fp_blocking *blocking, unsigned which, isl_space *space
 /* A statement outside the second loop goes on the diagonal, as the pivot of a factorisation. */
 isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which, isl_space *space)
 {
-  if (!fp_block_cuts(blocking, which, space))
+  if (!is_cut(blocking, which, space))
     which = 0;
   return fp_rising_iterator(space, blocking->first + which, blocking->loops[which]->step);
 }

@@ -36,9 +36,6 @@ typedef struct fp_blocking {
 /* Return the most iterations of blocked loop "which" in one block. */
 int64_t fp_block_trips(const fp_blocking *blocking, unsigned which);
 
-/* Whether blocked loop "which" cuts the statement of "space". */
-bool fp_block_cuts(const fp_blocking *blocking, unsigned which, __isl_keep isl_space *space);
-
 /* { S[i] -> the iterator that places it along blocked loop "which", negated if that runs down } */
 __isl_give isl_aff *fp_block_position(const fp_blocking *blocking, unsigned which,
                                       __isl_take isl_space *space);

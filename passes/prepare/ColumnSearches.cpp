@@ -1,4 +1,4 @@
-#include "passes/prepare/Extremes.h"
+#include "passes/prepare/ColumnSearches.h"
 
 #include "passes/support/LoopProperties.h"
 
